@@ -5,7 +5,7 @@ import pytest
 from hardwon.errors import InvalidInput
 from hardwon.text.decoding import text_of
 
-WESTERN = ["No ü", "€5", "Use the café’s “naïve” build", "Größe\r\nzwei\r\n"]
+WESTERN = ["No ü", "It costs €5", "Use the café’s “naïve” build", "Größe\r\nzwei\r\n"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
