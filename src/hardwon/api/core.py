@@ -25,6 +25,7 @@ from hardwon.results import KnownProject
 from hardwon.store import DEFAULT_WAIT, Store, connect
 from hardwon.store.database import Database
 from hardwon.store.projects import Project
+from hardwon.upkeep.upgrade import runner as upgrade
 
 if TYPE_CHECKING:
     from hardwon.providers.base import Embedder
@@ -127,11 +128,20 @@ class Core:
 
     def study(self, *, wait: bool = True, stop: Callable[[], bool] = lambda: False) -> int:
         """Learn from the sessions that have changed. Returns how many there were."""
+        if not self._upgrade(wait=wait, stop=stop):
+            return 0
         if studied := pipeline.learn(
             self.store, self.config, time.time(), self._learning_embedder, wait=wait, stop=stop
         ):
             self.refresh_snapshot()
         return studied
+
+    def _upgrade(self, *, wait: bool = True, stop: Callable[[], bool] = lambda: False) -> bool:
+        """Mend what an earlier release stored. Returns whether all of it now is."""
+        if upgrade.run(self.store, self.config, wait=wait, stop=stop):
+            self._search = None  # it holds the old index
+            self.refresh_snapshot()
+        return not self.store.upgrade.due()
 
     def _learning_embedder(self) -> "Embedder":
         return Core.embedder(self)  # learning loads the model even where recall would not wait for it
@@ -148,7 +158,7 @@ class Core:
         return not self._has_unlearned()
 
     def _has_unlearned(self) -> bool:
-        return bool(self.store.sessions.unlearned(time.time(), 1))
+        return bool(self.store.upgrade.due() or self.store.sessions.unlearned(time.time(), 1))
 
     def follow_notes(self, where: Iterable[Place], seconds: float = _READER_WAIT, max_bytes: int | None = None) -> None:
         """A quick look for changes to these projects' notes and the global ones. A reader can do without it."""

@@ -38,6 +38,10 @@ class Upkeep(History, WorkerControl):
         self.plan_setup(agents)  # a wrong name, like a store that cannot be opened, must leave nothing half done
         store = self.store
         changes = connect(self._site(), self.config, agents, write=True)
+        if store.upgrade.due():
+            self.stop_worker()
+            with watch("Upgrading"):
+                self._upgrade()
         with watch("Importing") as progress:
             imported = self.import_logs(progress=progress)
         degraded = None

@@ -36,6 +36,7 @@ from hardwon.store.tombstones import Tombstones
 from hardwon.store.traces import Traces
 from hardwon.store.trial import Trial
 from hardwon.store.triggers import TriggerTable
+from hardwon.store.upgrade import Upgrade
 from hardwon.store.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ class Store:
         self.trial = Trial(database)
         self.recalls = Recalls(database)
         self.reflections = Reflections(database)
+        self.upgrade = Upgrade(database)
 
     @property
     def person(self) -> str:

@@ -72,6 +72,7 @@ LOCAL = (
     "recall_hits",
     "compactions",
     "llm_calls",
+    "upgrade",
 )
 
 

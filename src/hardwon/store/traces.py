@@ -77,7 +77,7 @@ PLACES = {
 WORDLESS = {
     *("hardwon_schema", "counters", "forgotten", "logs", "passages", "vectors", "index_blocks", "recall_hits"),
     *("prompts_read", "standings", "verdicts", "exposures", "grades", "typed_thumbs", "compactions", "reflections"),
-    *("vector_model", "revivals", "tidyings", "watermarks"),
+    *("vector_model", "revivals", "tidyings", "watermarks", "upgrade"),
 }
 
 
