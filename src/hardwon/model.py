@@ -91,3 +91,4 @@ class Place:
     checkout: str = ""  # identifies the clone on this disk, through moves and renames
     branch: str = ""
     exists: bool = True
+    project: str = ""  # its project's id, where a person has named one that has no folder on this disk

@@ -138,3 +138,31 @@ def test_including_a_project_again_imports_what_was_passed_over(memory, project)
     assert memory.import_logs([log]).prompts == 0
     memory.exclude(project, remove=True)
     assert memory.import_logs([log]).prompts == 1
+
+
+def test_a_project_is_named_by_its_name_id_or_remote_from_anywhere(memory, tmp_path):
+    folder = make_repository(tmp_path / "a", "git@example.com:team/till.git")
+    memory.remember("Kept", project=folder)
+    for name in ("till", "Till", memory.projects()[0].id, "example.com/team/till", "https://example.com/team/till.git"):
+        assert known_in(memory, name) == ["Kept"]
+    memory.remember("Never run `make wipe`", kind="rule", project="till")
+    assert memory.check("make wipe", project="till").decision == memory.check("make wipe", project=folder).decision
+    assert memory.check("make wipe", project="till").decision == "block"
+
+
+def test_a_project_whose_folder_is_gone_takes_memories_by_name(memory):
+    Story("/gone/till").asks("first").into(memory)
+    memory.remember("Never run `make wipe`", kind="rule", project="till")
+    assert memory.check("make wipe", project="till").decision == "block"
+    assert [one.name for one in memory.projects()] == ["till"]
+
+
+def test_a_name_that_could_mean_two_projects_is_refused(memory, project, tmp_path):
+    for path in ("a/app", "b/app", "docs"):
+        memory.remember("Here", project=make_repository(tmp_path / path))
+    (project / "docs").mkdir()
+    with pytest.raises(InvalidInput, match=r"2 projects are called app.*a/app.*b/app"):
+        memory.forget_project("app")
+    with pytest.raises(InvalidInput, match="both a folder here and another project"):
+        memory.forget_project("docs")
+    assert known_in(memory, "./docs") == []

@@ -41,7 +41,7 @@ class Hardwon(
 ):
     """One home's memory. Any thread may use it.
 
-    Wherever a method takes `project`, that is any folder of the project, by default the current one.
+    Wherever a method takes `project`, that is its name, its id or any folder of it, by default the current folder.
     """
 
 

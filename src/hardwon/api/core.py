@@ -196,11 +196,35 @@ class Core:
         if not self.read_only:
             accounts.fetched(self.config.home, item, size)
 
+    def _named(self, folder: Folder) -> Folder:
+        """Text that is no folder may be a project's name, id or remote."""
+        if not isinstance(folder, str) or folder in ("", ".", "..") or folder.startswith(("/", "~", "./", "../")):
+            return folder
+        here = places.locate(folder) if os.path.isdir(folder) else None
+        if here and (os.sep in folder or here.root == places.normal(os.path.realpath(folder))):
+            return folder
+        self._catch_up()
+        found = projects.called(self.store, folder)
+        if here and found and projects.find(self.store, here) not in found:
+            raise InvalidInput(
+                f"{folder} is both a folder here and another project. Write ./{folder}, or the id {found[0].id}."
+            )
+        if here or not found:
+            return folder
+        if len(found) > 1:
+            choices = ", ".join(f"{one.id} ({one.remote or one.root})" for one in found)
+            raise InvalidInput(f"{len(found)} projects are called {folder}. Give a folder, or one of: {choices}.")
+        return KnownProject(found[0].id, found[0].name, found[0].root, 0, None)
+
+    def _folder(self, folder: Folder) -> str:
+        """The folder from which a call's relative paths start."""
+        if isinstance(folder := self._named(folder), KnownProject):
+            return self._place(folder).root
+        return places.normal(os.path.realpath(os.path.expanduser(folder or ".")))
+
     def _place(self, folder: Folder) -> Place:
-        if isinstance(folder, KnownProject):
-            place = places.locate(folder.root) if os.path.isabs(folder.root) else None
-            found = projects.find(self.store, place) if place and place.exists else None
-            return place if place and found and found.id == folder.id else Place(folder.root, exists=False)
+        if isinstance(folder := self._named(folder), KnownProject):
+            return projects.place_of(self.store, folder.id, folder.root)
         try:
             return places.locate(os.path.expanduser(folder) if folder is not None else os.getcwd())
         except FileNotFoundError as error:
@@ -209,7 +233,7 @@ class Core:
     def _project(self, folder: Folder) -> Project | None:
         """The project of a folder, with the store up to date. The folder may be one that only the logs remember."""
         self._catch_up()
-        if isinstance(folder, KnownProject):
+        if isinstance(folder := self._named(folder), KnownProject):
             if not (known := self.store.projects.get(folder.id)):
                 raise NotFound(f"The project {folder.name} is gone, or has been merged with another.")
             return known
@@ -218,14 +242,14 @@ class Core:
         place = Place(places.normal(name), exists=False) if gone else self._place(folder)
         project = self.project_at(place)
         if not project and not place.exists:
-            raise NotFound(f"There is no folder {name}, and no project was recorded there.")
+            raise NotFound(f"There is no folder {name}, and no such project. `hardwon projects` lists them.")
         return project
 
     def _own_project(self, folder: Folder) -> str:
         """The id of the project that a new memory goes to, which is made if need be."""
         place = self._place(folder)
-        if not place.exists:
-            raise NotFound(f"There is no folder {place.root}.")
+        if not (place.exists or place.project):
+            raise NotFound(f"There is no folder {place.root}, and no such project. `hardwon projects` lists them.")
         if places.is_excluded(place, "", self.config.exclude):
             raise InvalidInput(f"{place.root} is excluded. `hardwon exclude --remove` includes it again.")
         with self.store.transaction():

@@ -1,6 +1,5 @@
 """Checking a command against the gates, and adding, lifting and listing them."""
 
-import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +15,7 @@ from hardwon.gates import arming, lifts, replay, standing, starter, typed, verdi
 from hardwon.gates.site import Site
 from hardwon.gates.snapshot import SNAPSHOT
 from hardwon.model import SessionRef, ToolCall
-from hardwon.results import Gate, GateEntry, KnownProject, Lift, Verdict, iso
+from hardwon.results import Gate, GateEntry, Lift, Verdict, iso
 from hardwon.store.database import Row
 from hardwon.text.plain import clean
 
@@ -27,15 +26,13 @@ class Gates(Memories):
     def check(self, command: str, *, project: Folder = None, session: str | None = None) -> Verdict:
         """What the gates say to a shell command. Without `session`, those that depend on its history are skipped."""
         place, home = self._place(project), self.config.home
-        folder = os.path.realpath(os.path.expanduser(project) if project is not None else ".")
+        folder = self._folder(project)
         with suppress(StoreError):  # the snapshot then answers, as it does for the hooks
             self._catch_up_learning()
             self._project(project)
             self._refresh_gates()
         key, passed = self._checks_passed(session) if session else ("", None)
-        site = Site(place, folder, partial(snapshots.project_at, home))
-        if isinstance(project, KnownProject) and not place.exists:
-            site = Site(place, place.root, lambda other: project.id if other == place else "", live=False)
+        site = Site(place, folder, partial(snapshots.project_at, home), live=not place.project)
         hits = SNAPSHOT.read(home).hits(ToolCall("", "shell", command), site, passed)
         for ruling in verdicts.ruled(
             (hit for hit in hits if not lifts.is_granted(home, hit.gate.id, time.time())), key

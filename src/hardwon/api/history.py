@@ -78,7 +78,7 @@ class History(Notes, Tasks, Exchanging, Lessons, Reflection, Outputs, InSession)
         from hardwon.capture.importer import known_logs
 
         place = self._place(project) if project is not None else None
-        if place and not place.exists:
+        if place and not (place.exists or place.project):
             raise NotFound(f"There is no folder {place.root}.")
         drain(self.store, self.config, logs=False)
         files = named or known_logs()

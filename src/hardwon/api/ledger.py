@@ -82,7 +82,7 @@ class WorkLedger(Core):
 
         if not (path := clean(path)).strip():
             raise InvalidInput("The path is empty. Name a file of the project.")
-        folder = places.normal(os.path.realpath(os.path.expanduser(project or ".")))
+        folder = self._folder(project)
         names = [places.relative(os.path.expanduser(path), start, place.root) for start in (folder, place.root)]
         name = next((one for one in names if os.path.lexists(os.path.join(place.root, one))), names[0])
         if name != place.root and not is_inside(name):

@@ -1,6 +1,5 @@
 """Writing, listing and retiring memories."""
 
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,7 +37,7 @@ class Memories(Core):
         text, kind = memories.checked_text(text), one_of("kind", kind, MEMORY_KINDS)
         place, now = self._place(project), time.time()
         triggers = memories.checked_triggers(triggers) if triggers else None
-        folder = places.normal(os.path.realpath(project or "."))
+        folder = self._folder(project)
         with self.store.transaction():
             row = memories.write(
                 self.store,

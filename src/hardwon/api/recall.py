@@ -143,7 +143,7 @@ class Recalling(InSession):
         from hardwon.recall import explore
 
         found, place = self._project(project), self._place(project)
-        folder = places.normal(os.path.realpath(project or "."))
+        folder = self._folder(project)
         name = places.relative(clean(os.fspath(path)), folder, place.root)
         history = explore.file_history(self.searcher, name, _number(found), count("limit", limit))
         if history.changes or history.memories or os.path.isabs(path):

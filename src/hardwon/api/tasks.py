@@ -143,7 +143,7 @@ class Tasks(Core):
         change = thread_changes.Change(question, hypotheses, _many(retract) or (), next_action, conclusion, state)
         store, place = self.store, self._place(project)
         here = self._scope(project, False)  # which also takes in the calls that it may cite
-        site = Site(places.normal(os.path.realpath(os.path.expanduser(project or "."))), place.root)
+        site = Site(self._folder(project), place.root)
         with store.transaction():
             if id is None:
                 row = thread_changes.start(self._writer(self._own_project(project), asker), site, change)

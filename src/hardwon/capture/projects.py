@@ -6,15 +6,35 @@ projects shows that they are one. Names never count, so two repositories called 
 
 import posixpath
 
-from hardwon.capture.places import ancestors, different_repositories, folder_key, holds_work, keys
+from hardwon.capture.places import ancestors, different_repositories, folder_key, holds_work, keys, locate, remote_name
 from hardwon.model import Place, digest
 from hardwon.store import Store
-from hardwon.store.projects import Project
+from hardwon.store.projects import FORMER_ID, Project
+from hardwon.text.plain import clean
 
 
 def find(store: Store, place: Place) -> Project | None:
     """Only reads."""
     return next(iter(_matches(store, place)[0]), None)
+
+
+def called(store: Store, text: str) -> list[Project]:
+    """The projects with this id, name or remote. An id that was merged away still names its project."""
+    text = clean(text).strip()
+    known = store.projects.by_key([FORMER_ID + text, f"remote:{remote_name(text) or text.lower()}"])
+    if found := store.projects.get(text) or next(iter(known.values()), None):
+        return [found]
+    alike = [one for one in store.projects.all() if one.name.casefold() == text.casefold()]
+    return [one for one in alike if one.name == text] or alike
+
+
+def place_of(store: Store, id: str, root: str) -> Place:
+    """A folder of the project on this disk, or else a place that only stands for it."""
+    for folder in filter(posixpath.isabs, [root, *store.projects.folders(id)]):
+        if (place := locate(folder)).exists and (found := find(store, place)) and found.id == id:
+            return place
+    project = store.projects.get(id)
+    return Place(root, remote=project.remote if project else "", exists=False, project=project.id if project else "")
 
 
 def is_settled(store: Store, place: Place) -> bool:
@@ -37,7 +57,7 @@ def ensure(store: Store, place: Place) -> Project:
             id = "p" + digest(own[-1] if not place.remote else own[0])
             # The id's usual owner can be a repository that once stood in this folder.
             project = Project(id if not store.projects.get(id) else "p" + digest(*own), 0, name, folder, "", 0)
-        if not place.exists and not place.remote and projects:
+        if not place.exists and (place.project or not place.remote) and projects:
             return project
         updated = project._replace(
             root=place.repository if place.checkout else project.root,
@@ -53,6 +73,8 @@ def ensure(store: Store, place: Place) -> Project:
 
 
 def _matches(store: Store, place: Place) -> tuple[list[Project], dict[str, Project]]:
+    if named := place.project and store.projects.get(place.project):
+        return [named], {}
     own = keys(place)
     above = [] if place.checkout else [folder_key(folder) for folder in ancestors(place.root)]
     known = store.projects.by_key(own + above)

@@ -53,6 +53,8 @@ def refresh(store: "Store", home: Path, snapshots: Iterable[Snapshot[Any]]) -> N
 
 def project_at(home: Path, place: Place) -> str:
     """The id of a place's project, or '' if it has none yet."""
+    if place.project:
+        return place.project
     known = _PROJECTS.read(home)
     if found := next((known[key] for key in places.keys(place) if key in known), ""):
         return found

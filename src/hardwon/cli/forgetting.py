@@ -43,7 +43,7 @@ def forget(
     given = sum(choice is not None for choice in (id, session, pattern))
     if given > 1 or not (given or run.project) or (regex and pattern is None):
         raise click.UsageError(
-            "Give one of: ID, --session ID, --project DIR, or --pattern TEXT with or without --regex."
+            "Give one of: ID, --session ID, --project PROJECT, or --pattern TEXT with or without --regex."
         )
     memory = run.memory
     act: Callable[..., Forgotten]

@@ -90,7 +90,7 @@ def command(
 
         made: click.Command = click.command(name, **settings)(invoke)
         made.params += [
-            click.Option(["--project"], metavar="DIR", help="Any folder of the project. Default: the current one."),
+            click.Option(["--project"], metavar="PROJECT", help="A name, id or folder. Default: this folder."),
             click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
         ]
         return made

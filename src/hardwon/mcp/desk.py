@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hardwon import config, diagnostics, pauses
 from hardwon.api import Hardwon
 from hardwon.capture import places
-from hardwon.errors import HardwonError, InvalidInput
+from hardwon.errors import HardwonError, InvalidInput, NotFound
 from hardwon.mcp import asker, pages, tools
 from hardwon.mcp.tool import Call
 from hardwon.redact import redact
@@ -23,6 +24,9 @@ class Desk:
         self._home = home
         self._project = project and os.path.abspath(os.path.expanduser(project))
         self._memory: Hardwon | None = None
+        if project and not os.path.isdir(os.path.expanduser(project)):
+            with suppress(NotFound):  # a folder that is yet to be made
+                self._project = known.root if (known := self._opened().known_project(project)) else self._project
 
     def answer(self, request: asker.Request, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         """The text, and whether it reports a failure. Failures are answers, so that the model gets to read them."""

@@ -40,6 +40,10 @@ class Projects(Table):
         keys = self.db.column("SELECT key FROM project_keys WHERE project = :id AND key LIKE 'id:%'", id=project)
         return sorted(key.removeprefix(FORMER_ID) for key in keys)
 
+    def folders(self, project: str) -> list[str]:
+        keys = self.db.column("SELECT key FROM project_keys WHERE project = :id AND key LIKE 'folder:%'", id=project)
+        return sorted(key.removeprefix("folder:") for key in keys)
+
     def in_use(self) -> dict[str, str]:
         """The ids that other tables name, each with the folder of one of its sessions, or ''."""
         others = ("memories", "outputs", "tasks", "threads")
