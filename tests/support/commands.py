@@ -1,18 +1,20 @@
 """Runs the installed commands as a user would, in the test's scratch environment."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+from tests.support import fork_server
+
 BIN = Path(sys.executable).parent
 
 
 def hardwon(*arguments, cwd=None, stdin=None, code=0):
-    done = subprocess.run(
-        [BIN / "hardwon", *map(str, arguments)], cwd=cwd, input=stdin or "", capture_output=True, text=True, timeout=300
-    )
+    done = fork_server.run([BIN / "hardwon", *arguments], (stdin or "").encode(), cwd=cwd, timeout=300)
+    done.stdout, done.stderr = (io.TextIOWrapper(io.BytesIO(data)).read() for data in (done.stdout, done.stderr))
     assert done.returncode == code, done.stdout + done.stderr
     return done
 
@@ -24,7 +26,7 @@ def hardwon_json(*arguments, **options):
 def hook(agent, payload):
     """The hook's answer as an object. It must succeed and keep quiet, whatever it is given."""
     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-    done = subprocess.run([BIN / "hardwon-hook", agent], input=data, capture_output=True, timeout=60)
+    done = fork_server.run([BIN / "hardwon-hook", agent], data, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout or "{}")
 
