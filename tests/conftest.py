@@ -1,21 +1,18 @@
 import os
 import tarfile
-import uuid
 
 import pytest
 from hypothesis.internal.conjecture import providers
 
 import hardwon
-from tests.support import outside
+from hardwon.config import find_home
+from tests.support import outside, stores
 from tests.support.commands import BIN, make_repository
 from tests.support.postgres import Cluster
 
 # Hypothesis also draws from the constants of whichever of our modules are loaded, so even a seeded test's examples
 # would depend on which tests ran before it. It has no setting for this.
 providers._get_local_constants = lambda: providers._local_constants
-
-# To keep CI under 20 minutes, these take their turn on PostgreSQL only with --full.
-SLOW_ON_POSTGRES = ("tests/learning/", "tests/continuity/", "tests/compaction/", "tests/dashboard/test_pages.py")
 
 
 def pytest_addoption(parser):
@@ -25,12 +22,8 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    def is_slow(item):
-        on_postgres = hasattr(item, "callspec") and item.callspec.params.get("database") == "postgres"
-        return item.get_closest_marker("full") or (on_postgres and item.nodeid.startswith(SLOW_ON_POSTGRES))
-
     def is_wanted(item):
-        if is_slow(item) and not config.getoption("--full"):
+        if item.get_closest_marker("full") and not config.getoption("--full"):
             return False
         chooses = item.get_closest_marker("sqlite") or {"database", "postgres_url", "cluster"} & {*item.fixturenames}
         return not (config.getoption("--postgres") and chooses)
@@ -72,17 +65,25 @@ def home(request, tmp_path, monkeypatch):
     return folder
 
 
-@pytest.fixture
-def postgres_url():
-    """A new, empty database."""
-    server = outside.setting("HARDWON_TEST_POSTGRES", "the URL of a PostgreSQL server")
-    import psycopg
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    stores.migrate(folder := tmp_path_factory.mktemp("template"))
+    return folder
 
-    name = "test_" + uuid.uuid4().hex
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        yield f"{server}{'&' if '?' in server else '?'}dbname={name}"
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+@pytest.fixture(scope="session")
+def postgres_template(tmp_path_factory):
+    with stores.postgres_database() as (name, url):
+        stores.migrate(tmp_path_factory.mktemp("template"), url)
+        yield name
+
+
+@pytest.fixture
+def postgres_url(request):
+    """A new database. It is empty, unless the test takes `memory`, which would make the tables at once."""
+    template = request.getfixturevalue("postgres_template") if "memory" in request.fixturenames else "template1"
+    with stores.postgres_database(template) as (_, url):
+        yield url
 
 
 @pytest.fixture
@@ -101,7 +102,9 @@ def database(request, home, monkeypatch):
 
 
 @pytest.fixture
-def memory(database):
+def memory(request, database):
+    if database == "sqlite":
+        stores.copy_sqlite(request.getfixturevalue("sqlite_template"), find_home())
     with hardwon.open() as opened:
         yield opened
 

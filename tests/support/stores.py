@@ -1,0 +1,38 @@
+"""Empty stores at today's schema, made once for each test process, since a copy is quicker than the migrations."""
+
+import contextlib
+import shutil
+import uuid
+from dataclasses import replace
+
+from hardwon import config
+from hardwon.files import private_folder
+from hardwon.store import Store
+from hardwon.store.sqlite import FILE_NAME
+from tests.support import outside
+
+
+def migrate(home, url=""):
+    Store(replace(config.load(home), database_url=url)).close()
+
+
+def copy_sqlite(template_home, home):
+    """Unless the test has put a store there."""
+    if not (home / FILE_NAME).exists():
+        private_folder(home)
+        shutil.copy(template_home / FILE_NAME, home)
+
+
+@contextlib.contextmanager
+def postgres_database(template="template1"):
+    """(name, URL) of a database that is dropped afterwards."""
+    server = outside.setting("HARDWON_TEST_POSTGRES", "the URL of a PostgreSQL server")
+    import psycopg
+
+    name = "test_" + uuid.uuid4().hex
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        try:
+            yield name, f"{server}{'&' if '?' in server else '?'}dbname={name}"
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
