@@ -7,13 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import fork_server
+from tests.support import forks
 
 BIN = Path(sys.executable).parent
 
 
 def hardwon(*arguments, cwd=None, stdin=None, code=0):
-    done = fork_server.run([BIN / "hardwon", *arguments], (stdin or "").encode(), cwd=cwd, timeout=300)
+    done = forks.run([BIN / "hardwon", *arguments], (stdin or "").encode(), cwd=cwd, timeout=300)
     done.stdout, done.stderr = (io.TextIOWrapper(io.BytesIO(data)).read() for data in (done.stdout, done.stderr))
     assert done.returncode == code, done.stdout + done.stderr
     return done
@@ -26,7 +26,7 @@ def hardwon_json(*arguments, **options):
 def hook(agent, payload):
     """The hook's answer as an object. It must succeed and keep quiet, whatever it is given."""
     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-    done = fork_server.run([BIN / "hardwon-hook", agent], data, timeout=60)
+    done = forks.run([BIN / "hardwon-hook", agent], data, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout or "{}")
 

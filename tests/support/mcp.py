@@ -6,6 +6,7 @@ import os
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client, types
 
+from tests.support import forks
 from tests.support.commands import BIN
 
 
@@ -25,8 +26,8 @@ class Connection:
 
 
 @contextlib.contextmanager
-def connect(folder=None, *, name="tests", command=(BIN / "hardwon", "mcp"), environ=None, **options):
-    program, *arguments = map(str, command)
+def connect(folder=None, *, name="tests", command=None, environ=None, **options):
+    program, *arguments = map(str, command or forks.relayed(BIN / "hardwon", "mcp"))
     server = StdioServerParameters(command=program, args=arguments, env=dict(environ or os.environ), cwd=folder)
     with open(os.devnull, "w") as log, start_blocking_portal() as portal:
         client = Client(stdio_client(server, log), client_info=types.Implementation(name=name, version="0"), **options)
