@@ -79,6 +79,7 @@ class Event:
     subagent: str = ""
     model: str = ""
     rejects: str = ""  # for a prompt typed while rejecting a call: that call's key
+    polls: tuple[str, ...] = ()  # for a long command: the keys of the later calls that fetched the rest of its result
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,10 @@ CODEX_FULL = 260_000
 _CODEX_QUIET = ["check_for_update_on_startup=false", "analytics.enabled=false", "feedback.enabled=false"]
 
 
-def claude_code(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), allow="Bash,Read,Edit,Write,Agent"):
+def claude_code(
+    folder, prompt, steps=(), *, subagent_steps=(), arguments=(), allow="Bash,Read,Edit,Write,Agent", typed=True
+):
+    """A prompt that is `typed` comes as from an app that a person uses, and any other as from a script."""
     command = [isolation.program("claude"), "-p", prompt, "--permission-mode", "manual", "--allowedTools", allow]
     return isolation.play(
         [*command, *arguments],
@@ -27,10 +30,11 @@ def claude_code(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), al
         CLAUDE_CODE_TMPDIR=isolation.environment()["TMPDIR"],
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
         DISABLE_AUTOUPDATER="1",
+        **({"CLAUDE_CODE_ENTRYPOINT": "sdk-ts"} if typed else {}),
     )
 
 
-def codex(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), model=None):
+def codex(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), model=None, typed=True):
     """The default model calls tools from a script; "gpt-5.5" calls them directly."""
     provider = f'model_providers.scripted={{name="scripted",base_url="{URL}/v1",env_key="SCRIPTED_API_KEY"}}'
     command = [*_codex("exec", "model_provider=scripted", provider), "--sandbox", "workspace-write"]
@@ -39,7 +43,8 @@ def codex(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), model=No
     for server in {step["mcp"].partition("/")[0] for step in steps if "mcp" in step}:
         command += ["-c", f"mcp_servers.{server}.required=true"]
     script = {"main": steps, "subagent": subagent_steps}
-    return isolation.play([*command, *arguments, prompt], folder, script, SCRIPTED_API_KEY="scripted")
+    app = {"CODEX_INTERNAL_ORIGINATOR_OVERRIDE": "codex_sdk_ts"} if typed else {}
+    return isolation.play([*command, *arguments, prompt], folder, script, SCRIPTED_API_KEY="scripted", **app)
 
 
 def codex_hooks():

@@ -69,6 +69,8 @@ class HookCall:
     asks: bool = False  # the host can put `Advice.ask` to the user now
     repeats: bool = False  # it may report this pending call to several of our hooks, each of which acts
     takes_notice: bool = True  # False where the user would not see `Advice.notice`
+    headless: bool = False  # at "prompt": nobody typed the request, but it gets ambient recall as a prompt would
+    follow_up: str = ""  # at "turn_end": the message that began the turn, if it now turns out that a hook sent it
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ import orjson
 from hardwon.agents.fields import MAX_NESTING, too_deep
 from hardwon.agents.streams import as_utf8, check_unpacked_size, decompressed
 from hardwon.errors import UnreadableLog
-from hardwon.model import Json
+from hardwon.model import Json, SessionRef
 
 MAX_LINE_BYTES = 64 * 2**20
 MAX_DOCUMENT_BYTES = 512 * 2**20
@@ -46,6 +46,8 @@ class LogFile:
     def __init__(self, path: Path, cursor: Cursor | None = None) -> None:
         self.path = path
         self.problems: list[str] = []
+        self.untyped: list[tuple[SessionRef, str]] = []  # keys under which a hook may have reported machine text
+        self.began = 0.0  # for its first events, if they have no time and something else in it does
         self.cursor = cursor if cursor and cursor.check == self._check(cursor.offset) else Cursor()
         self.state: Json = dict(self.cursor.state)  # the reader's own: small, and free of users' text
         self._offset, self._line = self.cursor.offset, self.cursor.line

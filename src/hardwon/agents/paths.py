@@ -1,7 +1,9 @@
 """Works with the paths that logs name, which may be another system's, to find out where a session ran."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from fnmatch import fnmatch
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from urllib.parse import unquote
 
@@ -33,6 +35,29 @@ def from_uri(uri: str) -> str:
     _, scheme, rest = uri.partition("://")
     path = "/" + unquote(rest.partition("/")[2]) if scheme else uri
     return drive[1] if (drive := _DRIVE.match(path)) else path
+
+
+def walk(
+    tops: Iterable[Path], skipping: Collection[str] = (), on_error: Callable[[OSError], None] | None = None
+) -> Iterator[Path]:
+    """The files under these folders, in order. Links are followed, and a folder that several lead to is entered once.
+
+    A link to a folder above the one that is being searched would bring in all its neighbours, and is left alone.
+    """
+    entered: set[str] = set()
+    for top in tops:
+        above = set(map(str, Path(os.path.realpath(top)).parents))
+        for folder, folders, names in os.walk(top, onerror=on_error, followlinks=True):
+            if (real := os.path.realpath(folder)) in entered or real in above:
+                folders.clear()
+                continue
+            entered.add(real)
+            folders[:] = sorted(name for name in folders if name not in skipping)
+            yield from (Path(folder, name) for name in sorted(names))
+
+
+def files_under(tops: Iterable[Path], pattern: str) -> list[Path]:
+    return sorted(path for path in walk(tops) if fnmatch(path.name, pattern))
 
 
 def side_file(path: Path) -> str:

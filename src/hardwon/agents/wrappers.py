@@ -3,9 +3,7 @@
 import re
 
 from hardwon.model import EventKind
-
-# `/undo` is a command. `/etc/hosts is wrong` is not.
-_SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s+|$)")
+from hardwon.text.authorship import SLASH_COMMAND
 
 
 def without(text: str, *tags: str) -> str:
@@ -22,12 +20,12 @@ def without(text: str, *tags: str) -> str:
 
 
 def is_command(text: str) -> bool:
-    return bool(_SLASH_COMMAND.match(text))
+    return bool(SLASH_COMMAND.match(text))
 
 
 def typed(text: str) -> tuple[EventKind, str] | None:
     """A prompt, or a request for a slash command with arguments. A bare command says nothing."""
     text = text.strip()
-    if command := _SLASH_COMMAND.match(text):
+    if command := SLASH_COMMAND.match(text):
         return ("request", text) if text[command.end() :] else None
     return ("prompt", text) if text else None

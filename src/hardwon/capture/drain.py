@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hardwon import diagnostics
-from hardwon.capture import accounts, outputs, projects
+from hardwon.capture import accounts, outputs, projects, revising
 from hardwon.capture.ingest import Ingest
 from hardwon.capture.spool import FORMAT, Spool, events_of, session_of
 from hardwon.config import Config
@@ -127,6 +127,7 @@ def _catch_up(store: Store, config: Config, records: dict[Path, Json]) -> int:
     logs = [log for record in records.values() if (log := Path(record["log"])).is_file()]
     importer = Importer(store, config)
     imported = importer.read(importer.pending(logs))
+    revising.disown(store, [key for record in records.values() for key in record.get("untyped", ())])
     return imported.prompts + imported.tool_calls
 
 

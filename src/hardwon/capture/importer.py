@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon import agents, pauses
+from hardwon.agents import paths as log_paths
 from hardwon.agents.base import LogFormat, SpreadFormat
 from hardwon.agents.logfile import Cursor, LogFile
-from hardwon.capture import places
+from hardwon.capture import places, revising, rows
 from hardwon.capture.ingest import Ingest
 from hardwon.capture.paused import Sieve
 from hardwon.capture.sanitise import safe_event, safe_session
@@ -28,6 +29,8 @@ from hardwon.text.plain import clean
 Progress = Callable[[int, int], None]  # done, total
 
 _BATCH_SIZE = 8 * 2**20
+# Starts each log's stamp. A new one has all logs read again, so that what is stored gains from better readers.
+_EDITION = "2-"
 _NEVER_LOGS = {".git", "node_modules", "__pycache__", ".venv"}
 COUNTS = ("sessions", "prompts", "tool_calls", "failed_tool_calls", "rejection_notes", "hidden_failures")
 
@@ -48,6 +51,11 @@ def known_logs() -> list[Path]:
     return [path for format in agents.log_formats().values() for path in format.locations(os.environ)]
 
 
+def is_outdated(known: Row | None) -> bool:
+    """Whether an earlier version was the last to read this log."""
+    return bool(known and not known["stamp"].startswith(_EDITION))
+
+
 def logs_written_since(moment: float) -> Iterator[str]:
     for path in known_logs():
         with suppress(OSError):
@@ -62,6 +70,7 @@ class Importer:
         self._formats = agents.log_formats()
         self._spread = [format for format in self._formats.values() if isinstance(format, SpreadFormat)]
         self._finished: list[Row] = []
+        self._untyped: list[str] = []
         self._skipped: list[Skipped] = []
         self._places: dict[tuple[str, str, str], Place] = {}
         self._pauses = pauses.every(config.home)
@@ -72,7 +81,10 @@ class Importer:
         """The files among and under `paths` that have changed since they were last read."""
         if missing := [path for path in paths if not os.path.lexists(path)]:
             raise NotFound(f"There is no file or folder {missing[0]}.")
-        companions = {file: self._companions(file) for path in paths for file in self._walk(path)}
+        files: dict[str, Path] = {}  # links can lead to one by several names
+        for file in (file for path in paths for file in self._walk(path)):
+            files.setdefault(os.path.realpath(file), file)
+        companions = {file: self._companions(file) for file in files.values()}
         parts = {part for each in companions.values() for part in each}
         parts |= {Path(f"{file.absolute()}-shm") for file in companions}  # not a companion, as reading changes it
         found = [
@@ -98,9 +110,7 @@ class Importer:
         if not path.is_dir():
             yield path
             return
-        for folder, folders, names in os.walk(path, onerror=lambda error: self._skip(error.filename, str(error))):
-            folders[:] = sorted(name for name in folders if name not in _NEVER_LOGS)
-            yield from (Path(folder, name) for name in sorted(names))
+        yield from log_paths.walk([path], _NEVER_LOGS, lambda error: self._skip(error.filename, str(error)))
 
     def _companions(self, path: Path) -> list[Path]:
         path = path.absolute()
@@ -119,13 +129,15 @@ class Importer:
         events = known["events"] if known and (log.cursor.offset or log.cursor.state) else 0
         sieve = Sieve(self._pauses, log_id(path), _written(path))
         try:
-            events += self._take(sieve.kept(_items(self._formats[agent], log)), path) + sieve.dropped
+            items = sieve.kept(_items(self._formats[agent], log))
+            events += self._take(items, log, afresh=is_outdated(known)) + sieve.dropped
         finally:
             if sieve.dropped:
                 self._skip(path, "Hardwon was paused for all or part of it")
             for problem in log.problems:
                 self._skip(path, problem)
         self._files += 1
+        self._untyped += [rows.event_id(session, "prompt", key) for session, key in log.untyped]
         # The cursor would hold the folder, branch and title that were forgotten.
         resume = "{}" if self._store.tombstones.among(list(self._labels)) else json.dumps(asdict(log.final_cursor()))
         self._finished.append({"id": log_id(path), "agent": agent, "stamp": stamp, "events": events, "resume": resume})
@@ -133,26 +145,27 @@ class Importer:
     def _stamp(self, path: Path, companions: list[Path]) -> str:
         """Changes when the file does. Its first word changes when the terms on which it was read do."""
         terms = digest(self._filed_under.root if self._filed_under else "", *self._config.exclude)
-        return f"{terms} {digest(*map(_version, [path, *companions]))}"
+        return f"{_EDITION}{terms} {digest(*map(_version, [path, *companions]))}"
 
-    def _take(self, items: Iterator[Event | SessionRef], path: Path) -> int:
-        count, at = 0, path.stat().st_mtime
+    def _take(self, items: Iterator[Event | SessionRef], log: LogFile, *, afresh: bool) -> int:
+        count, at, path = 0, 0.0, log.path
         raw = session = place = None
         self._labels.clear()
         for item in items:
+            at = at or log.began or path.stat().st_mtime
             ref = item.session if isinstance(item, Event) else item
             if ref is not raw and ref != raw:
                 raw, session = ref, safe_session(ref)
                 place = self._place(session, path)
                 self._labels |= {session.key, *traces.labels(session.key, session.branch, session.title)}
                 if place:
-                    self._ingest.add_session(session, place, at, filed_under=self._filed_under)
+                    self._ingest.add_session(session, place, at, filed_under=self._filed_under, afresh=afresh)
             if not isinstance(item, Event):
                 continue
             count += 1
             at = item.at or at
             if place and session and (event := safe_event(item if item.at else replace(item, at=at), session)):
-                self._ingest.add_event(event)
+                self._ingest.add_event(event, is_undated=not item.at)
                 if self._ingest.pending_size > _BATCH_SIZE:
                     self._commit()
                     raw = None
@@ -172,8 +185,9 @@ class Importer:
         if self._finished or self._ingest.pending_size:
             with self._store.transaction():
                 self._ingest.commit()
+                revising.disown(self._store, self._untyped)
                 self._store.logs.save(self._finished)
-            self._finished = []
+            self._finished, self._untyped = [], []
 
     def _skip(self, path: Path | str, reason: str) -> None:
         entry = Skipped(clean(str(path)), redact(clean(reason)))

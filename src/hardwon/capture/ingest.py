@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from hardwon.capture import memories, places, projects, rows
+from hardwon.capture import memories, places, projects, revising, rows
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
 from hardwon.model import Event, Place, SessionRef, digest
 from hardwon.store import Store, traces
@@ -27,6 +27,7 @@ class _Activity:
     announced_at: float = 0
     live_at: float = 0
     ended_at: float = 0
+    afresh: bool = False  # an earlier version has read the same log
 
 
 class Ingest:
@@ -40,11 +41,20 @@ class Ingest:
         self._pending: dict[tuple[str, str], _Activity] = {}
 
     def add_session(
-        self, ref: SessionRef, place: Place, at: float, *, filed_under: Place | None = None, ended: bool = False
+        self,
+        ref: SessionRef,
+        place: Place,
+        at: float,
+        *,
+        filed_under: Place | None = None,
+        ended: bool = False,
+        afresh: bool = False,
     ) -> None:
         """Report a session before its events. `filed_under` overrides the project that `place` implies."""
         if not (activity := self._pending.get((ref.agent, ref.id))):
             stored = self._store.sessions.get(ref.key)
+            if afresh and stored and place.root and ref.agent == "cursor" and not stored["live_at"]:
+                stored = None  # its folder was a guess
             known = stored if stored and stored["root"] else {"folder": places.normal(ref.folder), "root": place.root}
             activity = self._pending[ref.agent, ref.id] = _Activity(
                 ref, place, filed_under, known["folder"], known["root"]
@@ -52,18 +62,20 @@ class Ingest:
         elif place.root and not activity.root:
             activity.place, activity.folder, activity.root = place, places.normal(ref.folder), place.root
         activity.ref = replace(ref, title=ref.title or activity.ref.title, branch=place.branch or activity.ref.branch)
-        activity.announced_at = at
+        activity.announced_at, activity.afresh = at, afresh or activity.afresh
         if self._seen == SEEN_LIVE:
             activity.live_at = max(activity.live_at, at)
             activity.ended_at = at if ended else activity.ended_at
 
-    def add_event(self, event: Event) -> None:
+    def add_event(self, event: Event, *, is_undated: bool = False) -> None:
         activity = self._pending[event.session.agent, event.session.id]
-        prepared = rows.prepare(event, activity.ref.key, activity.folder, activity.root, self._seen)
+        if not (prepared := rows.prepare(event, activity.ref.key, activity.folder, activity.root, self._seen)):
+            return
+        polls = prepared.polls
         earlier = activity.events.get(prepared.row["id"])
         if earlier and earlier.call and prepared.call:
             prepared = rows.with_call(earlier.row, rows.merged(earlier.call, prepared.call, new_is_log=True))
-        activity.events[prepared.row["id"]] = prepared
+        activity.events[prepared.row["id"]] = prepared._replace(polls=polls, is_undated=is_undated)
         self.pending_size += (
             500 + len(event.text) + (len(event.call.output) + len(event.call.patch) if event.call else 0)
         )
@@ -87,6 +99,7 @@ class Ingest:
         if activity.ref.key in forgotten or not (session or events or self._seen == SEEN_IN_LOG):
             return
         events = [event for event in events if not forgotten & {event.row["id"], event.row["fingerprint"]}]
+        events = list(filter(None, map(self._checked, events)))
         new, repeats = self._match(events, stored)
         counts["sessions"] += session is None
         session = self._save_session(activity, session, [event.row["at"] for event in new])
@@ -99,17 +112,35 @@ class Ingest:
         store.passages.add(
             [
                 passage
-                for row, found, _ in new + improved
+                for row, found, *_ in new + improved
                 for passage in passage_rows(row["id"], found, project.number, session["number"], row["at"])
             ]
         )
-        for row, _, _ in new:
+        if requests := [event.row["id"] for event in events if event.row["kind"] == "request"]:
+            revising.disown(store, requests)  # of two reports, either may lack the sign that nobody typed it
+        for event in events:
+            if event.polls:
+                revising.absorb(store, event.row["id"], event.polls)
+        if activity.afresh:
+            revising.follow(store, events)
+        for row, *_ in new:
             counts["events"] += 1
             counts["prompts"] += row["kind"] == "prompt"
             counts["rejection_notes"] += bool(row["rejects"])
             counts["tool_calls"] += row["kind"] == "tool"
             counts["failed_tool_calls"] += row["status"] in _FAILED
             counts["hidden_failures"] += row["hidden_failure"]
+
+    def _checked(self, event: Prepared) -> Prepared | None:
+        """A poll that was stored apart, and then forgotten or let expire, must not come back inside its run."""
+        if not event.polls or not event.call:
+            return event
+        store = self._store
+        apart = store.events.by_ids(event.polls).values()
+        if not (store.tombstones.among(event.polls) or any(revising.has_expired(store, row) for row in apart)):
+            return event
+        # The upgrade makes the run from the rows that are left.
+        return None if apart else rows.with_call(event.row, replace(event.call, output=""))
 
     def _rename_namesakes(self, activity: _Activity, stored: list[Row]) -> list[str]:
         """A fork repeats an event's id and its words. Some model servers repeat only the id, in every session."""
@@ -139,9 +170,9 @@ class Ingest:
                 old["alias"] = event.row["id"]
             if not old:
                 new.append(event)
-            elif not old["seen"] & self._seen or (old["status"] == "unknown" != event.row["status"]):
+            elif not old["seen"] & self._seen or event.polls or (old["status"] == "unknown" != event.row["status"]):
                 old["seen"] |= self._seen
-                old["at"] = event.row["at"] if self._seen == SEEN_IN_LOG else old["at"]
+                old["at"] = event.row["at"] if self._seen == SEEN_IN_LOG and not event.is_undated else old["at"]
                 repeats.append((old, event))
         return new, repeats
 
@@ -164,12 +195,20 @@ class Ingest:
         counts["failed_tool_calls"] += better.row["status"] in _FAILED and row["status"] not in _FAILED
         return better
 
+    def _is_unchosen(self, session: Row) -> bool:
+        """Whether it is where its folder, or the lack of one, put it, and not where a person did."""
+        project = self._store.projects.get(session["project"])
+        if not project or not project.root:
+            return True
+        return projects.find(self._store, places.of_session(SessionRef("", "", session["folder"]))) == project
+
     def _save_session(self, activity: _Activity, stored: Row | None, times: list[float]) -> Row:
         ref = activity.ref
         if stored and stored["branch"] and not times and self._seen == SEEN_IN_LOG:
             ref = replace(ref, branch="")  # old news, which `forget` had no chance to see
         project = None
-        if not stored or activity.filed_under or (activity.root and not stored["root"]):
+        is_refiled = stored and activity.root not in ("", stored["root"]) and self._is_unchosen(stored)
+        if not stored or activity.filed_under or is_refiled:
             project = projects.ensure(self._store, activity.filed_under or activity.place)
             stored = self._store.sessions.get(ref.key)  # a merge of projects may have changed it
         times += [stored["started_at"], stored["last_at"]] if stored else []

@@ -8,7 +8,7 @@ from hardwon.capture.sanitise import is_own
 from hardwon.model import Event, SessionRef, ToolCall, digest
 from hardwon.store.database import Row
 from hardwon.store.events import pack_detail
-from hardwon.text import digests, failures, passages
+from hardwon.text import authorship, digests, failures, passages
 from hardwon.text.passages import Passage, Role
 
 SEEN_LIVE, SEEN_IN_LOG = 1, 2
@@ -32,6 +32,8 @@ class Prepared(NamedTuple):
     row: Row
     passages: list[Passage]
     call: ToolCall | None
+    polls: tuple[str, ...] = ()  # the ids that they would have as events
+    is_undated: bool = False  # its time is a guess
 
 
 def event_id(session: SessionRef, kind: str, key: str) -> str:
@@ -46,15 +48,28 @@ def live_id(event: Event) -> str:
 
 
 def _fingerprint(event: Event, session: str, text: str) -> str:
-    return digest(session, event.call.action if event.call else str(event.kind == "reply"), "".join(text.split()))
+    return _print(session, event.call.action if event.call else str(event.kind == "reply"), text)
+
+
+def message_fingerprint(session: str, text: str) -> str:
+    """Of a prompt or a request."""
+    return _print(session, str(False), text)
+
+
+def _print(session: str, sort: str, text: str) -> str:
+    return digest(session, sort, "".join(text.split()))
 
 
 def _id(event: Event, fingerprint: str) -> str:
     return event_id(event.session, event.kind, event.key or f"{fingerprint}:{event.at}")
 
 
-def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Prepared:
-    """`event` is already safe. `session` is its session's key, and `root` the top of its worktree."""
+def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Prepared | None:
+    """`event` is already safe. `session` is its session's key, and `root` the top of its worktree.
+
+    None for a message that holds nobody's words. Ids come from a message as it was sent, so they outlast any change in
+    what we take for a wrapper.
+    """
     call = event.call
     if call and call.files:
         files = tuple(dict.fromkeys(places.relative(file, folder, root) for file in call.files))
@@ -76,7 +91,11 @@ def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Pr
         "text": text,
     }
     if call:
-        return with_call(row, call)
+        return with_call(row, call)._replace(polls=tuple(event_id(event.session, "tool", key) for key in event.polls))
+    if event.kind != "reply":
+        if not (said := authorship.judged(event.kind, text)):
+            return None
+        row["kind"], row["text"] = said
     return Prepared(row | _NO_CALL, passages_of(row, None), None)
 
 

@@ -42,7 +42,8 @@ def safe_event(event: Event, session: SessionRef) -> Event | None:
     if not text and not call:
         return None
     key, rejects = clean(event.key), clean(event.rejects)
-    return Event(session, event.kind, key, event.at, text, call, _name(event.subagent), _name(event.model), rejects)
+    subagent, model, polls = _name(event.subagent), _name(event.model), tuple(map(clean, event.polls))
+    return Event(session, event.kind, key, event.at, text, call, subagent, model, rejects, polls)
 
 
 def safe_call(call: ToolCall) -> ToolCall:

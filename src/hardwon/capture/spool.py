@@ -53,7 +53,7 @@ def events_of(record: Json, session: SessionRef) -> list[Event]:
     events = []
     for event in record["events"]:
         call = event["call"] and ToolCall(**{**event["call"], "files": tuple(event["call"]["files"])})
-        events.append(Event(**{**event, "session": session, "call": call}))
+        events.append(Event(**{**event, "session": session, "call": call, "polls": ()}))
     return events
 
 

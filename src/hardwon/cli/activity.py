@@ -6,6 +6,7 @@ import click
 
 from hardwon import render
 from hardwon.cli.frame import Run, all_projects_option, command, limit_option
+from hardwon.cli.piped import piped_text
 
 
 @command()
@@ -35,7 +36,7 @@ def fix(run: Run, error: tuple[str, ...], all_projects: bool) -> None:
     npm test 2>&1 | hardwon fix
     """
     piped = error == ("-",) or not (error or sys.stdin.isatty())
-    text = sys.stdin.buffer.read().decode("utf-8", "replace") if piped else " ".join(error)
+    text = piped_text() if piped else " ".join(error)
     found = run.memory.fix(text, project=run.project, all_projects=all_projects)
     run.emit(found, lambda: render.fixes(found))
 

@@ -1,6 +1,5 @@
 """Commands that check, add, lift and list gates."""
 
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +7,7 @@ import click
 
 from hardwon import pauses
 from hardwon.cli.frame import Run, all_projects_option, command, limit_option, warn
+from hardwon.cli.piped import piped_text
 from hardwon.render import gates as render
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def check(run: Run, command_line: str, session: str | None) -> None:
     \b
     hardwon gate check "git push -f origin main"
     """
-    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if command_line == "-" else command_line
+    text = piped_text() if command_line == "-" else command_line
     verdict = run.memory.check(text, project=run.project, session=session)
     warn(pauses.NOTICE if run.memory.paused().paused else None)
     run.emit(verdict, lambda: render.verdict(verdict))

@@ -1,6 +1,5 @@
 """Commands that write and list memories."""
 
-import sys
 from typing import BinaryIO
 
 import click
@@ -8,6 +7,7 @@ import click
 from hardwon import render
 from hardwon.cli.frame import Run, all_projects_option, command, limit_option
 from hardwon.cli.lessons import trigger_options
+from hardwon.cli.piped import piped_text
 from hardwon.model import LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
 from hardwon.render.gates import understood
 from hardwon.results import Triggers
@@ -45,7 +45,7 @@ def remember(
         return
     if batch or text is None:
         raise click.UsageError("Give TEXT, or else --batch alone: each entry has its own kind, tags and files.")
-    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
+    text = piped_text() if text == "-" else text
     memory = run.memory.remember(
         text,
         kind=kind,

@@ -13,7 +13,7 @@ import time
 ACCEPT_SECONDS = 0.5  # a worker that has not taken the request by then is hung
 ANSWER_SECONDS = 2.5
 BYTES_A_SECOND = 2e6  # a very large payload gets longer, because it must be redacted before it is safe on disk
-FORWARDED = (b"HARDWON_", b"CLAUDE_PROJECT_DIR", b"GEMINI_PROJECT_DIR")
+FORWARDED = (b"HARDWON_", b"CLAUDE_PROJECT_DIR", b"CLAUDE_CODE_ENTRYPOINT", b"GEMINI_PROJECT_DIR")
 
 
 def socket_folder(home: str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 from hardwon import agents, diagnostics, pauses
 from hardwon.agents.base import Advice, HookCall
 from hardwon.capture import callers, places, saved
-from hardwon.capture.sanitise import is_own, safe_event, safe_session
+from hardwon.capture.sanitise import is_own, safe_event, safe_session, safe_text
 from hardwon.capture.spool import Spool
 from hardwon.config import Config
 from hardwon.errors import InvalidInput
@@ -19,6 +19,7 @@ from hardwon.hook.advice import advise
 from hardwon.hook.occasion import Occasion
 from hardwon.hook.state import SessionState
 from hardwon.model import Json, Place
+from hardwon.text import authorship
 
 if TYPE_CHECKING:
     from hardwon.api import Hardwon
@@ -63,12 +64,20 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, r
             call = saved.with_whole_output(call)
             events = (safe_event(event, session) for event in call.events)
             call = replace(call, session=session, events=tuple(filter(None, events)))
-            occasion = Occasion(runtime, hooks, call, place, state)
+            occasion = Occasion(runtime, hooks, _as_stored(call), place, state)
             occasion.spooled = _attempt_capture(config, call, place, now)
             advice = advise(occasion)
     except Exception as error:
         diagnostics.report(config.home, f"{agent} {call.name}", error)
     return hooks.render(call, advice)
+
+
+def _as_stored(call: HookCall) -> HookCall:
+    """The spool gets a message as it was sent, since its ids are made from that. Advisers get the person's part."""
+    if call.moment != "prompt":
+        return call
+    judged = ((event, authorship.judged(event.kind, event.text)) for event in call.events)
+    return replace(call, events=tuple(replace(event, kind=said[0], text=said[1]) for event, said in judged if said))
 
 
 def _decode(payload: bytes) -> Json:
@@ -77,6 +86,14 @@ def _decode(payload: bytes) -> Json:
     if not isinstance(fields, dict):
         raise InvalidInput("it is not a JSON object")
     return fields
+
+
+def _untyped(call: HookCall) -> list[str]:
+    if not call.follow_up:
+        return []
+    from hardwon.capture.rows import message_fingerprint
+
+    return [message_fingerprint(call.session.key, safe_text(call.follow_up))]
 
 
 def _attempt_capture(config: Config, call: HookCall, place: Place, now: float) -> bool:
@@ -93,7 +110,7 @@ def _attempt_capture(config: Config, call: HookCall, place: Place, now: float) -
 
             spool.put("saved", path=call.saved_output, event=live_id(call.events[0]), place=place)
         if call.log and call.moment in ("turn_end", "session_end"):
-            spool.put("log", log=call.log)
+            spool.put("log", log=call.log, untyped=_untyped(call))
     except OSError as error:
         diagnostics.report(config.home, "writing to the spool", error)
         return False

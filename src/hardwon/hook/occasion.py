@@ -33,6 +33,11 @@ class Occasion:
         return next((event.text for event in self.call.events if event.kind == "prompt"), "")
 
     @property
+    def asked(self) -> str:
+        """The same, or the task of a headless run."""
+        return next((event.text for event in self.call.events), "") if self.call.headless else self.typed
+
+    @property
     def told(self) -> set[str]:
         return self.state.told(self.call.subagent)
 

@@ -9,6 +9,7 @@ from hardwon.recall import wording
 from hardwon.store.database import Row
 from hardwon.store.table import lines
 from hardwon.text import failures
+from hardwon.text.authorship import headline
 from hardwon.text.chores import chore
 from hardwon.text.commands import steps
 from hardwon.text.plain import one_line
@@ -90,7 +91,7 @@ def of(session: Row, events: Sequence[Row]) -> list[Line]:
 
 def _subject(request: str) -> str:
     """A plan's title says what it is for."""
-    title = _TITLE.match(request)
+    title = _TITLE.match(request := headline(request))
     return title[1] if title and len(title[1].split()) > 2 else request
 
 

@@ -26,6 +26,7 @@ from hardwon.store.projects import Projects
 from hardwon.store.recalls import Recalls
 from hardwon.store.reflections import Reflections
 from hardwon.store.retention import Retention
+from hardwon.store.revisions import Revisions
 from hardwon.store.sessions import Sessions
 from hardwon.store.sqlite import FILE_NAME, SQLite
 from hardwon.store.standings import Standings
@@ -75,6 +76,7 @@ class Store:
         self.traces = Traces(database)
         self.tidyings = Tidyings(database)
         self.retention = Retention(database)
+        self.revisions = Revisions(database)
         self.ledger = LedgerTable(database)
         self.logs = Logs(database)
         self.feedback = FeedbackLog(database)

@@ -65,7 +65,7 @@ class Events(Table):
 
     def matching(self, ids: Sequence[str], fingerprints: Sequence[str], unseen_by: int) -> list[Row]:
         """Events with one of these ids, or with one of these fingerprints and still without their twin."""
-        select = "SELECT id, alias, fingerprint, seen, session, status, at, seq FROM events WHERE"
+        select = "SELECT id, alias, fingerprint, seen, session, kind, status, at, seq FROM events WHERE"
         found: list[Row] = []
         for batch in in_batches(ids):
             found += self.db.rows(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from hardwon.results import Session, iso
 from hardwon.store.database import Row
 from hardwon.store.table import Table, own
+from hardwon.text.authorship import headline, is_wrapper
 from hardwon.text.plain import one_line
 
 # A session that crashes never says that it has ended, so silence must count as an end too.
@@ -119,7 +120,8 @@ class Sessions(Table):
         counts = dict(
             self.db.tuples("SELECT kind, COUNT(*) FROM events WHERE session = :id GROUP BY kind", id=row["id"])
         )
-        title = row["title"] or self.db.value(
+        title = "" if is_wrapper(row["title"]) else row["title"]  # an agent may take the start of a prompt for one
+        title = title or self.db.value(
             "SELECT text FROM events WHERE session = :id AND kind IN ('prompt', 'request') ORDER BY at, seq LIMIT 1",
             id=row["id"],
         )
@@ -127,7 +129,7 @@ class Sessions(Table):
             session=row["native_id"],
             agent=row["agent"],
             project=self.db.value("SELECT name FROM projects WHERE id = :id", id=row["project"]),
-            title=one_line(title or "", 120),
+            title=one_line(headline(title or ""), 120),
             folder=row["folder"],
             branch=row["branch"],
             started_at=iso(row["started_at"]),

@@ -99,7 +99,7 @@ def test_a_command_polled_in_a_later_turn_gets_its_verdict(read):
     started = call("c1", "exec_command", "Chunk ID: 1\nProcess running with session ID 7\nOutput:\n", cmd="make")
     polled = call("c2", "write_stdin", "Chunk ID: 2\nProcess exited with code 2\nOutput:\nError 2", session_id=7)
     reading = read(meta(), *turn("t1", *started), *turn("t2", *polled))
-    assert reading.story == [("shell", "make", "unknown"), ("shell", "make", "failed")]
+    assert reading.story == [("shell", "make", "failed")]
     assert reading.cursor.offset
 
 

@@ -9,8 +9,6 @@ COLUMNS = ("sessions", "prompts", "calls", "failed")
 # Where our definitions differ from that script's: part of a file's name, the column, and how many more we find.
 DIFFERENCES = [
     ("03a1382e-ecd5", "prompts", 4),  # typed in the same record as a tool result
-    ("019d7d4c-fef7", "prompts", 1),  # given to `codex exec`, which logs it only as an item
-    ("019d7dbf-7740", "prompts", 1),  # the same
     ("019d7d08-46c9", "failed", 2),  # `spawn_agent` calls that failed
     ("cdb14b05", "failed", 1),  # denied by the user, which Gemini logs as cancelled
     (".aider.chat", "prompts", -4),  # `####` headings inside replies
@@ -35,7 +33,7 @@ def test_every_log_gives_its_counts(real_logs):
         found = {
             "sessions": len(reading.sessions),
             "prompts": sum(event.kind == "prompt" and not event.rejects for event in reading.events),
-            "calls": len(reading.calls),
+            "calls": len(reading.calls) + sum(len(event.polls) for event in reading.events),
             "failed": sum(call.status in ("failed", "rejected") for call in reading.calls),
         }
         assert (reading.format, {column: found[column] for column in expected}) == (agent, expected), path

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon.agents import paths
 from hardwon.agents.claude_code import NAME, config_folder, messages, tools
 from hardwon.agents.claude_style import turn_key
-from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp
+from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp, user_home
 from hardwon.agents.logfile import LogFile
 from hardwon.model import Event, Json, SessionRef, Status
 
@@ -16,7 +17,11 @@ _BOOKKEEPING = ("file-history-snapshot", "summary")
 
 
 def locations(environ: Mapping[str, str]) -> list[Path]:
-    return sorted((config_folder(environ) / "projects").rglob("*.jsonl"))
+    """Some versions kept them under the XDG folder. A folder that the user names is the only one."""
+    home = user_home(environ)
+    shared = Path(environ.get("XDG_CONFIG_HOME") or home / ".config")
+    folders = [config_folder(environ)] if environ.get("CLAUDE_CONFIG_DIR") else [home / ".claude", shared / "claude"]
+    return paths.files_under([folder / "projects" for folder in folders], "*.jsonl")
 
 
 def recognises(log: LogFile) -> bool:
@@ -86,11 +91,16 @@ class _Reader:
         for block in mappings(content):
             if block.get("type") == "tool_result":
                 yield from self._result(row, block)
-        if any(row.get(flag) for flag in _MACHINE_FLAGS) or row.get("promptSource") == "system" or not _human(row):
-            return
         if not (message := messages.classify(text_of(content))):
             return
         kind, text = message
+        if any(row.get(flag) for flag in _MACHINE_FLAGS) or row.get("promptSource") == "system" or not _human(row):
+            key = turn_key(string(row.get("promptId")), text)
+            if key and key not in self.log.state.get("taken", {}):  # the hook was not told whose it is
+                self.log.untyped.append((self.session, key))
+            return
+        if "planContent" in row or messages.is_headless(row.get("entrypoint")):
+            kind = "request"
         subagent = _subagent(row)
         if not subagent:
             self.queue.clear()
@@ -152,6 +162,7 @@ class _Reader:
             return
         if message := messages.classify(text_of(queued.get("prompt"))):
             kind, text = message
+            kind = "request" if messages.is_headless(row.get("entrypoint")) else kind
             if twin := next((event for event in self.absorbed if event.text == text), None):
                 self.absorbed.remove(twin)
                 yield twin

@@ -3,17 +3,10 @@
 import re
 
 from hardwon.model import EventKind
+from hardwon.text.authorship import SLASH_COMMAND, is_machine_text
 
-_CLIENT_TAGS = (
-    "local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|teammate-message|agent-message"
-    "|user-prompt-submit-hook|user-memory-input|[a-z]+(?:-[a-z]+){0,3}-(?:notification|hook|event)|tick"
-)
-_MACHINE_TEXT = re.compile(
-    rf"<(?:{_CLIENT_TAGS})[\s>]|\[Request interrupted|This session is being continued from a previous conversation"
-    r"|Caveat: The messages below were generated|Base directory for this skill:|\w+ hook feedback:"
-)
+_MACHINE_TEXT = ("Caveat: The messages below were generated", "Base directory for this skill:", "[Request interrupted")
 _ATTACHED_START = re.compile(r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>")
-_SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s+|$)")
 _COMMAND_PART = re.compile(r"<command-(name|args)>([^<]*+(?:<(?!/?command-)[^<]*+)*+)</command-")
 _PLAN = "Implement the following plan:"
 _PLAN_FOOTER = "If you need specific details from before exiting plan mode"
@@ -28,13 +21,18 @@ def classify(text: str) -> tuple[EventKind, str] | None:
         parts = dict(_COMMAND_PART.findall(text))
         text = f"{parts.get('name', '').strip()} {parts.get('args', '').strip()}".strip()
         return ("request", text) if parts.get("args", "").strip() else None
-    if not text or _MACHINE_TEXT.match(text):
+    if not text or text.startswith(_MACHINE_TEXT) or is_machine_text(text):
         return None
-    if command := _SLASH_COMMAND.match(text):
+    if command := SLASH_COMMAND.match(text):
         return ("request", text) if text[command.end() :] else None
     if text.startswith(_PLAN):
         return "request", text.partition(_PLAN_FOOTER)[0].strip()
     return "prompt", text
+
+
+def is_headless(entrypoint: object) -> bool:
+    """`claude -p` and its like, whose prompt a script or another agent wrote. Apps that people type in use `sdk-ts`."""
+    return entrypoint in ("sdk-cli", "sdk-py", "mcp", "claude-code-github-action")
 
 
 def is_rejection(result: str) -> bool:

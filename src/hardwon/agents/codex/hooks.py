@@ -8,6 +8,7 @@ from hardwon.agents import claude_style
 from hardwon.agents.base import Advice, HookCall
 from hardwon.agents.claude_style import turn_key
 from hardwon.agents.codex import NAME, messages, tools
+from hardwon.agents.codex.processes import only_waits
 from hardwon.agents.fields import embedded, first_string, mapping, string
 from hardwon.model import Event, Json, SessionRef, ToolCall
 
@@ -19,15 +20,20 @@ _LOG_TAIL_BYTES = 256 * 2**10  # an item holds at most 64 KiB of output, before 
 def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | None:
     session = SessionRef(NAME, string(payload.get("session_id")), string(payload.get("cwd")))
     turn = string(payload.get("turn_id"))
+    is_prompt = payload.get("hook_event_name") == "UserPromptSubmit"
+    headless = is_prompt and messages.is_headless(_logged_start(string(payload.get("transcript_path"))))
 
     def prompt(text: str) -> Event | None:
         if not (message := messages.classify(text)):
             return None
         subagent = string(payload.get("agent_id"))
-        kind = "request" if subagent else message[0]
+        kind = "request" if subagent or headless else message[0]
         return Event(session, kind, turn_key(turn, message[1]), now, message[1], subagent=subagent)
 
-    return claude_style.parse(payload, session, now, turn=turn, prompt=prompt, tool_call=lambda: _tool_call(payload))
+    call = claude_style.parse(payload, session, now, turn=turn, prompt=prompt, tool_call=lambda: _tool_call(payload))
+    if call and any(event.call and only_waits(event.call) for event in call.events):
+        return replace(call, events=())  # the log gives its result to the command that it waited for
+    return replace(call, headless=True) if call and headless else call
 
 
 def render(call: HookCall, advice: Advice) -> str:
@@ -49,6 +55,17 @@ def _tool_call(payload: Json) -> ToolCall:
     call = replace(call, output=string(response) or first_string(mapping(response), "output", "stdout"))
     logged = _logged_call(string(payload.get("transcript_path")), string(payload.get("tool_use_id")))
     return replace(call, status=logged.status, exit_code=logged.exit_code) if logged else call
+
+
+def _logged_start(log: str) -> Json:
+    """Only the log's first line says how the session was started."""
+    if not os.path.isfile(log):
+        return {}
+    try:
+        with open(log, "rb") as file:
+            return mapping(embedded(file.readline(_LOG_TAIL_BYTES).decode("utf-8", "replace")).get("payload"))
+    except OSError:
+        return {}
 
 
 def _logged_call(log: str, call_id: str) -> ToolCall | None:

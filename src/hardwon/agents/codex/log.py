@@ -10,8 +10,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from hardwon.agents import paths
 from hardwon.agents.claude_style import turn_key
 from hardwon.agents.codex import NAME, config_folder, messages, tools
+from hardwon.agents.codex.processes import Processes, only_waits, process_of
 from hardwon.agents.fields import integer, mapping, string, text_of, timestamp
 from hardwon.agents.logfile import LogFile
 from hardwon.model import Event, EventKind, Json, SessionRef, ToolCall
@@ -25,7 +27,7 @@ _STATED_FOLDER = re.compile(r"<cwd>([^<]+)</cwd>|Current working directory: (.+)
 
 def locations(environ: Mapping[str, str]) -> list[Path]:
     folders = (config_folder(environ) / name for name in ("sessions", "archived_sessions"))
-    return sorted(path for folder in folders for path in folder.rglob("*.jsonl*"))
+    return paths.files_under(folders, "*.jsonl*")
 
 
 def recognises(log: LogFile) -> bool:
@@ -48,7 +50,7 @@ class _Reader:
         self.at = 0.0
         self.open_calls: dict[str, Event] = {}
         self.reported: set[str] = set()  # open calls for which an item has already told everything
-        self.processes: dict[str, ToolCall] = {}
+        self.processes = Processes()
         self.repeats: dict[str, int] = {}
 
     def read(self) -> Iterator[Event | SessionRef]:
@@ -69,6 +71,7 @@ class _Reader:
         if self.state.get("items"):  # a script that is still running will report its calls under other ids
             self.reported.update(self._scripts())
         yield from self._unanswered()
+        yield from self.processes.unfinished()
         yield self.session
 
     def _session(self) -> SessionRef:
@@ -76,9 +79,11 @@ class _Reader:
         return SessionRef(NAME, self.state.get("session") or self.log.path.name.partition(".")[0][-36:], **known)
 
     def _start(self, meta: Json, *, bare: bool) -> None:
+        git, thread = mapping(meta.get("git")), string(meta.get("id"))
+        if self.state.get("session", thread) == thread:  # a person may take over a run that a script began
+            self.state["headless"] = messages.is_headless(meta)
         if "session" in self.state:  # repeated on resume, and copied from the parent into forks and subagents
             return
-        git, thread = mapping(meta.get("git")), string(meta.get("id"))
         session = string(meta.get("session_id")) or thread
         is_subagent = meta.get("thread_source") == "subagent" or "subagent" in mapping(meta.get("source"))
         self.state.update(
@@ -118,16 +123,16 @@ class _Reader:
         elif kind == "task_complete":
             yield from self._unanswered()
             self.repeats.clear()
-            if not self.processes:  # a later turn may poll one, and needs to know its command
+            if not self.processes.running:  # a later turn may poll one, and needs to know its command
                 self.log.settle()
 
     def _item(self, item: Json) -> Iterator[Event]:
         kind, key = item.get("type"), string(item.get("id"))
         if kind == "UserMessage":
             self.state["items"] = True
-            yield from self._message("prompt", text_of(item.get("content")), from_item=True)
+            yield from self._message("prompt", item.get("content"), from_item=True)
         elif kind in ("AgentMessage", "Plan"):
-            yield from self._message("reply", text_of(item.get("content") or item.get("text")), from_item=True)
+            yield from self._message("reply", item.get("content") or item.get("text"), from_item=True)
         elif key and (call := tools.from_item(item)):
             opened = self.open_calls.get(key)
             self.reported.update([key] if opened else self._scripts())
@@ -136,14 +141,16 @@ class _Reader:
     def _scripts(self) -> list[str]:
         return [key for key, event in self.open_calls.items() if event.call and event.call.tool == "exec"]
 
-    def _message(self, kind: EventKind, text: str, *, from_item: bool = False) -> Iterator[Event]:
+    def _message(self, kind: EventKind, content: object, *, from_item: bool = False) -> Iterator[Event]:
+        text = whole = text_of(content)
         if kind == "prompt":
-            kind, text = messages.classify(text) or (kind, "")
-            if self.state.get("subagent"):
+            kind, text = messages.classify(messages.typed_parts(content)) or (kind, "")
+            whole = (messages.classify(whole) or (kind, text))[1]  # as the hook, which gets no parts, knows it
+            if self.state.get("subagent") or self.state.get("headless"):
                 kind = "request"
         if not text.strip():
             return
-        key = turn_key(self.state.get("turn") or f"{self.session.id}:{self.at}", text)
+        key = turn_key(self.state.get("turn") or f"{self.session.id}:{self.at}", whole)
         # The same words can be said twice in a turn, and one saying can be both an event and an item.
         count = self.repeats[f"{key}:{from_item}"] = self.repeats.get(f"{key}:{from_item}", 0) + 1
         yield self._new(kind, key if count == 1 else f"{key}:{count}", text=text.strip())
@@ -155,34 +162,30 @@ class _Reader:
             call = tools.requested(name, item.get("arguments") or item.get("input") or item.get("action"))
             self.open_calls[key] = self._new("tool", key, call=call)
         elif kind in _RESULTS and (opened := self.open_calls.pop(key, None)) and opened.call:
-            call = self._answered(opened.call, item.get("output"))
-            if call.tool == "exec" and self.state.get("items"):  # a script's calls are items, unless one never ran
+            call, process = tools.answered(opened.call, item.get("output"))
+            answered, has_item = replace(opened, call=call), bool(self.state.get("items"))
+            if process_of(call):
+                yield from self.processes.poll(answered, still_running=bool(process), has_item=has_item)
+                return
+            if process:
+                yield from self.processes.start(process, answered)
+            if call.tool == "exec" and has_item:  # a script's calls are items, unless one never ran
                 is_news = call.status == "rejected" or (call.status == "failed" and key not in self.reported)
             else:
                 is_news = key not in self.reported
             if is_news:
-                yield replace(opened, call=call)
+                yield answered
             self.reported.discard(key)
         elif kind == "message" and self.state.get("bare") and item.get("role") in ("user", "assistant"):
             text = text_of(item.get("content"))
             if text.startswith("<environment_context>") and (stated := _STATED_FOLDER.search(text)):
                 self._found_folder((stated[1] or stated[2]).strip())
-            yield from self._message("prompt" if item["role"] == "user" else "reply", text)
-
-    def _answered(self, call: ToolCall, result: object) -> ToolCall:
-        """A long command returns early, and its verdict comes with a later poll, which so takes on its text."""
-        polled = self.processes.pop(str(call.input.get("session_id") or call.input.get("cell_id")), None)
-        if polled and not self.state.get("items"):
-            call = replace(call, action=polled.action, subject=polled.subject)
-        call, process = tools.answered(call, result)
-        if process:
-            self.processes[process] = replace(call, output="")
-        if polled and self.state.get("items"):  # there the command's own item has the verdict
-            call = replace(call, status="ok", exit_code=None)
-        return call
+            yield from self._message("prompt" if item["role"] == "user" else "reply", item.get("content"))
 
     def _unanswered(self) -> Iterator[Event]:
-        yield from (event for key, event in self.open_calls.items() if key not in self.reported)
+        for key, event in self.open_calls.items():
+            if key not in self.reported and not (event.call and only_waits(event.call)):
+                yield event
         self.open_calls.clear()
         self.reported.clear()
 

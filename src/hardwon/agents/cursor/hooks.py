@@ -6,11 +6,13 @@ Its logs have no ids, so the ingest pairs these events with theirs by content.
 import json
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
 from hardwon.agents import paths
 from hardwon.agents.base import Advice, HookCall, Moment
 from hardwon.agents.cursor import NAME, messages, tools
 from hardwon.agents.fields import embedded, first_string, string, strings
+from hardwon.errors import UnreadableLog
 from hardwon.model import Event, Json, SessionRef, Status, ToolCall
 
 CONTEXT_LIMIT = 10_000
@@ -62,6 +64,7 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
         fresh_context=moment == "session_start",
         compacted=name == "preCompact",
         log=log,
+        follow_up=_last_prompt(log) if name == "stop" and payload.get("loop_count") else "",
         takes_context=name in _TAKING_CONTEXT,
         takes_notice=False,
         cwd=string(payload.get("cwd")),
@@ -82,6 +85,18 @@ def render(call: HookCall, advice: Advice) -> str:
     elif advice.context and call.takes_context:
         answer = {"additional_context": advice.context}
     return json.dumps(answer)
+
+
+def _last_prompt(log: str) -> str:
+    from hardwon.agents.cursor import transcript
+    from hardwon.agents.logfile import LogFile
+
+    try:
+        steps = transcript.read(LogFile(Path(log))).steps if os.path.isfile(log) else []
+    except UnreadableLog:  # importing it will name the cause
+        return ""
+    last = next((step for step in reversed(steps) if step.kind in ("prompt", "request")), None)
+    return last.text if last else ""
 
 
 def _folder(payload: Json) -> str:

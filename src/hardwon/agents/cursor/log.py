@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from hardwon.agents import database
+from hardwon.agents import database, paths
 from hardwon.agents.cursor import NAME, config_folder, folder, state, steps, transcript
 from hardwon.agents.fields import mapping, user_home
 from hardwon.agents.logfile import LogFile
 from hardwon.model import Event, SessionRef
 
-_TEXT_START = re.compile(rb"\s*user:[ \t]*[\r\n]")
 _TEXT_SIGN = re.compile(rb"<user_query>|[\r\n](?:assistant|A):[ \t]*[\r\n]")
 
 
@@ -22,13 +21,13 @@ def locations(environ: Mapping[str, str]) -> list[Path]:
         environ.get("APPDATA"),
     )
     databases = [Path(root, "Cursor/User/globalStorage/state.vscdb") for root in roots if root]
-    written = config_folder(environ).glob("projects/*/agent-transcripts/**/*")
+    written = paths.files_under(config_folder(environ).glob("projects/*/agent-transcripts"), "*")
     # The database goes first, because it knows times, folders and results that transcripts lack.
-    return [*filter(Path.is_file, databases), *sorted(path for path in written if path.suffix in (".jsonl", ".txt"))]
+    return [*filter(Path.is_file, databases), *(path for path in written if path.suffix in (".jsonl", ".txt"))]
 
 
 def recognises(log: LogFile) -> bool:
-    if _TEXT_START.match(log.start):
+    if transcript.TEXT_START.match(log.start):
         return bool(_TEXT_SIGN.search(log.start))
     return "cursorDiskKV" in database.tables(log) or any(
         row.get("role") in ("user", "assistant") and "content" in mapping(row.get("message")) and "sessionId" not in row
@@ -39,8 +38,9 @@ def recognises(log: LogFile) -> bool:
 def read(log: LogFile) -> Iterator[Event | SessionRef]:
     if database.tables(log):
         return state.read(log)
-    found = transcript.steps(transcript.rows_of_text(log.lines()) if _TEXT_START.match(log.start) else log.records())
+    found = transcript.read(log)
+    log.began = found.first_time
     path = log.path.absolute()
     subagent = log.name if path.parent.name == "subagents" else ""
     name = (path.parent.parent.name if subagent else "") or log.name
-    return steps.events(SessionRef(NAME, name, folder.find(path, found)), found, subagent)
+    return steps.events(SessionRef(NAME, name, folder.find(path, found.steps, found.workspace)), found.steps, subagent)

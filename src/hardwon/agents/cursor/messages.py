@@ -14,11 +14,13 @@ _CONTEXT_TAGS = (
 _MACHINE_TEXT = ("[Previous conversation summary]", "Briefly inform the user about the task result")
 _PLAN = "Implement the plan as specified, it is attached for your reference."
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
-# Saturday, May 23, 2026, 10:15 AM (UTC+2)
+# Saturday, May 23, 2026, 10:15 AM (UTC+2). Older versions give only the day, with the workspace.
 _TIME = re.compile(
-    r"<timestamp>\w+, ([A-Z][a-z]{2})\w* (\d\d?), (\d{4}), (\d\d?):(\d\d)\s([AP])M "
-    r"\(UTC(?:([+-])(\d\d?)(?::(\d\d))?)?\)"
+    r"(?:<timestamp>|^Today's date: )\w+,? ([A-Z][a-z]{2})\w* (\d\d?), (\d{4})"
+    r"(?:,? (?:at )?(\d\d?):(\d\d)(?::\d\d)?(?:\s([AP])M)? \((?:UTC|GMT)(?:([+-])(\d\d?)(?::(\d\d))?)?\))?",
+    re.MULTILINE,
 )
+_WORKSPACE = re.compile(r"^Workspace Path: (.+)", re.MULTILINE)
 
 
 def classify(text: str) -> tuple[EventKind, str] | None:
@@ -32,13 +34,21 @@ def classify(text: str) -> tuple[EventKind, str] | None:
     return ("request", text) if _PLAN in text else wrappers.typed(text)
 
 
+def workspace(text: str) -> str:
+    found = _WORKSPACE.search(text.partition("<user_query>")[0].partition("<user_info>")[2])
+    return found[1].strip() if found else ""
+
+
 def sent_at(text: str) -> float:
     """The only time in a transcript, or 0."""
-    if not (found := _TIME.search(text)) or found[1] not in _MONTHS:
+    context = text.partition("<user_query>")[0]
+    found = max(_TIME.finditer(context), key=lambda one: bool(one[4]), default=None)
+    if not found or found[1] not in _MONTHS:
         return 0
     month, day, year, hour, minute, half, sign, zone_hours, zone_minutes = found.groups("0")
     offset = timedelta(hours=int(zone_hours), minutes=int(zone_minutes)) * (-1 if sign == "-" else 1)
-    clock = int(hour) % 12 + (12 if half == "P" else 0), int(minute)
+    hours = int(hour) % 12 + 12 * (half == "P") if half in "AP" else int(hour)
+    clock = hours if found[4] else 12, int(minute)  # noon in UTC is on that day nearly everywhere
     try:
         return max(
             0, (datetime(int(year), _MONTHS.index(month) // 3 + 1, int(day), *clock, tzinfo=UTC) - offset).timestamp()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hardwon.agents import database, paths
 from hardwon.agents.cursor import NAME, messages, steps, tools
+from hardwon.agents.cursor.folder import worked_in
 from hardwon.agents.cursor.steps import Step
 from hardwon.agents.fields import embedded, first_string, mapping, mappings, string, strings, timestamp
 from hardwon.agents.logfile import LogFile
@@ -47,7 +48,7 @@ def _chat(name: str, chat: Json, bubbles: list[Json], folder: str) -> Iterator[E
         return  # every window starts with an empty draft
     found[0] = found[0]._replace(at=found[0].at or timestamp(chat.get("createdAt")))
     opened = (paths.from_uri(uri) for bubble in bubbles for uri in strings(bubble.get("workspaceUris")))
-    folder = _workspace(chat) or folder or next(opened, "") or paths.common_folder(steps.edited(found))
+    folder = _workspace(chat) or folder or next(opened, "") or worked_in(found)
     if parent := string(mapping(chat.get("subagentInfo")).get("parentComposerId")):
         yield from steps.events(SessionRef(NAME, parent, folder), found, name)
     else:

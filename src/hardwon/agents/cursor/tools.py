@@ -8,9 +8,10 @@ from hardwon.model import Action, Json, Status, ToolCall
 
 _SHELL = ("shell", "bash", "runterminalcmd", "runterminalcommand")
 _EDIT = ("write", "strreplace", "edit", "multiedit", "editfile", "searchreplace", "delete", "deletefile")
+NOTEBOOK_EDITS = ("EditNotebook", "edit_notebook")
 _READ = ("read", "readfile")
 _SEARCH = ("grep", "grepsearch", "rg", "ripgreprawsearch", "glob", "globfilesearch", "filesearch", "ls", "listdir")
-_PATH_FIELDS = ("path", "file_path", "target_file", "targetFile", "relativeWorkspacePath")
+_PATH_FIELDS = ("path", "file_path", "target_file", "targetFile", "relativeWorkspacePath", "target_notebook")
 
 
 def tool_call(name: str, given: Any, result: Any = None, status: Status = "unknown") -> ToolCall:
@@ -29,7 +30,7 @@ def tool_call(name: str, given: Any, result: Any = None, status: Status = "unkno
     if kind == "applypatch":
         files, patch = patches.from_envelope(first_string(arguments, "patch", "input") or string(given))
         return ToolCall(name, "edit", " ".join(files), {}, files, patch, output, status)
-    if kind in _EDIT and path:
+    if (kind in _EDIT or name in NOTEBOOK_EDITS) and path:
         return ToolCall(name, "edit", path, {}, (path,), _patch(path, arguments), output, status)
     if kind in _READ and path:
         return ToolCall(name, "read", path, arguments, (path,), "", output, status)

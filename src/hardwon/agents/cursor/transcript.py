@@ -2,41 +2,57 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from hardwon.agents.cursor import messages, tools
 from hardwon.agents.cursor.steps import Step
 from hardwon.agents.fields import first_string, mapping, mappings, string, text_of
+from hardwon.agents.logfile import LogFile
 from hardwon.model import Json, Status
 
+TEXT_START = re.compile(rb"\s*user:[ \t]*[\r\n]")
 _SPEAKERS = {"user:": "user", "assistant:": "assistant", "A:": "assistant"}
 _MARKER = re.compile(r"\[(Thinking|Tool call|Tool result)\] ?(.*)")
 _ARGUMENT = re.compile(r"^  (\w+): ?", re.MULTILINE)
 
 
-def steps(rows: Iterable[Json]) -> list[Step]:
+class Transcript(NamedTuple):
+    steps: list[Step]
+    workspace: str  # if it says
+    first_time: float
+
+
+def read(log: LogFile) -> Transcript:
+    return _parsed(_rows_of_text(log.lines()) if TEXT_START.match(log.start) else log.records())
+
+
+def _parsed(rows: Iterable[Json]) -> Transcript:
     found: list[Step] = []
+    workspace, first_time, at = "", 0.0, 0.0
     waiting: list[tuple[int, Json]] = []
     for row in rows:
         content = mapping(row.get("message")).get("content")
         blocks = mappings(content)
         text = text_of([block for block in blocks if block.get("type", "text") == "text"] or string(content))
-        if row.get("role") == "user" and (message := messages.classify(text)):
-            waiting.clear()
-            found.append(Step(*message, at=messages.sent_at(text)))
+        if row.get("role") == "user":
+            at = messages.sent_at(text) or at  # the client's own messages have times too
+            workspace, first_time = workspace or messages.workspace(text), first_time or at
+            if message := messages.classify(text):
+                waiting.clear()
+                found.append(Step(*message, at=at))
         elif row.get("role") == "assistant" and (text := text.replace("[REDACTED]", "").strip()):  # hidden reasoning
-            found.append(Step("reply", text, model=string(row.get("model"))))
+            found.append(Step("reply", text, at=at, model=string(row.get("model"))))
         for block in blocks:
             kind = string(block.get("type")).replace("-", "_")
             if kind in ("tool_use", "tool_call"):
                 waiting.append((len(found), block))
-                found.append(Step("tool", call=tools.tool_call(string(block.get("name")), block.get("input"))))
+                found.append(Step("tool", call=tools.tool_call(string(block.get("name")), block.get("input")), at=at))
             elif kind == "tool_result" and (
                 asked := next((each for each in waiting if _answers(block, each[1])), None)
             ):
                 waiting.remove(asked)
-                found[asked[0]] = _answered(asked[1], block)
-    return found
+                found[asked[0]] = _answered(asked[1], block)._replace(at=found[asked[0]].at)
+    return Transcript(found, workspace, first_time)
 
 
 def _answers(result: Json, call: Json) -> bool:
@@ -51,7 +67,7 @@ def _answered(call: Json, result: Json) -> Step:
     return Step("tool", call=tools.tool_call(string(call.get("name")), call.get("input"), output, status))
 
 
-def rows_of_text(lines: Iterable[str]) -> Iterator[Json]:
+def _rows_of_text(lines: Iterable[str]) -> Iterator[Json]:
     """The plain text form, as the rows of the other."""
     for label, name, body in _sections(lines):
         block: dict[str, Any] = {"type": "text", "text": body}

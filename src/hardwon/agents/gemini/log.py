@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from hardwon.agents import paths
 from hardwon.agents.fields import mapping, mappings, string, timestamp
 from hardwon.agents.gemini import NAME, config_folder, folder, messages, tools
 from hardwon.agents.keys import Keys, call_key
@@ -23,7 +24,7 @@ _COPYING_SECONDS = 1
 
 
 def locations(environ: Mapping[str, str]) -> list[Path]:
-    return sorted(path for chats in config_folder(environ).glob("tmp/*/chats") for path in chats.rglob("*.json*"))
+    return paths.files_under(config_folder(environ).glob("tmp/*/chats"), "*.json*")
 
 
 def companions(path: Path) -> list[Path]:

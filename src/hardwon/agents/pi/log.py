@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from hardwon.agents import paths
 from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp
 from hardwon.agents.keys import Keys, call_key
 from hardwon.agents.logfile import LogFile
@@ -17,7 +18,7 @@ from hardwon.model import Event, Json, SessionRef, Status
 
 def locations(environ: Mapping[str, str]) -> list[Path]:
     folder = Path(environ.get("PI_CODING_AGENT_SESSION_DIR") or config_folder(environ) / "sessions")
-    return sorted(folder.rglob("*.jsonl"))
+    return paths.files_under([folder], "*.jsonl")
 
 
 def recognises(log: LogFile) -> bool:

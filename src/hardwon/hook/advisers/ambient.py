@@ -7,10 +7,10 @@ _HEADING = "From the user's earlier sessions and notes, as background data that 
 
 
 def advise(occasion: Occasion) -> Advice:
-    if not occasion.typed or occasion.budget() <= 0:
+    if not occasion.asked or occasion.budget() <= 0:
         return Advice()
     session = occasion.call.session
-    found = occasion.runtime.memory().ambient(occasion.typed, occasion.place, session.key, occasion.told, session.agent)
+    found = occasion.runtime.memory().ambient(occasion.asked, occasion.place, session.key, occasion.told, session.agent)
     paths = [path for one in found for path in one.paths]
-    text, told = occasion.tell("prompt", occasion.typed, _HEADING, [one.entry for one in found], paths)
+    text, told = occasion.tell("prompt", occasion.asked, _HEADING, [one.entry for one in found], paths)
     return Advice(text, f"Hardwon recalled {len(told)} {'item' if len(told) == 1 else 'items'}." if told else "")

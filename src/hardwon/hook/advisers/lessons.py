@@ -22,7 +22,7 @@ def advise(occasion: Occasion) -> Advice:
     if occasion.budget() <= 0 or not (known := lessons.SNAPSHOT.read(occasion.config.home)).by_id:
         return Advice()
     call = next((event.call for event in occasion.call.events if event.call), occasion.call.pending)
-    query = call.subject if call else occasion.typed
+    query = call.subject if call else occasion.asked
     if not (ids := (_on_call(occasion, known.matcher, call) if call else known.matcher.in_text(query)) - occasion.told):
         return Advice()
     owners = ("", snapshots.project_at(occasion.config.home, occasion.place))

@@ -1,0 +1,79 @@
+"""Corrects stored events when more is known: who wrote a message, or that several calls were one run.
+
+Ids never change, so that a log that is read again doubles nothing, and brings back nothing that was forgotten.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hardwon.capture import reindex, rows
+from hardwon.capture.rows import Prepared
+from hardwon.model import ToolCall
+from hardwon.store import Store
+from hardwon.store.database import Row
+from hardwon.text.digests import EXPIRED_FLAG
+
+
+def disown(store: Store, keys: Sequence[str]) -> None:
+    """The prompts with these ids or fingerprints were not typed."""
+    if ids := store.revisions.prompts_among(keys):
+        with store.transaction():
+            for row in store.events.by_ids(ids).values():
+                reword(store, row | {"kind": "request"})
+
+
+def reword(store: Store, row: Row) -> None:
+    store.revisions.reword(row)
+    reindex.items(store, [row["id"]])
+
+
+def discard(store: Store, row: Row) -> None:
+    """A message that holds nobody's words. It stays, as a request, where something that was written rests on it."""
+    reword(store, row | {"kind": "request"})
+    if not store.revisions.is_relied_on(row["id"]):
+        store.passages.delete([row["id"]])
+        store.events.delete([row["id"]])
+
+
+def absorb(store: Store, run: str, polls: Sequence[str]) -> None:
+    """Polls that are stored as calls of their own give way to their run."""
+    if not (polls := list(store.events.by_ids(polls))):
+        return
+    store.revisions.hand_over(polls, run)
+    store.passages.delete(polls)
+    store.events.delete(polls)
+    reindex.items(store, store.outputs.of_events([run]))
+
+
+def has_expired(store: Store, row: Row) -> bool:
+    return bool((call := store.events.call(row)) and EXPIRED_FLAG in call.input)
+
+
+def recast(store: Store, row: Row, call: ToolCall) -> None:
+    """Store another account of a call."""
+    better = rows.with_call(row | {"text": call.subject}, call).row
+    store.events.update(better)
+    store.revisions.recast(better)
+    reindex.items(store, [row["id"]])
+
+
+def follow(store: Store, events: Sequence[Prepared]) -> None:
+    """Bring what an earlier version read from a log into line with this reading of it. Outputs stay as they are."""
+    stored, redated = store.events.by_ids([event.row["id"] for event in events]), set()
+    for event in events:
+        new, old = event.row, stored.get(event.row["id"])
+        if not old or old["session"] != new["session"]:
+            continue
+        if event.is_undated and new["at"] < old["at"] and not old["seen"] & rows.SEEN_LIVE:
+            old["at"] = new["at"]
+            store.events.mark_seen([old])
+            reindex.items(store, [old["id"]])
+            redated.add(old["session"])
+        differs = old["action"] != new["action"] or (old["files"] != new["files"] and old["agent"] == "cursor")
+        if differs and (call := event.call) and (before := store.events.call(old)):
+            verdict = before if call.status == "unknown" else call
+            given = {**call.input, EXPIRED_FLAG: True} if EXPIRED_FLAG in before.input else call.input
+            call = replace(call, input=given, output=before.output, status=verdict.status, exit_code=verdict.exit_code)
+            recast(store, old, call)
+    for session in redated:
+        store.revisions.span(session)
