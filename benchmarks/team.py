@@ -1,10 +1,9 @@
-"""A team on one PostgreSQL server: each client has its own home, person, worker and installed hook.
+"""A team on one PostgreSQL server: each client has its own store, person, worker and installed hook.
 
-    python -m benchmarks.team [--items 1000000] [--clients 20] [--seconds 180] [--url URL]
+    python -m benchmarks.team [--items 50000] [--clients 20] [--seconds 120]
 
-Without `--url` it starts a server of its own. With one, a store that an earlier run filled is used again.
-The store holds generated text and vectors in five projects. Every client takes a turn (a prompt, ten tool calls and a
-reply) each 30 seconds. Clients and server share this machine's cores, so the times are upper bounds.
+A founder shares five projects of generated text, and each client joins one. Every client then takes a turn (a prompt,
+ten tool calls and a reply) each 30 seconds. Clients and server share this machine's cores, so clients embed nothing.
 """
 
 import argparse
@@ -12,15 +11,12 @@ import contextlib
 import json
 import os
 import random
-import shutil
 import statistics
 import subprocess
-import tempfile
 import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psycopg
 
@@ -29,15 +25,14 @@ from benchmarks import bench
 from benchmarks.generated import Talk, fill
 from benchmarks.hook_latency import installed_command
 from hardwon import diagnostics
-from hardwon.recall.index import cache_folder
-from hardwon.store.postgres import WRITER_LOCK
 from hardwon.upkeep import worker
+from tests.support.commands import make_repository
 from tests.support.postgres import Cluster
 
 PROJECTS = 5
 CALLS = 10
 TURN_SECONDS = 30
-SERVER = {"fsync": "on", "shared_buffers": "2GB", "maintenance_work_mem": "2GB", "max_connections": 200}
+SERVER = {"fsync": "on", "max_connections": 200}
 
 
 class Client:
@@ -50,13 +45,20 @@ class Client:
             "HARDWON_PERSON": f"person-{number}",
             "HARDWON_MACHINE": f"machine-{number}",
             "HARDWON_WORKER": "on",
+            "HARDWON_EMBEDDINGS": "off",
         }
         self.talk, self.chance = Talk(number + 1), random.Random(number)
         self.times = {"UserPromptSubmit": [], "PreToolUse": [], "PostToolUse": [], "Stop": []}
 
-    def start(self, cache):
-        shutil.copytree(cache, cache_folder(self.home))
-        subprocess.run([bench.BIN / "hardwon", "worker", "start"], env=self.variables, check=True, capture_output=True)
+    def run(self, *arguments, **variables):
+        command = [bench.BIN / "hardwon", *arguments]
+        subprocess.run(command, cwd=self.project, env=self.variables | variables, check=True, capture_output=True)
+
+    def join(self, url):
+        """Returns the seconds that it took."""
+        start = time.perf_counter()
+        self.run("team", "join", url, HARDWON_WORKER="off")
+        return time.perf_counter() - start
 
     def send(self, name, **fields):
         payload = {"session_id": self.session, "cwd": str(self.project), "hook_event_name": name, **fields}
@@ -81,20 +83,17 @@ class Client:
 
 
 class Watcher(threading.Thread):
-    """Samples the server's connections, and whether the lock that every writer takes is held."""
+    """Samples the server's connections."""
 
     def __init__(self, url):
         super().__init__()
         self.connection, self.done = psycopg.connect(url, autocommit=True), threading.Event()
-        self.samples, self._busy_before = [], self._busy()
+        self.most, self._busy_before = 0, self._busy()
 
     def run(self):
-        while not self.done.wait(0.05):
-            self.samples += self.connection.execute(
-                """SELECT (SELECT COUNT(*) FROM pg_stat_activity WHERE application_name = 'hardwon'),
-                          (SELECT COUNT(*) FROM pg_locks WHERE locktype = 'advisory' AND granted AND objid = %s)""",
-                [WRITER_LOCK % 2**32],
-            ).fetchall()
+        while not self.done.wait(0.5):
+            select = "SELECT COUNT(*) FROM pg_stat_activity WHERE application_name = 'hardwon'"
+            self.most = max(self.most, self.connection.execute(select).fetchone()[0])
         self.busy_seconds = self._busy() - self._busy_before
         self.connection.close()
 
@@ -103,21 +102,14 @@ class Watcher(threading.Thread):
         return self.connection.execute(select).fetchone()[0]
 
 
-def prepare(memory, projects, items):
-    stored = memory.store.db.value("SELECT COUNT(*) FROM events")
-    talk, share = Talk(stored), items // PROJECTS
+def found_team(memory, url, projects, items):
+    talk, share = Talk(0), items // PROJECTS
     for number, project in enumerate(projects):
-        if stored < (stop := share * (number + 1)):
-            fill(memory, project, talk, max(stored, share * number), stop)
-    memory.store.db.execute("VACUUM ANALYZE")
-    model, start = memory.embedder().model, time.perf_counter()
-    if not memory.store.vectors.indexed_size(model):
-        memory.store.vectors.keep_index(model)
-        bench.show("Building the vector index", f"{time.perf_counter() - start:.0f} s")
-    bench.show(f"Store of {items:,} items", f"{memory.store.db.size() / 1e6:,.0f} MB")
+        fill(memory, project, talk, share * number, share * (number + 1))
     start = time.perf_counter()
-    memory.search(talk.say(15), project=projects[0])
-    bench.show("A new client's first search, which builds its text index", f"{time.perf_counter() - start:.1f} s")
+    for project in projects:
+        memory.join_team(url, project=project)
+    bench.show(f"Sharing {items:,} items", f"{time.perf_counter() - start:.1f} s")
 
 
 def spread(times):
@@ -126,52 +118,46 @@ def spread(times):
 
 def measure(memory, url, clients, seconds):
     before = memory.stats(all_projects=True)
-    watcher, start = Watcher(url), time.monotonic()
+    watcher = Watcher(url)
     watcher.start()
     with ThreadPoolExecutor(len(clients)) as pool:
         list(pool.map(lambda client: client.work(seconds), clients))
-    time.sleep(10)  # for the workers to empty their spools
+    time.sleep(10)  # for the workers to empty their spools, and send
     watcher.done.set()
     watcher.join()
-    elapsed, after = time.monotonic() - start, memory.stats(all_projects=True)
+    memory.sync_team()
+    after = memory.stats(all_projects=True)
     for name in ("UserPromptSubmit", "PreToolUse", "PostToolUse"):
         times = [one for client in clients for one in client.times[name]]
         bench.show(f"{name} hook, {len(clients)} clients", f"{spread(times)}, of {len(times):,}")
     turns = sum(len(client.times["Stop"]) for client in clients)
-    stored, sent = (after.prompts - before.prompts, after.tool_calls - before.tool_calls), (turns, turns * CALLS)
-    bench.show("Prompts and calls stored", str(stored), target=f"{sent}, as sent", met=stored == sent)
+    got, sent = (after.prompts - before.prompts, after.tool_calls - before.tool_calls), (turns, turns * CALLS)
+    bench.show("Prompts and calls that reached the founder", str(got), target=f"{sent}, as sent", met=got == sent)
     logs = [path.read_text() for client in clients if (path := diagnostics.log_path(client.home)).exists()]
-    bench.show("Hooks that gave up on the server", str(sum(log.count("too slow") for log in logs)))
-    connections, held = zip(*watcher.samples, strict=True)
-    bench.show("Connections", f"at most {max(connections)}")
-    busy, share = watcher.busy_seconds, statistics.mean(held)
-    bench.show("Server's time in statements", f"{busy / elapsed:.2f} s a second, {busy / turns * 1000:.0f} ms a turn")
-    bench.show("Writers' lock held", f"{share:.1%} of the time, {share * elapsed / turns * 1000:.0f} ms a turn")
+    bench.show("Failures that clients logged", str(sum(log.count("\n") for log in logs)))
+    bench.show("Connections", f"at most {watcher.most}")
+    bench.show("Server's time in statements", f"{watcher.busy_seconds / turns * 1000:.0f} ms a turn")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=1_000_000)
+    parser.add_argument("--items", type=int, default=50_000)
     parser.add_argument("--clients", type=int, default=20)
-    parser.add_argument("--seconds", type=int, default=180)
-    parser.add_argument("--url")
+    parser.add_argument("--seconds", type=int, default=120)
     options = parser.parse_args()
     with contextlib.ExitStack() as stack:
-        url = options.url or stack.enter_context(Cluster(**SERVER)).url
-        # The same folders in every run, so that they are the projects of a store that is used again.
-        projects = [Path(tempfile.gettempdir(), "hardwon-team", f"project-{number}") for number in range(PROJECTS)]
-        stack.callback(shutil.rmtree, projects[0].parent)
-        for project in projects:
-            project.mkdir(parents=True, exist_ok=True)
-        folder = stack.enter_context(bench.scratch(model=True, HARDWON_DATABASE_URL=url))
+        url = stack.enter_context(Cluster(**SERVER)).url
+        folder = stack.enter_context(bench.scratch(model=True))
+        projects = [make_repository(folder / f"p{n}", f"https://git.example/team/p{n}.git") for n in range(PROJECTS)]
         memory = stack.enter_context(hardwon.open())
-        prepare(memory, projects, options.items)
-        clients, command = [], installed_command(folder)
-        for number in range(options.clients):
-            client = Client(number, folder, projects[number % PROJECTS], command)
+        command = installed_command(folder)
+        found_team(memory, url, projects, options.items)
+        clients = [Client(number, folder, projects[number % PROJECTS], command) for number in range(options.clients)]
+        joins = [client.join(url) for client in clients]
+        bench.show(f"Joining a project of {options.items // PROJECTS:,} items", f"{statistics.median(joins):.1f} s")
+        for client in clients:
             stack.callback(worker.stop, client.home)
-            client.start(cache_folder(memory.config.home))
-            clients.append(client)
+            client.run("worker", "start")
         measure(memory, url, clients, options.seconds)
 
 

@@ -61,6 +61,7 @@ def home(request, tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     if request.config.getoption("--postgres"):
         monkeypatch.setenv("HARDWON_DATABASE_URL", request.getfixturevalue("postgres_url"))
+        monkeypatch.setenv("HARDWON_OWN_DATABASE", "on")
     monkeypatch.chdir(folder)
     return folder
 

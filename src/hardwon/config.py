@@ -15,6 +15,7 @@ _CHOICES = {
     "wrap_commands": ("on", "off"),
     "lesson_trial": ("on", "off"),
     "worker": ("on", "off"),
+    "own_database": ("on", "off"),
     "embeddings": ("local", "ollama", "openai", "off"),
     "llm": ("off", "openai", "ollama", "anthropic"),
 }
@@ -27,6 +28,8 @@ class Config:
 
     home: Path
     database_url: str = field(default="", repr=False)  # empty: SQLite in the home folder
+    own_database: str = "off"  # that database is one person's, whatever names their machines go by
+    team_url: str = field(default="", repr=False)  # the database through which chosen projects are shared
     database_wait_ms: int = 600  # how long a hook waits for PostgreSQL's first answer
     person: str = ""  # your name in a shared store; empty: your email address in git
     machine: str = ""  # empty: the host name
@@ -75,11 +78,15 @@ def load(home: str | os.PathLike[str] | None = None, environ: Mapping[str, str] 
     folder = Path(os.path.abspath(os.path.expanduser(home))) if home else find_home(environ)
     file = folder / "config.toml"
     values = {key.lower(): _checked(key.lower(), value, str(file)) for key, value in _parse(file).items()}
+    joined = values.get("team_url")
     for name in _DEFAULTS:
         variable = "HARDWON_" + name.upper()
-        if environ.get(variable):
+        # The variable with which a team was joined may live on in a shell's profile.
+        if environ.get(variable) and not (name == "database_url" and environ[variable].strip() == joined):
             value: Any = environ[variable]
             values[name] = _checked(name, value.split(os.pathsep) if _DEFAULTS[name] == () else value, variable)
+    if joined and values.get("database_url") == joined:
+        del values["database_url"]
     return Config(folder, **values)
 
 

@@ -14,6 +14,7 @@ _FILE_NAME = "person"
 class Identity:
     def __init__(self, config: Config) -> None:
         self._config = config
+        self.is_alone = config.own_database == "on"  # whatever names the store's rows carry
         self.machine = _name(config.machine or platform.node()) or "unknown"
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A note in the home that the shared store has been too slow, so that the next hooks do not wait for it again."""
+"""A note in the home that a database's server has been too slow, so that the next hooks do not wait for it again."""
 
 import contextlib
 import time
@@ -6,24 +6,22 @@ from pathlib import Path
 
 from hardwon.files import write_atomically
 
+STORE, TEAM = "outage", "team-outage"
 
-def note(home: Path) -> None:
+
+def note(home: Path, server: str = STORE) -> None:
     with contextlib.suppress(OSError):
-        write_atomically(_path(home), b"")
+        write_atomically(home / "run" / server, b"")
 
 
-def clear(home: Path) -> None:
+def clear(home: Path, server: str = STORE) -> None:
     with contextlib.suppress(OSError):
-        _path(home).unlink()
+        (home / "run" / server).unlink()
 
 
-def age(home: Path) -> float | None:
+def age(home: Path, server: str = STORE) -> float | None:
     """Seconds since it was noted, or None if all is well."""
     try:
-        return abs(time.time() - _path(home).stat().st_mtime)
+        return abs(time.time() - (home / "run" / server).stat().st_mtime)
     except OSError:
         return None
-
-
-def _path(home: Path) -> Path:
-    return home / "run" / "outage"

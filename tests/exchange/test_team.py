@@ -120,6 +120,20 @@ def test_every_kind_of_gate_arrives_as_it_was(a, b):
     assert a.memory.share_rules(**a.here).changes == b.memory.share_rules(**b.here).changes == ()
 
 
+def test_decisions_are_shared_as_decisions_and_global_ones_are_not(a, b):
+    a.memory.remember("Prices are whole cents, because floats lost money", kind="decision", project=a.project)
+    a.memory.remember("My side projects use SQLite", kind="decision", is_global=True)
+    a.memory.share_rules(project=a.project)
+    shutil.copy(a.project / RULES_FILE, b.project)
+
+    b.memory.trust_team_rules(project=b.project)
+
+    for side in (a, b):
+        found = [(one.kind, one.text) for one in side.memory.list(project=side.project) if one.scope == "project"]
+        assert found == [("decision", "Prices are whole cents, because floats lost money")]
+    assert not a.memory.share_rules(project=a.project).changes
+
+
 def test_sharing_keeps_comments_and_order_and_trusts_nothing_unseen(a):
     write(a.folder)
     a.remember("Ask before deleting.", kind="rule")
@@ -159,6 +173,8 @@ def test_the_file_reads_the_same_however_it_was_saved_or_typed(a):
         ('instead = "git push"', "gate = false", "exclude one another"),
         ('instead = "git push"', 'branch = "main"', "Only a git command"),
         (RULES, '[rule]\ntext = "x"', "two brackets"),
+        ('instead = "git push"', 'kind = "decision"', "a decision has no gate"),
+        ('instead = "git push"', 'kind = "fact"', "there is no kind 'fact'"),
         (RULES, "[[rule]]", "needs a `text`"),
         (
             RULES,

@@ -38,7 +38,7 @@ class Beliefs(Memories):
 
         self._catch_up_learning()
         rows = self.store.memories.listed(self._scope(project, all_projects), CURRENT_STATUSES, MEMORY_KINDS)
-        found = accounts.beliefs(self.store, [row for row in rows if row["author"] != "user"])
+        found = accounts.beliefs(self.store, [row for row in rows if row["author"] != "user" and not row["received"]])
         found.sort(key=lambda one: (not one.conflicts, one.status != "active", -one.quality))
         return found[: count("limit", 2**31 if limit is None else limit)]
 
@@ -63,11 +63,11 @@ class Beliefs(Memories):
             if both := {self._memory(id)["id"] for id, _ in accept} & {self._memory(id)["id"] for id in reject}:
                 raise InvalidInput(f"{min(both)} cannot be both accepted and rejected.")
             for id, text in accept:
-                row = self._memory(id)
+                row = self._spare_teammates_rule(self._memory(id))
                 wanted = row["text"] if text is None else memories.checked_text(text), kind or row["kind"]
                 unchanged = wanted == (row["text"], row["kind"])
                 done.append(review.accept(store, row, now) if unchanged else review.edit(store, row, *wanted, now))
-            done += [review.reject(store, self._memory(id), now) for id in reject]
+            done += [review.reject(store, self._spare_teammates_rule(self._memory(id)), now) for id in reject]
             for project in {row["project"] for row in done}:
                 settle(store, project)
         self.refresh_snapshot()

@@ -18,18 +18,21 @@ from hardwon.continuity.experience import notice
 from hardwon.errors import ConfigError, InvalidInput, NotFound, StoreError
 from hardwon.gates import arming
 from hardwon.gates.snapshot import SNAPSHOT as GATES
+from hardwon.gates.standing import gate_of
 from hardwon.learning import pipeline
 from hardwon.model import Place
 from hardwon.recall import brief_files, fixes, last_briefs, lessons, tied_files, trial
 from hardwon.results import KnownProject
-from hardwon.store import DEFAULT_WAIT, Store, connect
-from hardwon.store.database import Database
+from hardwon.store import DEFAULT_WAIT, Store, connect, require_postgres
+from hardwon.store.database import Database, Row
 from hardwon.store.projects import Project
 from hardwon.upkeep.upgrade import runner as upgrade
 
 if TYPE_CHECKING:
     from hardwon.providers.base import Embedder
     from hardwon.recall.search import Search
+    from hardwon.teams.link import Link
+    from hardwon.teams.server import TeamServer
 
 Folder = str | os.PathLike[str] | None
 
@@ -43,6 +46,7 @@ _SNAPSHOTS: list[snapshots.Snapshot[Any]] = [
 _READER_WAIT = 2.0
 _LEARNING_POLL = 0.05
 _READER_LEARNING_SECONDS = 10.0
+_TEAM_RETRY_SECONDS = 30.0
 _MAX_COUNT = 2**31
 
 
@@ -59,6 +63,8 @@ class Core:
         self._store: Store | None = None
         self._embedder: Embedder | None = None
         self._search: Search | None = None
+        self._server: TeamServer | None = None
+        self._has_tried_upgrade = False
 
     def __enter__(self) -> Self:
         return self
@@ -67,10 +73,10 @@ class Core:
         self.close()
 
     def close(self) -> None:
-        for resource in (self._database, self._embedder):
+        for resource in (self._database, self._embedder, self._server):
             if resource:
                 resource.close()
-        self._database = self._store = self._embedder = self._search = None
+        self._database = self._store = self._embedder = self._search = self._server = None
 
     @property
     def database(self) -> Database:
@@ -96,6 +102,51 @@ class Core:
         with self._opening:
             self._search = self._search or Search(self.store, Index(self.store, self.config.home), self.embedder)
             return self._search
+
+    @property
+    def _team_server(self) -> "TeamServer":
+        require_postgres(self.config.team_url, "team_url")
+        from hardwon.teams.server import TeamServer
+
+        with self._opening:
+            self._server = self._server or TeamServer(self.config.team_url, self.database.identity, _READER_WAIT)
+            return self._server
+
+    @property
+    def _team(self) -> "Link":
+        server = self._team_server
+        from hardwon.teams.link import Link
+
+        return Link(self.store, self.config, server)
+
+    def sync_team(self, *, wait: bool = True, stop: Callable[[], bool] = lambda: False) -> None:
+        """Take in teammates' work in the shared projects, and send the user's."""
+        if self.config.team_url and self._upgrade(wait=wait, stop=stop):  # which masks what an earlier release missed
+            if self._team.receive(wait=wait, stop=stop):
+                self._refresh_gates(*_SNAPSHOTS)
+            self._team.send(wait=wait, stop=stop)
+            outage.clear(self.config.home, outage.TEAM)
+
+    def _receive_from_team(self) -> None:
+        if self._with_team(lambda: self._team.receive(wait=False, stop=until(_READER_WAIT))):
+            self._refresh_gates(*_SNAPSHOTS)
+
+    def _send_to_team(self) -> None:
+        if self.config.team_url and not self.store.upgrade.due():
+            self._with_team(lambda: self._team.send(wait=False, stop=until(_READER_WAIT)))
+
+    def _with_team(self, step: Callable[[], object]) -> object:
+        """A command does without a server that is down, and the next ones do not wait for it either."""
+        if not self.config.team_url or self.read_only or self.database.in_transaction:
+            return None
+        if (age := outage.age(self.config.home, outage.TEAM)) is not None and age < _TEAM_RETRY_SECONDS:
+            return None
+        try:
+            return step()
+        except (StoreError, ConfigError, OSError) as error:
+            outage.note(self.config.home, outage.TEAM)
+            diagnostics.report(self.config.home, "reaching the team", error)
+            return None
 
     def embedder(self) -> "Embedder":
         from hardwon.providers.embeddings import open_embedder
@@ -125,6 +176,11 @@ class Core:
         except (StoreError, OSError):
             if not self._store:
                 raise
+        if not (self._has_tried_upgrade or self.database.in_transaction):
+            self._has_tried_upgrade = True  # one wait is enough, and learning does the rest
+            with suppress(StoreError, OSError):
+                self._upgrade(wait=False, stop=until(_READER_LEARNING_SECONDS))
+        self._receive_from_team()
 
     def study(self, *, wait: bool = True, stop: Callable[[], bool] = lambda: False) -> int:
         """Learn from the sessions that have changed. Returns how many there were."""
@@ -255,6 +311,18 @@ class Core:
         with self.store.transaction():
             return projects.ensure(self.store, place).id
 
+    def _is_joint(self, memory: Row) -> bool:
+        """Whether it is a teammate's own row, in a database that holds several people's whole stores."""
+        return not memory.get("received") and self.store.db.is_teammates(memory)
+
+    def _spare_teammates_rule(self, memory: Row) -> Row:
+        if self._is_joint(memory) and (gate := self.store.gates.get(memory["id"])) and gate_of(gate).form.patterns:
+            raise InvalidInput(
+                f"{memory['id']} is {memory['person']}'s rule, and only they can change it. "
+                f"`hardwon gate off {memory['id']}` switches it off for you."
+            )
+        return memory
+
     def _scope(self, folder: Folder, all_projects: bool) -> str | None:
         """A project's id for the store's queries: None for all, and '' where there is no project yet."""
         project = self._project(None if all_projects else folder)
@@ -278,6 +346,8 @@ class Core:
             diagnostics.report(self.config.home, "writing the snapshot", error)
 
     def refresh_brief_files(self) -> None:
+        """Every change ends here, so this is also when the team hears of it."""
+        self._send_to_team()
         wanted = brief_file.folder(self.config.home).is_dir()
         if not wanted and not self.database.shared:
             return

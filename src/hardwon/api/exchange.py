@@ -29,6 +29,7 @@ class Exchanging(Core):
 
         self._catch_up_learning()
         with suppress(StoreError):  # a store that cannot be written can still be saved
+            self._upgrade()
             arming.keep_up(self.store, time.time())
         scope = None if project is None else self._known_project(project)
         if isinstance(file, str | os.PathLike):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.api.core import Core, Folder
 from hardwon.capture.drain import drain
-from hardwon.errors import InvalidInput, NotFound
+from hardwon.errors import InvalidInput, NotFound, StoreError
 from hardwon.files import locked
 from hardwon.recall import items
 from hardwon.results import Forgotten
@@ -27,6 +27,8 @@ class Forgetting(Core):
 
         drain(self.store, self.config)
         kind, row = items.resolve(self.store, id)
+        if kind == "memory" and not everyone:
+            self._spare_teammates_rule(row)
         chosen = selection.of_item(self.store, kind, row, everyone=everyone)
         return self._forget(row["native_id" if kind == "session" else "id"], kind, chosen, preview)
 
@@ -72,6 +74,18 @@ class Forgetting(Core):
         chosen = selection.of_tombstones(self.store)
         return self._forget("", "tombstones", chosen, preview=not (chosen or self.store.traces.quoting_the_forgotten()))
 
+    def _copies_with_team(self) -> list[str]:
+        if not self.config.team_url:
+            return []
+        from hardwon.teams import whole_store
+
+        try:
+            self._team.send(wait=True, stop=lambda: False)
+            is_exposed = bool(whole_store.exposed(self._team_server))
+        except StoreError as error:
+            return [f"If it was shared, the team's database has it until that can be reached. {error}"]
+        return ["The team's database has your old store. Run `hardwon team withdraw --old`."] * is_exposed
+
     def _forget(self, id: str, kind: str, chosen: "Selection", preview: bool) -> Forgotten:
         from hardwon.upkeep.forgetting import leftovers
         from hardwon.upkeep.forgetting.erasing import Eraser
@@ -88,7 +102,7 @@ class Forgetting(Core):
             leftovers.clear(store, home, chosen, eraser)
             self._search = None  # it holds the old index
             self.refresh_snapshot()
-            remains = store.db.scrub()
+            remains = store.db.scrub() + self._copies_with_team()
         counts["quote"] = len({cell[:2] for cell in chosen.cells})
         return Forgotten(
             id=id,

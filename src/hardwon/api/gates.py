@@ -89,6 +89,7 @@ class Gates(Memories):
                 now=now,
             )
             if author == "user" or not (memories.is_users(row) or self.store.gates.get(row["id"])):
+                self._spare_teammates_rule(row)
                 arming.attach(self.store, row, form, "exact", now)
         gate = arming.after_writing(self.store, row, now, by_user=author == "user")
         self.refresh_snapshot()
@@ -171,15 +172,20 @@ class Gates(Memories):
         try:
             with self.store.transaction():
                 row = self._gate(id)
-                self.store.gates.set_switch(row["memory"], switch)
-                self.store.gates.mark_announced([row["memory"]])
-                if switch != "off":
-                    self.store.gates.drop_overrides(row["memory"])
+                gates, memory = self.store.gates, row["memory"]
+                if row["is_teammates"]:
+                    (gates.distrust if switch == "off" else gates.trust)(memory)
+                if not self._is_joint(self._memory(memory)):
+                    gates.set_switch(memory, switch)
+                    gates.mark_announced([memory])
+                    if switch != "off":
+                        gates.drop_overrides(memory)
                 arming.note(self.store, row, action, time.time())
         except StoreError as error:
             raise StoreError(f"{error} Meanwhile, `hardwon gate lift ID --for 1d` works without it.") from error
         lifts.revoke(self.config.home, row["memory"])
         self._refresh_gates()
+        self._send_to_team()
         return standing.described(self._gate(row["memory"]))
 
     def _gate(self, id: str) -> Row:

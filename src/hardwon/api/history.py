@@ -19,7 +19,7 @@ from hardwon.api.session import InSession
 from hardwon.api.tasks import Tasks
 from hardwon.capture import accounts, output_files, telemetry
 from hardwon.capture.drain import drain
-from hardwon.errors import InvalidInput, NotFound, ProviderError
+from hardwon.errors import ConfigError, InvalidInput, NotFound, ProviderError, StoreError
 from hardwon.model import CURRENT_STATUSES
 from hardwon.recall import items
 from hardwon.results import (
@@ -101,10 +101,12 @@ class History(Notes, Tasks, Exchanging, Lessons, Reflection, Outputs, InSession)
 
         events, embedded, degraded = drain(self.store, self.config), 0, None
         self._read_notes(None, everywhere=True)
+        self._try_team()
         sessions, reflected = self.study(), self._reflect_if_set()
         self._review_work()
         expired = self.expire()
         self.refresh_snapshot()
+        unshared = self._try_team()
         try:
             with closing(open_embedder(self.config, threads=min(os.cpu_count() or 1, 8))) as embedder:
                 if switch_model:
@@ -117,7 +119,15 @@ class History(Notes, Tasks, Exchanging, Lessons, Reflection, Outputs, InSession)
                 self.store.vectors.keep_index(embedder.model)
         except ProviderError as error:
             degraded = str(error)
-        return Learned(events, sessions, embedded, degraded, reflected, expired)
+        return Learned(events, sessions, embedded, degraded, reflected, expired, unshared)
+
+    def _try_team(self) -> str | None:
+        """Returns why it failed."""
+        try:
+            self.sync_team()
+        except (StoreError, ConfigError) as error:
+            return str(error)
+        return None
 
     def expire(self, *, wait: float | None = None, stop: Callable[[], bool] = lambda: False) -> Expired:
         """Remove the outputs and telemetry that are past their retention period or their cap."""

@@ -68,7 +68,7 @@ class Memories(Core):
         """Replace a memory with new words. The old one is kept as superseded, and no longer recalled."""
         text, now = memories.checked_text(text), time.time()
         with self.store.transaction():
-            old = self._memory(id)
+            old = self._spare_teammates_rule(self._memory(id))
             if one_of("author", author, ("user", "agent")) == "agent" and self._is_beyond_agents(old):
                 raise InvalidInput(f"{old['id']} is the user's word, or has a gate: an agent cannot replace it.")
             new = memories.write(
@@ -91,7 +91,7 @@ class Memories(Core):
     def archive(self, id: str) -> Memory:
         """Retire a memory without deleting it. Remembering the same words again brings it back."""
         with self.store.transaction():
-            row = memories.set_status(self.store, self._memory(id), "archived", time.time())
+            row = memories.set_status(self.store, self._spare_teammates_rule(self._memory(id)), "archived", time.time())
         self.refresh_snapshot()
         return self.store.memories.described([row])[0]
 

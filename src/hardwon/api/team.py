@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from hardwon.api.core import Folder
 from hardwon.api.memories import Memories
 from hardwon.errors import InvalidInput, NotConfirmed, NotFound
 from hardwon.files import write_atomically
-from hardwon.model import RULES_FILE
+from hardwon.model import RULES_FILE, digest
 from hardwon.results import TeamRules
 
 if TYPE_CHECKING:
@@ -20,29 +21,31 @@ if TYPE_CHECKING:
 
 class Team(Memories):
     def team_rules(self, *, project: Folder = None) -> TeamRules:
-        """What trusting the project's rules file would change. It changes nothing."""
+        """What trusting the project's rules file, and teammates' rules, would change. It changes nothing."""
         path, _, rules = self._rules_file(project)
-        return self._compared(path, self._scope(project, False) or "", rules)
+        return self._with_teammates(self._compared(path, scope := self._scope(project, False) or "", rules), scope)
 
     def trust_team_rules(self, *, project: Folder = None, version: str | None = None) -> TeamRules:
-        """Put the file's rules in force, and retire those that have left it.
+        """Put the file's and teammates' rules in force, and retire those that have been dropped.
 
-        With the `version` from `team_rules`, it refuses a file that has changed since it was shown.
+        With the `version` from `team_rules`, it refuses rules that have changed since they were shown.
         """
         from hardwon.exchange import team
+        from hardwon.teams import trust
 
         path, _, rules = self._rules_file(project)
-        if version not in (None, team.version(rules)):
-            raise NotConfirmed(f"{path} has changed since it was shown. Nothing was trusted.")
         with self.store.transaction():
             owner = self._own_project(project)
-            changes = self._compared(path, owner, rules).changes
+            found = self._with_teammates(self._compared(path, owner, rules), owner)
+            if version not in (None, found.version):
+                raise NotConfirmed(f"{path} or a teammate's rule has changed since it was shown. Nothing was trusted.")
+            trust.accept(self.store, owner, time.time())
             team.trust(self.store, owner, rules, time.time())
         self.refresh_snapshot()
-        return TeamRules(str(path), path.exists(), team.version(rules), len(rules), changes)
+        return replace(found, trusted=len(rules))
 
     def share_rules(self, ids: Sequence[str] = (), *, project: Folder = None) -> TeamRules:
-        """Add memories to the rules file: by default, the user's rules for this project and whatever blocks there."""
+        """Add memories to the rules file: by default, the user's rules and decisions, and whatever blocks."""
         from hardwon.capture.notes.reading import words
         from hardwon.exchange import rules_file, team
 
@@ -57,7 +60,9 @@ class Team(Memories):
             if odd := [row for row in sources if row["project"] not in (owner, "") or row["status"] != "active"]:
                 raise InvalidInput(f"{odd[0]['id']} is not in force in this project, so it cannot be shared.")
             if not (sources or rules):
-                raise NotFound('There is no rule to share. `hardwon remember --kind rule "Never ..."` makes one.')
+                raise NotFound(
+                    'There is no rule or decision to share. `hardwon remember --kind rule "Never ..."` makes one.'
+                )
             known = {words(rule.text): rule for rule in rules}
             wanted = [team.rule_of(store, row) for row in sources]
             new = [rule for rule in wanted if team.differs(rule, known.get(words(rule.text)))]
@@ -81,6 +86,13 @@ class Team(Memories):
         with _blaming(path):
             document = rules_file.read(path) if os.path.lexists(path) else ""
             return path, document, rules_file.parse(document)
+
+    def _with_teammates(self, found: TeamRules, project: str) -> TeamRules:
+        from hardwon.teams import trust
+
+        if not (theirs := trust.waiting(self.store, project)):
+            return found
+        return replace(found, version=digest(found.version, repr(theirs)), changes=(*found.changes, *theirs))
 
     def _compared(self, path: Path, project: str, rules: Sequence["Rule"]) -> TeamRules:
         from hardwon.exchange import team

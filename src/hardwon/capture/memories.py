@@ -79,6 +79,8 @@ def write(
         old = store.memories.by_ids([id]).get(id, {})
         if author == "agent" and _is_users_to_say(store, id, old):
             return old
+        if author == "user" and old:
+            old = made_own(store, old)
         labels = [" ".join(safe_text(tag).lower().split()) for tag in tags]
         named = () if kind in LEARNED_KINDS else entities.files_named(text)  # those only mention files in passing
         row = {
@@ -104,6 +106,15 @@ def write(
         else:
             save(store, row, evidence)
     return row
+
+
+def made_own(store: Store, row: Row) -> Row:
+    """The user has said a memory's words, which may so far have been only a teammate's."""
+    if row["received"]:
+        store.memories.take_over(row["id"])
+    elif store.db.is_teammates(row):  # one row serves them both
+        store.gates.trust(row["id"])
+    return store.memories.by_ids([row["id"]])[row["id"]]
 
 
 def is_users(row: Row) -> bool:

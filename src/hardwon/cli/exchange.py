@@ -1,12 +1,14 @@
 """Commands that take data out, and share rules through the repository."""
 
 import sys
+from dataclasses import asdict
 
 import click
 
 from hardwon.cli.frame import Run, command
 from hardwon.errors import NotConfirmed
 from hardwon.render import exchange as render
+from hardwon.teams.text import sharing
 
 
 @command()
@@ -36,24 +38,55 @@ def export(run: Run, path: str, markdown: bool) -> None:
 
 @click.group()
 def team() -> None:
-    """Share rules and gates through a file in the repository."""
+    """Share rules through a file in the repository, or a project through a database."""
 
 
 @command()
 def status(run: Run) -> None:
-    """Show what trusting hardwon-rules.toml would change.
+    """Show what you share, and which rules wait for your trust.
 
     \b
     hardwon team status
     """
-    found = run.memory.team_rules(project=run.project)
-    run.emit(found, lambda: render.team_rules(found) + "\nTo accept: hardwon team trust" * bool(found.changes))
+    found, shared = run.memory.team_rules(project=run.project), run.memory.sharing()
+    rules = render.team_rules(found) + "\nTo accept: hardwon team trust" * bool(found.changes)
+    run.emit(asdict(found) | {"sharing": shared}, lambda: f"{sharing(shared)}\n\n{rules}" if shared else rules)
+
+
+@command()
+@click.argument("url", default="")
+def join(run: Run, url: str) -> None:
+    """Share this repository's sessions, memories and tasks through a team's database.
+
+    URL is needed the first time only. Your other projects stay in your own store.
+
+    \b
+    hardwon team join postgresql://me@db.example.com/hardwon
+    hardwon team join --project ~/code/api
+    """
+    done = run.memory.join_team(url, project=run.project)
+    run.emit(done, lambda: sharing(done))
+
+
+@command()
+@click.option("--old", is_flag=True, help="Delete what is there from when that database held your whole store.")
+def withdraw(run: Run, old: bool) -> None:
+    """Take your work in this project out of the team's database, and stop sharing it.
+
+    Your own store keeps it, and teammates' stores drop their copies.
+
+    \b
+    hardwon team withdraw
+    hardwon team withdraw --old
+    """
+    done = run.memory.withdraw_exposed() if old else run.memory.withdraw_project(run.project)
+    run.emit(done, lambda: sharing(done))
 
 
 @command()
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def trust(run: Run, yes: bool) -> None:
-    """Put the rules in hardwon-rules.toml in force, as they are now.
+    """Put the rules in hardwon-rules.toml, and teammates' rules, in force as they are now.
 
     A rule that has left the file is archived. An agent cannot run this.
 
@@ -72,9 +105,9 @@ def trust(run: Run, yes: bool) -> None:
 @command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 def share(run: Run, ids: tuple[str, ...]) -> None:
-    """Write rules to hardwon-rules.toml, for you to commit.
+    """Write rules and decisions to hardwon-rules.toml, for you to commit.
 
-    Without ids: your rules for this project, and whatever else blocks here.
+    Without ids: your rules and decisions for this project, and whatever else blocks here.
 
     \b
     hardwon team share
@@ -91,7 +124,7 @@ def _confirm() -> None:
         raise NotConfirmed("Nothing was trusted.")
 
 
-for _one in (status, trust, share):
+for _one in (status, trust, share, join, withdraw):
     team.add_command(_one)
 
 COMMANDS = [export, team]

@@ -17,7 +17,7 @@ from hardwon.results import Forgotten
 @click.option("--session", metavar="ID", help="A whole session, with its subagents'.")
 @click.option("--pattern", metavar="TEXT", help="Every item that holds this text, in any letter case.")
 @click.option("--regex", is_flag=True, help="The pattern is a regular expression.")
-@click.option("--everyone", is_flag=True, help="In a shared store, what is your teammates' too.")
+@click.option("--everyone", is_flag=True, help="In a database of several people's whole stores, theirs too.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def forget(

@@ -44,7 +44,7 @@ def import_logs(run: Run, paths: tuple[str, ...], trust: bool) -> None:
 
 @command()
 @click.option("--dry-run", is_flag=True, help="Report what the stored prompts would yield, and write nothing.")
-@click.option("--switch-model", is_flag=True, help="Embed a shared store anew with your model, for everyone.")
+@click.option("--switch-model", is_flag=True, help="Embed a PostgreSQL store anew with this machine's model.")
 def learn(run: Run, dry_run: bool, switch_model: bool) -> None:
     """Finish all background work now, and wait for it.
 
@@ -58,6 +58,7 @@ def learn(run: Run, dry_run: bool, switch_model: bool) -> None:
     with run.progress("Embedding") as progress:
         learned = run.memory.learn(progress, switch_model=switch_model)
     warn(learned.degraded)
+    warn(learned.team_problem)
     sessions, passages = render.counted(learned.sessions, "session"), render.counted(learned.embedded, "passage")
     done = f"Learned from {sessions} and embedded {passages}."
     if learned.expired and learned.expired.outputs:

@@ -86,7 +86,7 @@ MENU = {
     "In and out": [
         Entry("history", "import ~/old/.claude/projects", "Read agents' logs, or an export"),
         Entry("exchange", "export backup.jsonl", "Back up, move or sync everything"),
-        Entry("exchange", "team share", "Share rules through the repository"),
+        Entry("exchange", "team share", "Share rules, or a project, with a team"),
     ],
     "With a model": [
         Entry("reflection", "quickstart", "Print instructions for an agent"),

@@ -14,6 +14,7 @@ from hardwon import agents, render
 from hardwon.cli.frame import Run, command
 from hardwon.errors import NotConfirmed
 from hardwon.results import Changes, Check, Diagnosis, FileEdit, SetUp
+from hardwon.teams.text import sharing
 from hardwon.text.plain import clean, printable
 
 _COLOURS = {"ok": "green", "warning": "yellow", "broken": "red"}
@@ -27,8 +28,9 @@ _yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 @command()
 @click.option("--agent", "names", multiple=True, metavar="NAME", help="Only this agent, detected or not. Repeatable.")
+@click.option("--own-database", is_flag=True, help="HARDWON_DATABASE_URL is yours alone: keep everything there.")
 @_yes_option
-def setup(run: Run, names: tuple[str, ...], yes: bool) -> None:
+def setup(run: Run, names: tuple[str, ...], own_database: bool, yes: bool) -> None:
     """Connect your agents and import their history.
 
     It shows what it will change and asks first. Running it again is safe.
@@ -36,13 +38,15 @@ def setup(run: Run, names: tuple[str, ...], yes: bool) -> None:
     \b
     hardwon setup --agent codex --yes
     """
-    plan = run.memory.plan_setup(names)
+    plan = run.memory.plan_setup(names, own_database=own_database, project=run.project)
     if _has_edits(plan):
         then = "Then it imports the history of every agent on this machine"
         if run.memory.config.embeddings == "local":
             then += ", and downloads the embedding model if that is missing"
         _confirm(run, "setup", [*_plan(plan), then + "."], yes)
-    done = run.memory.setup(names, watch=lambda stage: run.progress(stage, in_bytes=True))
+    done = run.memory.setup(
+        names, own_database=own_database, project=run.project, watch=lambda stage: run.progress(stage, in_bytes=True)
+    )
     _finish(run, done, lambda: _from_home(_set_up(done)), _agents_failure(done.changes))
 
 
@@ -125,7 +129,8 @@ def _set_up(done: SetUp) -> str:
     ]
     if not done.changes.agents:
         lines.append("No agent was found to set up. To name one: hardwon setup --agent claude-code")
-    parts = [[*lines, *_history(done)], render.highlights(done.highlights).splitlines(), _steps(done.changes)[1:]]
+    team = sharing(done.team).splitlines() if done.team else []
+    parts = [[*lines, *_history(done)], team, render.highlights(done.highlights).splitlines(), _steps(done.changes)[1:]]
     closing = _TRY if done.sessions else ["To see what will happen as you work, run `hardwon demo`."]
     return _text("\n\n".join("\n".join(part) for part in [*parts, closing] if part).splitlines())
 

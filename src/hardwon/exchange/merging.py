@@ -84,8 +84,11 @@ class Merge:
             old = codec.plain(table, stored[key]) if (key := _key(table, row)) in stored else None
             if not old:
                 written.append((None, row))
-            elif self._may_change(table, old) and (new := versions.merged(table.name, old, row)) != old:
-                written.append((old, new))
+            elif self._may_change(table, old):
+                # Saving it also makes the user's own of what had come as a copy, through their team.
+                new = versions.merged(table.name, old, row)
+                if new != old or stored[key].get("received"):
+                    written.append((old, new))
         exchange.save(table, [codec.stored(table, row) for _, row in written])
         for part in parts(table.name):
             exchange.delete(part.name, next(iter(part.needs)), [row["id"] for old, row in written if old])
@@ -161,7 +164,7 @@ class Merge:
         for project in sorted(self._changed_projects - {""}):
             if self._trusted:
                 twins.fold_memories(store, project, self._now)
-            _break_cycles(store, project)
+            break_cycles(store, project)
             store.claims.unsettle(project)
             self._changed_sessions.update(store.exchange.sessions_of(project)[-1:])
         store.exchange.relearn(self._changed_sessions)
@@ -185,7 +188,7 @@ def _batches(records: Iterable[tuple[int, Json]]) -> Iterator[tuple[Exported, li
         yield current, batch
 
 
-def _break_cycles(store: Store, project: str) -> None:
+def break_cycles(store: Store, project: str) -> None:
     """Each side made one task wait for the other. The earlier change gives way."""
     while loop := changes.cycle(store.tasks.listed(project)):
         row, needed = min(pairwise(loop), key=lambda pair: (pair[0]["updated_at"], pair[0]["id"]))

@@ -29,11 +29,14 @@ PREAMBLE = """\
 # Rules for this repository's coding agents, shared through Hardwon.
 # A change here takes effect for each person once they have run `hardwon team trust`.
 # Each rule has a `text`. Optional: command, branch, unless, path, access, tool, needs, instead, gate = false.
+# With kind = "decision", it records a choice and its reason.
 """
+
+KINDS = ("rule", "decision")
 
 _MAX_BYTES = 2**20
 _LISTS = ("command", "branch", "unless", "path", "access", "tool", "needs")
-_KEYS = ("text", *_LISTS, "instead", "gate", "form")
+_KEYS = ("text", *_LISTS, "instead", "gate", "form", "kind")
 _PLURALS = {"commands": "command", "branches": "branch", "paths": "path", "tools": "tool", "rules": "rule"}
 _HEADER = re.compile(r"^[ \t]*\[\[[ \t]*rules?[ \t]*\]\]", re.MULTILINE | re.IGNORECASE)
 _BLOCK = re.compile(rf"(?:^[ \t]*#.*\n){{0,50}}{_HEADER.pattern}", _HEADER.flags)  # with the comment above it
@@ -44,14 +47,15 @@ _JOINERS = "\u200c\u200d\u200e\u200f"  # which some scripts and emoji need
 class Rule(NamedTuple):
     text: str
     form: Form | None  # None: whatever can be read from the text
+    kind: str = "rule"  # or "decision"
 
     def to_json(self) -> str:
-        return json.dumps({"text": self.text, "form": self.form and self.form.to_json()})
+        return json.dumps({"text": self.text, "form": self.form and self.form.to_json(), "kind": self.kind})
 
     @classmethod
     def from_json(cls, text: str) -> "Rule":
         data = json.loads(text)
-        return cls(data["text"], data["form"] and Form.from_json(data["form"]))
+        return cls(data["text"], data["form"] and Form.from_json(data["form"]), data.get("kind", "rule"))
 
 
 def read(path: Path) -> str:
@@ -121,10 +125,15 @@ def _rule(table: Json) -> Rule:
     is_exact = any(lists.values()) or bool(instead)
     if is_exact + bool(spelled) + (not is_gated) > 1:
         raise InvalidInput("`gate = false`, `form` and the keys that spell out a gate exclude one another.")
-    form = _exact(lists, instead) if is_exact else _form(spelled) if spelled else None if is_gated else Form()
+    if (kind := _text("kind", table.get("kind", "rule")).lower()) not in KINDS:
+        raise InvalidInput(f"there is no kind {one_line(kind, 40)!r}. Choose from: {', '.join(KINDS)}.")
+    if kind == "decision" and (is_exact or spelled):
+        raise InvalidInput("a decision has no gate. Leave `kind` out to make it a rule.")
+    is_gated &= kind == "rule"
+    form = _exact(lists, instead) if is_exact else checked_form(spelled) if spelled else None if is_gated else Form()
     if not (text or (form and form.patterns)):
         raise InvalidInput('it needs a `text`, such as text = "Never force-push to main."')
-    return Rule(checked_text(text or f"Not allowed: {form}."), form)
+    return Rule(checked_text(text or f"Not allowed: {form}."), form, kind)
 
 
 def _exact(lists: dict[str, list[str]], instead: str) -> Form:
@@ -147,7 +156,7 @@ def _exact(lists: dict[str, list[str]], instead: str) -> Form:
     return replace(forms[0], patterns=tuple(sorted(patterns, key=lambda pattern: not pattern.program)))
 
 
-def _form(text: str) -> Form:
+def checked_form(text: str) -> Form:
     with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
         form = Form.from_json(json.loads(text))
         for pattern in (*form.patterns, *form.needs):
@@ -161,6 +170,8 @@ def _form(text: str) -> Form:
 
 
 def _block(rule: Rule) -> str:
+    if rule.kind == "decision":
+        return "[[rule]]\n" + tomlkit.dumps({"text": rule.text, "kind": rule.kind})
     keys = {"text": rule.text} | (_spelled(replace(rule.form, grave=False)) if rule.form else {})
     return "[[rule]]\n" + tomlkit.dumps(keys)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hardwon.capture import memories
 from hardwon.capture.notes.reading import words
-from hardwon.exchange.rules_file import Rule
+from hardwon.exchange.rules_file import KINDS, Rule
 from hardwon.gates import arming, standing
 from hardwon.gates.gate import Form
 from hardwon.gates.sentences import compile_rule
@@ -40,14 +40,19 @@ def differences(before: dict[str, Rule], rules: Sequence[Rule]) -> list[RuleChan
 
 def differs(rule: Rule, written: Rule | None) -> bool:
     """`grave` only matters to a gate that warns, so the file does not hold it."""
-    return not written or replace(_form(rule), grave=False) != replace(_form(written), grave=False)
+    return (
+        not written
+        or rule.kind != written.kind
+        or replace(_form(rule), grave=False) != replace(_form(written), grave=False)
+    )
 
 
 def trust(store: Store, project: str, rules: Sequence[Rule], now: float) -> None:
     """A rule that has not changed is left as the user has it, even if they have switched it off or archived it."""
     before, after = trusted(store, project), {words(rule.text): rule for rule in rules}
     for row in store.team_rules.trusted(project):
-        if words(Rule.from_json(row["entry"]).text) not in after:
+        old = Rule.from_json(row["entry"])
+        if not (new := after.get(words(old.text))) or new.kind != old.kind:
             store.team_rules.save(row["memory"], "", now)
             memory = store.memories.by_ids([row["memory"]])[row["memory"]]
             if memory["status"] in CURRENT_STATUSES:
@@ -55,7 +60,14 @@ def trust(store: Store, project: str, rules: Sequence[Rule], now: float) -> None
     for rule in (rule for key, rule in after.items() if before.get(key) != rule):
         evidence = [{"event": "", "session": "", "at": now, "quote": rule.text}]
         row = memories.write(
-            store, project=project, kind="rule", text=rule.text, author="user", evidence=evidence, now=now, tags=[TAG]
+            store,
+            project=project,
+            kind=rule.kind,
+            text=rule.text,
+            author="user",
+            evidence=evidence,
+            now=now,
+            tags=[TAG],
         )
         # Exact, even when it was read from the words: a later compiler must not change what was trusted.
         arming.attach(store, row, _form(rule), "exact", now)
@@ -64,12 +76,13 @@ def trust(store: Store, project: str, rules: Sequence[Rule], now: float) -> None
 
 
 def worth_sharing(store: Store, project: str) -> list[Row]:
-    """The project's rules that the user wrote or accepted and has not switched off, and whatever else blocks."""
+    """The project's rules and decisions that the user wrote or accepted and left on, and whatever else blocks."""
     found = []
     for row in store.memories.listed(project, ["active"], arming.KINDS):
         gate = store.gates.get(row["id"])
         state = standing.described(gate).state if gate else "advice"
-        if row["project"] and (state == "block" or (row["kind"], row["author"], state) == ("rule", "user", "advice")):
+        is_stated = row["author"] == "user" and row["kind"] in KINDS and not store.db.is_teammates(row)
+        if row["project"] and (state == "block" or (is_stated and state != "off")):
             found.append(row)
     return found
 
@@ -77,13 +90,16 @@ def worth_sharing(store: Store, project: str) -> list[Row]:
 def rule_of(store: Store, memory: Row) -> Rule:
     gate = store.gates.get(memory["id"])
     form = standing.gate_of(gate).form if gate and gate["switch"] != "off" else Form()
+    if memory["kind"] == "decision" and not (gate and standing.state_of(gate) == "block"):
+        return Rule(memory["text"], Form(), "decision")
     return Rule(memory["text"], None if form == compile_rule(memory["text"]) else form)
 
 
 def retire_sources(store: Store, project: str, sources: Sequence[Row], now: float) -> None:
     """A lesson or a learned statement that has become a rule of the team would otherwise be told twice."""
     for row in sources:
-        if row["project"] and row["id"] != (id := memories.id_in(store, project, "rule", row["text"])):
+        id = memories.id_in(store, project, rule_of(store, row).kind, row["text"])
+        if row["project"] and row["id"] != id:
             memories.set_status(store, row, "superseded", now, id)
 
 

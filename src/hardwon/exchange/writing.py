@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import mkstemp
 from typing import IO
@@ -11,7 +11,7 @@ from typing import IO
 from hardwon import __version__
 from hardwon.errors import InvalidInput, NotFound
 from hardwon.exchange import codec, framing
-from hardwon.model import DIARY
+from hardwon.model import DIARY, Json
 from hardwon.results import Exported, iso
 from hardwon.store import Store
 from hardwon.store.catalogue import EXPORTED
@@ -28,17 +28,23 @@ def write(store: Store, stream: IO[bytes], project: str | None, now: float) -> E
             "projects": len(store.projects.all()) if project is None else 1,
         }
         writer = framing.Writer(stream, header)
-        for table in (table for table in EXPORTED.values() if not table.within):
-            for page in store.exchange.pages(table, project):
-                for row in page:
-                    if table.name == "reflections":
-                        row["through"] = store.exchange.last_read(row["session"], row["through"])
-                    writer.add(table.name, codec.plain(table, row))
-                counts[table.name] += sum(row.get("kind") != DIARY or table.name != "memories" for row in page)
+        for table, row in rows(store, None if project is None else [project]):
+            writer.add(table, row)
+            counts[table] += row.get("kind") != DIARY or table != "memories"
         writer.end()
     stream.flush()
     counted = {name: counts[name] for name in ("projects", "sessions", "events", "memories", "tasks")}
     return Exported(None, writer.size, tombstones=counts["forgotten"], **counted)
+
+
+def rows(store: Store, projects: Sequence[str] | None) -> Iterator[tuple[str, Json]]:
+    """Of these projects, where '' is what is global, or of everything. Each comes with its table's name."""
+    for table in (table for table in EXPORTED.values() if not table.within):
+        for page in store.exchange.pages(table, projects):
+            for row in page:
+                if table.name == "reflections":
+                    row["through"] = store.exchange.last_read(row["session"], row["through"])
+                yield table.name, codec.plain(table, row)
 
 
 @contextlib.contextmanager

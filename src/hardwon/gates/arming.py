@@ -94,7 +94,7 @@ def note(store: Store, gate: Row, action: str, now: float, event: Row | None = N
 
 def _is_on_trial(row: Row) -> bool:
     gate = standing.gate_of(row)
-    return bool(gate.form.patterns) and not gate.firm
+    return bool(gate.form.patterns) and not gate.firm and not row["is_teammates"]
 
 
 def _replay(store: Store, rows: Sequence[Row]) -> None:

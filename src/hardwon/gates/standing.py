@@ -36,6 +36,12 @@ def state_of(row: Json) -> str:
     return _state(row, _gate(row))[0]
 
 
+def awaits_trust(row: Json) -> bool:
+    """Whether it is a teammate's gate, which blocks for them, and on which the user has not ruled."""
+    is_meant = row["switch"] != "off" and (row["source"] == "exact" or _is_owners_word(row))
+    return bool(row["is_teammates"] and not row["trusted"] and is_meant and json.loads(row["form"])["patterns"])
+
+
 def is_armed(row: Json, gate: Gate) -> bool:
     return _state(row, gate)[0] in ("warn", "block")
 
@@ -85,6 +91,10 @@ def _gate(row: Json, rule: str = "", origin: str = "") -> Gate:
 
 
 def _is_firm(row: Json) -> bool:
+    return bool(row["trusted"]) if row["is_teammates"] else _is_owners_word(row)
+
+
+def _is_owners_word(row: Json) -> bool:
     """A rule that a person wrote, or anything that they accepted. A preference that they noted is not a ban."""
     accepted = row["observed"] or row["author"] != "user"
     return bool(row["switch"] == "firm" or (row["owner"] == "user" and (row["kind"] == "rule" or accepted)))
@@ -96,9 +106,13 @@ def _state(row: Json, gate: Gate) -> tuple[str, str]:
         return "advice", _UNCOMPILED
     if row["status"] != "active":
         return "off", f"Its memory is {row['status']}."
+    if row["is_teammates"] and gate.firm:
+        return "block", "You trusted this teammate's rule, so it always blocks."
     if row["switch"] == "off":
         why = "It came in another person's export" if row["switched_at"] < 0 else "The user turned it off"
         return "off", f"{why}. `hardwon gate on {gate.id}` turns it on."
+    if row["is_teammates"]:
+        return "advice", f"It is a teammate's, and only advises until you trust it. {confirm}"
     if gate.firm:
         return "block", "A person forbade this on purpose, so it always blocks."
     if gate.is_overridden:
@@ -114,7 +128,9 @@ def _state(row: Json, gate: Gate) -> tuple[str, str]:
 
 
 def _origin(row: Json) -> str:
-    if row["owner"] == "user":
+    if row["is_teammates"]:
+        who = f"set by the teammate {one_line(row['person'], 60)}"
+    elif row["owner"] == "user":
         who = "set by the user" if row["author"] == "user" else "accepted by the user"
     else:
         who = "written by an agent" if row["owner"] == "agent" else _ORIGINS[row["source"]]

@@ -63,7 +63,11 @@ def stored_call(store: Store, event: Row) -> tuple[ToolCall | None, Site]:
 
 def _met(store: Store, project: str, call: ToolCall, site: Site) -> list[Row]:
     """Gates that stayed advice for the history's sake count too: a person's word outweighs the history."""
-    rows = {row["memory"]: row for row in store.gates.active(project) if row["switch"] != "off"}
+    rows = {
+        row["memory"]: row
+        for row in store.gates.active(project)
+        if row["switch"] != "off" and (row["trusted"] or not row["is_teammates"])
+    }
     gates = [gate for gate in map(standing.gate_of, rows.values()) if not gate.is_overridden]
     return [rows[hit.gate.id] for hit in Rulebook.of(gates).hits(call, site)]
 

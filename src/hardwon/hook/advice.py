@@ -16,7 +16,7 @@ from hardwon.text.plain import estimate_tokens
 # Modules of `hook.advisers`, each with `advise(Occasion) -> Advice`, loaded only for their moments. The earlier ones
 # have first call on the budget. Around tool calls, none may touch the store.
 ADVISERS: dict[Moment, tuple[str, ...]] = {
-    "session_start": ("ledger", "checkpoint", "brief", "last_brief", "notes", "new_gates", "team"),
+    "session_start": ("ledger", "checkpoint", "brief", "last_brief", "notes", "new_gates", "team", "teammates"),
     "subagent_start": ("brief",),
     "prompt": ("ledger", "new_gates", "checkpoint", "brief", "last_brief", "lessons", "ambient", "loops", "team"),
     "before_tool": ("gates", "lessons", "files", "wrapping", "ledger"),

@@ -25,6 +25,7 @@ _MAX_DELAY_SECONDS = 3.0  # under a steady stream of hooks, a step is taken this
 _POLL_SECONDS = 1.0  # for what other processes have written
 _SNAPSHOT_SECONDS = 30.0
 _NOTES_SECONDS = 10.0
+_TEAM_SECONDS = 3.0
 _REFLECT_SECONDS = 30.0
 _EXPIRY_SECONDS, _RETRY_EXPIRY_SECONDS = 3600.0, 60.0
 _MAX_BACKOFF_SECONDS = 60.0
@@ -62,6 +63,8 @@ class Background:
         self._attempt("loading the model", self._load_model)
         self._attempt("clearing up", lambda: sweep(self.memory.config.home))
         gc.freeze()  # a full collection over every loaded module would stall a hook
+        if self.memory.config.team_url:  # apart, since a server can hang
+            threading.Thread(target=self._follow_team, daemon=True).start()
         while True:
             self._watch_server()
             self._attempt("emptying the spool", self._drain)
@@ -79,6 +82,11 @@ class Background:
             if time.monotonic() < deadline:
                 self._wake.wait(_POLL_SECONDS)
             self._wait_for_quiet()
+
+    def _follow_team(self) -> NoReturn:
+        while True:
+            self._attempt("reaching the team", lambda: self.memory.sync_team(wait=False, stop=until(_TEAM_SECONDS)))
+            time.sleep(_TEAM_SECONDS)
 
     def _wait_for_quiet(self) -> None:
         deadline = time.monotonic() + _MAX_DELAY_SECONDS

@@ -39,6 +39,8 @@ class InProcess:
     def catch_up(self, call: HookCall) -> None:
         if call.moment == "session_start":
             self.memory().drain_briefly(1.0, logs=True)
+            if self.config.worker == "off":  # or the one that is about to start does it
+                self.memory().sync_briefly()
             self.memory().study_briefly(1.0)
             self.memory().refresh_snapshot()
             sweep(self.config.home)
@@ -46,6 +48,8 @@ class InProcess:
             self.memory().drain_briefly(0.5, logs=call.moment == "turn_end")
             if call.moment == "turn_end":
                 self.memory().study_briefly(0.5)
+                if self.config.worker == "off":
+                    self.memory().sync_briefly()
 
 
 def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None) -> bytes:

@@ -1,10 +1,12 @@
 """The memory as hooks use it: it gives up quickly, and never waits for a model to load."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
-from hardwon import diagnostics
+from hardwon import diagnostics, outage
 from hardwon.api import Hardwon
 from hardwon.capture.drain import drain, until
 from hardwon.errors import HardwonError, ProviderError
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 WAIT = 0.25
 
 _STUDY_LIMIT_SECONDS = 2.5
+_SYNC_LIMIT_SECONDS = 1.5
 
 
 class HookMemory(Hardwon):
@@ -25,6 +28,21 @@ class HookMemory(Hardwon):
 
     def load_embedder(self) -> "Embedder":
         return super().embedder()
+
+    def _with_team(self, step: Callable[[], object]) -> None:
+        """No step of a hook waits for the team's database."""
+
+    def sync_briefly(self) -> None:
+        """For a hook with no worker. A server that does not answer in time is left alone for a while."""
+        if not self.config.team_url:
+            return
+        seconds = self.config.database_wait_ms / 1000
+        sync = partial(self.sync_team, wait=False, stop=until(seconds))
+        thread = threading.Thread(target=super()._with_team, args=(sync,), daemon=True)
+        thread.start()
+        thread.join(min(2 * seconds, _SYNC_LIMIT_SECONDS))
+        if thread.is_alive():
+            outage.note(self.config.home, outage.TEAM)
 
     def drain_briefly(self, seconds: float, *, logs: bool) -> None:
         """What does not get in now stays in the spool."""

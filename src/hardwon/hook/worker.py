@@ -138,6 +138,7 @@ def _identity(settings: Config) -> tuple[str, ...]:
     return (
         settings.worker,
         settings.database_url,
+        settings.team_url,
         settings.person,
         settings.machine,
         settings.embeddings,

@@ -31,6 +31,8 @@ LEARNERS: tuple[str, ...] = (
     "continuity.experience.learner",
     "learning.gating",  # last: it compiles the rules that the others wrote
 )
+# From a teammate's session only what happened is learned: what they said or judged is not the user's word.
+_OF_TEAMMATES = ("learning.diary", "learning.fixes", "learning.procedures", "learning.layout")
 
 _SESSIONS_A_PASS = 200
 _POLL_SECONDS = 0.2
@@ -74,8 +76,9 @@ def _study(study: Study, stop: Callable[[], bool]) -> int:
     learners = [cast(Learner, import_module(f"hardwon.{name}")) for name in LEARNERS]
     for session in store.sessions.unlearned(study.now, _SESSIONS_A_PASS, project=study.project):
         events, ended = store.events.of_session(session["id"]), not is_running(session, study.now)
-        for learner in learners:
-            _attempt(config, learner.from_session, study, session, events, ended=ended)
+        for name, learner in zip(LEARNERS, learners, strict=True):
+            if name in _OF_TEAMMATES or not session["received"]:
+                _attempt(config, learner.from_session, study, session, events, ended=ended)
         done.append({**session, "closed": int(ended)})
         if stop():
             break

@@ -158,7 +158,7 @@ def _last_sessions(store: Store, audience: Audience, now: float, left_out: list[
         return 2 * same_branch + int(row["root"] == audience.place.root) - 4 * store.db.is_teammates(row)
 
     recent = store.sessions.recent(audience.project, _SESSIONS_CONSIDERED, top_level=True)
-    if store.db.shared:  # a busy team must not crowd out the user's own
+    if any(map(store.db.is_teammates, recent)):  # a busy team must not crowd out the user's own
         recent += store.sessions.recent(audience.project, _MAX_SESSIONS, top_level=True, mine=True)
     recent = [row for id, row in {row["id"]: row for row in recent}.items() if id != audience.session]
     for row in recent:

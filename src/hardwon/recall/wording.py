@@ -36,7 +36,10 @@ def source(store: Store, row: Row, at: float) -> str:
 
 
 def _whose(store: Store, row: Row) -> str:
-    return f", from teammate {one_line(row['person'], 60)}" if store.db.is_teammates(row) else ""
+    if not store.db.is_teammates(row):
+        return ""
+    is_own = row["person"] == store.person
+    return ", from the user's other machine" if is_own else f", from teammate {one_line(row['person'], 60)}"
 
 
 def quoted(text: str, limit: int) -> str:

@@ -1,8 +1,8 @@
-"""Exports, and the team's rules file."""
+"""Exports, the team's rules file, and the team's database."""
 
 from dataclasses import dataclass
 
-__all__ = ["Exported", "ExportedPages", "Merged", "RuleChange", "TeamRules"]
+__all__ = ["Exported", "ExportedPages", "Merged", "RuleChange", "SharedProject", "Sharing", "TeamRules"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,27 @@ class RuleChange:
     blocks: str | None  # what it would stop; None for advice
     instead: str | None
     blocked: str | None  # what it stops at present
+    person: str | None = None  # the teammate whose rule it is, if it came through the team's database
+
+
+@dataclass(frozen=True, slots=True)
+class SharedProject:
+    name: str
+    remote: str
+    sent: int  # the user's sessions, memories, tasks and threads
+    teammates: tuple[str, ...]
+    paused: str | None  # why nothing is sent or taken in
+
+
+@dataclass(frozen=True, slots=True)
+class Sharing:
+    database: str
+    projects: tuple[SharedProject, ...] = ()
+    elsewhere: tuple[str, ...] = ()  # remotes that only the user's other machines share
+    exposed: tuple[str, ...] = ()  # what it holds of theirs as a whole store, whether chosen or not
+    is_the_store: bool = False  # everything new still goes there
+    withdrawn: tuple[str, ...] = ()  # just now
+    problem: str | None = None  # why it could not be asked
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,3 +62,4 @@ class Learned:
     degraded: str | None
     reflected: Reflected | None = None  # when a language model is set
     expired: Expired | None = None
+    team_problem: str | None = None  # why the team's database could not be reached

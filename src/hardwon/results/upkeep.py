@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from hardwon.results.exchange import Sharing
 from hardwon.results.status import Highlights
 from hardwon.results.totals import Imported
 
@@ -46,6 +47,7 @@ class SetUp:
     degraded: str | None
     highlights: Highlights
     in_background: bool  # the worker is finishing the learning and the embedding
+    team: Sharing | None = None
 
 
 @dataclass(frozen=True, slots=True)

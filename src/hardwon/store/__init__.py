@@ -1,5 +1,6 @@
 """All of Hardwon's SQL. Each query is written once, and runs on SQLite and on PostgreSQL."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from hardwon.config import Config
@@ -106,15 +107,24 @@ def _vectors(database: Database) -> Vectors:
 
 
 def connect(config: Config, wait: float = DEFAULT_WAIT) -> Database:
-    url = config.database_url
-    if not url:
-        return SQLite(config.home / FILE_NAME, Identity(config), wait)
+    if config.database_url:
+        return open_postgres(config.database_url, Identity(config), wait)
+    return SQLite(config.home / FILE_NAME, Identity(config), wait)
+
+
+def open_postgres(url: str, identity: Identity, wait: float) -> Database:
+    require_postgres(url, "database_url")
+    from hardwon.store.postgres import Postgres
+
+    return Postgres(url, identity, wait)
+
+
+def require_postgres(url: str, setting: str) -> None:
     if not url.startswith(("postgresql://", "postgres://")):
-        raise ConfigError("database_url must start with postgresql://. Leave it unset to use SQLite.")
+        raise ConfigError(f"{setting} must start with postgresql://. Leave it unset to use SQLite alone.")
     try:
-        from hardwon.store.postgres import Postgres
+        import_module("psycopg")
     except ImportError as error:
         raise ConfigError(
-            "database_url needs the PostgreSQL driver: install Hardwon with its `postgres` extra."
+            f"{setting} needs the PostgreSQL driver: install Hardwon with its `postgres` extra."
         ) from error
-    return Postgres(url, Identity(config), wait)

@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.model import CURRENT_STATUSES, MEMORY_KINDS
 from hardwon.results import Page, Paging
 from hardwon.store.database import Row, in_batches
-from hardwon.store.table import Table, own, visible
+from hardwon.store.table import Table, made_here, own, visible
 
 FOREVER = 1e12
 FAILURES = ("failed", "rejected")
@@ -172,7 +172,7 @@ class Browsing(Table):
 
     def last_heard(self) -> dict[str, float]:
         """When a hook of each agent last reported."""
-        select = f"SELECT agent, MAX(live_at) FROM sessions s WHERE live_at > 0 AND {own('s')} GROUP BY agent"
+        select = f"SELECT agent, MAX(live_at) FROM sessions s WHERE live_at > 0 AND {made_here('s')} GROUP BY agent"
         return dict(self.db.tuples(select))
 
     def _rows(self, columns: str, source: str, order: str, paging: Paging, filters: Row) -> Page[Row]:

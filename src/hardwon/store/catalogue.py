@@ -30,13 +30,13 @@ EXPORTED = {
         Exported("forgotten"),
         Exported("projects", local=("number",)),
         Exported("project_keys", ("key",), _PROJECT, within="projects"),
-        Exported("sessions", needs=_PROJECT, local=("number", "revision", "learned", "closed")),
+        Exported("sessions", needs=_PROJECT, local=("number", "revision", "learned", "closed", "received")),
         Exported("events", needs=_SESSION, local=("seq",)),
         Exported("outputs", needs=_PROJECT | _EVENT),
         Exported("output_chunks", ("output", "number"), {"output": "outputs"}),
         # Learning can make these again, but with only some of them it would withdraw memories and their feedback.
         Exported("findings", ("session", "kind", "key"), _SESSION),
-        Exported("memories", needs=_PROJECT),
+        Exported("memories", needs=_PROJECT, local=("received",)),
         Exported("evidence", ("memory", "event", "session"), _MEMORY, within="memories"),
         Exported("standings", ("memory",), _MEMORY, local=("stamp",), within="memories"),
         Exported("weighed", ("memory", "event"), _MEMORY | _EVENT, within="memories"),
@@ -55,8 +55,8 @@ EXPORTED = {
         Exported("reflections", ("session",), _SESSION, local=("revision", "tries", "retry_at")),
         Exported("changes", needs=_SESSION | _EVENT),
         Exported("anchors", ("memory", "name"), _MEMORY, local=("stamp",)),
-        Exported("tasks", needs=_PROJECT),
-        Exported("threads", needs=_PROJECT),
+        Exported("tasks", needs=_PROJECT, local=("received",)),
+        Exported("threads", needs=_PROJECT, local=("received",)),
     )
 }
 # Made again from the exported rows, or from the user's own files.
@@ -73,6 +73,9 @@ LOCAL = (
     "compactions",
     "llm_calls",
     "upgrade",
+    "shares",
+    "shared_items",
+    "trusts",
 )
 
 

@@ -85,10 +85,14 @@ class Database(ABC):
     @property
     def viewer(self) -> str:
         """The person whose own rows are wanted, or '' where all rows are one person's."""
-        return self.identity.person if self.shared else ""
+        return self.identity.person if self.shared and not self.identity.is_alone else ""
+
+    @property
+    def in_transaction(self) -> bool:
+        return bool(getattr(self._thread, "connection", None))
 
     def is_teammates(self, row: Row) -> bool:
-        return self.viewer not in (row["person"], "")
+        return bool(row.get("received")) or self.viewer not in (row["person"], "")
 
     @contextmanager
     def exclusive(self, job: str) -> Iterator[bool]:
@@ -140,7 +144,7 @@ class Database(ABC):
     def transaction(self, wait: float | None = None) -> Iterator[None]:
         """All or nothing. A transaction inside another is part of the outer one."""
         self._check_writable()
-        if getattr(self._thread, "connection", None):
+        if self.in_transaction:
             yield
             return
         with self._connection() as connection:

@@ -9,13 +9,13 @@ import zstandard
 from hardwon.model import ToolCall
 from hardwon.results import StoredEvent, iso
 from hardwon.store.database import Row, in_batches
-from hardwon.store.table import Table, lines, own, prefix_range
+from hardwon.store.table import Table, lines, made_here, prefix_range
 from hardwon.text import digests
 
 _SELECT = """
     SELECT e.seq, e.id, e.alias, e.fingerprint, e.seen, e.session, e.kind, e.at, e.subagent, e.model, e.rejects, e.tool,
            e.action, e.status, e.exit_code, e.hidden_failure, e.error, e.files, e.text, s.agent, s.native_id, s.project,
-           s.person
+           s.person, s.received
     FROM events e JOIN sessions s ON s.id = e.session"""
 
 _thread = threading.local()
@@ -122,7 +122,7 @@ class Events(Table):
         """The newest first, of all the viewer's sessions in the project or of one."""
         return self.db.rows(
             f"""{_SELECT} WHERE s.project = :project AND e.kind = 'tool' AND (:session = '' OR s.native_id = :session)
-                AND {own("s")} ORDER BY e.at DESC, e.seq DESC LIMIT :limit OFFSET :offset""",
+                AND {made_here("s")} ORDER BY e.at DESC, e.seq DESC LIMIT :limit OFFSET :offset""",
             project=project,
             session=native_id,
             limit=limit,

@@ -12,16 +12,16 @@ _NUMBERED = {"sessions": "number", "events": "seq"}  # by the counter of the tab
 
 
 class Exchange(Table):
-    def pages(self, table: Exported, project: str | None) -> Iterator[list[Row]]:
-        """All that the viewer may export, of one project or of everything. Events keep their order."""
+    def pages(self, table: Exported, projects: Sequence[str] | None) -> Iterator[list[Row]]:
+        """All that the viewer may export, of some projects or of everything. Events keep their order."""
         order = [_NUMBERED[table.name]] if table.name in _NUMBERED else table.key
         names, after = ", ".join(f"t.{name}" for name in order), ""
-        wanted, last = _in_scope(table, "t", project is not None), Row()
+        wanted, last = _in_scope(table, "t", projects is not None), Row()
         if table.name == "tasks":
             wanted += " AND t.author <> 'todo'"  # mirrors of agents' own lists, which learning makes
         while rows := self.db.rows(
             f"SELECT t.* FROM {table.name} t WHERE {wanted} {after} ORDER BY {names} LIMIT {_PAGE}",
-            project=project,
+            projects=projects or (),
             **last,
         ):
             last = {f"last_{name}": rows[-1][name] for name in order}
@@ -61,6 +61,9 @@ class Exchange(Table):
     def delete(self, table: str, column: str, values: Collection[Any]) -> int:
         delete = f"DELETE FROM {table} WHERE {column} IN (:values)"
         return sum(self.db.execute(delete, values=batch) for batch in in_batches(list(values)))
+
+    def mark_received(self, table: str, id: str, person: str) -> None:
+        self.db.execute(f"UPDATE {table} SET received = :person WHERE id = :id", person=person, id=id)
 
     def revivals(self) -> dict[str, int]:
         return dict(self.db.tuples("SELECT id, times FROM revivals"))
@@ -120,14 +123,25 @@ class Exchange(Table):
         return self.db.column("SELECT id FROM sessions WHERE project = :project ORDER BY last_at", project=project)
 
 
-def _in_scope(table: Exported, alias: str, one_project: bool) -> str:
+def _in_scope(table: Exported, alias: str, some_projects: bool) -> str:
     """A condition: the row, and each row that it needs, may go."""
-    conditions = [visible(alias)] if table.name == "memories" else ["1 = 1"]
-    if one_project and (table.name == "projects" or "project" in table.needs):
-        conditions.append(f"{alias}.{'id' if table.name == 'projects' else 'project'} = :project")
+    conditions = ["1 = 1"]
+    # Copies of teammates' work come again from the team, and must go when they are taken back.
+    if table.name == "memories":
+        conditions = [
+            visible(alias),
+            f"({alias}.received = '' OR {alias}.id IN (SELECT memory FROM trusts))",
+            f"""NOT ({alias}.author = 'learned' AND EXISTS (
+                    SELECT 1 FROM evidence v JOIN events e ON e.id = v.event JOIN sessions s ON s.id = e.session
+                    WHERE v.memory = {alias}.id AND s.received <> ''))""",
+        ]
+    elif table.name == "sessions":
+        conditions = [f"{alias}.received = ''"]
+    if some_projects and (table.name == "projects" or "project" in table.needs):
+        conditions.append(f"{alias}.{'id' if table.name == 'projects' else 'project'} IN (:projects)")
     for column, name in table.needs.items():
         if name != "projects":
             inner = f"{alias}_{column}"
-            found = f"{inner}.id = {alias}.{column} AND {_in_scope(EXPORTED[name], inner, one_project)}"
+            found = f"{inner}.id = {alias}.{column} AND {_in_scope(EXPORTED[name], inner, some_projects)}"
             conditions.append(f"({alias}.{column} IS NULL OR EXISTS (SELECT 1 FROM {name} {inner} WHERE {found}))")
     return " AND ".join(conditions)

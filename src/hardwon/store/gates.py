@@ -4,18 +4,22 @@ import time
 from collections.abc import Sequence
 
 from hardwon.store.database import Row
-from hardwon.store.table import Table, visible
+from hardwon.store.table import Table, made_here, own, visible
 from hardwon.store.tombstones import Tombstones
 
 _SELECT = f"""
     SELECT g.*, m.project, m.kind, m.status, m.text, m.author AS owner, m.person, m.created_at,
+           NOT {made_here("m")} AS is_teammates, COALESCE(t.proposal, '') AS proposal,
+           t.memory IS NOT NULL OR (NOT {own("m")} AND EXISTS (
+               SELECT 1 FROM team_rules r WHERE r.memory = m.id AND r.entry <> '')) AS trusted,
            (SELECT COUNT(*) FROM gate_log l WHERE l.gate = g.memory AND l.action = 'confirmed') AS confirmations,
            (SELECT COUNT(*) FROM gate_log l WHERE l.gate = g.memory AND l.action = 'overridden') AS overrides,
            (SELECT COUNT(*) FROM evidence v WHERE v.memory = g.memory AND v.event <> '') AS observed
-    FROM gates g JOIN memories m ON m.id = g.memory AND {visible("m")}"""
+    FROM gates g JOIN memories m ON m.id = g.memory AND {visible("m")}
+        LEFT JOIN trusts t ON t.memory = g.memory AND {own("t")}"""
 _CALLS = """
     FROM events e JOIN sessions s ON s.id = e.session
-    WHERE (:project = '' OR s.project = :project) AND e.kind = 'tool' AND e.at <= :before"""
+    WHERE (:project = '' OR s.project = :project) AND s.received = '' AND e.kind = 'tool' AND e.at <= :before"""
 
 
 class Gates(Table):
@@ -59,6 +63,18 @@ class Gates(Table):
     def set_switch(self, memory: str, switch: str) -> None:
         update = "UPDATE gates SET switch = :switch, switched_at = :now WHERE memory = :id"
         self.db.execute(update, switch=switch, now=time.time(), id=memory)
+
+    def trust(self, memory: str) -> None:
+        row = {"memory": memory, "person": self.db.identity.person, "proposal": ""}
+        self.distrust(memory)
+        self.db.insert("trusts", [row])
+        self.mark_announced([memory])
+
+    def distrust(self, memory: str) -> None:
+        self.db.execute(f"DELETE FROM trusts WHERE memory = :id AND {own('trusts')}", id=memory)
+
+    def propose(self, memory: str, proposal: str) -> None:
+        self.db.execute("UPDATE trusts SET proposal = :proposal WHERE memory = :id", id=memory, proposal=proposal)
 
     def set_replayed(self, memory: str, replayed: int, ordinary: int) -> None:
         self.db.execute(
@@ -107,7 +123,7 @@ class Gates(Table):
         """The calls that a person refused, with a reason, in the project's other sessions."""
         return self.db.column(
             """SELECT e.rejects FROM events e JOIN sessions s ON s.id = e.session
-               WHERE s.project = :project AND e.session <> :session AND e.rejects <> ''""",
+               WHERE s.project = :project AND s.received = '' AND e.session <> :session AND e.rejects <> ''""",
             project=project,
             session=session,
         )

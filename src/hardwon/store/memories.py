@@ -33,6 +33,14 @@ class Memories(Table):
             )
             self.add_evidence(row["id"], evidence)
 
+    def take_over(self, id: str) -> None:
+        """A copy of a teammate's becomes the user's own. A gate or a trigger that the user never saw stays behind."""
+        if not self.db.execute("DELETE FROM trusts WHERE memory = :id", id=id):
+            for table in ("gates", "triggers"):
+                self.db.execute(f"DELETE FROM {table} WHERE memory = :id", id=id)
+        update = "UPDATE memories SET received = '', person = :person, machine = :machine WHERE id = :id"
+        self.db.execute(update, id=id, person=self.db.identity.person, machine=self.db.identity.machine)
+
     def add_evidence(self, memory: str, evidence: Sequence[Row]) -> None:
         self.db.insert("evidence", [{**item, "memory": memory} for item in evidence], "ON CONFLICT DO NOTHING")
 

@@ -98,7 +98,7 @@ class Passages(Table):
 
     def of_teammates_globals(self) -> list[int]:
         """The passages that the viewer must never be given."""
-        if not self.db.shared:
+        if not self.db.viewer:
             return []
         return self.db.column(
             """SELECT seq FROM passages WHERE item IN (

@@ -1,4 +1,4 @@
-"""PostgreSQL, chosen by `database_url`."""
+"""PostgreSQL, for a whole store or for a team's database."""
 
 import re
 import select
@@ -39,15 +39,16 @@ class Postgres(Database):
     begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     backup_suffix = ".sql.gz"
     driver_error = psycopg.Error
+    setting = "database_url"  # as errors name it
 
     def __init__(self, url: str, identity: Identity, wait: float) -> None:
         super().__init__(identity, wait)
         try:
             self._options: dict[str, Any] = conninfo_to_dict(url)
         except psycopg.Error:  # its message would quote the password
-            raise ConfigError("database_url is not a valid PostgreSQL URL. Percent-encode its password.") from None
+            raise ConfigError(f"{self.setting} is not a valid PostgreSQL URL. Percent-encode its password.") from None
         if "@" in str(self._options.get("host", "")).lstrip("@"):
-            raise ConfigError("database_url has more than one `@`. Write an `@` in the password as %40.")
+            raise ConfigError(f"{self.setting} has more than one `@`. Write an `@` in the password as %40.")
         self._options.setdefault("connect_timeout", max(2, min(10, int(wait))))
         self._options = {**_CONNECTION_DEFAULTS, **self._options, "client_encoding": "utf8"}
         self._passwords = [*_URL_PASSWORD.findall(url), str(self._options.get("password", ""))]
@@ -60,12 +61,12 @@ class Postgres(Database):
         return psycopg.connect(autocommit=True, prepare_threshold=None, **self._options)
 
     def _begin(self, connection: psycopg.Connection, wait: float) -> None:
-        timeout = max(1, int(wait * 1000))
-        connection.execute(
-            f"""BEGIN; SET LOCAL lock_timeout = {timeout};
-                SET LOCAL idle_in_transaction_session_timeout = '{_SILENT_WRITER}';
-                SELECT pg_advisory_xact_lock({WRITER_LOCK})"""
-        )
+        connection.execute(f"{self.begin_writing(wait)}; SELECT pg_advisory_xact_lock({WRITER_LOCK})")
+
+    @staticmethod
+    def begin_writing(wait: float) -> str:
+        return f"""BEGIN; SET LOCAL lock_timeout = {max(1, int(wait * 1000))};
+                   SET LOCAL idle_in_transaction_session_timeout = '{_SILENT_WRITER}'"""
 
     @contextmanager
     def exclusive(self, job: str) -> Iterator[bool]:
@@ -106,7 +107,8 @@ class Postgres(Database):
     def _explain(self, error: Exception) -> str:
         failure = " ".join(str(error).split())
         shown = self._masked(failure.partition(" Multiple connection attempts")[0].partition(" Is the server")[0])
-        return f"The store {self.name} failed: {shown.rstrip('.')}. {postgres_server.mend_for(failure)}".strip()
+        mend = postgres_server.mend_for(failure).replace("database_url", self.setting)
+        return f"The store {self.name} failed: {shown.rstrip('.')}. {mend}".strip()
 
     def _masked(self, text: str) -> str:
         for password in filter(None, self._passwords):

@@ -3,6 +3,7 @@
 from hardwon.errors import StoreError
 from hardwon.store.database import Database
 
+TEAM_TABLE = "hardwon_team"  # which marks a database as a team's
 OLDEST_SERVER = 14
 OLDEST_PGVECTOR = (0, 8)  # the first whose index scan goes on until a filter is satisfied
 
@@ -32,14 +33,23 @@ def mend_for(failure: str) -> str:
 
 
 def make_ready(database: Database) -> None:
-    """Before the tables are made or changed."""
+    """Before a store's tables are made or changed."""
+    check_server(database)
+    if database.has_table(TEAM_TABLE) and not database.has_table("hardwon_schema"):
+        raise StoreError(
+            f"{database.name} is a team's database, so your whole store is not put there. "
+            "Run `hardwon setup` in the repository that you want to share."
+        )
+    with database.transaction():
+        _add_pgvector(database)
+
+
+def check_server(database: Database) -> None:
     version = int(database.value("SHOW server_version_num")) // 10_000
     if version < OLDEST_SERVER:
         raise StoreError(f"{database.name} runs PostgreSQL {version}. Upgrade it to {OLDEST_SERVER} or newer.")
     if (encoding := database.value("SHOW server_encoding")) != "UTF8":
         raise StoreError(f"{database.name} is encoded as {encoding}. Create it with `createdb -E UTF8 -T template0`.")
-    with database.transaction():
-        _add_pgvector(database)
 
 
 def _add_pgvector(database: Database) -> None:

@@ -2,14 +2,14 @@
 
 from hardwon.store.database import Row
 from hardwon.store.sessions import RUNNING_FOR
-from hardwon.store.table import Table, own
+from hardwon.store.table import Table, made_here, own
 
 _CALLS_KEPT = 30 * 86_400
 # A subagent's session is its parent's work, and one in which nothing was asked teaches nothing.
 # A teammate's is never sent to my model.
 _READABLE = f"""
     FROM sessions s LEFT JOIN reflections r ON r.session = s.id
-    WHERE (:all OR s.project = :project) AND s.parent = '' AND {own("s")}
+    WHERE (:all OR s.project = :project) AND s.parent = '' AND {made_here("s")}
         AND EXISTS (SELECT 1 FROM events WHERE session = s.id AND kind IN ('prompt', 'request'))"""
 _UNREAD = """(s.revision > COALESCE(r.revision, 0)
     AND EXISTS (SELECT 1 FROM events WHERE session = s.id AND seq > COALESCE(r.through, 0)))"""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from hardwon.results import Session, iso
 from hardwon.store.database import Row
-from hardwon.store.table import Table, own
+from hardwon.store.table import Table, made_here
 from hardwon.text.authorship import headline, is_wrapper
 from hardwon.text.plain import one_line
 
@@ -38,7 +38,7 @@ class Sessions(Table):
             """UPDATE sessions SET agent = :agent, native_id = :native_id,
                    project = :project, folder = :folder, root = :root, branch = :branch, title = :title,
                    parent = :parent, started_at = :started_at, last_at = :last_at,
-                   live_at = :live_at, ended_at = :ended_at, revision = revision + 1,
+                   live_at = :live_at, ended_at = :ended_at, received = '', revision = revision + 1,
                    moves = moves + CASE WHEN project = :project THEN 0 ELSE 1 END
                WHERE id = :id""",
             **row,
@@ -49,7 +49,7 @@ class Sessions(Table):
     ) -> list[Row]:
         return self.db.rows(
             f"""SELECT * FROM sessions WHERE {"project = :project AND" if project is not None else ""}
-                {own("sessions") + " AND" if mine else ""}
+                {made_here("sessions") + " AND" if mine else ""}
                 (:agent = '' OR agent = :agent) AND (NOT :top_level OR parent = '')
                 AND EXISTS (SELECT 1 FROM events WHERE session = sessions.id)
                 ORDER BY last_at DESC, number DESC LIMIT :limit""",
@@ -79,7 +79,7 @@ class Sessions(Table):
         return self.db.rows(
             """SELECT * FROM sessions WHERE (learned < revision OR closed = 0)
                    AND (learned < revision OR live_at <= ended_at OR live_at <= :since)
-                   AND (:alone OR machine = :machine OR live_at <= ended_at OR live_at <= :since)
+                   AND (received = '' AND (:alone OR machine = :machine) OR live_at <= ended_at OR live_at <= :since)
                    AND :project IN (project, '') AND project NOT IN (:but)
                ORDER BY started_at, id LIMIT :limit""",
             since=now - RUNNING_FOR,

@@ -19,10 +19,11 @@ class Standings(Table):
                       (SELECT MAX(t.at) FROM tidyings t WHERE t.memory = m.id AND t.left_at = m.updated_at
                            AND m.status = 'archived') AS tidied_at
                FROM memories m LEFT JOIN standings s ON s.memory = m.id
-               WHERE m.project IN (:project, '') AND m.kind IN (:kinds) AND (m.project <> '' OR :alone
+               WHERE m.project IN (:project, '') AND m.kind IN (:kinds) AND m.received = ''
+                   AND (m.project <> '' OR :alone
                    OR NOT EXISTS (SELECT 1 FROM sessions WHERE project = :project AND person <> m.person))
                ORDER BY m.created_at, m.id""",
-            alone=not self.db.shared,
+            alone=not self.db.viewer,
             project=project,
             kinds=MEMORY_KINDS,
         )

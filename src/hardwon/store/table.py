@@ -23,6 +23,11 @@ def own(table: str) -> str:
     return f":viewer IN ({table}.person, '')"
 
 
+def made_here(table: str) -> str:
+    """A condition: the session or memory is the viewer's, and no copy of a teammate's."""
+    return f"({table}.received = '' AND {own(table)})"
+
+
 def visible(table: str) -> str:
     """A condition: what belongs to a project is shared, and what is global is its person's."""
     return f"({table}.project <> '' OR {own(table)})"

@@ -10,6 +10,9 @@ class Tombstones(Table):
     def add(self, ids: Sequence[str], at: float) -> None:
         self.db.insert("forgotten", [{"id": id, "at": at} for id in ids], "ON CONFLICT DO NOTHING")
 
+    def all(self) -> set[str]:
+        return set(self.db.column("SELECT id FROM forgotten"))
+
     def count(self) -> int:
         return int(self.db.value("SELECT COUNT(*) FROM forgotten"))
 

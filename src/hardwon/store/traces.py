@@ -47,6 +47,7 @@ HOLDERS = {
     "triggers": Holder(("memory",), ("conditions", "origin"), "memory", *_MEMORY, "memory"),
     "gates": Holder(("memory",), ("words", "form"), "memory", *_MEMORY, "memory"),
     "team_rules": Holder(("memory",), ("entry",), "memory", *_MEMORY, "memory"),
+    "trusts": Holder(("memory", "person"), ("proposal",), "blank", *_MEMORY),
     "notes": Holder(("id",), ("text", "heading"), "note", *_through("note_files o WHERE o.id = t.file")),
     "outputs": Holder(("id",), ("command", "digest"), "output", *_OWN),
     "output_chunks": Holder(("output", "number"), ("data",), "output", *_CHUNK, "output"),
@@ -72,6 +73,8 @@ PLACES = {
     "project_keys": ("key",),
     "sessions": ("folder", "root"),
     "note_files": ("name", "path"),
+    "shares": ("remote",),
+    "shared_items": ("remote",),
 }
 # Ids, hashes, numbers and our own words.
 WORDLESS = {

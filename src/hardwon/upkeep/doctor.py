@@ -21,8 +21,8 @@ T = TypeVar("T")
 _STORE_WAIT = 10.0
 
 
-def examine(site: Site) -> Diagnosis:
-    checks = _Examination(site).run()
+def examine(site: Site, check_team: Callable[[Config], Check | None] = lambda settings: None) -> Diagnosis:
+    checks = _Examination(site).run(check_team)
     return Diagnosis(all(check.status != "broken" for check in checks), tuple(checks))
 
 
@@ -31,7 +31,7 @@ class _Examination:
         self._site = site
         self._checks: list[Check] = []
 
-    def run(self) -> list[Check]:
+    def run(self, check_team: Callable[[Config], Check | None]) -> list[Check]:
         site = self._site
         if not self._check("home", lambda: health.of_home(site)):
             return self._checks
@@ -49,6 +49,7 @@ class _Examination:
                 self._check("backlog", lambda: health.of_backlog(settings, working))
                 self._check("embeddings", lambda: health.of_embeddings(settings, working))
             if settings and working:
+                self._check("team", lambda: check_team(settings))
                 self._check("notes", lambda: health.of_notes(settings, working))
                 self._check("language model", lambda: check_model(settings, working))
             self._agents(settings, working)

@@ -38,7 +38,8 @@ def find(store: Store) -> Highlights:
 
 
 def to_review(store: Store, project: str | None) -> list[Row]:
-    return [row for row in store.memories.listed(project, CURRENT_STATUSES, MEMORY_KINDS) if row["author"] != "user"]
+    rows = store.memories.listed(project, CURRENT_STATUSES, MEMORY_KINDS)
+    return [row for row in rows if row["author"] != "user" and not row["received"]]
 
 
 def _repeated(store: Store, names: dict[str, str]) -> Iterator[RepeatedError]:

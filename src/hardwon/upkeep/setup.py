@@ -14,7 +14,15 @@ from hardwon.results import AgentChanges, Changes, FileEdit
 from hardwon.upkeep import edits, launcher
 
 # Which store and which vectors: processes that disagreed on these would each have a memory of their own.
-_SHARED_SETTINGS = ("database_url", "embeddings", "embeddings_model", "embeddings_url", "embeddings_api_key")
+_SHARED_SETTINGS = (
+    "database_url",
+    "own_database",
+    "team_url",
+    "embeddings",
+    "embeddings_model",
+    "embeddings_url",
+    "embeddings_api_key",
+)
 
 
 def connect(site: Site, settings: Config, names: Sequence[str], *, write: bool) -> Changes:

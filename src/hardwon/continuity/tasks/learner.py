@@ -94,7 +94,9 @@ def _mirrors(study: Study, latest: dict[str, Json]) -> Iterator[Row]:
 
 
 def _current_sessions(study: Study) -> set[str]:
-    recent = study.store.sessions.recent(study.project, _SESSIONS_CONSIDERED, top_level=True)
+    recent = study.store.sessions.recent(
+        study.project, _SESSIONS_CONSIDERED, top_level=True, mine=not study.store.db.shared
+    )
     ended = [row for row in recent if not is_running(row, study.now)]
     return {
         row["id"]

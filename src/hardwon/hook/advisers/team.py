@@ -26,7 +26,7 @@ def advise(occasion: Occasion) -> Advice:
     if seen.exists():
         return Advice()
     try:
-        waiting = len(occasion.runtime.memory().team_rules(project=place.root).changes)
+        waiting = sum(not one.person for one in occasion.runtime.memory().team_rules(project=place.root).changes)
         changes = f"{waiting} changes that have" if waiting > 1 else "a change that has"
         notice = f"{RULES_FILE} has {changes} no effect until you run `hardwon team trust`." if waiting else ""
     except InvalidInput:

@@ -20,7 +20,12 @@ def accept(store: Store, row: Row, now: float) -> Row:
     _check(row)
     if row["author"] == "agent" and (wish := _SUGGESTION.fullmatch(row["text"])):
         return _grant(store, row, wish, now)
-    accepted = row | {"author": "user", "status": "active", "superseded_by": "", "updated_at": now}
+    accepted = memories.made_own(store, row) | {
+        "author": "user",
+        "status": "active",
+        "superseded_by": "",
+        "updated_at": now,
+    }
     memories.save(store, accepted, ())
     store.standings.add_verdict(row["id"], "accepted", now)
     standing = store.standings.of([row["id"]]).get(row["id"])

@@ -10,7 +10,7 @@ def scan(study: Study, name: str) -> tuple[int, int, list[Pattern]]:
     """The numbers of sessions and prompts, and the patterns in them."""
     store = study.store
     claims = {claim["id"]: claim for claim in store.claims.of_project(study.project)}
-    sessions = store.sessions.recent(study.project, 2**31)
+    sessions = [row for row in store.sessions.recent(study.project, 2**31) if not row["received"]]
     for session in (row for row in sessions if row["learned"] < row["revision"]):
         for event, _, found in unread(study, session, store.events.of_session(session["id"])):
             links = {

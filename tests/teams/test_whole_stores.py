@@ -1,24 +1,18 @@
+"""Several people's whole stores in one database."""
+
 import threading
 import time
 from collections import Counter
 
 import hardwon as package
 from hardwon.learning import diary
-from tests.support.commands import git, hardwon, hardwon_json, hook
+from tests.support.commands import git, hardwon, hardwon_json
 from tests.support.prompts import log, say
 from tests.support.stories import Live
 
 
 def texts(memory, **options):
     return {one.text for one in memory.list(**options)}
-
-
-def decision(member, command):
-    call = {"tool_name": "Bash", "tool_input": {"command": command}}
-    answer = hook(
-        "claude-code", {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(member.project), **call}
-    )
-    return answer.get("hookSpecificOutput", {}).get("permissionDecision", "allow")
 
 
 def test_project_knowledge_is_shared_and_names_its_author(join):
@@ -80,17 +74,40 @@ def test_two_people_who_say_the_same_globally_have_one_each(join):
     )
 
 
-def test_a_projects_gate_binds_the_team_and_a_global_one_its_person(join):
+def test_a_projects_gate_binds_those_who_trust_it_and_a_global_one_its_person(join):
     first, second = join("one"), join("two")
     with first.acting() as memory:
         memory.remember("Never force-push to main", kind="rule")
         memory.remember("Never run `terraform destroy`", kind="rule", is_global=True)
-        assert decision(first, "terraform destroy") == "deny"
+        assert first.decision("terraform destroy") == "deny"
 
     with second.acting() as memory:
         Live(second.project, "one").starts()
-        assert decision(second, "git push -f origin main") == "deny"
-        assert decision(second, "terraform destroy") == memory.check("terraform destroy").decision == "allow"
+        assert second.decision("git push -f origin main") == "allow"
+        memory.trust_team_rules()
+        assert second.decision("git push -f origin main") == "deny"
+        assert second.decision("terraform destroy") == memory.check("terraform destroy").decision == "allow"
+
+
+def test_nobody_else_can_open_a_persons_gate(join):
+    owner, other = join("one"), join("two")
+    id = owner.memory.remember("Never run `make release`", kind="rule", project=owner.project).id
+
+    with other.acting():
+        hardwon("gate", "off", id)
+        for command in (["archive"], ["forget"], ["correct", "Releases are fine"], ["review", "--reject"]):
+            arguments = [*command, id] if command[0] == "review" else [command[0], id, *command[1:]]
+            assert "only they can change it" in hardwon(*arguments, code=1).stderr
+
+    owner.memory.learn()
+    assert owner.decision("make release") == "deny"
+
+
+def test_in_ones_own_database_a_gate_holds_whatever_name_each_machine_goes_by(join):
+    laptop, desktop = (join(name, own_database="on") for name in ("one", "two"))
+    laptop.memory.remember("Never run `make release`", kind="rule", is_global=True)
+    desktop.memory.learn()
+    assert (desktop.decision("make release"), desktop.memory.sharing()) == ("deny", None)
 
 
 def test_global_notes_stay_with_their_person(join):

@@ -1,0 +1,29 @@
+"""What is shared with whom, for `team status` and `doctor`."""
+
+from contextlib import closing
+
+from hardwon.config import Config
+from hardwon.errors import StoreError
+from hardwon.results import Sharing
+from hardwon.store import Store
+from hardwon.teams import whole_store
+from hardwon.teams.link import Link
+from hardwon.teams.server import TeamServer
+
+_WAIT = 5.0
+
+
+def sharing(store: Store, config: Config) -> Sharing | None:
+    """None when nobody else uses a database with this person."""
+    if not config.team_url:
+        if config.own_database == "on" or not whole_store.has_others(store.db):
+            return None
+        return Sharing(store.db.name, exposed=tuple(whole_store.exposed(store.db)), is_the_store=True)
+    with closing(TeamServer(config.team_url, store.db.identity, _WAIT)) as server:
+        projects = tuple(Link(store, config, server).described())
+        try:
+            server.check()
+            elsewhere = set(server.remotes_of(store.person)) - {one.remote for one in projects}
+            return Sharing(server.name, projects, tuple(sorted(elsewhere)), tuple(whole_store.exposed(server)))
+        except StoreError as error:
+            return Sharing(server.name, projects, problem=str(error))

@@ -1,0 +1,84 @@
+"""One home's link to its team's database."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+
+from hardwon.capture import places
+from hardwon.config import Config
+from hardwon.errors import NotFound
+from hardwon.files import locked
+from hardwon.model import Place
+from hardwon.results import SharedProject
+from hardwon.store import Store
+from hardwon.store.projects import Project
+from hardwon.teams import copies
+from hardwon.teams.receiving import Receiver
+from hardwon.teams.sending import send
+from hardwon.teams.server import TeamServer
+from hardwon.teams.shares import Shares, received_in
+
+
+class Link:
+    def __init__(self, store: Store, config: Config, server: TeamServer) -> None:
+        self._store, self._config, self._server = store, config, server
+        self.shares = Shares(store, server.key)
+
+    def send(self, *, wait: bool, stop: Callable[[], bool]) -> None:
+        """Without `wait`, this and `receive` leave the work to a process that is already at it."""
+        with locked(self._config.home / "run" / "team.lock", wait=wait) as ours:
+            for remote, project in self._shared() if ours else ():
+                send(self._store, self._server, self.shares, remote, project, stop)
+
+    def receive(self, *, wait: bool, stop: Callable[[], bool]) -> bool:
+        """Returns whether anything changed here."""
+        changed = False
+        with ExitStack() as held:
+            for remote, project in self._shared() if self._lock(held, wait) else ():
+                self._server.check()
+                receiver = Receiver(self._store, self._config.home, self._server, self.shares, remote, project)
+                receiver.run(stop)
+                changed |= receiver.changed
+        return changed
+
+    def withdraw(self, remote: str) -> None:
+        """The person's work leaves the team's database, and teammates' leaves this store."""
+        self._server.check()
+        with ExitStack() as held:
+            self._lock(held, wait=True)
+            known, person = self.shares.known(remote), self._store.person
+            people = {person, *(address.person for address, one in known.items() if one.sent)}
+            if not self._server.remove_all(remote, sorted(people)) and remote not in self.shares.remotes():
+                raise NotFound(f"{remote} is not shared. `hardwon team status` shows what is.")
+            project = self.shares.project_of(remote)
+            theirs = [(address.person, address.item) for address, one in known.items() if not one.sent]
+            copies.drop(
+                self._store, self._config.home, theirs + received_in(self._store, project.id if project else "")
+            )
+            self.shares.remove(remote)
+
+    def described(self) -> list[SharedProject]:
+        found = []
+        for remote in self.shares.remotes():
+            project, known = self.shares.project_of(remote), self.shares.known(remote)
+            people = {address.person for address in known} - {self._store.person}
+            sent = sum(bool(one.sent) for one in known.values())
+            name = project.name if project else remote.rpartition("/")[2]
+            found.append(SharedProject(name, remote, sent, tuple(sorted(people)), self._paused(project)))
+        return found
+
+    def _lock(self, held: ExitStack, wait: bool) -> bool:
+        """Learning's too: a learner would write what it had read of a session that is then taken back."""
+        run = self._config.home / "run"
+        return all(held.enter_context(locked(run / name, wait=wait)) for name in ("learning.lock", "team.lock"))
+
+    def _shared(self) -> Iterator[tuple[str, str]]:
+        for remote in self.shares.remotes():
+            project = self.shares.project_of(remote)
+            if project and not self._paused(project):
+                yield remote, project.id
+
+    def _paused(self, project: Project | None) -> str | None:
+        if not project:
+            return "no project here has this remote any more"
+        place = Place(project.root, project.root, project.remote, exists=False)
+        return "it is excluded" if places.is_excluded(place, "", self._config.exclude) else None

@@ -1,0 +1,116 @@
+"""Makes the team's database hold what this person has of one shared project, and no more."""
+
+import json
+import posixpath
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from hardwon.capture import places
+from hardwon.exchange import codec
+from hardwon.gates import standing
+from hardwon.model import MEMORY_KINDS, Json, digest
+from hardwon.store import Store
+from hardwon.store.catalogue import EXPORTED, travelling
+from hardwon.store.database import Row
+from hardwon.store.table import lines
+from hardwon.teams.server import Address, TeamServer, Version
+from hardwon.teams.shares import Known, Shares, own_sessions
+
+_UNCONFIRMED = "?"
+# What each store works out for itself.
+OWN_COLUMNS = {"project": "", "moves": 0, "outgrown": "", "file": "", "file_version": ""}
+
+
+class Offer(NamedTuple):
+    version: str  # changes whenever what is to be sent may have
+    record: Json
+
+
+def send(store: Store, server: TeamServer, shares: Shares, remote: str, project: str, stop: Callable[[], bool]) -> bool:
+    """It does not reach the server when nothing has changed. Returns whether it finished."""
+    known = shares.known(remote)
+    offers = {Address(remote, store.person, id): offer for id, offer in _offers(store, project, known)}
+    # What the user has taken back goes first.
+    for address in [address for address, one in known.items() if one.sent and address not in offers]:
+        server.check()
+        server.remove(address)
+        shares.drop(address)
+    for address, offer in offers.items():
+        before = known.get(address, Known(Version("", 0), ""))
+        if before.sent != offer.version:
+            if stop():
+                return False
+            server.check()
+            if not before.sent:  # so that it is taken back even if this process dies while sending it
+                shares.note(address, before.version, _UNCONFIRMED)
+            shares.note(address, _put(store, server, address, offer.record, before.version), offer.version)
+    return True
+
+
+def stamp_of(record: Json) -> str:
+    return digest(json.dumps(record, sort_keys=True))
+
+
+def record_of(table: str, row: Row) -> Json:
+    return {"table": table, "row": {name: OWN_COLUMNS.get(name, row[name]) for name in travelling(table)}}
+
+
+def _offers(store: Store, project: str, known: dict[Address, Known]) -> Iterator[tuple[str, Offer]]:
+    for record in (*_memories(store, project), *_work(store, project, known)):
+        yield record["row"]["id"], Offer(stamp_of(record), record)
+    for row in own_sessions(store, project):
+        record = record_of("sessions", row)
+        yield row["id"], Offer(digest(stamp_of(record), str(row["revision"]), str(row["expired"])), record)
+
+
+def _memories(store: Store, project: str) -> Iterator[Json]:
+    """What is in force. Fixes, procedures and the map are left out: each store draws them from the sessions."""
+    rows = [
+        row
+        for row in store.memories.listed(project, ["active"], MEMORY_KINDS)
+        if row["project"] and not row["received"] and row["person"] in (store.person, "")
+    ]
+    triggers = store.triggers.by_ids([row["id"] for row in rows])
+    forms = {row["memory"]: row["form"] for row in store.gates.active(project) if standing.state_of(row) == "block"}
+    for row in rows:
+        conditions = triggers.get(row["id"], {}).get("conditions")
+        yield record_of("memories", row) | {"gate": forms.get(row["id"]), "triggers": conditions}
+
+
+def _work(store: Store, project: str, known: dict[Address, Known]) -> Iterator[Json]:
+    """Anyone may move a task or a thread on, so a teammate's is sent too once it has been changed here."""
+    theirs = {one.version.stamp for one in known.values() if not one.sent}
+    for name, table in (("tasks", store.tasks), ("threads", store.threads)):
+        for row in table.listed(project):
+            record = record_of(name, row)
+            if row["author"] != "todo" and not (row["received"] and stamp_of(record) in theirs):
+                yield record
+
+
+def _put(store: Store, server: TeamServer, address: Address, record: Json, before: Version) -> Version:
+    if record["table"] != "sessions":
+        return server.put(address, stamp_of(record), record, {}, ())
+    rows = {row["id"]: row for row in store.exchange.having("events", "session", [address.item])}
+    stamps = {id: digest(repr([row[name] for name in travelling("events")])) for id, row in rows.items()}
+    if (stamp := digest(stamp_of(record), *sorted(stamps.values()))) == before.stamp:
+        return before
+    there = server.event_versions(address)
+    changed = [id for id in rows if id not in there or there[id].stamp != stamps[id]]
+    events = {id: (stamps[id], _event_record(rows[id])) for id in changed}
+    return server.put(address, stamp, record, events, sorted(there.keys() - rows.keys()))
+
+
+def _event_record(row: Row) -> Json:
+    """A call can show any file or service that its person can reach, so only a failure's output is passed on."""
+    event = codec.plain(EXPORTED["events"], row)
+    if detail := event["detail"]:
+        if any(map(_is_outside, lines(event["files"]))):
+            event["detail"] = {"input": {}, "patch": "", "output": ""}
+        elif event["status"] != "failed":
+            event["detail"] = detail | {"output": ""}
+    return {"table": "events", "row": event}
+
+
+def _is_outside(file: str) -> bool:
+    """Names inside the worktree are stored from its top."""
+    return posixpath.isabs(file) or places.is_windows(file) or file.startswith(("~", "../"))

@@ -1,0 +1,39 @@
+"""A teammate's rule only advises until the user trusts it, and then stays as they trusted it."""
+
+import json
+
+from hardwon.gates import standing
+from hardwon.results import RuleChange
+from hardwon.store import Store
+from hardwon.store.database import Row
+from hardwon.teams import copies
+
+
+def waiting(store: Store, project: str) -> list[RuleChange]:
+    return [_described(row) for row in _waiting(store, project)]
+
+
+def accept(store: Store, project: str, now: float) -> None:
+    for row in _waiting(store, project):
+        store.gates.distrust(row["memory"])
+        if row["proposal"] == copies.DROPPED:
+            copies.drop_memory(store, row["memory"])
+            continue
+        if row["proposal"]:
+            copies.keep_memory(store, json.loads(row["proposal"]), now)
+        if (gate := store.gates.get(row["memory"])) and standing.gate_of(gate).form.patterns:
+            store.gates.trust(row["memory"])
+
+
+def _waiting(store: Store, project: str) -> list[Row]:
+    return [row for row in store.gates.active(project) if row["proposal"] or standing.awaits_trust(row)]
+
+
+def _described(row: Row) -> RuleChange:
+    form, person = standing.gate_of(row).form, row["person"]
+    if not row["proposal"]:
+        return RuleChange("added", row["text"], str(form), form.instead or None, None, person)
+    if not (record := json.loads(row["proposal"])):
+        return RuleChange("removed", row["text"], None, None, str(form), person)
+    new = copies.form_of(record)
+    return RuleChange("changed", record["row"]["text"], str(new) or None, new.instead or None, str(form), person)
