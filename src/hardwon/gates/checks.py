@@ -1,47 +1,23 @@
 """Which checks have passed since the last edit, for gates such as "run the tests before committing"."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 
 from hardwon.gates.pattern import Pattern
 from hardwon.gates.site import Site
 from hardwon.model import ToolCall
+from hardwon.shell import purposes
 from hardwon.shell.invocation import Invocation
 
 TESTS, LINT, TYPES, BUILD = (Pattern(check=name) for name in ("the tests", "the linter", "the type check", "the build"))
 
-# Names of programs, scripts and subcommands, between punctuation.
-_NAMES = {
-    TESTS: "tests?|specs?|pytest|unittest|jest|vitest|mocha|ava|rspec|phpunit|pest|tox|nox|ctest|nextest|bats|verify"
-    "|busted|prove",
-    LINT: "lint|eslint|ruff|flake8|pylint|clippy|biome|rubocop|shellcheck|vet|pre-commit|oxlint",
-    TYPES: "typecheck|type-check|types|tsc|mypy|pyright|ty",
-    BUILD: "build|compile|tsc",
-}
-_TASK_RUNNERS = {"make", "just", "task", "mise", "rake", "gradle", "mvn", "turbo", "nx", "bazel", "mix", "playwright"}
-_TASK_RUNNERS |= {"swift", "zig", "sbt", "rails", "artisan", "flutter", "dart", "hatch", "poe", "cabal", "stack"}
-_TASK_RUNNERS |= {"xcodebuild", "lein", "ng", "dune", "meson", "cmake", "rebar3", "mill", "pants", "buck2", "moon"}
-_WITH_TASKS = {"npm", "pnpm", "yarn", "bun", "cargo", "go", "dotnet", "deno", "composer", "manage.py"}
-_ALL_CHECKS = re.compile(r"(?:check|ci)(?:\.\w+)?")  # `./check`, `make ci`
-_ONLY_LISTS = {"--collect-only", "--co", "--listTests", "--no-run", "--list"}
+_KINDS = {TESTS: "test", LINT: "lint", TYPES: "typecheck", BUILD: "build"}
 _LOGS = (".log", ".out")
 
 
 def is_run(need: Pattern, call: Invocation, site: Site) -> bool:
-    if need not in _NAMES:
+    if need not in _KINDS:
         return need.matches(call, site)
-    if call.is_rehearsal or call.options.keys() & _ONLY_LISTS or call.program in ("test", "sql"):
-        return False
-    names = [call.program]
-    if call.program in _TASK_RUNNERS and call.words[:1] not in (("generate",), ("g",), ("new",)):
-        names += call.words
-    elif call.program in _WITH_TASKS:
-        names += call.words[: max(call.verbs, 1)]
-    elif call.program == "node":
-        names += call.options
-    whole = call.program not in ("cargo", "manage.py") and (call.program, *call.words) != ("npm", "ci")
-    wanted = re.compile(f"(?<![a-z])(?:{_NAMES[need]})(?![a-z])")
-    return any(wanted.search(name.lower()) or (whole and _ALL_CHECKS.fullmatch(name)) for name in names)
+    return any(one.kind == _KINDS[need] or (one.kind == "check" and one.basis != "part") for one in purposes.of(call))
 
 
 def edits(call: Invocation, site: Site) -> bool:

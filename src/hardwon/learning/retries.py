@@ -84,7 +84,7 @@ class Change(NamedTuple):
             return False
         option = self.added[-1] if self.added[0] == "--" else self.added[0]
         altered = nature == "other" and option.startswith("-") and alters_the_run(option)
-        return altered or is_named([option], complaint) or not chore(self.new)
+        return altered or is_named([option], complaint) or not (chore(self.new) or chore(self.old))
 
     def _mends_usage(self, error: str) -> bool:
         """What the error names is the first thing to go, and the rest of the command stays."""

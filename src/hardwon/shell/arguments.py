@@ -31,7 +31,8 @@ def read(argv: Sequence[str], folder: str = ".") -> Invocation:
     for path in reader.options.pop(_FOLDER_OPTIONS.get(program, ""), ()):
         folder = joined(folder, path)
     loose = {len(verbs) + index: name for index, name in reader.loose.items()}
-    return Invocation(program, tuple(argv[1:]), (*verbs, *reader.operands), len(verbs), reader.options, loose, folder)
+    words = (*verbs, *reader.operands)
+    return Invocation(program, tuple(argv[1:]), words, len(verbs), reader.options, loose, folder, path=argv[0])
 
 
 class _Reader:

@@ -26,6 +26,7 @@ class Invocation:
     after: tuple["Invocation", ...] = ()  # what must have succeeded for it to run
     files: tuple[tuple[Access, str], ...] = ()  # from `folder`
     elsewhere: bool = False  # in a container, or on another machine
+    path: str = ""  # the program as written
 
     @property
     def text(self) -> str:

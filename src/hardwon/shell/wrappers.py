@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hardwon.shell import programs
+from hardwon.shell.arguments import read
 from hardwon.shell.invocation import UNKNOWN, Invocation
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"}
@@ -36,6 +37,8 @@ _WRAPPERS = {
     "pixi run": "-e --environment --manifest-path",
     **dict.fromkeys(["mamba run", "micromamba run"], "-n --name -p --prefix"),
     **dict.fromkeys(["asdf exec", "rbenv exec", "pyenv exec", "devbox run", "corepack", "microk8s", "coproc"], ""),
+    "xvfb-run": "-n -s -e -f --server-num --server-args",
+    **dict.fromkeys(["rtk", "rtk test", "rtk lint", "rtk proxy", "rtk err", "mise exec", "mise x"], ""),
     "hardwon run": "--ask --project",
     "ssh": "1 -p -i -o -l -J -F -L -R",
     "kubectl exec": "1 -n --namespace -c --container --context",
@@ -57,6 +60,9 @@ _GIVEN_A_SCRIPT = {
     "cmd": ("/c",),
 }
 _ELSEWHERE = ("ssh", "docker", "kubectl")
+# These do more than start the command: they repeat it, or take it to another machine.
+_NO_LAUNCHERS = {"xargs", "watch", "fd", "ssh", "kubectl", "docker"}
+_LAUNCHERS = {name.split()[0] for name in [*_WRAPPERS, *_MARKED]} - _NO_LAUNCHERS | {"docker compose", "python"}
 _INTERPRETERS = {"python": "-W -X", "node": "-r --require --import", "ruby": "-I -r", "php": "-d", "tsx": ""}
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
@@ -98,6 +104,24 @@ def inner(outer: Invocation, stdin: str) -> Inner | None:
             rest = arguments[arguments.index(verb) + 1 :] if verb and verb in arguments else arguments
             return _of_wrapper(program, rest, _WRAPPERS[name].split(), stdin)
     return None
+
+
+def launched(argv: Sequence[str]) -> Sequence[str]:
+    """The end of a command, from the program that does the work: `pytest -x` of `CI=1 nice uv run pytest -x`."""
+    while len(argv) > 1:
+        if _ASSIGNMENT.match(argv[0]):
+            argv = argv[1:]
+            continue
+        if (name := programs.name_of(argv[0])) not in _LAUNCHERS and f"{name} {argv[1]}" not in _LAUNCHERS:
+            break
+        call = read(argv)
+        found = None if name in programs.BUILT_IN and call.verbs == 2 else inner(call, "")  # not `pnpm run test`
+        if found and name == "python" and argv[-len(found.argv) - 1] != "-m":
+            break  # a script is no program of its own
+        if not found or not found.argv or tuple(found.argv) != tuple(argv[-len(found.argv) :]):
+            break
+        argv = found.argv
+    return argv
 
 
 def found_by(arguments: Sequence[str]) -> str:

@@ -1,36 +1,14 @@
-"""Knows a command that builds, tests or checks a project, and the form in which it would go into a README."""
+"""The form in which a command that builds, tests or checks a project would go into a README."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from hardwon.shell import arguments, purposes, wrappers
 from hardwon.text.commands import Step
 
-# What a task, a script or a subcommand is for, by its name.
-_NAMES = {
-    "typecheck": r"type-?check|check[-:_]?types|types|tsc|mypy",
-    "format": r"(?:fmt|format)(?:[-:_](?:fix|write))?|(?:lint[-:_])?fix",
-    "lint": r"lint|clippy|vet|analyze",
-    "test": r"(?:run[-_])?tests?|spec|nextest",
-    "build": r"build|compile|package|assemble",
-    "check": r"check|ci|verify|validate",
-}
-_TOOLS = {
-    "test": r"py\.?test|unittest|tox|nox|jest|vitest(?: run)?|mocha|rspec|phpunit|pest|ctest"
-    r"|playwright test|manage\.py test",
-    "format": r"ruff format|black|prettier|gofmt|gofumpt|biome format|rustfmt|clang-format",
-    "lint": r"ruff(?: check)?|flake8|pylint|eslint|biome (?:check|lint|ci)|golangci-lint run|staticcheck|rubocop"
-    r"|swiftlint|phpstan(?: analyse)?|pre-commit run",
-    "typecheck": r"mypy|(?:based)?pyright|ty check|(?:vue-)?tsc(?=.* --noEmit)|cargo check",
-    "build": r"tsc|cmake --build|ninja|(?:vite|next) build|webpack|xcodebuild|make$",
-}
-_TASK = re.compile(
-    r"(?:(?P<own>npm|pnpm|yarn|bun(?= run)|make|just|task|mise|rake|composer|turbo|nx|deno(?= task))"
-    r"|go|cargo|bun|deno|dotnet|swift|mvnw?|gradlew?|mix|bazel|zig|flutter|dart|sbt|rails|stack|cabal)"
-    r"(?: (?:--filter|-F|-w|--workspace|-C|--prefix) \S+| -[\w=-]+)*(?: run| task)?(?: -[\w-]+)*"
-    r" (?P<name>[\w:-]+)(?= |$)"
-)
-_SCRIPT = re.compile(r"(?:(?:ba)?sh )?(?:\S*/)?(?P<name>[\w-]+)(?:\.sh)?(?= |$)")
+# Their tasks are the project's own, where Cargo's or Go's are the same everywhere.
+_DEFINED_BY_THE_PROJECT = re.compile(r"(?:npm|pnpm|yarn|bun run|make|just|task|mise|rake|composer|turbo|nx|deno task) ")
 # Options that change only how much is printed, or how long it may take.
 _COSMETIC = re.compile(
     r"-(?:[vqsx]+|r[a-zA-Z]|j\d*)|--(?:silent|quiet|verbose|no-header|no-color|nocapture)"
@@ -91,19 +69,16 @@ def is_dry(command: str) -> bool:
 
 
 def _recognised(step: Step) -> tuple[str, str, bool] | None:
-    core = step.core
-    for purpose, tools in _TOOLS.items():
-        if match := re.match(rf"(?:{tools})(?= |$)", core):
-            return purpose, match[0], False
-    match, own = _TASK.match(core), True
-    if match:
-        own = bool(match["own"])
-    elif re.match(r"(?:(?:ba)?sh \S+\.sh|\./|(?:scripts?|bin)/)", step.text):
-        match = _SCRIPT.match(core)
-    if match and not core.startswith(("npm ci", "pnpm ci")):
-        for purpose, names in _NAMES.items():
-            if re.fullmatch(names, match["name"]):
-                return purpose, match[0], own
-            if re.match(rf"(?:{names})[:_-]", match["name"]):  # a part of the whole, such as `lint:css`
-                return purpose, match[0], False
-    return None
+    """Its purpose, the start of `core` that names the work, and whether the project defines it."""
+    call, words = arguments.read(step.work), step.core.split()
+    is_script = call.program in wrappers.SHELLS and len(words) > 1 and words[1].endswith(".sh")
+    if is_script:
+        call = arguments.read(step.work[1:])
+    found = next(iter(purposes.of(call)), None)
+    if not found or found.basis == "hint" or found.kind in ("install", "job") or found.word not in ("", *words):
+        return None
+    if not found.word and found.basis != "tool" and step.work[is_script].startswith(("/", "~", "$")):
+        return None  # a script from outside the project
+    head = " ".join(words[: words.index(found.word) + 1 if found.word else 1 + is_script])
+    own = found.basis == "task" and (not found.word or bool(_DEFINED_BY_THE_PROJECT.match(head)))
+    return found.kind, head, own

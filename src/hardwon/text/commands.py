@@ -7,16 +7,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from hardwon.shell import wrappers
+
 _MAX_COMMAND = 20_000
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SCRATCH = re.compile(r"""["']?(?:/dev/|/tmp/|\$|\d$|-$)|.*\.(?:log|out)$""")
-# What runs the rest of the line as a command.
-_LAUNCHER = re.compile(
-    r"(?:env|sudo|nice|command(?! -)|rtk(?: test| lint| proxy| err)?|g?timeout \S+|xvfb-run(?: -a)?|npx|bunx|uvx"
-    r"|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|yarn|npm) (?:exec|dlx)|(?:mise|asdf) (?:exec|x)(?: --)?"
-    r"|docker[ -]compose (?:exec|run)(?: -[\w-]+)* [\w-]+"
-    r"|(?:\S*/)?python[\d.]* -m|[A-Za-z_]\w*=\S*) (?:--?[a-z][\w-]* )*(?=\S)"
-)
 _LOOKS = re.compile(
     r"""(?x)(?:ls|cat|head|tail|less|wc|nl|od|xxd|file|stat|tree|du|df|pwd|echo|printf|which|type|command|whoami|date
     |printenv|env|ps|lsof|e?grep|rg|ag|fd|find|sed|awk|cut|sort|uniq|tr|jq|yq|diff|cmp|test|\[\[?|true|false|set|exit
@@ -51,11 +46,13 @@ class Step(NamedTuple):
     @property
     def core(self) -> str:
         """From the program that does the work, without what launches it, and without its folder."""
-        text = " ".join(self.words[len(self.launch) :])
-        while launcher := _LAUNCHER.match(text):
-            text = text[launcher.end() :]
-        program, space, rest = text.partition(" ")
-        return program.rpartition("/")[2] + space + rest
+        program, *rest = self.work or ("",)
+        return " ".join([program.rpartition("/")[2], *rest])
+
+    @property
+    def work(self) -> tuple[str, ...]:
+        """The words of `core`, as they were written."""
+        return _launched(self.words[len(self.launch) :])
 
     @property
     def launch(self) -> tuple[str, ...]:
@@ -71,6 +68,11 @@ class Step(NamedTuple):
     @property
     def only_looks(self) -> bool:
         return self.launch == self.words or (bool(_LOOKS.match(self.core)) and not self.rewrites)
+
+
+@lru_cache(maxsize=4096)
+def _launched(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(wrappers.launched(words))
 
 
 @lru_cache(maxsize=4096)

@@ -86,13 +86,6 @@ _REFUSED_WORD = r"""(?<=['"])[^\s'"]+(?=['"])|(?<=: )\S+$|\S+(?=: (?:command )?n
 _UNREACHABLE = r"lookup (\S+): no such host|[Cc]ould not resolve host:? ([\w.-]+)|(?:ENOTFOUND|EAI_AGAIN) ([\w.-]+)"
 _ASSERTION = r"Assertion(?:Failed)?Error|^E +assert|expect\(|^error\[E\d|Timeout of \d+ms|^(?:E +)?(?:Syntax|Name)Error"
 
-_RUNNER = r"""(?x)
-    (?:^|[;&|(\n]|\bdo\ )\ *(?:\w+=\S*\ +){0,8}(?:(?:time|sudo|env|rtk|timeout\ \S+)\ +){0,3}(?:\S{0,200}/)?
-    (?:py\.?test|python[\d.]*|tox|nox|uvx?|poetry|pip3?|ruff|mypy|pyright|go|golangci-lint|cargo|rustc|make
-      |cmake|ctest|just|mise|npm|npx|pnpm|yarn|bunx?|node|deno|tsc|jest|vitest|eslint|biome|mvnw?|gradlew?|dotnet
-      |swift|xcodebuild|gcc|clang|bundle|rspec|rake|phpunit|mix
-      |[\w.-]+\.sh|git\ (?:push|pull|commit|merge|rebase|fetch|clone))(?=\s|$)"""
-
 # The same complaint in each shell's words, and names that differ each time.
 _REWORDED = (
     (r"^(?:\[[\w:.-]+\] (?=\S+[:(]\d)|E +)", ""),
@@ -122,11 +115,21 @@ def hides_failure(command: str, output: str, *, exit_code_known: bool) -> bool:
     """Whether a command that was not reported as failed did fail, as `pytest | tail` can."""
     if exit_code_known and not any(mark in command for mark in "|;\n"):
         return False
-    if not _compiled(_RUNNER).search(command[:4000]):
-        # Any program may have been called wrongly. It says so at once, and briefly, and names part of the command.
-        said = _compiled(_REFUSAL).match(output) if len(output) < _SHORT else None
-        named = _compiled(_REFUSED_WORD).findall(said[0]) if said and nature(said[0]) == "usage" else ()
-        return any(word in command for word in named)
+    # Any program may have been called wrongly. It says so at once, and briefly, and names part of the command.
+    said = _compiled(_REFUSAL).match(output) if len(output) < _SHORT else None
+    named = _compiled(_REFUSED_WORD).findall(said[0]) if said and nature(said[0]) == "usage" else ()
+    if any(word in command for word in named):
+        return True
+    from hardwon.shell import purposes
+
+    if not purposes.may_report_failures(command[:_SCANNED]) or not _tells_of_failure(command, output):
+        return False
+    from hardwon.shell.script import invocations  # last, since it loads the parser
+
+    return any(map(purposes.reports_its_own_failures, invocations(command[:_SCANNED])))
+
+
+def _tells_of_failure(command: str, output: str) -> bool:
     text = _ends(output)
     if _lines(_FAILED_TEST).search(text) or _lines(_VERDICT).search(text):
         return True
