@@ -1,55 +1,51 @@
-"""Digests of the real logs' outputs: bytes saved and facts kept, beside head and tail at the same size.
+"""What Hardwon does to real shell outputs unasked: which it replaces, the bytes saved and the failure lines kept.
 
-The definitions of a check, a failure line and a name are this file's own, and share no code with the product.
+    python -m benchmarks.compaction [FOLDER...]
+
+Without folders it reads the real logs and every project history. A folder holds logs as `AGENT/**/FILE`.
+The definitions of a check and of a failure line are this file's own, and share no code with the product.
 """
 
 import re
 import sys
+import tarfile
 import time
 from collections import Counter
+from pathlib import Path
 
-import hardwon
 from benchmarks import bench
 from benchmarks.importing import timed
 from hardwon import agents
 from hardwon.agents.logfile import LogFile
-from hardwon.compaction import aging
+from hardwon.compaction import unasked
 from hardwon.model import Event
-from hardwon.redact import redact
 from hardwon.text.plain import clean
 
 LARGE = 4096
 CHECK = re.compile(
-    r"\b(?:pytest|jest|vitest|tsc|eslint|biome|golangci-lint|mypy|ruff|cargo (?:test|build|clippy)"
-    r"|go (?:test|build|vet)|(?:npm|pnpm|yarn|bun|mise|make)(?: -s)?(?: run)? (?:test|build|lint|check|compile))\b"
+    r"\b(?:pytest|jest|vitest|tsc|eslint|biome|golangci-lint|mypy|ruff|xcodebuild|go (?:test|build|vet)"
+    r"|cargo (?:\+\w+ )?(?:insta )?(?:test|build|clippy|check)|(?:pip3?|npm|pnpm|yarn|bun|brew) (?:install|ci|add)"
+    r"|(?:npm|pnpm|yarn|bun|mise|make)(?: -\S+| @\S+)*(?: run)? (?:test|build|lint|check|compile|typecheck))\b"
 )
 # A line with one of these words, or a compiler's `file:line:column:`, unless it is a pass or quoted source.
 FAILURE = re.compile(r"\b(?:FAIL|FAILED|fail(?:ed|ing)?|error|ERROR|panic|fatal)\b|Error\b|[✗✖×] |^\S+:\d+:\d+: ")
-NO_FAILURE = re.compile(r"✔|✓|\bPASS\b|=== RUN|\b0 (?:fail|error)|^[\d\s>]*[|│]")
-NAME = re.compile(r"[\w.-]+/[\w./-]+|\w+\.[a-z]{1,4}\b|\b[A-Za-z]+(?:_\w+|[a-z][A-Z]\w+)|\b[0-9a-f]{7,40}\b")
+NO_FAILURE = re.compile(r"✔|✓|\bPASS\b|=== RUN|\b0 (?:fail|error)|^[\d\s>]*[|│]|^\(pass\)|\.\.\. ok$")
 
 
-def calls_by_session(logs):
+def shell_calls(folders):
     seen = set()
     for agent, reader in agents.log_formats().items():
-        for path in sorted((logs / agent).rglob("*.json*")):
+        for path in sorted(path for folder in folders for path in (folder / agent).rglob("*.json*")):
             log = LogFile(path)
             if "synthetic" not in path.parts and reader.recognises(log):
                 events = {item.key: item.call for item in reader.read(log) if isinstance(item, Event) and item.call}
-                yield [call for key, call in events.items() if key not in seen]
+                yield from (call for key, call in events.items() if key not in seen and call.action == "shell")
                 seen.update(events)
 
 
 def failure_lines(text):
     lines = (line.strip() for line in text.split("\n"))
-    return list(dict.fromkeys(line for line in lines if FAILURE.search(line) and not NO_FAILURE.search(line)))[:10]
-
-
-def names_used(output, call, following):
-    """What the next call names that stood in the output, and not in the command that printed it."""
-    said = f"{following.subject} {' '.join(following.files)} {following.input.get('pattern', '')}"
-    names = {name.rstrip("./").rpartition("/")[2] for name in NAME.findall(said)}
-    return [name for name in names if len(name) > 3 and name in output and name not in call.subject]
+    return list(dict.fromkeys(line for line in lines if FAILURE.search(line) and not NO_FAILURE.search(line)))
 
 
 def head_and_tail(text, size):
@@ -64,49 +60,40 @@ def tally(counts, output, short, facts):
 
 
 def saved(counts):
-    return 1 - counts["after"] / counts["before"]
+    return 1 - counts["after"] / max(counts["before"], 1)
 
 
-def show(measure, counts, facts, **target):
+def show(measure, counts, **target):
+    facts = max(counts["facts"], 1)
     bench.show(
         f"{measure} ({counts['outputs']})",
-        f"{saved(counts):.1%} of bytes saved, {counts['kept'] / counts['facts']:.1%} of {counts['facts']} {facts} kept",
-        f"head and tail at the same size keeps {counts['ends'] / counts['facts']:.1%}",
+        f"{saved(counts):.1%} of bytes saved, {counts['kept'] / facts:.1%} of {counts['facts']} failure lines kept",
+        f"head and tail at the same size keeps {counts['ends'] / facts:.1%}",
         **target,
     )
 
 
-def real_outputs(memory, logs, project):
-    checks, failing, other, aged, everything, exact = (Counter() for _ in range(6))
-    for calls in calls_by_session(logs):
-        for call, following in zip(calls, [*calls[1:], None], strict=False):
-            short = output = clean(call.output)
-            if call.action == "shell" and len(output.encode()) > LARGE:
-                made = memory.compact(output, command=call.subject, exit_code=call.exit_code, project=project)
-                short = made.text
-                exact.update(all=1, same=b"".join(memory.output_bytes(made.id)).decode() == redact(output))
-                if CHECK.search(re.sub(r"(?s)<<.*|'[^']*'|\"[^\"]*\"", "", call.subject)):
-                    for counts in [checks, failing] if call.exit_code else [checks]:
-                        tally(counts, output, short, failure_lines(output))
-                elif short != output:
-                    tally(other, output, short, names_used(output, call, following) if following else [])
-                else:
-                    other.update(untouched=1, untouched_bytes=len(output.encode()))
-            reference = aging.reference("e" + "0" * 15, call)
-            if reference:
-                aged.update(outputs=1, before=len(output.encode()), after=len(reference.encode()))
-            size = len(output.encode())
-            everything.update(before=size, after=len(short.encode()), aged=len((reference or short).encode()))
-    met = saved(checks) >= 0.8 and checks["kept"] >= 0.95 * checks["facts"]
-    show("Test, build and lint outputs over 4 KB", checks, "failure lines", target="80% saved, 95% kept", met=met)
-    show("  of these, with a non-zero exit code", failing, "failure lines")
-    show("Other shell outputs over 4 KB that were digested", other, "names used next")
-    overall = (other["before"] - other["after"]) / (other["before"] + other["untouched_bytes"])
-    bench.show(f"  with the {other['untouched']} left exact (file reads, diffs)", f"{overall:.1%} saved")
-    bench.show(f"Aged outputs as references ({aged['outputs']})", f"{saved(aged):.1%}", "", "90%", saved(aged) >= 0.9)
-    with_aging = 1 - everything["aged"] / everything["before"]
-    bench.show("All tool output, file reads included", f"{saved(everything):.1%} saved; {with_aging:.1%} once aged")
-    bench.show("Read back exactly", f"{exact['same']} of {exact['all']}", "", "all", exact["same"] == exact["all"])
+def real_outputs(folders):
+    replaced, checks, everything, strangers = Counter(), Counter(), Counter(), []
+    for call in shell_calls(folders):
+        output = clean(call.output)
+        made = unasked.shortened("e" + "0" * 15, call, output)
+        short, facts = made.digest or output, failure_lines(output)
+        is_check = CHECK.search(re.sub(r"(?s)<<.*|'[^']*'|\"[^\"]*\"", "", call.subject))
+        tally(everything, output, short, [])
+        if made.digest:
+            tally(replaced, output, short, facts)
+        if is_check and len(output.encode()) > LARGE:
+            tally(checks, output, short, facts)
+        if (made.digest or made.reference) and not is_check:
+            strangers.append(call.subject)
+    met = saved(replaced) >= 0.75 and replaced["kept"] >= 0.99 * replaced["facts"]
+    show("Replaced outputs", replaced, target="75% saved, 99% kept", met=met)
+    show("Outputs over 4 KB of a line with a check in it, replaced or not", checks)
+    bench.show(f"All shell output ({everything['outputs']})", f"{saved(everything):.1%} of bytes saved")
+    bench.show("Replaced or aged, and no test, build, lint or install", str(len(strangers)), "", "0", not strangers)
+    for command, times in Counter(strangers).most_common():
+        print(f"    {times} × {command[:150]!r}")
 
 
 def gigabyte():
@@ -127,12 +114,17 @@ for block in range(1100):
     bench.show(f"`hardwon run` on {printed.decode().partition(']')[0].rpartition(', ')[2]}", result)
 
 
-def main():
-    with bench.scratch() as folder:
+def main(folders=()):
+    if folders:
+        real_outputs([Path(folder) for folder in folders])
+        return
+    with bench.scratch():
         gigabyte()  # first, since a child's peak memory counts its parent's
-    with bench.scratch() as folder, hardwon.open() as memory:
-        real_outputs(memory, bench.real_logs(folder), bench.new_project(folder, "project"))
+    with bench.scratch() as folder:
+        with tarfile.open(bench.DATA / "histories.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+        real_outputs([bench.real_logs(folder), *(folder / "histories").iterdir()])
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

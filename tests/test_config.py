@@ -12,6 +12,7 @@ CLEAN = '# mine\nworker = "off"\nbrief_tokens = 500\nexclude = ["~/secret"]\n'
         CLEAN.encode(),
         CLEAN.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace("mine", "Zoë’s").encode("cp1252"),
         b'Worker = false\nBRIEF_TOKENS = "500"\nexclude = "~/secret"',
     ],
 )

@@ -23,7 +23,7 @@ from hardwon.agents.logfile import LogFile
 from hardwon.agents.settings.json_edit import JsonDocument
 from hardwon.agents.settings.yaml_list import YamlList
 from hardwon.capture import places, sanitise, streams
-from hardwon.compaction import answers, commands, digest, recap, views
+from hardwon.compaction import answers, commands, digest, noise, recap, views
 from hardwon.continuity.experience import loops
 from hardwon.continuity.ledger import hunks, lines
 from hardwon.errors import HardwonError
@@ -151,7 +151,7 @@ def gate_form(text):
 @parser(
     "A=1 sudo -u x bash -c 'cd /a && rm -rf {b,c}' | xargs -n1 echo $(git push -uf) > o; f() { for x in a b; do "
     "psql -c \"drop table $x\"; done; }; f <<'EOF'\ntext\nEOF\n",
-    r"shell|text\.(commands|chores|ent)|compaction\.commands|capture\.sanitise|gates\.(haz|voices)",
+    r"shell|text\.(commands|chores|ent)|compaction\.(commands|noise|unasked)|capture\.sanitise|gates\.(haz|voices)",
     raw=True,
 )
 def shell(text):
@@ -162,7 +162,7 @@ def shell(text):
 @parser("cd web && CI=1 npm run test -- --watch=false 2>&1 | tail -20", PARSERS["shell"].modules)
 def command_meaning(text):
     [chores.chore(step) for step in command_steps.steps(text)]
-    entities.in_command(text), commands.shows_files(text), commands.checks(text), commands.essence(text)
+    entities.in_command(text), noise.kinds(text), commands.checks(text), commands.essence(text)
     sanitise.is_own(ToolCall("Bash", "shell", text))
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from hardwon.errors import NOT_TOML, ConfigError
+from hardwon.errors import NOT_TOML, ConfigError, InvalidInput
 from hardwon.files import write_atomically
+from hardwon.text.decoding import text_of
 
 _CHOICES = {
     "compaction": ("on", "off"),
@@ -103,11 +104,10 @@ def save(config: Config, name: str, value: str | int | list[str]) -> None:
 
 def _read(file: Path) -> str:
     try:
-        data = file.read_bytes()
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return text_of(file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return ""
-    except (OSError, UnicodeError) as error:
+    except (OSError, InvalidInput) as error:
         raise ConfigError(f"Cannot read {file}: {error}") from error
 
 

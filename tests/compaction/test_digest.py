@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from hardwon.compaction import commands, digest
+from hardwon.compaction import digest
 from tests.compaction.reports import REPORTS, noise, report
 
 ID = "o" + "1" * 15
@@ -48,12 +48,12 @@ def test_many_distinct_failures_are_all_kept_in_a_long_output():
     assert all(line + "\n" in short for line in failures)
 
 
-def test_failures_without_room_are_counted_and_a_different_one_is_not_crowded_out():
-    flood = [f"src/a.ts({n},1): error TS2339: Property 'p{n}' does not exist." for n in range(900)]
-    flood.insert(450, "src/b.ts(1,1): error TS1005: ';' expected.")
+def test_failures_past_what_any_host_shows_are_counted_and_a_different_one_is_not_crowded_out():
+    flood = [f"src/a.ts({n},1): error TS2339: Property 'p{n}' does not exist." for n in range(3000)]
+    flood.insert(2500, "src/b.ts(1,1): error TS1005: ';' expected.")
     short = digest_of("\n".join(flood), "tsc")
-    assert all(line in short for line in [*flood[:10], flood[450]])
-    assert f"[{901 - short.count('error TS')} more failure lines: --failures]" in short
+    assert all(line in short for line in [*flood[:500], flood[2500]])
+    assert f"[{3001 - short.count('error TS'):,} more failure lines: --failures]" in short
 
 
 def test_one_message_at_two_places_is_two_failures():
@@ -108,76 +108,3 @@ def test_a_listing_keeps_every_name_and_a_search_every_file():
 )
 def test_odd_outputs_get_a_small_digest(text):
     assert len(digest_of(text).encode("utf-8", "replace")) < 5000
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "cat a.py",
-        "cd src && sed -n '1,400p' a.go",
-        "nl -ba a.ts | sed -n 1,99p",
-        "git -C x diff HEAD~1",
-        "git log -p -3",
-        "gh pr diff 3",
-        "rg -n -A12 'def total' src",
-        "bash -lc 'head -300 README.md'",
-        "pytest -q; cat report.py",
-        "hardwon show o1234 --raw",
-        "find . -name '*.py' | xargs cat",
-    ],
-)
-def test_reads_and_diffs_are_exact(command):
-    assert digest.is_exact(command, noise(300))
-
-
-@pytest.mark.parametrize(
-    "command",
-    ["pytest 2>&1 | tail -300", "make | sed s/a/b/", "git commit -m \"$(cat <<'E'\ngit diff\nE\n)\"", "rg cat ."],
-)
-def test_a_filter_or_a_mention_is_no_read(command):
-    assert not digest.is_exact(command, noise(300))
-
-
-def test_code_and_diffs_are_known_by_their_content_too():
-    assert digest.is_exact("python show.py", "def total(cart):\n    return sum(cart)\n\n" * 200)
-    assert digest.is_exact("./changes", "--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n" + "+word\n" * 900)
-
-
-@pytest.mark.parametrize(
-    ("command", "expected"),
-    [
-        ("pytest -k 'a or b' tests/*.py 2>&1", "H run -- pytest -k 'a or b' tests/*.py 2>&1"),
-        ("cd web && CI=1 npm test", "cd web && CI=1 H run -- npm test"),
-        ("uv run pytest", "H run -- uv run pytest"),
-        *(
-            (other, None)
-            for other in ("pytest | tail", "pytest > out", "pytest; rm x", "pytest $(ls)", "pytest &", "ls")
-        ),
-        *(
-            (other, None)
-            for other in ("tsc --watch", "hardwon run -- pytest", "time pytest", "pytest\nls", "npm start")
-        ),
-    ],
-)
-def test_only_a_lone_check_is_wrapped(command, expected):
-    assert commands.wrapped(command, "H") == expected
-
-
-@pytest.mark.parametrize(
-    ("exact", "shortened"),
-    [
-        ("jq . package.json", "curl x | jq ."),
-        ("cut -c1-200 a.py", "ps aux | cut -c1-80"),
-        ("grep -n '' a.py", "grep -rn . src"),
-        ("perl -ne 'print if 1..90' a.py", "perl build.pl all"),
-        ("head -90 < a.py", "psql < dump.sql"),
-        ("zcat a.gz", "gzip -v a"),
-        ("unzip -p a.zip b", "unzip a.zip"),
-        ("svn cat a", "svn log"),
-        ("kubectl diff -f a.yml", "kubectl get pods"),
-        ("terraform -chdir=infra plan", "terraform init"),
-    ],
-)
-def test_other_ways_to_read_a_file_or_a_diff_stay_exact(exact, shortened):
-    assert digest.is_exact(exact, noise(300))
-    assert not digest.is_exact(shortened, noise(300))

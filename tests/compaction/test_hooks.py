@@ -67,6 +67,14 @@ def test_what_must_stay_as_it_is_stays(project, monkeypatch):
     assert ran(project, "pytest", LONG) is None
 
 
+def test_the_agent_reads_its_error_as_printed_and_the_disk_holds_it_masked(memory, project):
+    token = "ghp_" + "aB3" * 12
+    short = ran(project, "make check", f"{noise(400)}error: the token {token} was refused\n")["stdout"]
+    assert f"error: the token {token} was refused" in short
+    assert "error: the token [redacted] was refused" in memory.show(digests.ids_in(short)[0]).output
+    assert not [file for file in find_home().rglob("*") if file.is_file() and token.encode() in file.read_bytes()]
+
+
 def test_no_digest_is_given_for_an_original_that_was_not_spooled(project):
     assert ran(project, "pytest", LONG)
     shutil.rmtree(find_home() / "spool")
@@ -117,14 +125,14 @@ def test_a_run_belongs_to_the_session_that_called_it_and_goes_with_it(memory, pr
 def test_opencode_gets_a_reference_that_resolves_even_without_a_call_id(memory, project):
     session = {"id": "ses_1", "directory": str(project)}
     given = {"tool": "bash", "callID": "call_0", "args": {"command": "pytest"}}
-    output = {"output": failing_run(), "metadata": {"exit": 1}}
+    output = {"output": LONG, "metadata": {"exit": 0}}
     answer = hook("opencode", {"hook": "tool.execute.after", "session": session, "input": given, "output": output})
-    assert "exit code 1" in answer["output"]
+    assert "exit code 0" in answer["output"]
     aged = [{"reference": answer["reference"], "size": len(answer["output"])}]
     for _ in range(2):
         hook("opencode", {"hook": "experimental.chat.messages.transform", "session": session, "aged": aged})
     assert [(way.way, way.count) for way in memory.report_compaction().ways] == [("aged", 1), ("replaced", 1)]
-    assert memory.show(digests.ids_in(answer["reference"])[0]).output == failing_run()
+    assert memory.show(digests.ids_in(answer["reference"])[0]).output == LONG
 
 
 def test_commands_are_rewritten_only_on_request_and_claude_code_is_given_no_decision(project, monkeypatch):

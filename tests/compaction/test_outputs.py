@@ -1,5 +1,7 @@
 """`compact`, `index` and `show`, and the accounts."""
 
+import base64
+import random
 import subprocess
 
 import pytest
@@ -35,12 +37,31 @@ def test_small_outputs_and_file_reads_come_back_untouched_with_an_id(memory, pro
     assert memory.report_compaction().compactions == 0
 
 
-def test_nothing_written_or_digested_holds_a_secret(memory, project):
+def test_the_caller_gets_the_original_words_and_nothing_written_holds_a_secret(memory, project):
     made = memory.compact(f"error: bad token {TOKEN}\n{noise(400)}", command=f"deploy --token {TOKEN}")
     [file] = output_files.present(memory.config.home)
-    assert "error: bad token [redacted]" in made.text
+    assert f"error: bad token {TOKEN}" in made.text
     assert TOKEN.encode() not in file.read_bytes()
     assert zstandard.decompress(file.read_bytes()[4:]).startswith(b"error: bad token [redacted]\n")
+
+
+def test_passages_come_from_the_original_too(memory, project):
+    assert TOKEN in memory.compact(f"{noise(400)}the zeppelin token is {TOKEN}\n", ask="zeppelin").text
+
+
+def test_the_middle_of_a_key_is_not_shown_without_what_marks_it_as_one(memory, project):
+    body = [base64.b64encode(random.Random(n).randbytes(48)).decode() for n in range(60)]
+    key = "\n".join(["-----BEGIN PRIVATE KEY-----", *body, "-----END PRIVATE KEY-----\n"])
+    made = memory.compact(noise(400) + key + noise(400))
+    assert made.shortened
+    assert [line for line in body if line in made.text] == []
+
+
+def test_utf16_is_read_and_masked_as_text(memory, project):
+    text = f"{noise(400)}a.cs(1,5): error CS0103: no 'größe' in {TOKEN}\n{noise(400)}"
+    made = memory.compact(text.encode("utf-16"))
+    assert "error CS0103: no 'größe'" in made.text
+    assert b"".join(memory.output_bytes(made.id)).decode() == text.replace(TOKEN, "[redacted]")
 
 
 def test_an_unclosed_private_tag_is_not_stored_and_costs_the_agent_nothing(memory, project):

@@ -23,6 +23,7 @@ def scripts(shop):
     """`sh build.sh` prints more than any host shows whole, and `make test` fails in the middle of as much."""
     (shop / "build.log").write_text(noise(2000) + f"{HIDDEN}\n" + noise(2000) + "412 passed in 3.2s\n")
     (shop / "build.sh").write_text("cat build.log\n")
+    (shop / "lint.sh").write_text("seq 2000\n")
     (shop / "test.log").write_text(failing_run(4000))
     (shop / "make").write_text("#!/bin/sh\ncat test.log; exit 2\n")
     (shop / "make").chmod(0o755)
@@ -31,7 +32,7 @@ def scripts(shop):
 
 def test_claude_code_sees_digests_and_gets_six_facts_back_after_compaction(set_up, scripts):
     set_up("claude-code")
-    steps = [{"shell": "sh build.sh"}, {"write": "refunds.py", "content": "CENTS = 100\n"}, {"shell": "seq 2000"}]
+    steps = [{"shell": "sh build.sh"}, {"write": "refunds.py", "content": "CENTS = 100\n"}, {"shell": "sh lint.sh"}]
     first = clients.claude_code(scripts, GOAL, steps)
     built, counted = digests.ids_in(first.sent(index=-1))
     assert "412 passed" in first.sent(index=1)
@@ -52,6 +53,24 @@ def test_claude_code_sees_digests_and_gets_six_facts_back_after_compaction(set_u
     assert HIDDEN in hardwon("search", "zeppelin", "--session", "current").stdout
 
 
+def test_claude_code_gets_every_failure_unmasked_and_a_query_whole(set_up, scripts):
+    set_up("claude-code")
+    token = "ghp_" + "aB3" * 12
+    failures = [f"api:ruff: src/part{n}.py:{n}:7: F821 Undefined name `name{n}`" for n in range(330)]
+    failures.append(f"api:ruff: error: the index refused {token}")
+    rows = "".join(f" {n} | customer{n}@example.com | {n * 137}\n" for n in range(200))
+    (scripts / "test.log").write_text("".join(f"{noise(9)}{line}\n" for line in failures))
+    (scripts / "rows.txt").write_text(rows)
+    (scripts / "query.sh").write_text("cat rows.txt\n")
+    sent = clients.claude_code(scripts, GOAL, [{"shell": "./make lint || true"}, {"shell": "sh query.sh"}]).sent(
+        index=-1
+    )
+    [id] = digests.ids_in(sent)
+    assert [line for line in failures if line not in sent] == []
+    assert rows.strip() in sent
+    assert token not in hardwon("show", id, "--raw").stdout
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("agent", ["opencode", "pi"])
 def test_a_failing_run_is_replaced_from_the_hosts_saved_file(set_up, scripts, agent):
@@ -68,7 +87,8 @@ def test_a_failing_run_is_replaced_from_the_hosts_saved_file(set_up, scripts, ag
 @pytest.mark.full
 def test_opencode_swaps_aged_outputs_for_references_and_keeps_file_reads(set_up, scripts):
     set_up("opencode")
-    steps = [{"shell": "./make test"}, {"shell": "head -99 build.log"}, *({"shell": f"echo {n}"} for n in range(29))]
+    (scripts / "build.log").write_text(noise(900))
+    steps = [{"shell": "sh build.sh"}, {"shell": "head -99 build.log"}, *({"shell": f"echo {n}"} for n in range(29))]
     run = plugin_hosts.opencode(scripts, GOAL, steps)
     assert "[hardwon digest" in run.sent(index=29)
     assert "[hardwon digest" not in run.sent(index=-1)

@@ -124,7 +124,7 @@ def test_knowledge_bases_are_added_scoped_listed_and_removed(memory, project, ho
     assert sorted(texts(memory, "walrus")) == ["Walrus is global", "Walrus is local"]
     assert texts(memory, "walrus", project=home) == texts(memory, "pager") == ["Walrus is global"]
     problems = [file["problem"] for file in hardwon_json("notes", "list")["files"]]
-    assert problems == [None, "it is not text", "it is larger than 2 MiB", None]
+    assert problems == [None, "it is not text in UTF-8, UTF-16 or Windows-1252", "it is larger than 2 MiB", None]
 
     assert [check.status for check in memory.doctor().checks if check.name == "notes"] == ["warning"]
 

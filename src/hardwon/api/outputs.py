@@ -171,11 +171,12 @@ class Outputs(Core):
         short = keeper.finish(place, way, command, exit_code)
         given = None if keeper.verbatim is None else streams.decoded(bytes(keeper.verbatim))
         if given is not None and short:
-            exact = commands.shows_code(command) if way == "run" else command and digest.is_exact(command, given)
+            exact = commands.shows_code(command, or_any_file=way == "compact")
             short = None if exact or keeper.problem or keeper.hides_rest else short
         if ask and not keeper.problem and keeper.size > digest.SMALL and not (keeper.hides_rest and given):
             with self._opened(keeper.id) as source:
-                found = answers.best(source.chunks, clean(ask))
+                as_given = source.chunks if given is None else lambda: [bytes(keeper.verbatim or b"")]
+                found = answers.best(as_given, clean(ask))
             header = digests.header(keeper.id, keeper.lines, keeper.size, exit_code, keeper.note, "passages")
             short = f"{header}\n{found}\n{digests.footer(keeper.id)}" if found else short
         text, id = short + "\n" if short else given or "", None if keeper.problem else keeper.id

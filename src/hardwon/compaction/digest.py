@@ -3,28 +3,29 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from hardwon.compaction import commands, lines, outlines, reports
+from hardwon.compaction import commands, lines, noise, outlines, reports
 from hardwon.compaction.lines import Kind, Line
 from hardwon.compaction.selection import Selection
 from hardwon.compaction.sieve import Sieve
+from hardwon.redact import redact
 from hardwon.text import digests
 from hardwon.text.plain import clean
 
 SMALL = 4096  # bytes that pass untouched
 _WORTHWHILE = 0.8  # of the original's size
-_ALWAYS_KEPT = 10  # failures of each kind, whatever they cost
-_MOST = 7000  # bytes, so that every host passes a digest on whole
+_MOST = 50_000  # bytes: more than any host shows of a command's output
+_COMPLAINTS = 20  # told of an output that is no check's
+_DATA = re.compile(r'\A(?:\s*[>$] .*\n)*\s*(?:\[\s*)?\{\s*"')  # after a runner's echo of its script
+_PATCH = re.compile(r"^\+\+\+ .*\n@@ -\d", re.MULTILINE)
+_MILD = (Kind.COMPLAINT, Kind.WARNING)
 _PASSED = re.compile(
     r"\b[1-9]\d* (?:tests? )?pass|^[ \t]*+(?:OK|PASS)\b|test result: ok|\bpass [1-9]| 0 failures", re.MULTILINE
 )
 _FAILED = re.compile(r"\b[1-9]\d* (?:\w+ )?(?:fail|error|problem|issue)|FAIL|(?:\b[Ff]ail\w*|Errors|[Cc]ode):? +[1-9]")
-_BLUNT = re.compile(r"(?i)\b(?:fail|error|fatal|panic|exception)")
-_DIFF = re.compile(r"^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@", re.MULTILINE)
-_CODE = re.compile(
-    r"\s*+(?:\d+[\t:]\s*+)?(?:(?:def|class|func|fn|import|from|return|const|let|if|for) |.*[{};]$|//|\)$)"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,26 +36,20 @@ class Origin:
     note: str = ""  # what else the agent must know of the stored text
 
 
-def is_exact(command: str, text: str) -> bool:
-    """Whether an output shows files or a diff, which an agent needs to the letter, judged by both."""
-    if commands.shows_files(command):
-        return True
-    if commands.checks(command) or commands.searches(command):
-        return False
-    start = [line for line in text[:20_000].split("\n") if line.strip()]
-    is_code = sum(bool(_CODE.match(line[:300])) for line in start) > 0.4 * len(start) and text.lstrip()[:1] not in "[{"
-    is_diff = bool(_DIFF.search(text[:20_000])) and "\n+++ " in text[:20_000]
-    return (is_code or is_diff) and not any(lines.read(0, line).kind == Kind.TOTAL for line in text[-2000:].split("\n"))
+class Digest(NamedTuple):
+    text: str
+    shows_failure: bool  # of the run: not one that a passing test logged
+    is_complete: bool  # every failure found room
 
 
 def of_text(text: str, origin: Origin) -> str | None:
     """None where the output is better left as it is."""
-    return of_sieve(_sieved(text), len(text.encode("utf-8", "replace")), origin)
+    return of_sieve(sieved(text), len(text.encode("utf-8", "replace")), origin)
 
 
 def gist(text: str) -> list[str]:
     """Three lines at most: the first failed test, and the error nearest to it or else the first, with its place."""
-    failures = reports.find([line for line in _sieved(text).finish() if line.kind != Kind.BLANK])
+    failures = reports.find([line for line in sieved(text).finish() if line.kind != Kind.BLANK])
     test = next((one for one in failures if one.line.kind == Kind.FAILED_TEST), None)
     errors = [one for one in failures if one.line.kind == Kind.ERROR]
     error = min(errors, key=lambda one: abs(one.line.number - test.line.number) if test else 0, default=None)
@@ -64,29 +59,60 @@ def gist(text: str) -> list[str]:
     return [line.body.strip() for line in sorted(told[:3])]
 
 
-def _sieved(text: str) -> Sieve:
+def sieved(text: str) -> Sieve:
     sieve = Sieve()
     for start in range(0, len(text), 2**18):
         sieve.feed(text[start : start + 2**18])
     return sieve
 
 
-def of_sieve(sieve: Sieve, size: int, origin: Origin) -> str | None:
-    if size <= SMALL:
+def of_sieve(sieve: Sieve, size: int, origin: Origin, unsafe: Callable[[Line], bool] | None = None) -> str | None:
+    """An `unsafe` line is shown only as part of a failure."""
+    if size <= SMALL or (noise.kinds(origin.command) and is_data(sieve.whole or "")):
         return None
+    text = make(sieve, size, origin, _MOST, unsafe).text
+    return text if is_worthwhile(text, size) else None
+
+
+def is_worthwhile(text: str, size: int) -> bool:
+    return size > SMALL and len(text.encode()) <= _WORTHWHILE * size
+
+
+def is_data(text: str) -> bool:
+    """Whether a check printed JSON or a patch, as its settings can make it do. Every line of those counts."""
+    return bool(_DATA.search(clean(text[:2000]))) or ("\n+++ " in text and bool(_PATCH.search(text)))
+
+
+def masked_only_in_context(stored: Iterable[str]) -> Callable[[Line], bool]:
+    """Tells a line such as the middle of a key. Shown on its own, it would not be masked in the host's log."""
+    safe = set(map(lines.visible, stored))
+    return lambda line: line.text not in safe and redact(line.text) == line.text
+
+
+def make(sieve: Sieve, size: int, origin: Origin, most: int, unsafe: Callable[[Line], bool] | None) -> Digest:
+    """Every failure is kept until the digest has about `most` bytes. The rest of it is in proportion to `size`."""
     chosen = Selection(sieve.finish(), complete=sieve.whole is not None)
     verdicts = "\n".join(line.body for line in chosen.lines[-30:] if line.kind == Kind.TOTAL)
     is_check = commands.checks(origin.command) or bool(_PASSED.search(verdicts) or _FAILED.search(verdicts))
     # A check's facts are its failures and totals. Of other output, any line may be what the agent wanted.
     budget = min(max(size // 12, 500), 1500) if is_check else min(max(size // 3, 2000), 4000)
+    failures, missing = [], 0
     if not (body := _outline(sieve, chosen.lines, origin, budget, is_check=is_check)):
-        missing = _select(chosen, size, budget, origin, is_check=is_check)
+        failures = reports.find(chosen.lines)
+        missing = _take_trouble(chosen, failures, size, most, origin, is_check=is_check)
+        limit = min(max(chosen.size + budget // 3, budget), most)
+        thorough = not (is_check and verdicts) or size > 30_000 or bool(origin.exit_code and not failures)
+        _take_general(chosen, limit, unsafe, thorough=thorough)
         body = chosen.laid_out(sieve.count)
         if missing:
             body.append(f"[{'' if sieve.whole else 'at least '}{missing:,} more failure lines: --failures]")
+        if unsaid := {lines.identity(one) for one in chosen.lines if one.kind == Kind.WARNING and not chosen.has(one)}:
+            body.append(f"[{len(unsaid):,} more warning lines]")
     header = digests.header(origin.id, sieve.count, size, origin.exit_code, origin.note)
     text = "\n".join([header, *body, digests.footer(origin.id)] if origin.id else [header, *body])
-    return text if len(text.encode()) <= _WORTHWHILE * size else None
+    totals = [line for line in chosen.lines if line.kind == Kind.TOTAL]
+    failed = bool(failures or _FAILED.search(verdicts)) and not _passed(totals, failures, origin.exit_code)
+    return Digest(text, failed, not missing)
 
 
 def _outline(sieve: Sieve, found: list[Line], origin: Origin, budget: int, *, is_check: bool) -> list[str] | None:
@@ -100,23 +126,35 @@ def _outline(sieve: Sieve, found: list[Line], origin: Origin, budget: int, *, is
     return None if sum(line.kind in lines.FAILURES for line in found) > 8 else outlines.of_paths(found, budget)
 
 
-def _select(chosen: Selection, size: int, budget: int, origin: Origin, *, is_check: bool) -> int:
-    """Returns how many failures found no room."""
+def _take_trouble(
+    chosen: Selection, failures: list[reports.Report], size: int, most: int, origin: Origin, *, is_check: bool
+) -> int:
+    """Breadth before depth: every failure with its place, then details. Returns how many found no room."""
     totals = [line for line in chosen.lines if line.kind == Kind.TOTAL]
     chosen.fill(reversed(totals[-8:]), 900)
-    failures = reports.find(chosen.lines)
-    passed = _passed(totals, failures, origin.exit_code)
-    if passed:  # tests print the errors that they provoke, and where those arose is of no interest
-        failures = list({lines.identity(one.line): reports.Report(one.line, [], []) for one in failures[::-1]}.values())
-        failures.reverse()
-    _take_failures(chosen, failures, budget if passed else min(max(size // 6, 1800), _MOST))
-    complaints = [line for line in chosen.lines if line.kind == Kind.COMPLAINT]
-    blunt = {lines.identity(line): line for line in reversed(complaints) if _BLUNT.search(line.body[: lines.JUDGED])}
-    wanted = _ALWAYS_KEPT if not passed else max(3, _ALWAYS_KEPT - len(failures) + 2)
-    chosen.fill(sorted(blunt.values())[:wanted], min(chosen.size + max(900, min(size // 10, 2500)), _MOST + 1000))
-    limit = min(max(chosen.size + (0 if passed else budget // 3), budget), _MOST + 1500)
-    _take_general(chosen, _varied(complaints), limit, thorough=not (is_check and totals) or size > 30_000)
-    return sum(not chosen.has(report.line) for report in failures)
+    if echoed := noise.echoed(origin.command):
+        chosen.take([line for line in chosen.lines if echoed.fullmatch(line.text.strip())], most, again=True)
+    needed = list(failures)
+    if passed := _passed(totals, failures, origin.exit_code):  # tests print the errors that they provoke
+        needed = [reports.Report(one.line, [], []) for one in failures]
+    complaints = _varied([line for line in chosen.lines if line.kind == Kind.COMPLAINT])
+    if is_check:  # a failure in a form that we do not know, or the total of one package among many
+        needed += [reports.Report(line, [], []) for line in complaints]
+        needed += [reports.Report(line, [], []) for line in totals if _FAILED.search(line.body)]
+    if {"lint", "typecheck", "check"} & noise.kinds(origin.command):  # a linter's warnings are its findings
+        needed += reports.find(chosen.lines, (Kind.WARNING,))
+    last = sorted(needed[: len(failures)])[-3:]  # after errors that were only logged comes the one that ended the run
+    for report in [*last, *needed]:
+        chosen.take([report.line], most)
+    missing = sum(not chosen.take([one.line, *one.essentials], most, again=bool(one.essentials)) for one in needed)
+    if not is_check:
+        chosen.fill(complaints[:_COMPLAINTS], min(chosen.size + max(900, min(size // 10, 2500)), most))
+    limit = min(chosen.size + min(max(size // 8, 1500), 6000), most)
+    told = [] if passed else [report for report in failures if chosen.holds(report.line)]
+    for depth in range(0, 27, 3):
+        for report in told:
+            chosen.take(report.details[depth : depth + 3], limit, again=True)
+    return missing
 
 
 def _passed(totals: list[Line], failures: list[reports.Report], exit_code: int | None) -> bool:
@@ -131,29 +169,9 @@ def _passed(totals: list[Line], failures: list[reports.Report], exit_code: int |
     )
 
 
-def _take_failures(chosen: Selection, failures: list[reports.Report], limit: int) -> None:
-    """Breadth before depth: the first failures with their places, then every failure's line, then details."""
-    first = failures[: 2 * _ALWAYS_KEPT]
-    last = sorted(failures)[-3:]  # after errors that were only logged comes the one that ended the run
-    places: Counter[Kind] = Counter()
-    for report in first:
-        places[report.line.kind] += 1
-        chosen.take([report.line], _MOST if places[report.line.kind] <= _ALWAYS_KEPT else limit)
-    for report in [*first[:3], *last, *first]:
-        chosen.take([report.line, *report.essentials], min(limit + 800, _MOST), again=True)
-    for report in failures:
-        chosen.take([report.line], limit)
-    for report in failures:
-        chosen.take([report.line, *report.essentials], limit, again=True)
-    told = [report for report in failures if chosen.holds(report.line)][: 2 * _ALWAYS_KEPT]
-    for depth in range(0, 12, 3):
-        for report in told:
-            chosen.take(report.details[depth : depth + 3], limit, again=True)
-
-
-def _take_general(chosen: Selection, complaints: list[Line], limit: int, *, thorough: bool) -> None:
+def _take_general(chosen: Selection, limit: int, unsafe: Callable[[Line], bool] | None, *, thorough: bool) -> None:
     """The ends, then what stands out: complaints, warnings, and the lines least like the others."""
-    found = chosen.lines
+    found = [line for line in chosen.lines if not (unsafe and unsafe(line))]
     telling = [line for line in found if line.kind not in (Kind.ROUTINE, Kind.FRAME, Kind.SOURCE)] or found
     templates = {line.number: lines.template(line) for line in telling}
     counts, met = Counter(templates.values()), Counter[str]()
@@ -161,7 +179,7 @@ def _take_general(chosen: Selection, complaints: list[Line], limit: int, *, thor
         few = [line for line in end if met.update([templates[line.number]]) or met[templates[line.number]] <= 3]
         chosen.fill(few, chosen.size + share * (limit - chosen.size))
         met.clear()
-    warnings = _varied([line for line in found if line.kind == Kind.WARNING])
+    complaints, warnings = (_varied([line for line in found if line.kind == kind]) for kind in _MILD)
     chosen.fill([*complaints[:30], *warnings[:5]], chosen.size + 0.6 * (limit - chosen.size))
     if not thorough:
         return

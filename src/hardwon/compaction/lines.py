@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from hardwon.text.plain import clean, printable
@@ -31,21 +32,29 @@ class Line(NamedTuple):
     text: str
     body: str  # without what a task runner or a CI log puts before every line
     kind: Kind
+    source: str = ""  # the task or container that wrote it, where a runner mixes the lines of several
 
     @property
     def indent(self) -> int:
         return len(self.body[:80].expandtabs(4)) - len(self.body[:80].expandtabs(4).lstrip())
 
 
+_TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T\ ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d|\ [AP]M)?"
+_STAMP = re.compile(rf"{_TIME}|(?<=\d\ )\d+\.\d+\ $", re.VERBOSE)
 _PREFIX = re.compile(
-    r"""(?:[^\t]{1,80}\t[^\t]{1,80}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,20}Z\   # GitHub Actions
-      | \[(?!(?i:error|fatal|fail|warn|crit))[\w:.@/-]{1,40}\](?:\ |$)            # mise, concurrently
-      | [a-z][\w.-]{0,40}[-_]\d{1,2}\ +\|\                                        # Compose
-      | [@\w/.-]{1,60}:(?:build|test|lint|check|typecheck)[\w:-]{0,20}:\          # Turborepo
-      | \#\d{1,3}\ \d+\.\d+\                                                      # BuildKit
-      | │(?:\ (?![^─-╿]{0,400}[─-╿])|$)                                           # Terraform's box, no table or tree
+    rf"""(?:[^\t]{{1,80}}\t[^\t]{{1,80}}\t)?\ufeff?(?:{_TIME}|\[{_TIME}\])(?:\ \d\d[OE]\+?)?(?:\ |$)    # CI logs
+      | \[(?!(?i:error|fatal|fail|warn|crit))[\w:.@/-]{{1,60}}\]:?(?:\ +\|)?(?:\ |$)    # mise, concurrently, Yarn, act
+      | [a-z@][\w.:@/-]{{0,60}}(?<!:)\ +\|(?:\ |$)                                      # Compose, Foreman, moon
+      | (?!(?i:error|fatal|warn\w*|npm):)                                          # Turborepo
+        [@\w/.-]{{1,60}}[:\#][a-z][\w-]{{0,40}}(?::[a-z][\w-]*){{0,3}}:(?:\ |$)
+      | \#\d{{1,3}}\ \d+\.\d+\                                                          # BuildKit
+      | │(?:\ (?![^─-╿]{{0,400}}[─-╿])|$)                                               # a box, no table or tree
     """,
     re.VERBOSE,
+)
+# Nx's `api: ` and pnpm's `packages/api test: ` look like the start of a message, so a line's own form comes first.
+_LIKELY_PREFIX = re.compile(
+    r"(?!expected|received|actual|got|want|left|right|\S+\.\w+:$)[@a-z.][\w@/.-]{0,60}(?: [a-z][\w:-]{0,40})?:(?: |$)"
 )
 _PLACE = r"(?:[A-Za-z]:)?[^\s:()]{0,240}\.[A-Za-z]\w{0,9}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\])"
 LOCATION = re.compile(rf'{_PLACE}|File "[^"]+", line \d+|\bon \S+ line \d+')
@@ -124,7 +133,9 @@ _TROUBLE = re.compile(
 )
 _WARNING_WITHIN = re.compile(r"\bwarn(?:ing)?\b|\bdeprecat")
 
-_CLOCK = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d[\d.,]*|\b\d+(?:\.\d+)? ?m?s\b|0x[0-9a-f]{6,}")
+_LEADING_TIME = re.compile(rf"^\S{{0,30}}?\ ?(?=\d)({_TIME})", re.VERBOSE)
+_INCIDENTAL = re.compile(r"(?: \(| \[)\d+(?:\.\d+)? ?m?s[\])]$|(?<=at )0x[0-9a-f]{6,}|\b0xc0[0-9a-f]{8}")
+_DIGITS = str.maketrans("23456789", "11111111")  # no form tells these apart, so lines can share a verdict
 _VARIABLE = re.compile(r"(?<![\w-])[a-z_-]*+\d[\w-]*+|\d+|\"[^\"]{0,80}\"|'[^' ]{0,80}'")
 
 
@@ -135,16 +146,17 @@ def visible(raw: str) -> str:
 
 
 def read(number: int, raw: str) -> Line:
-    text = body = visible(raw)
-    for _ in range(2):
-        if prefix := _PREFIX.match(body):
-            body = body[prefix.end() :]
-    return Line(number, text, body, _kind(body.lstrip()))
+    text = visible(raw)
+    start, kind = _judged(text[:_SEARCHED].translate(_DIGITS))
+    return Line(number, text, text[start:], kind, _source(text[:start]) if start else "")
 
 
 def identity(line: Line) -> str:
-    """The same for two reports of one thing, which differ only in times and addresses."""
-    return _CLOCK.sub("", line.body.strip()[: 2 * JUDGED])
+    """The same for two reports of one thing, which differ only in when, how long and where in memory."""
+    words = line.body.strip()
+    if time := _LEADING_TIME.match(words):
+        words = words[: time.start(1)] + words[time.end(1) :]
+    return line.source + (_INCIDENTAL.sub("", words) if words.endswith(("s)", "s]")) or "0x" in words else words)
 
 
 def template(line: Line) -> str:
@@ -152,11 +164,38 @@ def template(line: Line) -> str:
     return _VARIABLE.sub("#", line.body.strip()[:160])
 
 
-def _kind(words: str) -> Kind:
+@lru_cache(maxsize=1024)
+def _judged(text: str) -> tuple[int, Kind]:
+    """Where its prefix ends, and what the rest is."""
+    body = _unprefixed(text)
+    form = _form(words := body.lstrip())
+    if form is None and (prefix := _LIKELY_PREFIX.match(body)):
+        body = _unprefixed(body[prefix.end() :])
+        form = _form(body.lstrip()) or (None if body or _TROUBLE.search(words) else Kind.ROUTINE)
+    return len(text) - len(body), _tone(words) if form is None else form
+
+
+@lru_cache(maxsize=256)
+def _source(prefix: str) -> str:
+    return _STAMP.sub("", prefix).strip()
+
+
+def _unprefixed(text: str) -> str:
+    for _ in range(3):
+        if not (prefix := _PREFIX.match(text)):
+            break
+        text = text[prefix.end() :]
+    return text
+
+
+def _form(words: str) -> Kind | None:
     if not words:
         return Kind.BLANK
-    if form := _FORM.match(words[:JUDGED]):
-        return Kind[form.lastgroup or ""]
+    form = _FORM.match(words[:JUDGED])
+    return Kind[form.lastgroup or ""] if form else None
+
+
+def _tone(words: str) -> Kind:
     lower = words[:JUDGED].lower()
     if _ERROR_WITHIN.search(words[:_SEARCHED]):
         return Kind.ERROR

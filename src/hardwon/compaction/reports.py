@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from hardwon.compaction import lines
 from hardwon.compaction.lines import FAILURES, Kind, Line
 
 _REACH = 40  # lines below a failure that can still be about it
-_MESSAGE_LINES = 8
-_PLACES = 30
+_FILE_REACH = 500  # findings under one file's name
+_MESSAGE_LINES = 24
+_A_STREAM = 10  # lines with one prefix that show it to be a task's
 _FOREIGN = re.compile(
     r"node_modules|node:|site-packages|dist-packages|/lib/python|<frozen|/src/(?:testing|runtime|net|reflect|sync)/|/pkg/mod/"
     r"|/rustc/|\.cargo/|/gems/|\bat (?:java|jdk|sun|org\.junit|org\.spring|System)[.\w]*\.|\((?:native|<anonymous>)"
@@ -19,6 +20,7 @@ _FOREIGN = re.compile(
 _COMPARISON = re.compile(
     r"\s*+(?:[-+>] ?\S|E |(?i:expected|received|actual|got|want|left|right|but was|error trace|messages)\b|.* [!=]==? )"
 )
+_EXPLAINED = re.compile(r"FAILED \S+ - \S")
 _FILE_HEADING = re.compile(r"\S+\.\w{1,6}:?$")
 
 
@@ -28,17 +30,15 @@ class Report(NamedTuple):
     details: list[Line]
 
 
-def find(found: list[Line]) -> list[Report]:
+def find(found: list[Line], kinds: tuple[Kind, ...] = FAILURES) -> list[Report]:
     """One for each distinct failure, the most telling first. `found` has no blank lines."""
     distinct: dict[tuple[str, ...], Report] = {}
-    times: Counter[str] = Counter()
-    for index, line in enumerate(found):
-        if line.kind in FAILURES:
-            times[identity := lines.identity(line)] += 1
-            if times[identity] <= _PLACES:  # one message at another place is another failure
-                report = _report(found, index)
-                distinct.setdefault((identity, *map(lines.identity, report.essentials)), report)
-    reports = list(distinct.values())
+    for stream in _streams(found):
+        for index, line in enumerate(stream):
+            if line.kind in kinds:  # one message at another place is another failure
+                report = _report(stream, index)
+                distinct.setdefault(tuple(map(lines.identity, [line, *report.essentials])), report)
+    reports = sorted(distinct.values())
     # Each kind keeps its order, but the hundredth failure of one wording waits for the first of another.
     alike: Counter[str] = Counter()
     turns, places = {}, Counter[Kind]()
@@ -51,40 +51,61 @@ def find(found: list[Line]) -> list[Report]:
     return sorted(reports, key=lambda report: turns[report.line.number])
 
 
+def _streams(found: list[Line]) -> Iterable[list[Line]]:
+    """Tasks that run at once interleave their lines, and a failure goes on only in the lines of its own task."""
+    counts, streams = Counter(line.source for line in found), dict[str, list[Line]]()
+    for line in filter(lambda line: line.body, found):  # a prefix alone is a blank line
+        streams.setdefault(line.source if counts[line.source] >= _A_STREAM else "", []).append(line)
+    return streams.values()
+
+
 def _report(found: list[Line], index: int) -> Report:
     line = found[index]
-    below = list(takewhile(lambda other: _continues(line, other), _neighbours(found, index, 1)))
-    above = list(_neighbours(found, index, -1))
+    following = enumerate(_neighbours(found, index, 1))
+    below = [other for _, other in takewhile(lambda pair: _continues(line, *pair), following)]
     own = [other for other in below if other.kind == Kind.FRAME and not _FOREIGN.search(other.text)]
-    place = _place_above(line, above) or [other for other in own if lines.LOCATION.search(other.text)][:1]
+    earlier = (found[at] for at in range(index - 1, max(-1, index - _FILE_REACH), -1))
+    place = (
+        _place_above(line, _neighbours(found, index, -1), earlier)
+        or [other for other in own if lines.LOCATION.search(other.text)][:1]
+    )
     words = [other for other in below if other.kind in (Kind.PLAIN, Kind.COMPLAINT, Kind.WARNING)]
-    compared = [other for other in words if _COMPARISON.match(other.body)]
+    compared = [other for other in words if _compares(other)]
     marked = [other for other in below if other.kind == Kind.SOURCE and re.search(r"^\s*>|\^ \w|│ [-+] ", other.body)]
     # A test's name says nothing of why it failed, and some errors go on in the next line.
-    unfinished = line.kind == Kind.FAILED_TEST or line.text.endswith(":")
+    unfinished = (line.kind == Kind.FAILED_TEST and not _EXPLAINED.match(line.body)) or line.text.endswith(":")
     message = words[:1] if unfinished and below[0:1] == words[:1] else []
+    if unfinished and not below:  # many tests may fail with one error, and each must be seen to
+        message = [other for other in islice(_neighbours(found, index, 1), 1) if other.kind == Kind.ERROR]
     message += [other for other in compared if other.body.split()[0].rstrip(":").isalpha()][:2]
     nested = [other for other in words if other.indent > line.indent or other in compared]
-    return Report(line, place + message, [*compared, *marked[:2], *nested][:_MESSAGE_LINES] + own[:3])
+    return Report(line, place + message, [*compared, *marked[:8], *nested][:_MESSAGE_LINES] + own[:3])
 
 
 def _neighbours(found: list[Line], index: int, step: int) -> Iterator[Line]:
+    apart = _REACH if found[index].source else 3  # other tasks' lines may lie between
     for other in range(index + step, index + step * _REACH, step):
-        if not 0 <= other < len(found) or abs(found[other].number - found[other - step].number) > 3:
+        if not 0 <= other < len(found) or abs(found[other].number - found[other - step].number) > apart:
             return
         yield found[other]
 
 
-def _continues(line: Line, other: Line) -> bool:
-    if other.kind in (*FAILURES, Kind.TOTAL):
+def _continues(line: Line, between: int, other: Line) -> bool:
+    if other.kind in (*FAILURES, line.kind, Kind.TOTAL):
         return False
-    near = other.number - line.number <= 8
-    return near or other.indent > line.indent or other.kind in (Kind.FRAME, Kind.SOURCE)
+    return between < 7 or other.indent > line.indent or other.kind in (Kind.FRAME, Kind.SOURCE) or _compares(other)
 
 
-def _place_above(line: Line, above: list[Line]) -> list[Line]:
+def _compares(line: Line) -> bool:
+    return bool(_COMPARISON.match(line.body[: lines.JUDGED]))
+
+
+def _place_above(line: Line, neighbours: Iterator[Line], earlier: Iterator[Line]) -> list[Line]:
     if re.match(r"\s*\d+:\d+ ", line.body):  # a linter that names each file once
-        return [other for other in above if _FILE_HEADING.match(other.body)][:1]
+        return list(islice((other for other in earlier if _FILE_HEADING.match(other.body)), 1))
+    above = list(islice(neighbours, 1))
+    if above and above[0].kind not in FAILURES:
+        above += neighbours
     first = next((other for other in above if other.kind not in (Kind.SOURCE, Kind.ROUTINE)), None)
     if first and first.kind == Kind.FRAME and ", characters " in first.text:  # OCaml: the place, the code, the error
         return [first]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hardwon.compaction import lines
 from hardwon.compaction.lines import Kind, Line
 
-_LONGEST = {Kind.FAILED_TEST: 700, Kind.ERROR: 700, Kind.COMPLAINT: 360}
+_LONGEST = {Kind.FAILED_TEST: 2000, Kind.ERROR: 2000, Kind.COMPLAINT: 700, Kind.WARNING: 400}
 _LONGEST_OTHER = 240
 _GAP = 10  # bytes, about, of the mark for lines left out
 
@@ -19,7 +19,7 @@ class Selection:
         self._blank = {line.number for line in found if line.kind == Kind.BLANK}
         self._chosen: dict[int, Line] = {}
         self._said: set[str] = set()
-        self._repeats = Counter(map(lines.identity, self.lines) if complete else ())
+        self._repeats = Counter(lines.identity(line) for line in self.lines if complete and line.kind >= Kind.PLAIN)
 
     def holds(self, line: Line) -> bool:
         return line.number in self._chosen

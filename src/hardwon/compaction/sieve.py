@@ -10,7 +10,7 @@ from collections import Counter
 from hardwon.compaction import lines
 from hardwon.compaction.lines import Kind, Line
 
-WHOLE, _WHOLE_LINES = 400_000, 6000
+WHOLE, _WHOLE_LINES = 2**22, 40_000
 _END_LINES = 300
 _LONGEST = 2000  # characters kept of a line in a huge output
 _NOVEL = 3000  # shapes kept for no better reason than being new
@@ -29,6 +29,7 @@ class Sieve:
     def __init__(self) -> None:
         self.count = 0  # of lines, once finished
         self.whole: str | None = ""  # the text, until there is too much of it
+        self._found: list[Line] | None = None
         self._open_line = ""
         self._kept: dict[int, str] = {}
         self._tail: list[str] = []
@@ -39,8 +40,9 @@ class Sieve:
 
     def feed(self, text: str) -> None:
         if self.whole is not None:
+            self.count += text.count("\n") - (self.whole[-1:] not in ("", "\n"))
             self.whole = text = self.whole + text
-            self.count = text.count("\n") + (text[-1:] not in ("", "\n"))
+            self.count += text[-1:] not in ("", "\n")
             if len(text) <= WHOLE and self.count <= _WHOLE_LINES:
                 return
             self.whole, self.count = None, 0
@@ -50,6 +52,11 @@ class Sieve:
             self._sift(complete)
 
     def finish(self) -> list[Line]:
+        if self._found is None:
+            self._found = self._read()
+        return self._found
+
+    def _read(self) -> list[Line]:
         if self.whole is not None:
             self._tail = self.whole.removesuffix("\n").split("\n") if self.whole else []
         elif self._open_line:

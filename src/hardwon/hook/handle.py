@@ -62,9 +62,11 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, r
         place = places.of_session(session, live=True)
         if not places.is_excluded(place, call.session.folder, config.exclude) and state.claim(call.identity, agent):
             call = saved.with_whole_output(call)
+            unmasked = call.events[0].call if call.events else None
             events = (safe_event(event, session) for event in call.events)
             call = replace(call, session=session, events=tuple(filter(None, events)))
             occasion = Occasion(runtime, hooks, _as_stored(call), place, state)
+            occasion.unmasked = unmasked
             occasion.spooled = _attempt_capture(config, call, place, now)
             advice = advise(occasion)
     except Exception as error:

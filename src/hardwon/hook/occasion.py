@@ -8,7 +8,7 @@ from hardwon.agents.base import HookCall, Hooks
 from hardwon.capture import telemetry
 from hardwon.capture.spool import Spool
 from hardwon.hook.state import SessionState
-from hardwon.model import Place
+from hardwon.model import Place, ToolCall
 from hardwon.text.plain import estimate_tokens, marked
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class Occasion:
         self.unasked_tokens = self.config.prompt_tokens  # what this answer may still spend on recall
         self.started = time.time()
         self.spooled = False  # whether the call's events are safely on disk
+        self.unmasked: ToolCall | None = None  # the finished call as the host sent it: for the agent, never for disk
 
     @property
     def typed(self) -> str:

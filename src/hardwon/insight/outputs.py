@@ -2,24 +2,17 @@
 
 from collections.abc import Iterable
 
-from hardwon.compaction import digest, views
+from hardwon.compaction import unasked, views
 from hardwon.model import ToolCall
 from hardwon.results import Page, Paging, Shortening, iso
 from hardwon.store.database import Row
-from hardwon.text import digests
 
 _LONGEST_LINE = 4000
 
 
 def compact_form(id: str, call: ToolCall) -> str | None:
     """What the hook gives an agent in place of this call's output."""
-    if call.output.startswith("[hardwon ") or call.action != "shell" or len(call.output.encode()) <= digest.SMALL:
-        return None
-    if digest.is_exact(call.subject, call.output):
-        return None
-    exit_code = 0 if call.exit_code is None and call.status == "ok" else call.exit_code
-    note = digests.CUT_NOTE if digests.was_cut(call) else ""
-    return digest.of_text(call.output, digest.Origin(id, call.subject, exit_code, note))
+    return None if call.output.startswith("[hardwon ") else unasked.shortened(id, call, call.output).digest
 
 
 def lines(chunks: Iterable[bytes], total: int, paging: Paging) -> Page[str]:

@@ -72,6 +72,7 @@ _BEFORE_THE_TASK = {"run", "task", "run-many", "affected", "workspaces", "foreac
 _RUN_A_TASK = {"npm", "pnpm", "yarn", "bun", "composer", "mise", "turbo", "nx", "lerna", "moon", "hatch"}
 _PROJECT_FIRST = {"gradle", "nx", "turbo", "moon"}
 _INTERPRETERS = {"python", "node", "uv", "uvx", "npx", "bunx", "poetry", "pip", "bundle"}
+_SCRIPTS = ("./", "script", "bin/", "tools/")
 _GIT_WORK = {"push", "pull", "commit", "merge", "rebase", "fetch", "clone"}
 _TOOLCHAINS = _RUNNERS | _MANAGERS | _INTERPRETERS
 _ONLY_LISTS = {"--collect-only", "--co", "--listTests", "--no-run", "--list", "-list", "-showBuildSettings"}
@@ -112,12 +113,12 @@ def reports_its_own_failures(call: Invocation) -> bool:
 
 
 def may_report_failures(command: str) -> bool:
-    """False where `reports_its_own_failures` holds for no part of a command line. It spares a hook the parser."""
-    words = {word.rpartition("/")[2] for word in _compiled(r"[\s;&|()'\"`]+").split(command)}
+    """Whether a command line names any program that `reports_its_own_failures`. It spares a hook the parser."""
+    words = set(_compiled(r"[\s;&|()'\"`]+").split(command))
     names = set(map(programs.name_of, words))
     if not (names.isdisjoint(_TOOLCHAINS) and names.isdisjoint(_tool_names()) and names.isdisjoint(_GIT_WORK)):
         return True
-    return any(name.endswith(".sh") or name in ("check", "ci", "test", "lint", "build") for name in names)
+    return any(word.endswith(".sh") or (word.startswith(_SCRIPTS) and "." not in word[2:]) for word in words)
 
 
 @cache

@@ -18,6 +18,7 @@ EXPIRED_NOTE = (
     "Its output has expired: it was older than `output_days`, or the outputs had outgrown `output_megabytes`."
 )
 CUT_NOTE = "the host cut it before it was stored"
+MOVED_NOTE = "the stored copy is masked, and its lines are numbered differently"
 
 
 def header(id: str, lines: int, size: int, exit_code: int | None, note: str = "", kind: str = "digest") -> str:
@@ -30,8 +31,8 @@ def footer(id: str) -> str:
     return f"[more: hardwon show {id} --lines A-B | --grep RE | --ask Q | --raw]"
 
 
-def reference(id: str, failure: str) -> str:
-    return f"[hardwon reference {id}: {f'failed, {failure}; ' if failure else ''}`hardwon show {id}`]"
+def reference(id: str) -> str:
+    return f"[hardwon reference {id}: `hardwon show {id}`]"
 
 
 def ids_in(text: str) -> list[str]:

@@ -23,6 +23,7 @@ def read(entries):
         f"```json\n{WRAPPED}\n```\n",
         ("\n\n" + LINES.replace("\n", "\r\n \r\n")).encode("utf-8-sig"),
         LINES.encode("utf-16"),
+        LINES.encode("cp1252"),
         "// for Hardwon\n" + LINES.replace('"fact"', '"Fact."'),
         json.dumps(ENTRIES).replace("}", ",}").replace("]", ", ]"),
         "\n".join(json.dumps(entry, indent=2) for entry in ENTRIES),
@@ -46,7 +47,7 @@ def test_a_broken_line_costs_only_itself():
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(" \n", "empty"), (WRAPPED[:-9], "line"), (json.dumps(ENTRIES)[:-1], "column"), (LINES.encode("cp1252"), "UTF-8")],
+    [(" \n", "empty"), (WRAPPED[:-9], "line"), (json.dumps(ENTRIES)[:-1], "column"), (bytes(range(256)), "UTF-8")],
 )
 def test_an_unreadable_batch_names_its_cause(data, cause):
     with pytest.raises(InvalidInput, match=cause):

@@ -1,15 +1,14 @@
 """Reads a note's file the same however it was saved, without its secrets."""
 
-import io
 import os
 import stat
 from pathlib import Path
 
-from hardwon.agents.streams import as_utf8
 from hardwon.capture.sanitise import safe_text
 from hardwon.errors import InvalidInput
 from hardwon.identity import host_key
 from hardwon.model import digest
+from hardwon.text.decoding import text_of
 
 MAX_BYTES = 2 * 2**20
 MACHINE = digest(host_key())  # machines that share a database can have different files at one path
@@ -36,12 +35,7 @@ def read(path: str | Path) -> str:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InvalidInput(f"it is larger than {MAX_BYTES // 2**20} MiB")
-    data = as_utf8(io.BufferedReader(io.BytesIO(data))).read()
-    text = data.decode("utf-8-sig", "replace")
-    if "\0" in text and "\ufffd" in text:  # either alone is a blemish
-        raise InvalidInput("it is not text")
-    if "\ufffd" in text and text.replace("\ufffd", "").isascii():  # no UTF-8 at all: an old Windows editor's
-        text = data.decode("cp1252", "replace")
+    text = text_of(data)
     return safe_text(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 

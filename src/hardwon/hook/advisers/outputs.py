@@ -1,4 +1,4 @@
-"""A digest in place of a long output, once the original is safe in the spool."""
+"""A digest in place of a noisy output, once the original is safe in the spool."""
 
 from hardwon.agents.base import Advice
 from hardwon.capture import accounts, rows
@@ -24,17 +24,21 @@ def advise(occasion: Occasion) -> Advice:
         return _hint(occasion, call)
     if call.output.endswith(PRIVATE_MASK):  # an unclosed tag: the rest was not stored, so the agent must keep it
         return Advice()
-    from hardwon.compaction import aging, digest
+    if call.action != "shell" or not occasion.unmasked:
+        return Advice()
+    from hardwon.compaction import noise
 
-    id, size, short = rows.live_id(event), len(call.output.encode()), None
-    if call.action == "shell" and size > digest.SMALL and not digest.is_exact(call.subject, call.output):
-        note = digests.CUT_NOTE if digests.was_cut(call) else ""
-        exit_code = 0 if call.exit_code is None and call.status == "ok" else call.exit_code
-        short = digest.of_text(call.output, digest.Origin(id, call.subject, exit_code, note))
+    if not noise.kinds(occasion.unmasked.subject):
+        return Advice()
+    from hardwon.compaction import unasked
+
+    id = rows.live_id(event)
+    short, reference = unasked.shortened(id, occasion.unmasked, call.output, hook.shown)
     if short:
+        size = len(call.output.encode())
         sizes = {"whole": size, "before": hook.shown or size, "after": len(short.encode())}
         accounts.shortened(occasion.config.home, occasion.place, id, "replaced", **sizes)
-    return Advice(output=short, reference=(hook.ages and aging.reference(id, call)) or "")
+    return Advice(output=short, reference=reference if hook.ages else "")
 
 
 def _hint(occasion: Occasion, call: ToolCall) -> Advice:

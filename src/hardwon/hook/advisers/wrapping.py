@@ -16,6 +16,6 @@ def advise(occasion: Occasion) -> Advice:
     program = Path(sys.executable).with_name("hardwon")
     if not program.is_file() or pending.input.get("run_in_background") or pending.input.get("is_background"):
         return Advice()
-    from hardwon.compaction import commands
+    from hardwon.compaction import unasked
 
-    return Advice(command=commands.wrapped(pending.subject, shlex.quote(str(program))) or "")
+    return Advice(command=unasked.wrapped(pending.subject, shlex.quote(str(program))) or "")

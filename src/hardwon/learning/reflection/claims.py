@@ -1,6 +1,5 @@
 """Reads claims as models and people write them: a JSON array, JSON Lines, or an object with `memories`."""
 
-import codecs
 import json
 import re
 import unicodedata
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from hardwon.capture.memories import checked_text
 from hardwon.errors import InvalidInput
 from hardwon.model import MEMORY_KINDS
+from hardwon.text.decoding import text_of
 from hardwon.text.plain import clean, one_line
 
 _FIELDS = ("text", "kind", "tags", "files", "session", "evidence")
@@ -111,10 +111,9 @@ def _decoded(data: str | bytes) -> str:
     if isinstance(data, str):
         return data
     try:
-        return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"Line {line} of the batch is not UTF-8. Save it as UTF-8. Nothing was stored.") from None
+        return text_of(data)
+    except InvalidInput as error:
+        raise InvalidInput(f"Cannot read the batch: {error}. Nothing was stored.") from None
 
 
 def _after_space(text: str, start: int) -> int:
