@@ -92,4 +92,5 @@ class Place:
     checkout: str = ""  # identifies the clone on this disk, through moves and renames
     branch: str = ""
     exists: bool = True
+    superproject: str = ""  # the top of the repository of which this one is a submodule
     project: str = ""  # its project's id, where a person has named one that has no folder on this disk

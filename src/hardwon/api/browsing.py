@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from hardwon.api.core import Folder, moment, one_of
 from hardwon.api.gates import Gates
+from hardwon.api.projects import Projects
 from hardwon.api.tasks import Tasks, states_named
 from hardwon.errors import NotFound
 from hardwon.gates import standing
@@ -18,7 +19,6 @@ from hardwon.results import (
     Belief,
     GateEntry,
     GateStanding,
-    KnownProject,
     LinkedTask,
     Memory,
     Page,
@@ -28,7 +28,6 @@ from hardwon.results import (
     Shortening,
     StoredEvent,
     Thread,
-    iso,
 )
 from hardwon.store.browsing import FOREVER, Within
 from hardwon.store.database import Row
@@ -42,22 +41,7 @@ _KINDS = (*MEMORY_KINDS, *LEARNED_KINDS)
 _OUTCOMES = {"stopped": GATE_STOPS, "warned": ("warned",)}
 
 
-class Browsing(Gates, Tasks):
-    def projects(self) -> list[KnownProject]:
-        """The latest worked on first."""
-        self._catch_up()
-        return [
-            KnownProject(
-                row["id"], row["name"], row["root"], row["sessions"], iso(row["last_at"]) if row["last_at"] else None
-            )
-            for row in self.store.browsing.projects()
-        ]
-
-    def known_project(self, project: Folder = None) -> KnownProject | None:
-        """The project of a folder, if it has one yet."""
-        found = self._project(project)
-        return next((one for one in self.projects() if found and one.id == found.id), None)
-
+class Browsing(Gates, Tasks, Projects):
     def browse_memories(
         self,
         *,

@@ -21,7 +21,7 @@ from hardwon.gates.snapshot import SNAPSHOT as GATES
 from hardwon.gates.standing import gate_of
 from hardwon.learning import pipeline
 from hardwon.model import Place
-from hardwon.recall import brief_files, fixes, last_briefs, lessons, tied_files, trial
+from hardwon.recall import brief_files, fixes, last_briefs, lessons, standing, tied_files, trial
 from hardwon.results import KnownProject
 from hardwon.store import DEFAULT_WAIT, Store, connect, require_postgres
 from hardwon.store.database import Database, Row
@@ -40,6 +40,7 @@ _SNAPSHOTS: list[snapshots.Snapshot[Any]] = [
     lessons.SNAPSHOT,
     trial.SNAPSHOT,
     tied_files.SNAPSHOT,
+    standing.SNAPSHOT,
     fixes.SNAPSHOT,
     notice.SNAPSHOT,
 ]
@@ -156,16 +157,27 @@ class Core:
             return self._embedder
 
     def project_at(self, place: Place) -> Project | None:
-        """Looking never creates a project, but it does note a new clone or folder of a known one."""
-        project = projects.find(self.store, place)
-        if project and place.checkout and not projects.is_settled(self.store, place):
-            try:
-                with self.store.transaction(min(self._wait, _READER_WAIT)):
-                    project = projects.ensure(self.store, place)
-                self.refresh_snapshot()
-            except StoreError:
-                pass  # it is noted the next time
+        """Looking notes a new clone or folder of a known project. It makes one only to hold its vanished worktrees."""
+        from hardwon.upkeep.joining import joiner
+
+        store, wait = self.store, min(self._wait, _READER_WAIT)
+        project = projects.find(store, place)
+        if place.checkout and not self.read_only:
+            with suppress(StoreError):  # it is noted the next time
+                if project and not projects.is_settled(store, place):
+                    with store.transaction(wait):
+                        project = projects.ensure(store, place)
+                    self.refresh_snapshot()
+                if joiner.offer(store, place, project, wait):
+                    project = projects.find(store, place)
+                    self.refresh_snapshot()
         return project
+
+    def _note_clones(self) -> None:
+        """A clone may have got another remote since an agent was last in it."""
+        for one in self.store.projects.all():
+            for clone in projects.clones(self.store, one.id):
+                self.project_at(clone)
 
     def _catch_up(self) -> None:
         """Take in what hooks have spooled. A reader can do without it when the store is busy or read-only."""

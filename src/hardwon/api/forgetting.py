@@ -43,6 +43,7 @@ class Forgetting(Core):
         from hardwon.upkeep.forgetting import selection
 
         drain(self.store, self.config)
+        self._note_clones()  # one that has gone its own way is not forgotten with the rest
         if not (found := self._project(project)):
             raise NotFound(f"Nothing is stored about {self._place(project).root}.")
         return self._forget(found.name, "project", selection.of_project(self.store, found, everyone=everyone), preview)

@@ -7,7 +7,7 @@ from functools import partial
 
 from hardwon.api.core import Folder, count, one_of
 from hardwon.api.memories import Memories
-from hardwon.capture import memories, snapshots
+from hardwon.capture import memories, projects, snapshots
 from hardwon.capture.drain import drain
 from hardwon.capture.sanitise import safe_text
 from hardwon.errors import InvalidInput, NotFound, StoreError
@@ -88,6 +88,7 @@ class Gates(Memories):
                 evidence=[{"event": "", "session": "", "at": now, "quote": text}],
                 now=now,
             )
+            projects.note_written(self.store, row["project"], self._place(project), [row["id"]])
             if author == "user" or not (memories.is_users(row) or self.store.gates.get(row["id"])):
                 self._spare_teammates_rule(row)
                 arming.attach(self.store, row, form, "exact", now)

@@ -14,6 +14,7 @@ from hardwon.api.exchange import NOTHING, Exchanging
 from hardwon.api.lessons import Lessons
 from hardwon.api.notes import Notes
 from hardwon.api.outputs import Outputs
+from hardwon.api.projects import Projects
 from hardwon.api.reflection import Reflection
 from hardwon.api.session import InSession
 from hardwon.api.tasks import Tasks
@@ -49,7 +50,7 @@ PAGE_SIZE = 50
 _UNNAMED = "an export is merged only when you name the file itself"
 
 
-class History(Notes, Tasks, Exchanging, Lessons, Reflection, Outputs, InSession):
+class History(Notes, Tasks, Exchanging, Lessons, Reflection, Projects, Outputs, InSession):
     def import_logs(
         self,
         paths: Sequence[str | os.PathLike[str]] = (),
@@ -82,8 +83,11 @@ class History(Notes, Tasks, Exchanging, Lessons, Reflection, Outputs, InSession)
             raise NotFound(f"There is no folder {place.root}.")
         drain(self.store, self.config, logs=False)
         files = named or known_logs()
-        imported = parallel.import_logs(self.store, self.config, place, files, progress)
-        self.refresh_brief_files()
+        moves = self._watch_moves() if place else tuple
+        imported = replace(parallel.import_logs(self.store, self.config, place, files, progress), moved=moves())
+        if imported.files:
+            self._join_vanished()
+        self.refresh_snapshot()
         lesson_files, others = self._lessons_among(files if named else [])
         if others or not named:
             imported = self._import_notes(others, project, imported)

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from hardwon import config
 from hardwon.api.core import Core, Folder
-from hardwon.capture import memories
+from hardwon.capture import memories, projects
 from hardwon.errors import InvalidInput, NotFound
 from hardwon.model import CURRENT_STATUSES
 from hardwon.recall import items
@@ -130,5 +130,6 @@ class Lessons(Core):
                 ids.append(lesson_folder.take(self.store, file, name, project, now))
             except (InvalidInput, OSError) as error:
                 skipped.append(Skipped(clean(str(file)), getattr(error, "strerror", None) or str(error)))
+        projects.note_written(self.store, project, self._place(folder), list(filter(None, ids)))
         self.refresh_snapshot()
         return LessonsImported(tuple(filter(None, ids)), ids.count(None), tuple(skipped))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hardwon.api.core import Core, Folder, count, one_of
-from hardwon.capture import memories, places
+from hardwon.capture import memories, places, projects
 from hardwon.errors import InvalidInput
 from hardwon.gates import arming
 from hardwon.learning import standing
@@ -50,6 +50,7 @@ class Memories(Core):
                 tags=[tags] if isinstance(tags, str) else tags,
                 files=[places.relative(clean(file), folder, place.root) for file in files],
             )
+            projects.note_written(self.store, row["project"], place, [row["id"]])
             if triggers and row["updated_at"] == now:  # an agent that repeats the user's words changes nothing
                 self.store.triggers.save(row["id"], triggers)
             if row["updated_at"] == now and row["author"] == "user":
@@ -58,7 +59,7 @@ class Memories(Core):
             self.check_code(place)  # which anchors it to the files as they are now
         gate = arming.after_writing(self.store, row, now, by_user=author == "user")
         memory = replace(self.store.memories.described([row])[0], gate=gate)
-        if gate or row["files"] or memory.triggers or kind in ("lesson", "rule"):
+        if gate or row["files"] or memory.triggers or kind != "fact":
             self.refresh_snapshot()
         else:
             self.refresh_brief_files()

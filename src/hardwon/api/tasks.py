@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hardwon.api.core import Core, Folder
-from hardwon.capture import places
+from hardwon.capture import places, projects
 from hardwon.continuity import writer as shared
 from hardwon.continuity.tasks import board
 from hardwon.continuity.tasks import changes as task_changes
@@ -52,6 +52,7 @@ class Tasks(Core):
         with self.store.transaction():
             writer = self._writer(self._own_project(project), asker)
             row = task_changes.add(writer, change)
+            projects.note_written(self.store, row["project"], self._place(project), [row["id"]])
         self.refresh_brief_files()
         return board.one(self.store, row, writer.now, writer.session)
 
@@ -147,6 +148,7 @@ class Tasks(Core):
         with store.transaction():
             if id is None:
                 row = thread_changes.start(self._writer(self._own_project(project), asker), site, change)
+                projects.note_written(store, row["project"], place, [row["id"]])
             else:
                 old = self._to_change("thread", id, asker)
                 site = site if old["project"] == here else Site(old["root"], old["root"])

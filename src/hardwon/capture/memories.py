@@ -43,12 +43,15 @@ def id_in(store: Store, project: str, kind: str, key: str) -> str:
     """Also for a global memory, which is its person's: two people who say the same have one each.
 
     A project that has had other ids finds what was stored under them, so that retiring or forgetting it sticks.
+    An id whose memory has gone with another project is not used again.
     """
     own = memory_id(project or f"person {store.person}", kind, key)
-    if not (former := project and store.projects.former_ids(project)):
+    if not (earlier := project and store.projects.earlier_ids(project)):
         return own
-    ids = [own, *(memory_id(one, kind, key) for one in former)]
+    ids = [own, *(memory_id(one, kind, key) for one in (f"{project} again", *earlier))]
     rows, forgotten = store.memories.by_ids(ids), store.tombstones.among(ids)
+    ids = [id for id in ids if id not in rows or rows[id]["project"] == project] or [memory_id(project, kind, own)]
+    own = ids[0]
 
     def rank(id: str) -> tuple[bool, ...]:
         row = rows.get(id, {})

@@ -38,7 +38,9 @@ def _confirms(call: Invocation) -> bool:
     opens = call.words[:1] == ("dashboard",) and "--read-only" not in call.options
     trusts = call.words[:1] == ("import",) and "--trust" in call.options
     for_the_team = call.words[:1] == ("team",) and call.words[1:2] not in ((), ("status",))
-    return accepts or opens or trusts or for_the_team or call.words[:2] == ("gate", "confirm")
+    # These take rules and gates from one project to another, or change which one a name stands for.
+    regroups = call.words[:1] == ("projects",) and call.words[1:2] not in ((), ("show",))
+    return accepts or opens or trusts or regroups or for_the_team or call.words[:2] == ("gate", "confirm")
 
 
 def _removes_much(call: Invocation) -> bool:

@@ -75,6 +75,8 @@ class Rulebook:
                     continue
                 if hit.destructive or hit.gate.id not in found:
                     found[hit.gate.id] = hit
+        if outer := site.from_superproject():  # its gates hold in its submodules too
+            found = {hit.gate.id: hit for hit in self.hits(call, outer, passed)} | found
         return list(found.values())
 
     def _indexed(self, keys: Iterable[str]) -> Iterator[Gate]:

@@ -26,6 +26,7 @@ class Site:
         self._place, self._project_at, self._live = place, project_at, live
         self._folder = places.normal(folder) or place.root
         self._found: dict[str, tuple[Place, str]] = {}
+        self._levels = 0  # how many superprojects up each repository is seen from
 
     @property
     def root(self) -> str:
@@ -38,11 +39,21 @@ class Site:
             return self
         return Site(self._place, self.absolute(".", folder), self._project_at, live=self._live)
 
+    def from_superproject(self) -> "Site | None":
+        """The same site as a superproject sees it, if what has been asked so far lay in a submodule."""
+        if not self._live or not any(
+            place.superproject for place in (self._place, *(one for one, _ in self._found.values()))
+        ):
+            return None
+        outer = Site(_outwards(self._place, 1), self._folder, self._project_at)
+        outer._levels = self._levels + 1
+        return outer
+
     def absolute(self, folder: str, path: str = ".") -> str:
         for base in (folder, self._folder):
             path = places.as_seen_from(self._folder, path)
             path = path if places.is_windows(path) else joined(base, path)
-        return places.normal(os.path.expanduser(path)) if path.startswith("~") else path
+        return places.normal(os.path.expanduser(path)) if path.startswith("~") or not path.isascii() else path
 
     def project(self, call: Invocation | None = None) -> str:
         return self._at(self.absolute(call.folder if call else "."))[1]
@@ -53,7 +64,9 @@ class Site:
         folder = self.absolute(call.folder)
         if not self._live:
             return self._place.branch
-        return UNKNOWN if UNKNOWN in folder or not os.path.isdir(folder) else self._located(folder).branch
+        return (
+            UNKNOWN if UNKNOWN in folder or not os.path.isdir(places.on_disk(folder)) else self._located(folder).branch
+        )
 
     def file(self, folder: str, path: str) -> File:
         absolute = self.absolute(folder, path)
@@ -73,6 +86,7 @@ class Site:
         """Another repository has its own gates. Anywhere else, the session's project has the say."""
         if path not in self._found:
             place = self._located(path) if self._live else self._place
+            place = place if place is self._place else _outwards(place, self._levels)
             is_other = place.repository and place.root != self._place.root
             project = self._project_at(place) if is_other else ""
             if is_other and (project or not place.root.startswith(self._place.root + "/")):
@@ -85,3 +99,7 @@ class Site:
         if path == self._place.root or not os.path.isabs(path) or "\0" in path:
             return self._place
         return places.locate(path)
+
+
+def _outwards(place: Place, levels: int) -> Place:
+    return [place, *places.superprojects(place)[:levels]][-1] if levels else place

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from hardwon.capture import places, projects
 from hardwon.confidence import currency
 from hardwon.model import Place
 from hardwon.recall import concerns, lessons, stopping, wording
@@ -92,8 +93,11 @@ def compose(
 ) -> Brief:
     left_out: list[LeftOut] = []
     sections = {heading: list[Entry]() for heading in HEADINGS}
+    superprojects = list(filter(None, (projects.find(store, one) for one in places.superprojects(audience.place))))
     for kind in _FOR_SUBAGENTS if audience.is_subagent else (*_STANDING_KINDS, "lesson", "fact"):
         rows = store.memories.listed(audience.project, ["active"], [kind], limit=_MAX_MEMORIES)
+        for outer in superprojects if kind in _STANDING_KINDS else ():
+            rows += [row for row in store.memories.listed(outer.id, ["active"], [kind]) if row["project"]]
         rows = _by_trust(store, rows, now, left_out)
         entries = [Entry((row["id"],), wording.memory_line(store, row)) for row in rows]
         sections[_STANDING if kind in _STANDING_KINDS else _OTHER] += entries

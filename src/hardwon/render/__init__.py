@@ -9,6 +9,7 @@ from hardwon.render.found import *
 from hardwon.render.items import *
 from hardwon.render.ledger import *
 from hardwon.render.outputs import *
+from hardwon.render.projects import *
 from hardwon.render.reflection import *
 from hardwon.render.repair import *
 from hardwon.render.status import *

@@ -4,6 +4,7 @@ from hardwon import agents
 from hardwon.render.exchange import merged
 from hardwon.render.figures import counted
 from hardwon.render.items import knowledge_base
+from hardwon.render.projects import moved
 from hardwon.results import (
     Imported,
     Stats,
@@ -22,6 +23,7 @@ def imported(new: Imported) -> str:
             f"Imported {counted(new.sessions, 'session')}, {counted(new.prompts, 'prompt')} and "
             f"{counted(new.tool_calls, 'tool call')} ({new.failed_tool_calls:,} failed)."
         )
+    lines += map(moved, new.moved)
     lines += [line for one in new.exports for line in merged(one)]
     return "\n".join(lines) or "Nothing new to import."
 

@@ -14,6 +14,7 @@ from hardwon.results.lessons import *
 from hardwon.results.outputs import *
 from hardwon.results.overview import *
 from hardwon.results.pages import *
+from hardwon.results.projects import *
 from hardwon.results.reflection import *
 from hardwon.results.status import *
 from hardwon.results.tasks import *

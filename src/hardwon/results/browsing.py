@@ -16,7 +16,6 @@ __all__ = [
     "ConfidencePoint",
     "Dossier",
     "GateStanding",
-    "KnownProject",
     "LinkedTask",
     "OutputPair",
     "Quotation",
@@ -27,20 +26,6 @@ __all__ = [
     "Stretch",
     "Survival",
 ]
-
-
-@dataclass(frozen=True, slots=True)
-class KnownProject:
-    """It serves as the `project` of any method, even where its folder is gone or now holds another project."""
-
-    id: str
-    name: str
-    root: str
-    sessions: int
-    last_at: str | None
-
-    def __fspath__(self) -> str:
-        return self.root
 
 
 @dataclass(frozen=True, slots=True)

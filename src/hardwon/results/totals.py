@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hardwon.results.exchange import Merged
 from hardwon.results.items import KnowledgeBase
+from hardwon.results.projects import Moved
 from hardwon.results.reflection import Reflected
 from hardwon.results.tidying import Expired
 
@@ -30,6 +31,7 @@ class Imported:
     lessons: int = 0
     knowledge_bases: tuple[KnowledgeBase, ...] = ()  # the named paths that are now followed as notes
     exports: tuple[Merged, ...] = ()
+    moved: tuple[Moved, ...] = ()  # sessions that were stored already, and that `project` has filed elsewhere
 
 
 @dataclass(frozen=True, slots=True)

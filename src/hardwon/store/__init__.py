@@ -26,6 +26,7 @@ from hardwon.store.passages import Passages
 from hardwon.store.projects import Projects
 from hardwon.store.recalls import Recalls
 from hardwon.store.reflections import Reflections
+from hardwon.store.regrouping import Regrouping
 from hardwon.store.retention import Retention
 from hardwon.store.revisions import Revisions
 from hardwon.store.sessions import Sessions
@@ -57,6 +58,7 @@ class Store:
             raise
         self.transaction = database.transaction
         self.projects = Projects(database)
+        self.regrouping = Regrouping(database)
         self.sessions = Sessions(database)
         self.events = Events(database)
         self.memories = Memories(database)

@@ -43,9 +43,9 @@ class Browsing(Table):
     def projects(self) -> list[Row]:
         """The latest worked on first."""
         return self.db.rows(
-            """SELECT p.id, p.name, p.root, COUNT(s.id) AS sessions, COALESCE(MAX(s.last_at), 0) AS last_at
+            """SELECT p.id, p.name, p.root, p.remote, COUNT(s.id) AS sessions, COALESCE(MAX(s.last_at), 0) AS last_at
                FROM projects p LEFT JOIN sessions s ON s.project = p.id
-               GROUP BY p.id, p.name, p.root, p.number ORDER BY 5 DESC, p.number"""
+               GROUP BY p.id, p.name, p.root, p.remote, p.number ORDER BY 6 DESC, p.number"""
         )
 
     def memories(

@@ -66,6 +66,8 @@ LOCAL = (
     "hardwon_schema",
     "counters",
     "logs",
+    "project_merges",
+    "origins",
     "watermarks",
     "sightings",
     "recalls",

@@ -71,11 +71,9 @@ class Passages(Table):
         )
         return self.db.column(f"{pages} ORDER BY 1 LIMIT :limit", after=after, limit=limit)
 
-    def move_project(self, old: int, new: int) -> None:
-        moved = self.db.column(
-            "UPDATE passages SET project = :new WHERE project = :old RETURNING seq", old=old, new=new
-        )
-        self.changed(moved, text=True)
+    def move_projects(self, old: Sequence[int], new: int) -> None:
+        update = "UPDATE passages SET project = :new WHERE project IN (:old) RETURNING seq"
+        self.changed(self.db.column(update, old=old, new=new), text=True)
 
     def move_session(self, session: int, project: int) -> None:
         update = "UPDATE passages SET project = :project WHERE session = :session RETURNING seq"

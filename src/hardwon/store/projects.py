@@ -1,13 +1,25 @@
 """Projects, and the keys by which each is known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
+from hardwon.model import digest
+from hardwon.store.database import Row, in_batches
 from hardwon.store.notes import Notes
 from hardwon.store.passages import Passages
 from hardwon.store.table import Table
 
-FORMER_ID = "id:"  # starts such a key
+# The starts of keys, besides those that `places.keys` gives.
+FORMER_ID = "id:"
+FORMER_REMOTE = "was:"  # then the remote and, after a space, the folder of the clone that had it
+BIRTH = "born:"  # then a mark that survives a move to another disk and, after a space, the clone
+NAMED = "named:"  # then the project's id: a person chose its name
+PARTED = "parted:"  # then its id and, after a space, that of the project which it left
+SPLIT = "split:"  # likewise, but a person did it, and only a person joins them again
+
+# What a project holds, by `id`.
+HELD = ("sessions", "memories", "outputs", "tasks", "threads")
 
 
 class Project(NamedTuple):
@@ -37,12 +49,44 @@ class Projects(Table):
 
     def former_ids(self, project: str) -> list[str]:
         """Those of the projects that were merged into it. Older ids and tombstones were made from them."""
-        keys = self.db.column("SELECT key FROM project_keys WHERE project = :id AND key LIKE 'id:%'", id=project)
-        return sorted(key.removeprefix(FORMER_ID) for key in keys)
+        return self.keys_of(project, FORMER_ID)
+
+    def earlier_ids(self, project: str) -> list[str]:
+        """Those too, and those of the projects that it was once one with."""
+        keys = self.db.column(
+            """SELECT key FROM project_keys WHERE project = :id
+               AND (key LIKE 'id:%' OR key LIKE 'parted:%' OR key LIKE 'split:%')""",
+            id=project,
+        )
+        return sorted({id for key in keys for id in key.partition(":")[2].split()} - {project})
 
     def folders(self, project: str) -> list[str]:
-        keys = self.db.column("SELECT key FROM project_keys WHERE project = :id AND key LIKE 'folder:%'", id=project)
-        return sorted(key.removeprefix("folder:") for key in keys)
+        return self.keys_of(project, "folder:")
+
+    def keys_of(self, project: str, start: str = "") -> list[str]:
+        """What follows `start` in each of its keys that starts so."""
+        keys = self.db.column("SELECT key FROM project_keys WHERE project = :id", id=project)
+        return sorted(key.removeprefix(start) for key in keys if key.startswith(start))
+
+    def starting_with(self, start: str) -> dict[str, Project]:
+        select = "SELECT key FROM project_keys WHERE substr(key, 1, length(:start)) = :start"
+        return self.by_key(self.db.column(select, start=start))
+
+    def are_split(self, one: str, other: str) -> bool:
+        """Whether a person has said that they are two."""
+        return any(
+            pair.partition(" ")[2] in (there, *self.former_ids(there))
+            for here, there in ((one, other), (other, one))
+            for pair in self.keys_of(here, SPLIT)
+            if one != other
+        )
+
+    def unused_id(self, *seeds: str) -> str:
+        """The first seed's usual owner can be another project: one that once had this folder or remote."""
+        id = "p" + digest(seeds[0])
+        while self.get(id) or self.by_key([FORMER_ID + id]):
+            id = "p" + digest(id, *seeds)
+        return id
 
     def in_use(self) -> dict[str, str]:
         """The ids that other tables name, each with the folder of one of its sessions, or ''."""
@@ -65,36 +109,50 @@ class Projects(Table):
         self.db.insert("project_keys", rows, "ON CONFLICT (key) DO UPDATE SET project = excluded.project")
         return project
 
-    def delete_if_unused(self, project: str) -> None:
-        if self.db.execute(
-            """DELETE FROM projects WHERE id = :id AND NOT EXISTS (SELECT 1 FROM sessions WHERE project = :id)
-                   AND NOT EXISTS (SELECT 1 FROM memories WHERE project = :id)
-                   AND NOT EXISTS (SELECT 1 FROM outputs WHERE project = :id)
-                   AND NOT EXISTS (SELECT 1 FROM tasks WHERE project = :id)
-                   AND NOT EXISTS (SELECT 1 FROM threads WHERE project = :id)
-                   AND NOT EXISTS (SELECT 1 FROM note_files WHERE project = :id)""",
-            id=project,
-        ):
-            self.db.execute("DELETE FROM project_keys WHERE project = :id", id=project)
+    def rename(self, project: str, name: str) -> None:
+        self.db.execute("UPDATE projects SET name = :name WHERE id = :id", id=project, name=name)
 
-    def merge(self, source: Project, target: Project) -> None:
-        """Two projects have turned out to be one."""
-        for table in (
-            "project_keys",
-            "sessions",
-            "memories",
-            "recalls",
-            "outputs",
-            "compactions",
-            "feedback",
-            "tasks",
-            "threads",
-            "gate_log",
-        ):
-            self.db.execute(f"UPDATE {table} SET project = :new WHERE project = :old", old=source.id, new=target.id)
-        notes = Notes(self.db)  # both may hold the same file, so the source's are read again, under the target
-        notes.delete_files([row["id"] for row in notes.files(source.id)])
-        Passages(self.db).move_project(source.number, target.number)
-        self.db.execute("DELETE FROM projects WHERE id = :id", id=source.id)
-        self.db.execute("DELETE FROM project_keys WHERE key = :key", key=FORMER_ID + target.id)
-        self.save(self.get(target.id) or target, [FORMER_ID + source.id])
+    def drop_keys(self, keys: Sequence[str]) -> None:
+        self.db.execute_many("DELETE FROM project_keys WHERE key = :key", [{"key": key} for key in keys])
+
+    def delete_if_unused(self, project: str) -> None:
+        unused = " AND ".join(f"NOT EXISTS (SELECT 1 FROM {one} WHERE project = :id)" for one in (*HELD, "note_files"))
+        if self.db.execute(f"DELETE FROM projects WHERE id = :id AND {unused}", id=project):
+            for table in ("project_keys", "project_merges", "origins"):
+                self.db.execute(f"DELETE FROM {table} WHERE project = :id", id=project)
+
+    def merge(self, reasons: Mapping[Project, str], target: Project) -> None:
+        """These have turned out to be the target. What each held is noted, so that it can be given back."""
+        for sources in in_batches(list(reasons)):
+            ids = {"old": [source.id for source in sources], "new": target.id}
+            self.db.execute("UPDATE origins SET project = :new WHERE project IN (:old)", **ids)
+            for table, column in {**dict.fromkeys(HELD, "id"), "project_keys": "key", "project_merges": "id"}.items():
+                self.db.execute(
+                    f"""INSERT INTO origins SELECT project, {column}, :new FROM {table} WHERE project IN (:old)
+                        ON CONFLICT DO NOTHING""",
+                    **ids,
+                )
+            for table in (*HELD, "project_keys", "project_merges", "recalls", "compactions", "feedback", "gate_log"):
+                self.db.execute(f"UPDATE {table} SET project = :new WHERE project IN (:old)", **ids)
+            notes = Notes(self.db)  # both may hold the same file, so the source's are read again, under the target
+            notes.delete_files([row["id"] for source in sources for row in notes.files(source.id)])
+            Passages(self.db).move_projects([source.number for source in sources], target.number)
+            self.db.execute("DELETE FROM projects WHERE id IN (:old)", old=ids["old"])
+        for source, reason in reasons.items():
+            self.note_merge(source, target.id, reason)
+        self.drop_keys([FORMER_ID + target.id])
+        self.save(self.get(target.id) or target, [FORMER_ID + source.id for source in reasons])
+
+    def note_merge(self, source: Project, target: str, reason: str) -> None:
+        latest = self.db.value("SELECT COALESCE(MAX(number), 0) FROM sessions")
+        row = {name: value for name, value in source._asdict().items() if name != "number"}
+        self.db.execute("DELETE FROM project_merges WHERE id = :id AND project = :target", id=source.id, target=target)
+        self.db.insert("project_merges", [row | {"project": target, "reason": reason, "last_session": latest}])
+
+    def merges(self, project: str | None = None) -> list[Row]:
+        select = "SELECT * FROM project_merges WHERE :all OR project = :project"
+        return sorted(self.db.rows(select, all=project is None, project=project or ""), key=itemgetter("root", "id"))
+
+    def note_origin(self, project: str, origin: str, items: Sequence[str]) -> None:
+        rows = [{"origin": origin, "item": item, "project": project} for item in items]
+        self.db.insert("origins", rows, "ON CONFLICT (origin, item) DO UPDATE SET project = excluded.project")

@@ -71,6 +71,8 @@ HOLDERS = {
 PLACES = {
     "projects": ("name", "root", "remote"),
     "project_keys": ("key",),
+    "project_merges": ("name", "root", "remote"),
+    "origins": ("origin", "item"),
     "sessions": ("folder", "root"),
     "note_files": ("name", "path"),
     "shares": ("remote",),
@@ -196,6 +198,7 @@ class Traces(Table):
             return False
         if self.db.value("SELECT 1 FROM notes n JOIN note_files f ON f.id = n.file WHERE f.project = :id", id=project):
             return False
-        for table in ("recalls", "gate_log", "feedback", "compactions", "note_files", "project_keys"):
+        logs = ("recalls", "gate_log", "feedback", "compactions")
+        for table in (*logs, "note_files", "project_keys", "project_merges", "origins"):
             self.db.execute(f"DELETE FROM {table} WHERE project = :id", id=project)
         return bool(self.db.execute("DELETE FROM projects WHERE id = :id", id=project))

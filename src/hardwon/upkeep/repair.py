@@ -163,7 +163,7 @@ def _restore_projects(store: Store) -> None:
             place = places.locate(root) if os.path.isabs(root) else Place(root, exists=False)
             place = replace(place, remote=place.remote or (project.remote if project else ""))
             top = place.repository or place.root
-            made = Project(id, 0, top.rpartition("/")[2] or "unfiled", top, place.remote, int(bool(place.repository)))
+            made = Project(id, 0, places.name_of(place), top, places.hosted(place.remote), int(bool(place.repository)))
             store.projects.save(project or made, [key for key in places.keys(place) if key not in keys])
 
 

@@ -62,6 +62,24 @@ class Git:
         options = ("--no-merged=HEAD", "--sort=-committerdate", f"--count={_MAX_REFS}", "--format=%(refname)")
         return os.fsdecode(self._run("for-each-ref", *options, "refs/heads", "refs/stash")).split()
 
+    def commits(self, most: int) -> list[str]:
+        """The latest, on any branch or in the reflog."""
+        return self._run("rev-list", "--all", "--reflog", f"--max-count={most}").decode().split()
+
+    def branches(self) -> set[str]:
+        """Its own and its remotes', and those that were deleted after being checked out or merged here."""
+        refs = os.fsdecode(self._run("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")).split()
+        found = {ref.split("/", 2 + ref.startswith("refs/remotes/"))[-1] for ref in refs}
+        for move in self._entries("reflog", "-z", "-2000", "--no-show-signature", "--format=%gs") if refs else ():
+            if move.startswith(("checkout: moving from ", "merge ")):
+                found.add(move.split()[-1] if move.startswith("checkout") else move.split()[1].rstrip(":"))
+        return found
+
+    def worktrees(self) -> list[str]:
+        """Also those that were deleted without telling git."""
+        lines = os.fsdecode(self._run("worktree", "list", "--porcelain")).splitlines()
+        return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+
     def files(self) -> list[str]:
         return self._entries("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 

@@ -20,7 +20,7 @@ def mark(store: Store, memory: Row, now: float) -> None:
 
 
 def unforgotten(store: Store, project: str, claims: Sequence[Row]) -> list[Row]:
-    ids = [project, *store.projects.former_ids(project)]  # a tombstone was made from the id that it had then
+    ids = [project, *store.projects.earlier_ids(project)]  # a tombstone was made from the id that it had then
     keys = [[key for id in ids for key in _keys(id, claim)] for claim in claims]
     forgotten = store.tombstones.among([key for some in keys for key in some])
     return [claim for claim, some in zip(claims, keys, strict=True) if forgotten.isdisjoint(some)]
