@@ -152,6 +152,10 @@ def test_a_folder_whose_name_is_not_utf8_is_one_project_for_commands_and_hooks(m
     folder = make_repository(tmp_path / "cafe").rename(tmp_path / os.fsdecode(b"caf\xe9"))
     forbid(memory, folder)
     assert blocks(memory, folder)
+    (folder / "CLAUDE.md").write_text("Zebras are striped here")
+    assert memory.search("zebras", project=folder)
+    hardwon("team", "share", "--project", folder)
+    assert (folder / "hardwon-rules.toml").exists()
     assert RULE in Live(tmp_path / "caf\ufffd").starts()  # as an agent written in JavaScript reports it
     assert not blocks(memory, make_repository(tmp_path / "cafe").rename(tmp_path / os.fsdecode(b"caf\xe8")))
     assert [one.name for one in memory.projects()] == ["caf\\xe9"]
@@ -328,7 +332,7 @@ def test_the_commands_and_their_undoing(project):
 
     log = Story("/gone/till").asks("Count the coins").save()
     hardwon("import", log, Story(project).asks("Stack the shelves").save())
-    hardwon("projects", "rename", "till", "Old till")
+    hardwon("projects", "--project", "till", "rename", "Old till")
     for change in ("projects", "merge", "old till", "shop"), ("import", log, "--project", "shop"):
         said = hardwon(*change).stdout
         assert "1 session" in said and listed()["shop"] == 2
@@ -339,7 +343,15 @@ def test_the_commands_and_their_undoing(project):
 
 @pytest.mark.parametrize(
     ("words", "decision"),
-    [("", None), ("show shop", None), ("merge a b", "deny"), ("--json split a", "deny"), ("rename b", "deny")],
+    [
+        ("", None),
+        ("show shop", None),
+        ("merge a b", "deny"),
+        ("--json split a", "deny"),
+        ("--project a", None),
+        ("--project show rename b", "deny"),
+        ("rename b", "deny"),
+    ],
 )
 def test_an_agent_may_only_look(project, words, decision):
     (live := Live(project)).before("Bash", command=f"hardwon projects {words}")

@@ -57,7 +57,7 @@ class WorkLedger(Core):
         id, place, behind = self._surveyed(project)
         name = self._inside(os.fspath(path), project, place)
         parts = _WITH_LINE.fullmatch(os.fspath(path))
-        if parts and line is None and not os.path.lexists(os.path.join(place.root, name)):
+        if parts and line is None and not os.path.lexists(os.path.join(places.on_disk(place.root), name)):
             name, line = self._inside(parts[1], project, place), int(parts[2])
         found = report.blame(self.store, id, place, name or ".", line)
         return replace(found, degraded=behind or found.degraded)
@@ -84,7 +84,7 @@ class WorkLedger(Core):
             raise InvalidInput("The path is empty. Name a file of the project.")
         folder = self._folder(project)
         names = [places.relative(os.path.expanduser(path), start, place.root) for start in (folder, place.root)]
-        name = next((one for one in names if os.path.lexists(os.path.join(place.root, one))), names[0])
+        name = next((one for one in names if os.path.lexists(os.path.join(places.on_disk(place.root), one))), names[0])
         if name != place.root and not is_inside(name):
             raise InvalidInput(f"{path} is outside the project in {place.root}. `--project DIR` names another.")
         return "" if name == place.root else name

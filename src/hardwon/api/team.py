@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.api.core import Folder
 from hardwon.api.memories import Memories
+from hardwon.capture import places
 from hardwon.errors import InvalidInput, NotConfirmed, NotFound
 from hardwon.files import write_atomically
 from hardwon.model import RULES_FILE, digest
@@ -82,7 +83,7 @@ class Team(Memories):
 
         if not (place := self._place(folder)).exists:
             raise NotFound(f"There is no folder {place.root}.")
-        path = Path(place.root, RULES_FILE)
+        path = Path(places.on_disk(place.root), RULES_FILE)
         with _blaming(path):
             document = rules_file.read(path) if os.path.lexists(path) else ""
             return path, document, rules_file.parse(document)

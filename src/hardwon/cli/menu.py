@@ -33,7 +33,7 @@ MENU = {
         Entry("status", "pause", "Switch everything off"),
         Entry("status", "resume", "Switch it on again"),
         Entry("history", "exclude ~/clients/secret", "Keep Hardwon out of a project"),
-        Entry("projects", "projects", "List, merge, split or rename projects"),
+        Entry("projects", "projects list", "List, merge, split or rename projects"),
         Entry("history", "learn", "Finish the background work now"),
         Entry("worker", "worker stop", "Control the background process"),
         Entry("mcp", "mcp", "Serve the memory to an agent"),

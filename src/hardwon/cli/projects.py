@@ -14,9 +14,25 @@ def projects(run: Run) -> None:
     \b
     hardwon projects
     """
-    if not run.context.invoked_subcommand:
-        found = run.memory.projects(look=True)
-        run.emit({"projects": found}, lambda: render.projects(found))
+    if run.context.invoked_subcommand:  # which takes options that came before it from there
+        run.context.find_root().params.update(json=run.as_json, project=run.project)
+    else:
+        _list(run)
+
+
+@command("list")
+def list_projects(run: Run) -> None:
+    """List the projects, the latest worked on first. `hardwon projects` alone does the same.
+
+    \b
+    hardwon projects list
+    """
+    _list(run)
+
+
+def _list(run: Run) -> None:
+    found = run.memory.projects(look=True)
+    run.emit({"projects": found}, lambda: render.projects(found))
 
 
 @command()
@@ -81,7 +97,7 @@ def rename(run: Run, names: tuple[str, ...]) -> None:
 
 
 assert isinstance(projects, click.Group)
-for one in (show, merge, split, rename):
+for one in (list_projects, show, merge, split, rename):
     projects.add_command(one)
 
 COMMANDS = [projects]

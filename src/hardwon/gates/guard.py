@@ -39,7 +39,7 @@ def _confirms(call: Invocation) -> bool:
     trusts = call.words[:1] == ("import",) and "--trust" in call.options
     for_the_team = call.words[:1] == ("team",) and call.words[1:2] not in ((), ("status",))
     # These take rules and gates from one project to another, or change which one a name stands for.
-    regroups = call.words[:1] == ("projects",) and call.words[1:2] not in ((), ("show",))
+    regroups = call.words[:1] == ("projects",) and call.words[1:2] not in ((), ("list",), ("show",))
     return accepts or opens or trusts or regroups or for_the_team or call.words[:2] == ("gate", "confirm")
 
 

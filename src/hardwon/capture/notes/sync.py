@@ -69,7 +69,7 @@ class Sync:
         root = place.root if place.repository or not project or not os.path.isdir(project.root) else project.root
         # A plain folder could be the home or a disk's top, so only a repository is searched below its top.
         found = finding.of_project(
-            self._environ, root, place.repository or root, max_folders if place.repository else 1
+            self._environ, places.on_disk(root), place.repository or root, max_folders if place.repository else 1
         )
         users = {source.path for source in self._users}
         bases = [base for base in self._bases if base.project and self._is_of(base, place, project)]

@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Iterable, Sequence
 
+from hardwon.capture import places
 from hardwon.continuity.ledger.content import MAX_BYTES
 
 _MAX_REFS = 20
@@ -19,7 +20,7 @@ class Unanswered(Exception):
 class Git:
     def __init__(self, root: str, seconds: float) -> None:
         """`seconds` is for all questions together."""
-        self._root, self._deadline = root, time.monotonic() + seconds
+        self._root, self._deadline = places.on_disk(root), time.monotonic() + seconds
 
     def status(self) -> tuple[str, list[str]]:
         """HEAD's commit, or '' before the first, and the files that differ from it or are new."""

@@ -26,14 +26,14 @@ class Journal:
 
     def before_edit(self, call: ToolCall, key: str) -> None:
         for file in self._files(call):
-            self.put(digest(file, key), content.of_file(os.path.join(self.place.root, file)))
+            self.put(digest(file, key), content.of_file(os.path.join(places.on_disk(self.place.root), file)))
 
     def after_edit(self, event: Event, call: ToolCall) -> None:
         seen = []
         for file in self._files(call):
             before = next(iter(self.take(digest(file, event.key)) or self.take(digest(file, ""))), None)
             if call.status in ("ok", "unknown"):
-                after = content.of_file(os.path.join(self.place.root, file))
+                after = content.of_file(os.path.join(places.on_disk(self.place.root), file))
                 self.put("calls", {"file": file, "before": before, "after": after}, "a")
                 # A patch with line numbers is a true diff. Any other may be a write that hides what it replaced.
                 is_bare = "\n@@ -" not in call.patch and "\n-" not in call.patch

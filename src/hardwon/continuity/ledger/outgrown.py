@@ -65,17 +65,17 @@ def _anchor(memory: Row, name: str, place: Place, listing: Callable[[], tuple[li
     anchor |= {"branch": place.branch, "path": "", "lines": "", "stamp": "", "verdict": ""}
     if not is_inside(name):
         return anchor
-    if not os.path.isfile(os.path.join(place.root, name)):
+    if not os.path.isfile(os.path.join(places.on_disk(place.root), name)):
         files, edited = listing()
         meant = {file for file in files if names_file(name, file)}
         if not meant:  # learned from an old log, perhaps after its file had gone
             earlier = [row for row in edited if names_file(name, row["path"]) and row["at"] <= memory["updated_at"]]
             here = [row for row in earlier if row["root"] == place.root and row["last_at"] >= memory["updated_at"]]
             return anchor | {"path": here[0]["path"], "branch": here[0]["branch"]} if here else anchor
-        if len(meant) > 1 or not os.path.isfile(os.path.join(place.root, name := meant.pop())):
+        if len(meant) > 1 or not os.path.isfile(os.path.join(places.on_disk(place.root), name := meant.pop())):
             return anchor
     about = (
-        _lines_about(memory["text"], content.text_of(os.path.join(place.root, name)))
+        _lines_about(memory["text"], content.text_of(os.path.join(places.on_disk(place.root), name)))
         if memory["kind"] in _ABOUT_CONTENT
         else []
     )

@@ -55,7 +55,7 @@ def of_changes(store: Store, project: str, place: Place, ids: Collection[str]) -
 
 
 def blame(store: Store, project: str, place: Place, path: str, line: int | None) -> Blame:
-    text = _numbered(os.path.join(place.root, path), path, line)
+    text = _numbered(os.path.join(places.on_disk(place.root), path), path, line)
     rows = recorded.of_project(store, project)
     survey = Survey(store, rows, place, {path, *sources(rows, place.root, path)})
     authors: dict[int, int | None] = {}

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from hardwon.capture import places
 from hardwon.continuity.ledger import content, lines, recorded, states
 from hardwon.continuity.ledger.git import Git, Unanswered
 from hardwon.continuity.ledger.tracing import Text, Tracer
@@ -127,7 +128,7 @@ class Survey:
     def _file(self, name: str) -> _File:
         if name not in self._files:
             try:
-                data = content.read(os.path.join(self._place.root, name))
+                data = content.read(os.path.join(places.on_disk(self._place.root), name))
             except FileNotFoundError:
                 self._files[name] = _File("", [])
             else:

@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 
 from hardwon.agents.base import Advice
+from hardwon.capture import places
 from hardwon.errors import InvalidInput
 from hardwon.files import write_atomically
 from hardwon.hook.occasion import Occasion
@@ -17,7 +18,7 @@ _READ = 2**20
 
 def advise(occasion: Occasion) -> Advice:
     place = occasion.place
-    path = Path(place.root, RULES_FILE)
+    path = Path(places.on_disk(place.root), RULES_FILE)
     if not (occasion.call.takes_notice and place.exists and os.path.isfile(path)):
         return Advice()
     with open(path, "rb") as file:

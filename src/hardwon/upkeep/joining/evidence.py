@@ -74,7 +74,7 @@ class Dossier:
     def on_disk(self) -> Seen:
         seen = Seen()
         for clone in self.clones:
-            git = Git(places.on_disk(clone.root), _GIT_SECONDS)
+            git = Git(clone.root, _GIT_SECONDS)
             with suppress(Unanswered):
                 seen.worktrees.update(map(places.normal, git.worktrees()))
                 seen.commits.update(commit[:_SHORT] for commit in git.commits(_COMMITS))

@@ -66,7 +66,7 @@ class _Joiner:
         self._left_alone = split | {
             one["project"] for one in store.projects.merges() if one["reason"] == projects.BY_HAND
         }
-        self.dossiers = [one for one in by_id.values() if one.project.id not in split and one.folders]
+        self.dossiers = [one for one in by_id.values() if one.folders and not (one.project.id in split and one.is_gone)]
         if new_clone:
             stand_in = Project("", 0, "", new_clone.repository, new_clone.remote, 1)
             self.dossiers.append(Dossier(store, stand_in, new_clone))
