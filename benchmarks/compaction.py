@@ -24,7 +24,8 @@ from hardwon.text.plain import clean
 LARGE = 4096
 CHECK = re.compile(
     r"\b(?:pytest|jest|vitest|tsc|eslint|biome|golangci-lint|mypy|ruff|xcodebuild|go (?:test|build|vet)"
-    r"|cargo (?:\+\w+ )?(?:insta )?(?:test|build|clippy|check)|(?:pip3?|npm|pnpm|yarn|bun|brew) (?:install|ci|add)"
+    r"|cargo (?:\+\w+ )?(?:insta )?(?:test|nextest|build|clippy|check)"
+    r"|(?:pip3?|npm|pnpm|yarn|bun|brew) (?:install|ci|add)"
     r"|(?:npm|pnpm|yarn|bun|mise|make)(?: -\S+| @\S+)*(?: run)? (?:test|build|lint|check|compile|typecheck))\b"
 )
 # A line with one of these words, or a compiler's `file:line:column:`, unless it is a pass or quoted source.

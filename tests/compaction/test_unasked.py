@@ -100,7 +100,8 @@ go test -json ./...
 eslint -f json .
 ruff check --output-format=json
 ruff rule --all
-cargo fmt --check
+cargo fmt
+cargo fmt --check && cargo test
 prettier src/a.ts
 gcc -E a.c
 tsc --listFiles
@@ -135,7 +136,7 @@ def test_json_or_a_patch_stays_though_a_check_printed_it():
 
 def test_what_the_line_echoes_is_kept():
     output = f"{noise(400)}status 7\n{noise(400)}"
-    assert "\nstatus 7\n" in shortened('make build; echo "status $?"; make lint', output).digest
+    assert "\nstatus 7\n" in shortened('make build; echo "status $?"; make test', output).digest
 
 
 @pytest.mark.parametrize("prefix", PREFIXES)
@@ -187,6 +188,18 @@ def test_failures_that_the_host_could_not_show_leave_its_result_alone():
 
 def test_a_run_that_failed_for_no_reason_that_we_can_see_stays():
     assert shortened("make", noise(400), 2) == (None, "")
+
+
+def test_findings_in_an_unknown_form_stay():
+    findings = "".join(f"  {n}   Method Cart::step{n}() has no return type\n" for n in range(200))
+    assert shortened("make lint || true", findings) == (None, "")
+    assert shortened("make test || true", f"{findings}error: one that we know\nFound 201 errors\n") == (None, "")
+
+
+def test_shellchecks_findings_keep_their_places():
+    findings = [f"In bin/a.sh line {n}:\nrm $v{n}\n   ^-- SC2086 (info): Quote v{n}.\n" for n in range(40)]
+    short = shortened("make lint", noise(900) + "\n".join(findings), 2).digest
+    assert [finding for finding in findings if finding not in short] == []
 
 
 def test_a_failure_never_ages_even_behind_exit_code_0():

@@ -21,6 +21,7 @@ _MOST = 50_000  # bytes: more than any host shows of a command's output
 _COMPLAINTS = 20  # told of an output that is no check's
 _DATA = re.compile(r'\A(?:\s*[>$] .*\n)*\s*(?:\[\s*)?\{\s*"')  # after a runner's echo of its script
 _PATCH = re.compile(r"^\+\+\+ .*\n@@ -\d", re.MULTILINE)
+_COUNTED = re.compile(r"\b(\d{1,9}) (?:failed|failing|failures|errors|problems|issues|offenses)\b")
 _MILD = (Kind.COMPLAINT, Kind.WARNING)
 _PASSED = re.compile(
     r"\b[1-9]\d* (?:tests? )?pass|^[ \t]*+(?:OK|PASS)\b|test result: ok|\bpass [1-9]| 0 failures", re.MULTILINE
@@ -39,7 +40,8 @@ class Origin:
 class Digest(NamedTuple):
     text: str
     shows_failure: bool  # of the run: not one that a passing test logged
-    is_complete: bool  # every failure found room
+    is_complete: bool  # every failure was found, and found room
+    has_totals: bool
 
 
 def of_text(text: str, origin: Origin) -> str | None:
@@ -112,7 +114,10 @@ def make(sieve: Sieve, size: int, origin: Origin, most: int, unsafe: Callable[[L
     text = "\n".join([header, *body, digests.footer(origin.id)] if origin.id else [header, *body])
     totals = [line for line in chosen.lines if line.kind == Kind.TOTAL]
     failed = bool(failures or _FAILED.search(verdicts)) and not _passed(totals, failures, origin.exit_code)
-    return Digest(text, failed, not missing)
+    # A tool may count failures in a form that we do not know.
+    counted = max((int(count) for count in _COUNTED.findall(verdicts)), default=0)
+    unseen = counted > sum(line.kind >= Kind.WARNING and line.kind != Kind.TOTAL for line in chosen.lines)
+    return Digest(text, failed, not missing and not unseen, bool(verdicts))
 
 
 def _outline(sieve: Sieve, found: list[Line], origin: Origin, budget: int, *, is_check: bool) -> list[str] | None:
@@ -141,7 +146,7 @@ def _take_trouble(
     if is_check:  # a failure in a form that we do not know, or the total of one package among many
         needed += [reports.Report(line, [], []) for line in complaints]
         needed += [reports.Report(line, [], []) for line in totals if _FAILED.search(line.body)]
-    if {"lint", "typecheck", "check"} & noise.kinds(origin.command):  # a linter's warnings are its findings
+    if {"lint", "typecheck", "check", "job"} & noise.kinds(origin.command):  # a linter's warnings are its findings
         needed += reports.find(chosen.lines, (Kind.WARNING,))
     last = sorted(needed[: len(failures)])[-3:]  # after errors that were only logged comes the one that ended the run
     for report in [*last, *needed]:

@@ -106,7 +106,8 @@ _FORMS = {
         | E\ {{2,}}\S | [EF]:\ | e:\ | [EF]\d{{4}}\ \d | panic: | thread\ '.*panicked | assertion\b.*failed
         | (?:\[|\#\#\[|::)?(?i:error|fatal|err|critical)(?:\[\w+\]|\ [A-Z]+\d+|\ error)?
           (?:[:!\]]|\ in\ \S|\ -\ |\ Command)
-        | {_PLACE}:?\s+(?:-\ )?\S | \d+:\d+\ +error\b | Failure/Error:
+        | {_PLACE}:?\s+(?:-\ )?\S | \d+:\d+\ +(?:error\b|✖) | Failure/Error:
+        | \^-*\^?\ SC\d | In\ \S+\ line\ \d+:$ | \S*(?:Docker|Make|Gem|Rake)file:\d+:?\ \S
         | (?:at\ )?\S+\ (?:format|organizeImports|parse|lint/\S+)\ .*━━
         | [A-Z]{{1,5}}\d{{3,4}}\ (?:\[\*\]\ )?[A-Z`] | npm\ (?:ERR!|error) | g?make(?:\[\d+\])?:\ \*\*\* | ELIFECYCLE
         | ERR_\w+ | CONFLICT\ \( | !\ \[(?:remote\ )?rejected | Segmentation\ fault | Killed$ | Aborted

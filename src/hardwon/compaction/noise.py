@@ -56,7 +56,7 @@ def kinds(command: str) -> set[Kind]:
             found.update(one.kind for one in known)
         elif not _is_quiet(call):
             return set()
-    return found
+    return found - {"format"}  # a formatter may come along, but is no reason to shorten
 
 
 def echoed(command: str) -> re.Pattern[str] | None:

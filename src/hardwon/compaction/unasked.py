@@ -38,10 +38,12 @@ def shortened(id: str, call: ToolCall, stored: str, shown: int = 0) -> Shortened
     unsafe = digest.masked_only_in_context(stored.split("\n")) if stored != clean(call.output) else None
     made = digest.make(sieve, size, digest.Origin(id, call.subject, exit_code, note), most - _MARKS, unsafe)
     failed = call.status == "failed" or bool(exit_code)
+    # Behind `|| true`, a linter's findings in a form that we do not know would look like a pass.
+    failed |= "lint" in noise.kinds(call.subject) and not made.has_totals and bool(re.search("[|;\n]", call.subject))
     # Where failures would be left out, or we cannot see why the run failed, the host's own handling stands.
     fits = made.is_complete and len(made.text.encode()) <= most and (made.shows_failure or not failed)
     # A failure may still be in hand many calls later, so only a pass ages.
-    ages = not failed and not made.shows_failure
+    ages = made.is_complete and not failed and not made.shows_failure
     return Shortened(
         made.text if fits and digest.is_worthwhile(made.text, size) else None, digests.reference(id) * ages
     )
