@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from hardwon import config, diagnostics, outage
 from hardwon.agents import brief_file
-from hardwon.capture import accounts, places, projects, snapshots
+from hardwon.capture import accounts, clock, places, projects, snapshots
 from hardwon.capture.drain import drain, until
 from hardwon.capture.spool import ClosedSpool, Spool
 from hardwon.config import Config
@@ -201,6 +201,7 @@ class Core:
         if studied := pipeline.learn(
             self.store, self.config, time.time(), self._learning_embedder, wait=wait, stop=stop
         ):
+            clock.believed(self.store, time.time())  # so that it shows if they were learned by a wrong clock
             self.refresh_snapshot()
         return studied
 

@@ -18,7 +18,7 @@ from hardwon.api.projects import Projects
 from hardwon.api.reflection import Reflection
 from hardwon.api.session import InSession
 from hardwon.api.tasks import Tasks
-from hardwon.capture import accounts, output_files, telemetry
+from hardwon.capture import accounts, clock, output_files, telemetry
 from hardwon.capture.drain import drain
 from hardwon.errors import ConfigError, InvalidInput, NotFound, ProviderError, StoreError
 from hardwon.model import CURRENT_STATUSES
@@ -85,6 +85,7 @@ class History(Notes, Tasks, Exchanging, Lessons, Reflection, Projects, Outputs, 
         files = named or known_logs()
         moves = self._watch_moves() if place else tuple
         imported = replace(parallel.import_logs(self.store, self.config, place, files, progress), moved=moves())
+        clock.redate(self.store, time.time())
         if imported.files:
             self._join_vanished()
         self.refresh_snapshot()
@@ -137,7 +138,7 @@ class History(Notes, Tasks, Exchanging, Lessons, Reflection, Projects, Outputs, 
         """Remove the outputs and telemetry that are past their retention period or their cap."""
         from hardwon.upkeep.retention import Expiry
 
-        return Expiry(self.store, self.config, time.time(), wait, stop).run()
+        return Expiry(self.store, self.config, clock.believed(self.store, time.time(), wait), wait, stop).run()
 
     def _review_work(self) -> None:
         """Files change without any session changing."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hardwon import diagnostics
-from hardwon.capture import accounts, outputs, projects, revising
+from hardwon.capture import accounts, clock, outputs, projects, revising
 from hardwon.capture.ingest import Ingest
 from hardwon.capture.spool import FORMAT, Spool, events_of, session_of
 from hardwon.config import Config
@@ -46,6 +46,7 @@ def drain(
             path.suffix == ".saved" and (record := _load(path)) and outputs.take_saved(store, config.home, record, stop)
         ):
             remove_file(path)
+    clock.redate(store, time.time(), wait)
     return new
 
 

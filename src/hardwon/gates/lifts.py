@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 from pathlib import Path
 
 from hardwon.errors import InvalidInput
@@ -10,7 +11,7 @@ from hardwon.files import write_atomically
 ONCE_WITHIN = 3600  # leave that was never used must not lie in wait
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_SAME_CALL_SECONDS = 5
+_SAME_CALL_SECONDS, _SKEW = 5, 300
 
 
 def seconds(duration: str) -> float:
@@ -24,7 +25,7 @@ def seconds(duration: str) -> float:
 
 def grant(home: Path, gate: str, until: float, *, once: bool) -> None:
     revoke(home, gate)
-    write_atomically(_path(home, gate, "once" if once else "until"), repr(until).encode())
+    write_atomically(_path(home, gate, "once" if once else "until"), f"{until!r} {time.time()!r}".encode())
 
 
 def revoke(home: Path, gate: str) -> None:
@@ -58,8 +59,10 @@ def use(home: Path, gate: str, now: float, call: str = "") -> bool:
 
 
 def _expiry(path: Path) -> float:
+    """Leave that was given in the future came from a wrong clock, and would hold the gate open until then."""
     try:
-        return float(path.read_bytes())
+        until, *given = map(float, path.read_bytes().split())
+        return 0 if given and given[0] > time.time() + _SKEW else until
     except (OSError, ValueError):
         return 0
 

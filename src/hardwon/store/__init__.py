@@ -9,6 +9,7 @@ from hardwon.identity import Identity
 from hardwon.store.activity import Activity
 from hardwon.store.browsing import Browsing
 from hardwon.store.claims import Claims
+from hardwon.store.clock import Clock
 from hardwon.store.compactions import Checkpoints, Compactions
 from hardwon.store.database import Database
 from hardwon.store.events import Events
@@ -80,6 +81,7 @@ class Store:
         self.tidyings = Tidyings(database)
         self.retention = Retention(database)
         self.revisions = Revisions(database)
+        self.clock = Clock(database)
         self.ledger = LedgerTable(database)
         self.logs = Logs(database)
         self.feedback = FeedbackLog(database)

@@ -122,7 +122,7 @@ def of_launcher(site: Site) -> Check:
 def of_hook_errors(site: Site, now: float) -> Check:
     path = diagnostics.log_path(site.home)
     lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
-    if recent := [line for line in lines if _time_of(line) > now - _RECENT_SECONDS]:
+    if recent := [line for line in lines if abs(now - _time_of(line)) < _RECENT_SECONDS]:
         detail = f"{len(recent)} in the last day. The latest: {recent[-1]}"
         return Check("hook errors", "warning", detail, f"See {path}. Delete it once the cause is mended.")
     return Check("hook errors", "ok", "None in the last day.")

@@ -1,9 +1,11 @@
 """Lets old outputs and telemetry go, a short transaction at a time. The call itself, its patch and its error stay.
 
 An event's age counts from when it was stored, so that the history that `setup` imports does not expire at once.
+`now` is the believed time of `capture.clock`, which lags behind a clock that has jumped.
 """
 
 import re
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,7 +38,7 @@ class Expiry:
         """What `stop` cuts short goes on the next time."""
         store, cap = self._store, self._config.output_megabytes * 2**20
         with store.transaction(self._wait):
-            store.retention.mark_stored(self._now, DAY)
+            store.retention.mark_stored(max(self._now, time.time()), DAY)
         self._excess = store.retention.held() - cap if cap and store.db.size() > cap else 0
         for id in store.retention.half_expired():
             self._drop_chunks(id)
