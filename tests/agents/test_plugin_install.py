@@ -131,8 +131,8 @@ def test_uninstall_gives_gptmes_config_back_to_the_byte(config):
 def test_a_moved_home_takes_over_the_entries(home, site, config):
     carry_out(installers()["gptme"].install(Site(os.environ, home / "before")))
     carry_out(installers()["gptme"].install(site))
-    assert str(home / "before") not in config.read_text()
-    assert config.read_text().count(str(site.home)) == 2
+    assert "/before/" not in config.read_text()
+    assert config.read_text().count(f"/{site.home.name}/") == 2
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,13 @@ empty when there is nothing to do, so twice is the same as once. A file that it 
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, cast
 
 from hardwon.agents import AGENTS, part, windows
+from hardwon.agents.fields import user_home
 from hardwon.model import Json
 from hardwon.results import Check
 
@@ -21,6 +22,8 @@ _NEVER_FAIL = " 2>/dev/null || true"  # hosts take exit code 2 for "block this c
 # What goes before the launcher and after the agent's name, for the hooks that Cursor runs. It appends the payload as a
 # here-document, which without the braces would reach only the last command. Its own hooks must always print JSON.
 _GROUPED = {"claude-code": ("{ ", _NEVER_FAIL + "; }"), "cursor": ("{ ", " 2>/dev/null | grep . || echo '{}'; }")}
+# Hardwon's home in the user's, on Linux and on macOS. One person's dotfiles often serve both.
+USUAL_HOMES = (".local/share/hardwon", "Library/Application Support/hardwon")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,9 @@ class Site:
     environ: Mapping[str, str] = field(repr=False)
     home: Path  # Hardwon's, not the user's
     is_windows: bool = sys.platform == "win32"
+    is_portable: bool = True  # False to spell paths in full, as works on this machine alone
+    folder: Path | None = None  # where an agent would be started; by default, the current one
+    system_root: Path = Path("/")  # above the administrator's settings
 
     @property
     def launcher(self) -> Path:
@@ -38,20 +44,53 @@ class Site:
     def program(self, name: str) -> Path:
         return self.home / "bin" / (f"{name}.exe" if self.is_windows else name)
 
+    @property
+    def in_full(self) -> "Site":
+        return replace(self, is_portable=False)
+
+    def homes_from_user(self) -> tuple[str, ...]:
+        """Where to look for Hardwon's home, from the user's, on any machine that shares these settings."""
+        user = user_home(self.environ)
+        if self.is_windows or not self.is_portable or user not in self.home.parents or user == user.parent:
+            return ()
+        own = self.home.relative_to(user).as_posix()
+        others = [user / usual / "bin" for usual in USUAL_HOMES if usual != own]
+        return USUAL_HOMES if own in USUAL_HOMES and not any(map(Path.exists, others)) else (own,)
+
+    def with_tilde(self, path: Path) -> str:
+        """A path in Hardwon's home, for a host that expands `~`."""
+        return f"~/{path.relative_to(user_home(self.environ))}" if self.homes_from_user() else str(path)
+
     def hook_command(self, agent: str) -> str:
         """For a shell. Changing this spelling makes every Codex user review our hooks again."""
         if self.is_windows:
             return windows.hook_command(str(self.launcher), agent)
-        opening, closing = _GROUPED.get(agent, ("", _NEVER_FAIL))
-        return f"{opening}{shlex.quote(str(self.launcher))} {agent}{closing}"
+        return _shell_command(agent, _from_home(self.homes_from_user()) or [shlex.quote(str(self.launcher))])
+
+    def own_commands(self, agent: str) -> set[str]:
+        """Each spelling that reaches this home."""
+        return {self.hook_command(agent), self.in_full.hook_command(agent)}
 
     def has_program(self, name: str) -> bool:
         return shutil.which(name, path=self.environ.get("PATH", "")) is not None
 
 
+def _from_home(homes: Sequence[str]) -> list[str]:
+    return ['"$HOME"/' + shlex.quote(f"{home}/bin/hardwon-hook") for home in homes]
+
+
+def _shell_command(agent: str, launchers: Sequence[str]) -> str:
+    """A launcher always succeeds, so the next is tried only where it is missing."""
+    opening, closing = _GROUPED.get(agent, ("", _NEVER_FAIL))
+    tries = " 2>/dev/null || ".join(f"{launcher} {agent}" for launcher in launchers)
+    return opening + (f"{{ {tries}; }}" if agent == "cursor" and len(launchers) > 1 else tries) + closing
+
+
 def is_hook_command(command: object, agent: str) -> bool:
     """Whether set-up wrote this command, for any home. One that only mentions Hardwon is the user's."""
     if isinstance(command, str) and windows.is_hook_command(command, agent):
+        return True
+    if command == _shell_command(agent, _from_home(USUAL_HOMES)):
         return True
     opening, closing = _GROUPED.get(agent, ("", _NEVER_FAIL))
     if not isinstance(command, str) or not command.endswith(ending := f" {agent}{closing}"):

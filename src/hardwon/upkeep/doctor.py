@@ -82,7 +82,9 @@ class _Examination:
                 if installer.detected(site):
                     self._checks.append(Check(name, "warning", "It is on this machine, but not set up.", mend))
                 return False
-            for change in installer.install(site):
+            # Paths that are spelled in full work as well, on this machine.
+            unfit = {change.path for change in installer.install(site.in_full)}
+            for change in (change for change in installer.install(site) if change.path in unfit):
                 self._checks.append(Check(name, "broken", f"{change.path} needs a change: {change.description}.", mend))
             self._checks += [replace(check, name=f"{title}: {check.name}") for check in installer.checks(site)]
         except ConfigError as error:

@@ -29,7 +29,7 @@ def check_hook(site: Site, settings: Config, store: Store, agent: str, installer
         (folder / ".git" / "description").touch()
         if not (probe := installer.probe(site, session.id, folder, _PROMPT)):
             return None
-        if probe.command != site.hook_command(agent):
+        if probe.command not in site.own_commands(agent):
             return Check("hook", "broken", f"It belongs to another home: {probe.command}", "Run `hardwon setup`.")
         if places.is_excluded(places.locate(folder), scratch, settings.exclude):
             return Check("hook", "warning", f"Not tried, because an exclusion covers {site.home}.")

@@ -25,9 +25,9 @@ def detected(site: Site) -> bool:
 
 def install(site: Site) -> list[Change]:
     (file, listed), brief = _open(site), brief_file.everywhere(site.home)
-    if [listed.items[index] for index in _ours(listed)] != [str(brief)]:
+    if [listed.items[index] for index in _ours(listed)] != [site.with_tilde(brief)]:
         _remove_ours(listed)
-        listed.append(str(brief))
+        listed.append(site.with_tilde(brief))
     created = (
         [] if brief.exists() else [Change(brief, None, b"", "the global memories, which Hardwon keeps up to date")]
     )

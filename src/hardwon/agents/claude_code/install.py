@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from hardwon.agents.claude_code import NAME, config_folder, mcp
+from hardwon.agents.fields import strings
 from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.settings import layers
 from hardwon.agents.settings.hook_table import HookTable
 from hardwon.results import Check
 
@@ -35,11 +37,30 @@ def uninstall(site: Site) -> list[Change]:
 
 def checks(site: Site) -> list[Check]:
     table = _table(site)
-    found = table.strictness(mark_allowed=True)
-    if table.document.get(["disableAllHooks"]) is True:
-        mend = f"Remove disableAllHooks from {table.file.path}."
-        found.append(Check("settings", "broken", "All hooks are switched off.", mend))
-    return found
+    return [*table.strictness(mark_allowed=True), *_switches(site, table.file.path)]
+
+
+def _switches(site: Site, own: Path) -> list[Check]:
+    system = layers.system_folder(
+        site,
+        linux="etc/claude-code",
+        mac="Library/Application Support/ClaudeCode",
+        windows="C:/Program Files/ClaudeCode",
+    )
+    managed = [system / "managed-settings.json", *sorted(system.glob("managed-settings.d/[!.]*.json"))]
+    names = ("settings.json", "settings.local.json")
+    projects = [folder / ".claude" / name for name in names for folder in layers.project_folders(site)]
+    decided = [
+        *layers.deciding([own, *projects, *managed], "disableAllHooks"),
+        *layers.deciding(managed, "allowManagedHooksOnly"),
+        *layers.deciding(managed, "strictPluginOnlyCustomization"),  # true, or a list of what it covers
+    ]
+    found = [layers.obstacle(one, managed) for one in decided if one.value is True or "hooks" in strings(one.value)]
+    return found + [
+        Check("settings", "broken", f"Hardwon's hooks are switched off by {name}.", f"Unset {name}.")
+        for name in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+        if site.environ.get(name, "").lower() in ("1", "true")
+    ]
 
 
 def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from hardwon.agents.codex import NAME, config_folder, mcp, trust
+from hardwon.agents.fields import mapping
 from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.settings import layers
 from hardwon.agents.settings.hook_table import HookTable
 from hardwon.results import Check
 
@@ -41,7 +43,26 @@ def checks(site: Site) -> list[Check]:
     for thing in refused:
         detail = f"{table.file.path} has {thing}, so Codex ignores all of it."
         found.append(Check("settings", "broken", detail, f"Remove {thing} from {table.file.path}."))
-    return [*found, *mcp.checks(site), trust.check(table.file.path, table.ours())]
+    return [*found, *mcp.checks(site), *(_switches(site) or [trust.check(table.file.path, table.ours())])]
+
+
+def _switches(site: Site) -> list[Check]:
+    system = layers.system_folder(site, linux="etc/codex", mac="etc/codex", windows="C:/ProgramData/OpenAI/Codex")
+    own, managed = (
+        config_folder(site.environ) / "config.toml",
+        [system / "managed_config.toml", system / "requirements.toml"],
+    )
+    folders = layers.project_folders(site)
+    # Codex reads a project's settings only once the project is trusted.
+    known = [mapping(one.value) for one in layers.found([own], "projects")]
+    levels = (mapping(projects.get(str(folder))).get("trust_level") for projects in known for folder in folders)
+    trusted = [folder / ".codex/config.toml" for folder in folders] if "trusted" in levels else []
+    features = layers.deciding(
+        [system / "config.toml", own, *trusted, *managed], "features.codex_hooks", "features.hooks"
+    )
+    off = [one for one in features if one.value is False]
+    off += [one for one in layers.deciding(managed[1:], "allow_managed_hooks_only") if one.value is True]
+    return [layers.obstacle(one, managed) for one in off]
 
 
 def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:

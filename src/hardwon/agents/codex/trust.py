@@ -23,8 +23,6 @@ def check(hooks_file: Path, handlers: list[Handler]) -> Check:
         config = tomllib.loads(read(config_file).text)
     except (*NOT_TOML, ConfigError) as error:
         return Check("trust", "broken", f"Codex's own settings cannot be read: {error}", f"Correct {config_file}.")
-    if mapping(config.get("features")).get("hooks") is False:
-        return Check("trust", "broken", "All hooks are switched off.", f"Remove features.hooks from {config_file}.")
     states = mapping(mapping(config.get("hooks")).get("state"))
     waiting = [handler.event for handler in handlers if not _runs(handler, hooks_file, states)]
     if waiting:

@@ -6,7 +6,7 @@ from pathlib import Path
 from hardwon.agents.fields import mapping, strings
 from hardwon.agents.gemini import NAME, config_folder
 from hardwon.agents.installer import Change, Probe, Site
-from hardwon.agents.settings import mcp_table
+from hardwon.agents.settings import layers, mcp_table
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.hook_table import HookTable
 from hardwon.agents.settings.json_edit import JsonDocument
@@ -57,22 +57,27 @@ def checks(site: Site) -> list[Check]:
     found = _table(site).strictness(mark_allowed=False)
     path = config_folder(site.environ) / "settings.json"
     try:
-        settings = JsonDocument(read(path).text, str(path))
+        JsonDocument(read(path).text, str(path))
     except ConfigError as error:
         return [*found, Check("settings", "broken", str(error), "Correct it: Gemini CLI does not start until then.")]
-    ours = {EXTENSION, site.hook_command(NAME)}
-    obstacles = {
-        "hooksConfig.enabled": settings.get(["hooksConfig", "enabled"]) is False,
-        "hooksConfig.disabled": bool(ours.intersection(strings(settings.get(["hooksConfig", "disabled"])))),
+    return [*found, *_switches(site, path), *_switched_off(site)]
+
+
+def _switches(site: Site, own: Path) -> list[Check]:
+    folder = layers.system_folder(
+        site, linux="etc/gemini-cli", mac="Library/Application Support/GeminiCli", windows="C:/ProgramData/gemini-cli"
+    )
+    system = Path(site.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or folder / "settings.json")
+    defaults = Path(site.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.with_name("system-defaults.json"))
+    files = [defaults, own, *(top / ".gemini/settings.json" for top in layers.project_folders(site)), system]
+    ours = {EXTENSION, *site.own_commands(NAME)}
+    obstacles = [
+        *(one for one in layers.deciding(files, "hooksConfig.enabled") if one.value is False),
+        *(one for one in layers.found(files, "hooksConfig.disabled") if ours.intersection(strings(one.value))),
         # It lists the sources that extensions may be installed from, and ours has none.
-        "security.allowedExtensions": bool(settings.get(["security", "allowedExtensions"])),
-    }
-    found += [
-        Check("settings", "broken", f"{name} keeps Hardwon's hooks from running.", f"Change it in {path}.")
-        for name, is_set in obstacles.items()
-        if is_set
+        *(one for one in layers.deciding(files, "security.allowedExtensions") if one.value),
     ]
-    return [*found, *_switched_off(site)]
+    return [layers.obstacle(one, [system]) for one in obstacles]
 
 
 def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:

@@ -3,10 +3,11 @@
 from datetime import datetime
 from pathlib import Path
 
-from hardwon.agents.fields import user_home
+from hardwon.agents.fields import strings, user_home
 from hardwon.agents.gptme import NAME
 from hardwon.agents.gptme.settings import PLUGIN, Settings
 from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.settings import layers
 from hardwon.agents.settings.mcp import server_command
 from hardwon.agents.settings.plugin_file import PluginFile, source
 from hardwon.results import Check
@@ -18,7 +19,7 @@ def detected(site: Site) -> bool:
 
 def install(site: Site) -> list[Change]:
     package, hooks = _files(site)
-    settings = Settings(_config(site)).install(_folder(site), server_command(site))
+    settings = Settings(_config(site)).install(site.with_tilde(_folder(site)), server_command(site))
     return [*package.install(""), *hooks.install(source(site, "gptme/plugin.py")), *settings]
 
 
@@ -37,12 +38,16 @@ def checks(site: Site) -> list[Check]:
     if main.file.mark:
         detail = f"{main.file.path} starts with a byte order mark, which gptme cannot read."
         found.append(Check("settings", "broken", detail, "Save it as UTF-8 without one."))
-    if str(_folder(site)) not in (local.get("plugins", "paths") or []) and deciding("plugins", "paths") is local:
+    spellings = (str(_folder(site)), site.with_tilde(_folder(site)))
+    if deciding("plugins", "paths") is local and not any(path in spellings for path in local.get("plugins", "paths")):
         mend = f"Add {_folder(site)} to plugins.paths in {local.file.path}."
         found.append(Check("settings", "broken", f"{local.file.path} replaces the list of plugin folders.", mend))
     allowing = deciding("plugins", "enabled")
-    if (allowed := allowing.get("plugins", "enabled")) and PLUGIN not in allowed:
-        mend = f'Add "{PLUGIN}" to plugins.enabled in {allowing.file.path}.'
+    own = [layers.Setting("", allowing.get("plugins", "enabled"), allowing.file.path)]
+    projects = layers.deciding((folder / "gptme.toml" for folder in layers.project_folders(site)), "plugins.enabled")
+    lists = [one for one in own + projects if strings(one.value)]  # gptme joins them
+    if lists and not any(PLUGIN in one.value for one in lists):
+        mend = f'Add "{PLUGIN}" to plugins.enabled in {lists[0].path}.'
         found.append(Check("plugin", "broken", "gptme loads only the plugins that you have listed.", mend))
     if not (switch := deciding("mcp", "enabled", bool)).get("mcp", "enabled", bool):
         mend = f"To give gptme Hardwon's tools, set enabled = true under [mcp] in {switch.file.path}."

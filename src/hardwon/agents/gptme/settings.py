@@ -51,13 +51,13 @@ class Settings:
             raise ConfigError(f"{self.file.path}: {table}.{key} should be {shape}.")
         return value
 
-    def install(self, plugin: Path, command: list[str]) -> list[Change]:
+    def install(self, plugin: str, command: list[str]) -> list[Change]:
         servers = self._servers()
         named = next((index for index, server in enumerate(servers) if server.get("name") == SERVER), None)
         try:
-            if [path for path in self._paths() if _is_our_path(path)] != [str(plugin)]:
+            if [path for path in self._paths() if _is_our_path(path)] != [plugin]:
                 self._remove_paths()
-                self._add_path(str(plugin))
+                self._add_path(plugin)
             if named is None:
                 # Not if that would also start servers that the user has switched off.
                 if not self.get("mcp", "enabled", bool) and not any(one.get("enabled", True) for one in servers):

@@ -1,11 +1,16 @@
 """Sets Pi up with one extension file, which also registers the MCP server. No settings are edited."""
 
+from fnmatch import fnmatch
 from pathlib import Path
 
+from hardwon.agents.fields import strings
 from hardwon.agents.installer import Change, Probe, Site
 from hardwon.agents.pi import NAME, config_folder
+from hardwon.agents.settings import layers
 from hardwon.agents.settings.plugin_file import PluginFile, source
 from hardwon.results import Check
+
+_PLUGIN = "extensions/hardwon.js"
 
 
 def detected(site: Site) -> bool:
@@ -21,6 +26,16 @@ def uninstall(site: Site) -> list[Change]:
 
 
 def checks(site: Site) -> list[Check]:
+    settings = config_folder(site.environ) / "settings.json"
+    plugin = settings.parent / _PLUGIN
+    names = (plugin.name, _PLUGIN, plugin.as_posix())
+    for one in layers.found([settings], "extensions"):
+        entries = [entry[0] + entry[1:].removeprefix("./") for entry in strings(one.value)]
+        matched = any(entry[0] == "!" and fnmatch(name, entry[1:]) for entry in entries for name in names)
+        forced = {sign for sign in "+-" for name in names[1:] if sign + name in entries}
+        if "-" in forced or (matched and not forced):
+            detail = f"Hardwon's extension is switched off by `extensions` in {settings}."
+            return [Check("settings", "broken", detail, "Switch it on with `pi config`.")]
     return []
 
 
@@ -34,4 +49,4 @@ def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
 
 
 def _plugin(site: Site) -> PluginFile:
-    return PluginFile(config_folder(site.environ) / "extensions" / "hardwon.js")
+    return PluginFile(config_folder(site.environ) / _PLUGIN)

@@ -62,7 +62,9 @@ class HookTable:
         for event, timeout in timeouts.items():
             before = self.document.text
             if present := self.ours(event):
-                self.document.set([*present[0].keys, "command"], command)
+                # A host that knows a hook by its place also trusts it by its spelling, so one that works stays.
+                if not (self._positional and present[0].definition["command"] in site.own_commands(self._agent)):
+                    self.document.set([*present[0].keys, "command"], command)
                 for repeat in reversed(present[1:]):
                     self._remove(repeat)
             else:

@@ -1,10 +1,11 @@
 """A file of our own code that a host loads. A first line marks it as ours, so that a namesake is never touched."""
 
 import json
+import sys
 from importlib.resources import files
 from pathlib import Path
 
-from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.installer import USUAL_HOMES, Change, Probe, Site
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.mcp import server_command
 from hardwon.errors import ConfigError
@@ -17,12 +18,27 @@ def source(site: Site, *names: str) -> str:
     """The files of these names under `hardwon.agents`, joined, with this site's commands filled in."""
     text = "\n".join(files("hardwon.agents").joinpath(name).read_text("utf-8") for name in names)
     # Split first, so that a path cannot be taken for a placeholder.
-    pieces = [piece.replace('"@server@"', json.dumps(server_command(site))) for piece in text.split('"@launcher@"')]
+    pieces = [piece.replace('"@server@"', _server_literal(site)) for piece in text.split('"@launcher@"')]
     return _launcher_literal(site, names[-1]).join(pieces)
 
 
 def _launcher_literal(site: Site, file: str) -> str:
-    return ascii(str(site.launcher)) if file.endswith(".py") else json.dumps(str(site.launcher))
+    """A plugin in Python lies in Hardwon's home. One in JavaScript lies among dotfiles, which may be shared."""
+    return ascii(str(site.launcher)) if file.endswith(".py") else _javascript_path(site, site.launcher)
+
+
+def _server_literal(site: Site) -> str:
+    return f"[{_javascript_path(site, Path(server_command(site)[0]))}]"
+
+
+def _javascript_path(site: Site, program: Path) -> str:
+    homes = site.homes_from_user()
+    ends = [json.dumps(f"/{home}/bin/{program.name}") for home in homes]
+    if homes == USUAL_HOMES and site.home.match(homes[sys.platform == "darwin"]):
+        return f'process.env.HOME + (process.platform === "darwin" ? {ends[1]} : {ends[0]})'
+    if homes:
+        return "process.env.HOME + " + json.dumps(site.with_tilde(program).removeprefix("~"))
+    return json.dumps(str(program))
 
 
 class PluginFile:
@@ -44,5 +60,6 @@ class PluginFile:
 
     def probe(self, site: Site, agent: str, payload: Json) -> Probe | None:
         """The command that the plugin runs. One that names another home already shows as needing a change."""
-        runs_ours = self._is_ours and _launcher_literal(site, self._file.path.name) in self._file.text
+        literals = (_launcher_literal(each, self._file.path.name) for each in (site, site.in_full))
+        runs_ours = self._is_ours and any(literal in self._file.text for literal in literals)
         return Probe(site.hook_command(agent), payload) if runs_ours else None
