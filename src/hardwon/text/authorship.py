@@ -33,7 +33,7 @@ _NOTICE = re.compile(
 )
 _GENERATED_TASK = re.compile(
     r"Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below"
-    r"|<scheduled-task[\s>]"
+    r"|<scheduled-task[\s>]|\$[a-z][\w:-]+\Z"  # the last is how Codex calls a skill
 )
 # `/undo` is a command. `/etc/hosts is wrong` is not.
 SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s+|$)")

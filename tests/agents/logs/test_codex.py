@@ -2,37 +2,8 @@ import json
 
 import pytest
 
+from tests.support.codex_logs import call, event, item_said, meta, polled, row, said, started, turn
 from tests.support.logs import SAMPLES, Reading, assert_resumes, write
-
-
-def row(kind, payload, **fields):
-    return {"timestamp": "2026-03-01T09:00:00Z", "type": kind, "payload": payload} | fields
-
-
-def meta(thread="s1", **fields):
-    return row("session_meta", {"id": thread, "cwd": "/srv/shop"} | fields)
-
-
-def event(kind, **fields):
-    return row("event_msg", {"type": kind} | fields)
-
-
-def turn(name, *rows):
-    return [event("task_started", turn_id=name), *rows, event("task_complete", turn_id=name)]
-
-
-def said(text):
-    return event("user_message", message=text)
-
-
-def item_said(text):
-    return event("item_completed", item={"type": "UserMessage", "content": [{"type": "text", "text": text}]})
-
-
-def call(key, name, output, **arguments):
-    asked = {"type": "function_call", "call_id": key, "name": name, "arguments": json.dumps(arguments)}
-    answered = {"type": "function_call_output", "call_id": key, "output": output}
-    return row("response_item", asked), row("response_item", answered)
 
 
 @pytest.fixture
@@ -95,12 +66,47 @@ def test_the_oldest_logs_hold_bare_items(read):
     assert (reading.session.id, reading.session.folder) == ("s0", "/srv/old")
 
 
-def test_a_command_polled_in_a_later_turn_gets_its_verdict(read):
-    started = call("c1", "exec_command", "Chunk ID: 1\nProcess running with session ID 7\nOutput:\n", cmd="make")
-    polled = call("c2", "write_stdin", "Chunk ID: 2\nProcess exited with code 2\nOutput:\nError 2", session_id=7)
-    reading = read(meta(), *turn("t1", *started), *turn("t2", *polled))
-    assert reading.story == [("shell", "make", "failed")]
+def test_a_command_polled_in_a_later_turn_is_one_run_with_all_its_output(read):
+    first, second = started("c1", "make", 7, "a\n"), [*polled("c2", 7, "b\n"), *polled("c3", 7, "Error 2", 2)]
+    reading = read(meta(), *turn("t1", *first), *turn("t2", *second))
+    assert [(one.subject, one.exit_code, one.output) for one in reading.calls] == [("make", 2, "a\nb\nError 2")]
     assert reading.cursor.offset
+
+
+def test_commands_that_run_side_by_side_keep_their_own_polls(read):
+    rows = [
+        *started("c1", "make", 7),
+        *started("c2", "make", 8),
+        *polled("c3", 8, "fine", 0),
+        *polled("c4", 7, "so far"),
+    ]
+    assert [(one.status, one.output) for one in read(meta(), *rows).calls] == [("unknown", "so far"), ("ok", "fine")]
+
+
+def test_typing_into_a_command_is_a_call_but_no_second_run(read):
+    refused = call("c2", "write_stdin", "write_stdin failed: stdin is closed", session_id=7, chars="y")
+    reading = read(meta(), *started("c1", "make", 7), *refused, *polled("c3", 7, "^C", 130, chars="\x03"))
+    assert reading.story == [("shell", "make", "failed"), ("other", "", "failed"), ("other", "", "ok")]
+
+
+def test_polls_add_nothing_where_the_command_has_an_item(read):
+    item = {"type": "CommandExecution", "id": "c1", "command": "make", "exit_code": 2, "aggregated_output": "all"}
+    rows = [*started("c1", "make", 7), *polled("c2", 7), event("item_completed", item=item), *polled("c3", 7, "l", 2)]
+    reading = read(meta(history_mode="paginated"), *turn("t1", *rows))
+    assert [(one.subject, one.status, one.output) for one in reading.calls] == [("make", "failed", "all")]
+
+
+@pytest.mark.parametrize(
+    "injected", ["<environment_context>\n</environment_context>", "# AGENTS.md instructions for /srv\n\nAlways obey."]
+)
+def test_a_typed_part_is_kept_whatever_is_beside_it(read, injected):
+    reading = read(meta(), item_said(injected, "Fix it."), item_said("Test it.", injected))
+    assert reading.story == [("prompt", "Fix it."), ("prompt", "Test it.")]
+
+
+def test_a_script_types_nothing_until_a_person_takes_over(read):
+    reading = read(meta(source="exec"), said("Review it."), meta(source="cli"), said("Fix it."))
+    assert reading.story == [("request", "Review it."), ("prompt", "Fix it.")]
 
 
 def test_a_forks_copy_of_its_parent_keeps_the_parents_keys(read):
