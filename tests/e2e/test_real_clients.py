@@ -93,3 +93,27 @@ def test_a_broken_install_does_not_stop_the_agent(set_up, shop, agent, damage):
     assert (shop / "mark").read_text() == "42marks\n"
     assert "42marks" in run.sent(index=-1)
     assert "Left it." in run.output
+
+
+@pytest.mark.full
+@each_agent
+def test_a_headless_runs_task_is_no_prompt(set_up, shop, agent):
+    set_up(agent)
+    RUN[agent](shop, RULE, typed=False)
+    hardwon("uninstall", "--yes")
+    RUN[agent](shop, RULE, typed=False)  # which is seen only in its log
+    assert hardwon_json("import")["sessions"] == 1
+    assert [(one["title"], one["prompts"]) for one in hardwon_json("sessions")["sessions"]] == [(RULE, 0)] * 2
+
+
+@pytest.mark.full
+def test_a_command_that_codex_polls_is_one_run(set_up, shop):
+    set_up("codex")
+    slow = {"tool": "exec_command", "input": {"cmd": "echo one; sleep 3; echo two; exit 3", "yield_time_ms": 250}}
+    clients.codex(shop, "Build it", [slow, {"poll": 9000}], model="gpt-5.5")
+    hardwon("import")
+    (session,) = hardwon_json("sessions")["sessions"]
+    calls = [event for event in hardwon_json("show", session["session"])["events"] if event["kind"] == "tool"]
+    assert [(call["exit_code"], hardwon_json("show", call["id"])["output"].split()) for call in calls] == [
+        (3, ["one", "two"])
+    ]

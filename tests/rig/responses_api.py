@@ -1,6 +1,7 @@
 """The scripted model's side of the OpenAI Responses API, for Codex."""
 
 import json
+import re
 import shlex
 from uuid import uuid4
 
@@ -14,6 +15,9 @@ def purpose(body, headers):
 
 
 def events(step, body):
+    if "poll" in step:
+        process = int(re.findall(r"running with session ID (\d+)", json.dumps(body))[-1])
+        step = {"tool": "write_stdin", "input": {"session_id": process, "chars": "", "yield_time_ms": step["poll"]}}
     response, tokens = {"id": f"resp_{uuid4().hex}"}, step.get("tokens", 100)
     yield {"type": "response.created", "response": response}
     yield {"type": "response.output_item.done", "item": _item(step, code_mode='"name": "exec"' in json.dumps(body))}
