@@ -99,6 +99,7 @@ def database(request, home, monkeypatch):
     """Runs the test once on each database, for the API and for commands alike."""
     if request.param == "postgres":
         monkeypatch.setenv("HARDWON_DATABASE_URL", request.getfixturevalue("postgres_url"))
+        monkeypatch.setenv("HARDWON_OWN_DATABASE", "on")  # or `setup` would take it for a team's
     return request.param
 
 

@@ -22,6 +22,7 @@ def user(home, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     monkeypatch.setenv("PYTHON", os.path.realpath(sys.executable))
+    monkeypatch.setenv("PIP_COMPILE", "false")  # most of the libraries' modules are never imported
     monkeypatch.delenv("HARDWON_HOME")
     return folder
 

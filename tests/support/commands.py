@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +30,12 @@ def hook(agent, payload):
     done = forks.run([BIN / "hardwon-hook", agent], data, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout or "{}")
+
+
+def quicken_launcher():
+    """Sends the installed hooks to the fork server, in a test that is about the agent's side of them."""
+    command = shlex.join(forks.relayed(BIN / "hardwon-hook"))
+    Path(os.environ["HARDWON_HOME"], "bin/hardwon-hook").write_text(f'#!/bin/sh\nexec {command} "$@"\n')
 
 
 def git(folder, *arguments):

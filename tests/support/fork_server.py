@@ -28,6 +28,7 @@ def preload():
         if not name.startswith(("__init__", *NOT_PRELOADED)):
             with contextlib.suppress(Exception):  # it fails again, in sight, in the command that needs it
                 importlib.import_module("hardwon." + name)
+    importlib.import_module("numpy.ma")  # which numpy loads late, in the first search
     gc.freeze()  # or each fork would copy every page that a collection walks
 
 

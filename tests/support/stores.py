@@ -31,7 +31,8 @@ def postgres_database(template="template1"):
 
     name = "test_" + uuid.uuid4().hex
     with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        by_files = "STRATEGY FILE_COPY" if admin.info.server_version >= 150000 else ""  # the only way before 15
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template} {by_files}")
         try:
             yield name, f"{server}{'&' if '?' in server else '?'}dbname={name}"
         finally:

@@ -10,7 +10,7 @@ import pytest
 
 from hardwon.agents.base import Advice
 from hardwon.agents.cursor import hooks, install
-from tests.support.commands import hardwon, hook
+from tests.support.commands import hardwon, hook, quicken_launcher
 
 RULE = "Run the migrations with make migrate, never by hand."
 NOTE = "prices.py is copied into the mobile app."
@@ -68,6 +68,7 @@ def test_every_event_that_the_hook_understands_is_installed():
 @each_install
 def test_a_session_is_told_and_stored_once(memory, agents, fire, project, home):
     set_up(agents)
+    quicken_launcher()
     memory.remember(RULE, kind="rule")
     assert times_told(RULE, fire("sessionStart")) == 1
     memory.remember("The VAT in the café is twenty per cent.", kind="lesson")
