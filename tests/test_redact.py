@@ -1,3 +1,4 @@
+import base64
 import json
 import random
 import subprocess
@@ -5,6 +6,7 @@ import sys
 
 import pytest
 
+from benchmarks.made_up_secrets import leaks, samples
 from hardwon.redact import MASK, redact, redact_json
 
 # Everything that looks like a secret is put together here, so that scanners do not flag the repository.
@@ -24,6 +26,11 @@ KEYS = [
 ]
 BEGIN, END = (f"-----{edge} RSA PRIVATE " + "KEY-----" for edge in ("BEGIN", "END"))
 LINES = ["MIIE" + "ow/B+AAK" * 7 + "Ab3d"] * 3
+
+
+def b64(text):
+    return base64.b64encode(text.encode()).decode()
+
 
 # § stands where the secret is.
 PLACES = [
@@ -78,7 +85,37 @@ PLACES = [
     "Cookie: session=§",
     "Set-Cookie: sid=§",
     "curl --cookie 'sid=§' example.com",
+    "docker login -u ci -p § registry.example",
+    "echo § | docker login -u ci --password-stdin",
+    "redis-cli -h cache -a § ping",
+    "/usr/bin/mariadb -u root -p§ shop",
+    "sqlcmd -S db -U sa -P '§' -Q 'select 1'",
+    "mongosh -u root -p § shop",
+    "smbclient //files/share -U ana%§",
+    "openssl pkcs12 -in a.p12 -passin pass:§",
+    "kubectl create secret generic db --from-literal=dsn=§ -n shop",
+    "${DB_PASSWORD:-§}",
+    "app:§@tcp(db:3306)/shop",
+    "db.example:5432:shop:deploy:§",
+    "machine files.example login deploy password §",
+    # SQL
+    "CREATE ROLE reports WITH LOGIN PASSWORD '§';",
+    "CREATE USER 'a'@'%' IDENTIFIED BY '§';",
+    "ALTER USER scott IDENTIFIED BY §;",
+    "SET PASSWORD FOR 'a'@'%' = '§';",
+    # A telling word anywhere in the name, and values beside one
+    "DB_PASSWORD_STAGING=§",
+    "TOKEN_FOR_CI: §",
+    'password = SecretStr("§")',
+    'os.getenv("DB_PASSWORD", "§")',
+    "const key = process.env.API_KEY || '§';",
     # Prose
+    "The password for staging is §.",
+    "Sign in as admin with password § first.",
+    "Use § as the password.",
+    "log in with admin / §",
+    "**Password:** §",
+    "パスワードは § です",
     "the password is §",
     "My API key is: §",
     "日本語 PassWord=§ é",
@@ -90,6 +127,22 @@ WHOLE_SECRETS = [
     ("Uid=sa;Password=§;", "swordfish"),
     ("login --password §", "swordfish"),
     ("password=§", "123456"),
+    *(("DB_PASSWORD=§", signs.join(["q7Rk", "Zp2w", "Xv9m"])) for signs in ("(", ".", "'", '"', "&x=", "\\n", "</")),
+    *(("DB_PASSWORD=§", sign + BODY[:12]) for sign in "[{<$%=*"),
+    ("The staging password is §", "otter-lantern-quarry-plum"),
+    ("my wifi password is §.", "swordfish"),
+    ("the API key for billing, §, has expired", BODY),
+    ("MAILER=§", BODY),
+    ("Created § today", "zq_live_" + BODY),
+    ("Created:\n§\nKeep it safe.", BODY),
+    ("bot 7301958264:§", "AA" + BODY),
+    ("https://files.example/a?sp=r&sig=§&se=1", BODY + "%3D"),
+    ("https://§@git.example/shop", BODY),
+    ("postgres://app:§@db.example/shop", "q7/Rk#Zp2w?X"),
+    ("blob: §", b64(f"{BEGIN}\n{LINES[0]}\n{END}")),
+    ("blob: §", b64(f"postgres://shop:{WORD}@db.example/shop")),
+    ("blob: §", base64.b64encode(b"\x30\x82\x04\xa4\x02\x01\x00\x02" + random.Random(1).randbytes(90)).decode()),
+    ("mnemonic: §", "otter plum " * 5 + "quarry lantern"),
     ("password=§", "pä55;w&rd!"),
     ('password = "§"', "correct horse battery"),
     ('{"password": "§"}', r"ab\"cd"),
@@ -106,6 +159,52 @@ WHOLE_SECRETS = [
 ]
 ORDINARY = [
     "max_tokens=4096",
+    "error TS2322: not assignable to { secret: Uint8Array }",
+    "undefined name in login(user=name, password=sha256_hash)",
+    "SyntaxError: Unexpected token: 'export'",
+    "SyntaxError: Unexpected token 'export'",
+    "check SORT_KEY=created_at",
+    "FAIL reset_password: expected 302, got 500",
+    "find /var/lib/mysql -name '*.ibd' -print",
+    "docker run --name mysql -p3306:3306 mysql:8",
+    "docker login && mkdir -p build2",
+    "PASSWORD_MIN_LENGTH=12",
+    "API_KEY_HEADER=X-Shop-Key",
+    "TOKEN_URL=https://auth.example/oauth2",
+    "DB_PASSWORD=settings.database.password",
+    "DB_PASSWORD_FILE=/run/secrets/db2",
+    "TOKEN_EXPIRY=3600s",
+    "password: SecretStr",
+    "password: z.string().min(8),",
+    "secret: Buffer | Uint8Array;",
+    "secret: [u8; 32],",
+    "token: Option<Arc<Token>>,",
+    "apiKey: CryptoKey",
+    "password = base64.b64decode(raw)",
+    "token = tokens[i+1]",
+    "secret = hmac.new(k1, m2).digest()",
+    "let secret_key = Ed25519KeyPair::generate();",
+    "password VARCHAR(255) NOT NULL,",
+    "password: 'Password is required',",
+    "tokenizer=gpt2-large",
+    "token_type: access_token",
+    "secretName: orders-db-7f8d9",
+    "error: invalid token: unexpected EOF",
+    "passwordHash: argon2id",
+    "src/auth/token.go:12:func Parse2(raw string)",
+    "tests/test_password.py::test_reset2 PASSED",
+    "the password is incorrect",
+    "The password for staging is in the team vault.",
+    "The password is hashed with bcrypt, see auth2.py or PR #4812.",
+    "The password field is read-only.",
+    "Fix password reset for OAuth2 users in v2.3.1",
+    "the key change is in commit 9fceb02",
+    "All 547 tests pass, build is clean",
+    "cat: .env: No such file or directory",
+    "banner: " + b64("Welcome to the shop, where all prices are whole cents."),
+    '"integrity": "sha512-' + BODY[::-1] * 2 + '=="',
+    "example.com/shop v1.2.0 h1:" + BODY[::-1] + "abc=",
+    "kind: ConfigMap\ndata:\n  colour: blue",
     "token: 123456",
     "password: string",
     "password: string;",
@@ -210,6 +309,39 @@ def test_in_any_mixture_no_secret_survives_and_twice_is_once():
         assert redact(once) == once
 
 
+@pytest.mark.parametrize(
+    "document",
+    [
+        "apiVersion: v1\ndata:\n  dsn: §\nkind: Secret\nmetadata:\n  name: orders",
+        "kind: Secret\nstringData:\n  file: |\n    §\n---\nkind: ConfigMap\ndata:\n  colour: blue",
+        "items:\n- data:\n    colour: blue\n  kind: ConfigMap\n- data:\n    dsn: '§'\n  kind: Secret",
+        "     1→kind: Secret\n     2→data:\n     3→  dsn: §\n     4→type: Opaque",
+        "+kind: Secret\n+data:\n+  dsn: §\n+type: Opaque",
+        '{\n  "data": {\n    "dsn": "§"\n  },\n  "kind": "Secret",\n  "type": "Opaque"\n}',
+        '{"data":{"dsn":"§"},"kind":"Secret","metadata":{"name":"orders"}}',
+        r'"applied": "{\"data\":{\"dsn\":\"§\"},\"kind\":\"Secret\"}"',
+        "cat > ~/.pgpass <<'EOF'\n§\nEOF\nls",
+        "cat <<EOF | sudo tee /srv/app/.env\n§\nEOF",
+        "echo § >> .env.local && make",
+        "sed -i '§' ~/.aws/credentials",
+        "+++ b/app.py\n+import os\n+++ b/.env\n§\ndiff --git a/x b/x\n+++ b/x\n+kept",
+        "==> a.txt <==\nkept\n==> .netrc <==\n§\n\n==> b.txt <==\nkept",
+        "app.py:3:kept\napi/.env:2:§\napi/.env-3-§\n.env.example:2:kept",
+    ],
+)
+def test_a_value_is_masked_for_where_it_stands_whatever_it_looks_like(document):
+    assert redact(document.replace("§", "plain words")) == document.replace("§", MASK)
+
+
+def test_generated_secrets_do_not_leak_even_in_part():
+    bare = [sample for sample in samples(1500, seed=1) if sample.kind != "credentials files"]
+    assert [sample.text for sample in bare if leaks(sample.secret, redact(sample.text))] == []
+
+
+def test_a_secret_that_an_earlier_release_masked_in_part_is_masked_whole():
+    assert redact(f"DB_PASSWORD={MASK}'{BODY[:12]}") == f"DB_PASSWORD={MASK}"
+
+
 def test_json_is_redacted_by_name_and_by_content():
     kept = {"max_tokens": 5, "token": "$TOKEN", "secret": None, "path": "a.py"}
     value = {
@@ -229,4 +361,9 @@ def test_json_is_redacted_by_name_and_by_content():
 def test_the_import_stays_light_for_hooks():
     code = "import sys, re, typing; old = set(sys.modules); import hardwon.redact; print(*set(sys.modules) - old)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert set(loaded) - {"collections.abc"} == {"hardwon", "hardwon.redact"}
+    assert {name for name in loaded if not name.startswith("hardwon.redact")} <= {
+        "collections.abc",
+        "binascii",
+        "hardwon",
+    }
+    assert "hardwon.redact.former" not in loaded

@@ -80,6 +80,7 @@ class Event:
     model: str = ""
     rejects: str = ""  # for a prompt typed while rejecting a call: that call's key
     polls: tuple[str, ...] = ()  # for a long command: the keys of the later calls that fetched the rest of its result
+    folder: str = ""  # for a call: where it ran, if a log says so and that may not be the session's folder
 
 
 @dataclass(frozen=True, slots=True)

@@ -99,7 +99,15 @@ class Exchanging(Core):
             arming.keep_up(store, now)
             own_gates = store.exchange.gate_ids()
             chosen = self._own_project(folder) if folder is not None else None
-            merge = Merge(store, now, trusted=trusted, everyone=trust, project=chosen, exclude=self.config.exclude)
+            merge = Merge(
+                store,
+                now,
+                trusted=trusted,
+                everyone=trust,
+                project=chosen,
+                exclude=self.config.exclude,
+                schema=header["schema"],
+            )
             merge.take(framing.records(path))
             held = self._hold_gates(own_gates) if not trusted else 0
         if merge.deletions.clear_leftovers(home):

@@ -72,7 +72,9 @@ class WorkLedger(Core):
         for row in self.store.sessions.recent(found.id, _SESSIONS_CONSIDERED, mine=True) if found else ():
             if row["root"] == place.root and is_running(row, time.time()):
                 with suppress(Unanswered, OSError):
-                    journal = Journal(self.config.home, SessionRef(row["agent"], row["native_id"]), place)
+                    journal = Journal(
+                        self.config.home, SessionRef(row["agent"], row["native_id"]), place, self.config.exclude
+                    )
                     turns.so_far(journal, _GIT_SECONDS)
         return found.id if found else "", place, None if self._catch_up_learning() else _BEHIND
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from hardwon import pauses
 from hardwon.api.core import Core, Folder, count
-from hardwon.capture import accounts, output_files, places, streams
+from hardwon.capture import accounts, output_files, places, streams, withholding
 from hardwon.capture.drain import drain
 from hardwon.capture.outputs import INDEXED_CHUNKS
 from hardwon.errors import InvalidInput, NotFound, StoreError
@@ -28,6 +28,10 @@ _SHOWN_WHOLE = 2**22
 _PIECE = 2**18
 _PAUSED = "Nothing was stored, since Hardwon is paused."
 _EXCLUDED = "Nothing was stored, since this project is excluded or the settings cannot be read."
+_WITHHELD = {
+    withholding.CREDENTIALS: "Nothing was stored, since this may show credentials.",
+    withholding.EXCLUDED: "Nothing was stored, since this may show files of an excluded project.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +56,7 @@ class Outputs(Core):
         """
         data = streams.encoded(text) if isinstance(text, str) else text
         stream = io.BytesIO(data) if isinstance(data, bytes) else data
-        with self._keeping(project, ask) as (keeper, place):
+        with self._keeping(project, ask, command or "", _file_behind(stream)) as (keeper, place):
             while piece := stream.read(_PIECE):
                 keeper.feed(piece)
             return self._kept(keeper, place, "compact", clean(command or ""), exit_code, ask)
@@ -66,16 +70,17 @@ class Outputs(Core):
 
         if not (argv := [command] if isinstance(command, str) else list(map(os.fspath, command))) or not argv[0]:
             raise InvalidInput("There is no command to run.")
-        with self._keeping(project, ask) as (keeper, place):
+        line = clean(shlex.join(argv) if argv[1:] else argv[0])
+        with self._keeping(project, ask, line) as (keeper, place):
             exit_code = process.run(argv, keeper.feed)
-            return self._kept(keeper, place, "run", clean(shlex.join(argv) if argv[1:] else argv[0]), exit_code, ask)
+            return self._kept(keeper, place, "run", line, exit_code, ask)
 
     def index(self, path: str | os.PathLike[str], *, project: Folder = None) -> Compacted:
         """Store a copy of a file, for `search` and `read_output`. The text that comes back holds none of it."""
         file = os.path.abspath(os.path.expanduser(path))
         if not os.path.exists(file) or os.path.isdir(file):
             raise NotFound(f"There is no file {file}." + " It is a folder." * os.path.isdir(file))
-        with self._keeping(project, None) as (keeper, place), open(file, "rb") as stream:
+        with self._keeping(project, None, file=file) as (keeper, place), open(file, "rb") as stream:
             while not keeper.problem and (piece := stream.read(_PIECE)):
                 keeper.feed(piece)
             keeper.finish(place, "index", file, None)
@@ -147,7 +152,9 @@ class Outputs(Core):
         return report.compose(self.store, scope, start or 0)
 
     @contextlib.contextmanager
-    def _keeping(self, project: Folder, ask: str | None) -> Iterator[tuple["Keeper", Place]]:
+    def _keeping(
+        self, project: Folder, ask: str | None, command: str = "", file: str = ""
+    ) -> Iterator[tuple["Keeper", Place]]:
         from hardwon.compaction import answers
         from hardwon.compaction.keeper import Keeper
 
@@ -157,7 +164,10 @@ class Outputs(Core):
             raise NotFound(f"There is no folder {place.root}.")
         excluded = places.is_excluded(place, "", self.config.exclude)
         paused = pauses.since(self.config.home) is not None
-        keeper = Keeper(self.config.home, _PAUSED if paused else _EXCLUDED if excluded else "")
+        view = withholding.Viewpoint(_working_folder() or place.root, self.config.exclude)
+        note = (file and view.objection([file])) or (command and view.objection_to_command(command))
+        refusal = _PAUSED if paused else _EXCLUDED if excluded else _WITHHELD.get(note, "")
+        keeper = Keeper(self.config.home, refusal, view.without_bodies)
         try:
             yield keeper, place
         finally:
@@ -209,3 +219,16 @@ class Outputs(Core):
         lines = data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
         facts = {"id": row["id"], "size": len(data), "lines": lines, "cut": call and digests.was_cut(call)}
         yield _Source(facts, lambda: [data])
+
+
+def _file_behind(stream: BinaryIO) -> str:
+    """Also for `compact < FILE`, where the system tells."""
+    name = getattr(stream, "name", "")
+    return os.path.realpath("/dev/stdin") if name == "<stdin>" else name if isinstance(name, str) else ""
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # it has been deleted
+        return ""

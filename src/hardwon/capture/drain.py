@@ -42,9 +42,7 @@ def drain(
     for path in waiting if logs else ():
         if path.suffix == ".log" and not stop():
             new += _store_records(store, spool, [path], wait, config)
-        elif (
-            path.suffix == ".saved" and (record := _load(path)) and outputs.take_saved(store, config.home, record, stop)
-        ):
+        elif path.suffix == ".saved" and (record := _load(path)) and outputs.take_saved(store, config, record, stop):
             remove_file(path)
     clock.redate(store, time.time(), wait)
     return new
@@ -89,6 +87,8 @@ def _write(store: Store, records: dict[Path, Json], wait: float | None) -> int:
     with store.transaction(wait):
         ingest.commit()
         outputs.claim(store, events)
+        if any(record["format"] < FORMAT for record in records.values()):  # an earlier release masked these
+            store.upgrade.note(("", ""))
         for path, record in records.items():
             if path.suffix == ".recall":
                 _log_recall(store, record)

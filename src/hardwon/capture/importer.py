@@ -15,7 +15,7 @@ from hardwon.agents.logfile import Cursor, LogFile
 from hardwon.capture import places, revising, rows
 from hardwon.capture.ingest import Ingest
 from hardwon.capture.paused import Sieve
-from hardwon.capture.sanitise import safe_event, safe_session
+from hardwon.capture.sanitise import formerly_safe, safe_event, safe_session
 from hardwon.config import Config
 from hardwon.errors import NotFound, UnreadableLog
 from hardwon.identity import host_key
@@ -155,7 +155,7 @@ class Importer:
             at = at or log.began or path.stat().st_mtime
             ref = item.session if isinstance(item, Event) else item
             if ref is not raw and ref != raw:
-                raw, session = ref, safe_session(ref)
+                raw, session = ref, self._safe_session(ref)
                 place = self._place(session, path)
                 self._labels |= {session.key, *traces.labels(session.key, session.branch, session.title)}
                 if place:
@@ -164,12 +164,22 @@ class Importer:
                 continue
             count += 1
             at = item.at or at
-            if place and session and (event := safe_event(item if item.at else replace(item, at=at), session)):
-                self._ingest.add_event(event, is_undated=not item.at)
+            dated = item if item.at else replace(item, at=at)
+            if place and session and (event := safe_event(dated, session, self._config.exclude)):
+                self._ingest.add_event(event, is_undated=not item.at, raw=item)
                 if self._ingest.pending_size > _BATCH_SIZE:
                     self._commit()
                     raw = None
         return count
+
+    def _safe_session(self, raw: SessionRef) -> SessionRef:
+        """A title may have been forgotten as an older masking had left it."""
+        session = safe_session(raw)
+        if raw.title and (former := formerly_safe(raw.title)) != session.title:
+            labels = traces.labels(session.key, "", former)
+            if "title" in map(labels.get, self._store.tombstones.among(list(labels))):
+                return replace(session, title="")
+        return session
 
     def _place(self, session: SessionRef, path: Path) -> Place | None:
         where = (session.folder, session.branch, session.remote)

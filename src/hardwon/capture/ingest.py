@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from hardwon.capture import memories, places, projects, revising, rows
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
+from hardwon.capture.sanitise import formerly_safe
 from hardwon.model import Event, Place, SessionRef, digest
 from hardwon.store import Store, traces
 from hardwon.store.database import Row
@@ -24,6 +25,8 @@ class _Activity:
     folder: str
     root: str
     events: dict[str, Prepared] = field(default_factory=dict)
+    is_heard: bool = False  # by a hook, whose events may have been stored under an older masking
+    former_prints: dict[str, str] = field(default_factory=dict)  # by event
     announced_at: float = 0
     live_at: float = 0
     ended_at: float = 0
@@ -57,7 +60,7 @@ class Ingest:
                 stored = None  # its folder was a guess
             known = stored if stored and stored["root"] else {"folder": places.normal(ref.folder), "root": place.root}
             activity = self._pending[ref.agent, ref.id] = _Activity(
-                ref, place, filed_under, known["folder"], known["root"]
+                ref, place, filed_under, known["folder"], known["root"], is_heard=bool(stored and stored["live_at"])
             )
         elif place.root and not activity.root:
             activity.place, activity.folder, activity.root = place, places.normal(ref.folder), place.root
@@ -67,11 +70,15 @@ class Ingest:
             activity.live_at = max(activity.live_at, at)
             activity.ended_at = at if ended else activity.ended_at
 
-    def add_event(self, event: Event, *, is_undated: bool = False) -> None:
+    def add_event(self, event: Event, *, is_undated: bool = False, raw: Event | None = None) -> None:
+        """`raw` is the event as its log has it."""
         activity = self._pending[event.session.agent, event.session.id]
         if not (prepared := rows.prepare(event, activity.ref.key, activity.folder, activity.root, self._seen)):
             return
         polls = prepared.polls
+        if raw and activity.is_heard and not (raw.call and raw.call.action in ("read", "edit")):
+            former = formerly_safe(raw.call.subject if raw.call else raw.text)
+            activity.former_prints[prepared.row["id"]] = rows.fingerprint_of(event, activity.ref.key, former)
         earlier = activity.events.get(prepared.row["id"])
         if earlier and earlier.call and prepared.call:
             prepared = rows.with_call(earlier.row, rows.merged(earlier.call, prepared.call, new_is_log=True))
@@ -90,6 +97,7 @@ class Ingest:
 
     def _write(self, activity: _Activity, counts: Counter[str]) -> None:
         store, events = self._store, list(activity.events.values())
+        self._use_former_prints(activity)
         prints = [event.row["fingerprint"] for event in events if event.row["fingerprint"]]
         stored = store.events.matching(list(activity.events), prints, self._seen)
         if renamed := self._rename_namesakes(activity, stored):
@@ -141,6 +149,16 @@ class Ingest:
             return event
         # The upgrade makes the run from the rows that are left.
         return None if apart else rows.with_call(event.row, replace(event.call, output=""))
+
+    def _use_former_prints(self, activity: _Activity) -> None:
+        """Where a hook's report of an event is stored or forgotten under the hash that an older masking gave it."""
+        rows = {id: activity.events[id].row for id in activity.former_prints}
+        former = {id: one for id, one in activity.former_prints.items() if one != rows[id]["fingerprint"]}
+        if prints := list(former.values()):
+            known = {row["fingerprint"] for row in self._store.events.matching([], prints, self._seen)}
+            known |= self._store.tombstones.among(prints)
+            for id, one in former.items():
+                rows[id]["fingerprint"] = one if one in known else rows[id]["fingerprint"]
 
     def _rename_namesakes(self, activity: _Activity, stored: list[Row]) -> list[str]:
         """A fork repeats an event's id and its words. Some model servers repeat only the id, in every session."""

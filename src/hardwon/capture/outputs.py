@@ -10,8 +10,9 @@ from pathlib import Path
 import zstandard
 
 from hardwon import diagnostics
-from hardwon.capture import output_files, projects, rows, streams
+from hardwon.capture import output_files, projects, rows, streams, withholding
 from hardwon.capture.output_files import OutputFile
+from hardwon.config import Config
 from hardwon.errors import HardwonError
 from hardwon.model import Event, Json, Place
 from hardwon.store import Store
@@ -25,6 +26,7 @@ INDEXED_CHUNKS = {"index": 256, "run": 16, "compact": 16, "host": 16}
 _AT_ONCE = 32
 _OURS = re.compile(r"\bhardwon['\"]? (?:run|compact|index)\b")
 _LONGEST_RUN = 3600
+_LONGEST_PIPE = 60
 
 
 def take_in(store: Store, home: Path, wait: float | None, stop: Callable[[], bool]) -> None:
@@ -60,17 +62,25 @@ def claim(store: Store, events: Iterable[Event]) -> None:
         typed = _letters(event.call.subject)
         recent = store.outputs.unclaimed(event.at - _LONGEST_RUN, event.at + 1)
         named = named or [row["id"] for row in recent if row["command"] and _letters(row["command"]) in typed][:1]
+        if event.call.output in withholding.NOTES:  # `cat .env | hardwon compact` could not know what it was given
+            piped = [row["id"] for row in recent if not row["command"] and row["at"] > event.at - _LONGEST_PIPE]
+            forget(store, named or piped[:1], event.at)
+            continue
         for row in store.events.by_ids([rows.live_id(event)]).values():
             for id in named:
                 store.outputs.claim(id, row)
 
 
-def take_saved(store: Store, home: Path, record: Json, stop: Callable[[], bool]) -> bool:
+def take_saved(store: Store, config: Config, record: Json, stop: Callable[[], bool]) -> bool:
     """Store a host's file that was too large for its hook. False if there was not time."""
     id, event = "o" + record["event"][1:], store.events.by_ids([record["event"]]).get(record["event"])
     if not event or not os.path.isfile(record["path"]) or not os.access(record["path"], os.R_OK):
         return True
-    draft, redactor, size, lines, data = output_files.Draft(home, id), streams.Redactor(), 0, 0, b"\n"
+    home, call, session = config.home, store.events.call(event), store.sessions.get(event["session"]) or {}
+    if call and call.output in withholding.NOTES:
+        return True
+    redactor = streams.Redactor(withholding.Viewpoint(session.get("folder", ""), config.exclude).without_bodies)
+    draft, size, lines, data = output_files.Draft(home, id), 0, 0, b"\n"
     try:
         with open(record["path"], "rb") as file:
             for piece in chain(iter(lambda: file.read(streams.CHUNK), b""), [b""]):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from hardwon.capture import places
+from hardwon.capture import places, withholding
 from hardwon.capture.sanitise import is_own
 from hardwon.model import Event, SessionRef, ToolCall, digest
 from hardwon.store.database import Row
@@ -44,10 +44,10 @@ def event_id(session: SessionRef, kind: str, key: str) -> str:
 def live_id(event: Event) -> str:
     """The id that a hook's command or search will be stored under."""
     subject = event.call.subject if event.call else ""
-    return _id(event, _fingerprint(event, event.session.key, subject))
+    return _id(event, fingerprint_of(event, event.session.key, subject))
 
 
-def _fingerprint(event: Event, session: str, text: str) -> str:
+def fingerprint_of(event: Event, session: str, text: str) -> str:
     return _print(session, event.call.action if event.call else str(event.kind == "reply"), text)
 
 
@@ -75,7 +75,7 @@ def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Pr
         files = tuple(dict.fromkeys(places.relative(file, folder, root) for file in call.files))
         call = replace(call, files=files, subject=" ".join(files) if call.action in ("read", "edit") else call.subject)
     text = call.subject if call else event.text
-    fingerprint = _fingerprint(event, session, text)
+    fingerprint = fingerprint_of(event, session, text)
     row = {
         "id": _id(event, fingerprint),
         "alias": None,
@@ -131,7 +131,7 @@ def merged(old: ToolCall, new: ToolCall, *, new_is_log: bool) -> ToolCall:
     """Two reports of one call. The log has the last word, but a hook often saw more than it, or than our digest."""
     first, second = (new, old) if new_is_log else (old, new)
     verdict = second if first.status == "unknown" else first
-    longest = max(first.output, second.output, key=lambda output: (not digests.ids_in(output[:100]), len(output)))
+    longest = max(first.output, second.output, key=_worth)
     return replace(
         old,
         files=first.files or second.files,
@@ -140,3 +140,8 @@ def merged(old: ToolCall, new: ToolCall, *, new_is_log: bool) -> ToolCall:
         status=verdict.status,
         exit_code=verdict.exit_code,
     )
+
+
+def _worth(output: str) -> tuple[bool, bool, int]:
+    """What either report has withheld stays out."""
+    return output in withholding.NOTES, not digests.ids_in(output[:100]), len(output)

@@ -1,8 +1,10 @@
 """Makes an event fit to be written anywhere: clean, without secrets, and without our own words."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
+from hardwon.capture.withholding import withheld
 from hardwon.model import Event, SessionRef, ToolCall
 from hardwon.redact import redact, redact_json
 from hardwon.text.plain import clean, without_marked
@@ -24,6 +26,13 @@ def is_own(call: ToolCall) -> bool:
     return bool(_OWN_TOOL.match(call.tool))
 
 
+def formerly_safe(text: str) -> str:
+    """What an older store would have made of it, for its hash alone."""
+    from hardwon.redact import former
+
+    return former.redact(without_marked(clean(text)))
+
+
 def safe_session(session: SessionRef) -> SessionRef:
     return SessionRef(
         _name(session.agent),
@@ -36,9 +45,15 @@ def safe_session(session: SessionRef) -> SessionRef:
     )
 
 
-def safe_event(event: Event, session: SessionRef) -> Event | None:
+def safe_event(event: Event, session: SessionRef, exclude: tuple[str, ...] = ()) -> Event | None:
     """None when nothing is left of it. `session` is the event's own, already made safe."""
-    text, call = safe_text(event.text).strip(), safe_call(event.call) if event.call else None
+    text, call = safe_text(event.text).strip(), event.call
+    if call:
+        call = replace(call, output=clean(call.output))
+        # A hook names the folder in which a command ended, which need not be where it began.
+        for folder in dict.fromkeys([event.folder or session.folder, session.folder]):
+            call = withheld(call, folder, exclude)
+        call = safe_call(call)
     if not text and not call:
         return None
     key, rejects = clean(event.key), clean(event.rejects)

@@ -15,7 +15,7 @@ from typing import Any
 from hardwon.files import write_atomically
 from hardwon.model import Event, Json, Place, SessionRef, ToolCall
 
-FORMAT = 1
+FORMAT = 2
 
 _sequence = itertools.count()
 

@@ -1,7 +1,7 @@
 """Redacts a stream of any length in bounded memory, and changes no other byte of it."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from hardwon.redact import PRIVATE_MASK, PRIVATE_TAG, redact
 from hardwon.text.plain import clean
@@ -28,7 +28,8 @@ def encoded(text: str) -> bytes:
 
 
 class Redactor:
-    def __init__(self) -> None:
+    def __init__(self, without_bodies: Callable[[str], str] = str) -> None:
+        self._without_bodies = without_bodies
         self.depth = 0  # of open <private> tags. If it is not 0 at the end, the rest of the stream was dropped
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         self._undecided = ""  # what may be the start of a tag
@@ -39,10 +40,10 @@ class Redactor:
         self._held += self._public(self._decoder.decode(data, last), last)
         while len(self._held) > CHUNK + _WINDOW and (cut := self._safe_cut()):
             chunk, self._held = self._held[:cut], self._held[cut:]
-            yield _redacted(chunk)
+            yield redacted(self._without_bodies(chunk))
         if last and self._held:
             chunk, self._held = self._held, ""
-            yield _redacted(chunk)
+            yield redacted(self._without_bodies(chunk))
 
     def _public(self, text: str, last: bool) -> str:
         """A private span has no bound, so it is followed here and never held."""
@@ -70,7 +71,7 @@ class Redactor:
         return len(held) - _WINDOW if len(held) > _MOST_HELD else 0
 
 
-def _redacted(text: str) -> str:
+def redacted(text: str) -> str:
     """A colour code or a NUL inside a secret would hide it, so a line that holds a secret loses them."""
     if "\x1b" not in text and "\x00" not in text:
         return redact(text)

@@ -2,6 +2,7 @@
 
 import codecs
 import time
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -17,12 +18,12 @@ VERBATIM = 2**20  # bytes that can be handed back as they came
 
 
 class Keeper:
-    def __init__(self, home: Path, refusal: str = "") -> None:
+    def __init__(self, home: Path, refusal: str = "", without_bodies: Callable[[str], str] = str) -> None:
         """With a `refusal`, the reason not to store anything, it only sieves."""
         self.id, self.problem, self.size, self.lines = output_files.new_id(), refusal, 0, 0
         self.verbatim: bytearray | None = bytearray()  # in memory only, since it is not redacted
         self.note = ""
-        self._redactor, self._stored_size = streams.Redactor(), 0
+        self._redactor, self._stored_size = streams.Redactor(without_bodies), 0
         self._original, self._masked = Sieve(), Sieve()  # one digest for the caller, and one to store
         self._utf8 = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         self._utf16: codecs.IncrementalDecoder | None = None

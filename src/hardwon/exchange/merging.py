@@ -7,7 +7,7 @@ from itertools import pairwise
 from hardwon.capture import memories, places, reindex
 from hardwon.continuity.tasks import changes
 from hardwon.errors import BadExport
-from hardwon.exchange import codec, projects, twins, versions
+from hardwon.exchange import codec, projects, remasking, twins, versions
 from hardwon.exchange.admitting import Admission
 from hardwon.exchange.deletions import Deletions
 from hardwon.model import DIARY, Json
@@ -30,11 +30,20 @@ class Merge:
     """
 
     def __init__(
-        self, store: Store, now: float, *, trusted: bool, everyone: bool, project: str | None, exclude: tuple[str, ...]
+        self,
+        store: Store,
+        now: float,
+        *,
+        trusted: bool,
+        everyone: bool,
+        project: str | None,
+        exclude: tuple[str, ...],
+        schema: int,
     ) -> None:
         self._store, self._now, self._trusted, self._chosen, self._exclude = store, now, trusted, project, exclude
         self.deletions = Deletions(store, now, trusted=trusted, everyone=everyone)
         self.counts = Counter[str]()
+        self._remasking = remasking.Remasking(store, exclude) if schema <= remasking.LAST_SCHEMA else None
         self.excluded: list[str] = []  # the names of the projects that were left out
         self._admission = Admission(store, self.deletions, now, trusted=trusted)
         self.strangers = self._admission.strangers
@@ -52,16 +61,21 @@ class Merge:
                 for row in rows:
                     self._take_project(row)
             elif table.name == "output_chunks":  # an output never changes
-                wanted = [codec.stored(table, row) for row in rows if row["output"] in self._new_outputs]
-                self._store.exchange.save(table, wanted)
+                wanted = self._masked(table, [row for row in rows if row["output"] in self._new_outputs])
+                self._store.exchange.save(table, [codec.stored(table, row) for row in wanted])
             else:
-                self._follow(table.name, self._written(table, self._admission.admitted(table, rows)))
+                self._follow(
+                    table.name, self._written(table, self._masked(table, self._admission.admitted(table, rows)))
+                )
         self._finish()
 
     def changed_memories(self) -> int:
         """To be asked after learning, which undoes what an old export said of its own memories."""
         now = self._store.memories.by_ids(list(self._before))
         return sum(row["kind"] != DIARY and _gist(row) != self._before[id] for id, row in now.items())
+
+    def _masked(self, table: Exported, rows: list[Json]) -> list[Json]:
+        return self._remasking.masked(table, rows) if self._remasking else rows
 
     def _take_project(self, row: Json) -> None:
         if places.is_excluded(projects.place_of(row), "", self._exclude):

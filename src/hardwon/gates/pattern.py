@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 
 from hardwon.gates.site import Site
 from hardwon.model import Json
+from hardwon.redact import MASK
 from hardwon.shell import programs, sql
 from hardwon.shell.invocation import EVERY_BRANCH, Invocation
 
@@ -114,7 +115,7 @@ class Pattern:
     def _has_operand(self, call: Invocation, operands: list[str], wanted: str, site: Site) -> bool:
         if self.program not in TAKES_PATHS:
             names = (name for word in operands for name in programs.operand_names(self.program, word))
-            return any(fnmatchcase(name, wanted.removeprefix("./")) for name in names)
+            return any(fnmatchcase(name, wanted.removeprefix("./").replace(MASK, "*")) for name in names)
         wanted = os.path.expanduser(wanted)
         files = (site.file(call.folder, _whole(word)) for word in operands)
         return any(fnmatchcase(name, wanted) for file in files for name in (file.absolute, file.relative))
@@ -141,7 +142,7 @@ def _has_option(call: Invocation, option: str) -> bool:
     # Where the option is unknown, `--force wipe` may be a flag and an operand, in either order.
     guessed = () if call.options[name] or call.verbs == len(call.words) else enumerate(call.words)
     values = [*call.options[name], *(word for index, word in guessed if call.loose.get(index, name) == name)]
-    return any(fnmatchcase(value, wanted) for value in values)
+    return any(fnmatchcase(value, wanted.replace(MASK, "*")) for value in values)  # a secret may have been anything
 
 
 def _is_among(branch: str, globs: Iterable[str]) -> bool:

@@ -63,7 +63,8 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, r
         if not places.is_excluded(place, call.session.folder, config.exclude) and state.claim(call.identity, agent):
             call = saved.with_whole_output(call)
             unmasked = call.events[0].call if call.events else None
-            events = (safe_event(event, session) for event in call.events)
+            folder = call.cwd or call.session.folder
+            events = (safe_event(replace(event, folder=folder), session, config.exclude) for event in call.events)
             call = replace(call, session=session, events=tuple(filter(None, events)))
             occasion = Occasion(runtime, hooks, _as_stored(call), place, state)
             occasion.unmasked = unmasked

@@ -27,6 +27,14 @@ def pack_detail(call: ToolCall) -> bytes:
     return bytes(_thread.compressor.compress(orjson.dumps([call.input, call.patch, call.output])))
 
 
+def unpack_call(row: Row, detail: bytes) -> ToolCall:
+    arguments, patch, output = orjson.loads(zstandard.decompress(detail))
+    files = lines(row["files"])
+    return ToolCall(
+        row["tool"], row["action"], row["text"], arguments, files, patch, output, row["status"], row["exit_code"]
+    )
+
+
 def described(row: Row, call: ToolCall | None = None) -> StoredEvent:
     return StoredEvent(
         id=row["id"],
@@ -97,13 +105,7 @@ class Events(Table):
     def call(self, row: Row) -> ToolCall | None:
         """The whole tool call, with its input, patch and output."""
         detail = self.db.value("SELECT detail FROM events WHERE id = :id", id=row["id"])
-        if not detail:
-            return None
-        arguments, patch, output = orjson.loads(zstandard.decompress(detail))
-        files = lines(row["files"])
-        return ToolCall(
-            row["tool"], row["action"], row["text"], arguments, files, patch, output, row["status"], row["exit_code"]
-        )
+        return unpack_call(row, detail) if detail else None
 
     def patches(self, ids: Sequence[str]) -> dict[str, str]:
         select = "SELECT id, detail FROM events WHERE id IN (:ids) AND detail IS NOT NULL"

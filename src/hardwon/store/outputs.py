@@ -22,6 +22,11 @@ class Outputs(Table):
         rows = [{"output": output, "number": number, "data": data} for number, data in enumerate(frames, first)]
         self.db.insert("output_chunks", rows, "ON CONFLICT DO NOTHING")
 
+    def resize(self, output: str, size: int, lines: int) -> None:
+        """By so many bytes and lines."""
+        update = "UPDATE outputs SET size = size + :size, lines = lines + :lines WHERE id = :id"
+        self.db.execute(update, id=output, size=size, lines=lines)
+
     def count_chunks(self, output: str) -> int:
         return int(self.db.value("SELECT COUNT(*) FROM output_chunks WHERE output = :output", output=output))
 

@@ -14,7 +14,7 @@ from hardwon.store.database import Row, in_batches
 from hardwon.store.table import Table
 
 _PAGE = 250
-_JSON = {"detail", "data", "conditions", "origin", "form", "hypotheses", "entry"}
+JSON_COLUMNS = {"detail", "data", "conditions", "origin", "form", "hypotheses", "entry"}
 
 
 class Holder(NamedTuple):
@@ -67,6 +67,14 @@ HOLDERS = {
     "sightings": Holder(("id",), ("data",), "delete", *_SESSION),
     "anchors": Holder(("memory", "name"), ("name", "path", "branch"), "delete", *_MEMORY),
 }
+_EXCERPTS = {
+    "id = :key": ("sessions",),
+    "session = :key": ("findings", "tasks", "threads", "checkpoints"),
+    "session = :id": ("evidence", "feedback", "gate_log", "recalls"),
+    "event IN (SELECT id FROM events WHERE session = :key)": ("claims", "weighed", "concerns", "outputs"),
+    "id IN (SELECT memory FROM evidence WHERE session = :id)": ("memories",),
+    "memory IN (SELECT memory FROM evidence WHERE session = :id)": ("gates", "triggers"),
+}
 # Where work happened. These stay for as long as their project does, and `forget` says so.
 PLACES = {
     "projects": ("name", "root", "remote"),
@@ -109,7 +117,7 @@ def words(table: str, column: str, value: str | bytes | None) -> str:
     if not value:
         return ""
     text = value if isinstance(value, str) else zstandard.decompress(value).decode(errors="replace")
-    return "\n".join(_strings(json.loads(text))) if column in _JSON and table != "output_chunks" else text
+    return "\n".join(_strings(json.loads(text))) if column in JSON_COLUMNS and table != "output_chunks" else text
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -123,9 +131,10 @@ def _strings(value: Any) -> Iterator[str]:
 
 
 class Traces(Table):
-    def rows(self, table: str, project: str | None = None) -> Iterator[Row]:
+    def rows(self, table: str, project: str | None = None, after: Sequence[Any] | None = None) -> Iterator[Row]:
         """In the order of their key, each with its `owning_project` and `owning_person`."""
-        holder, last = HOLDERS[table], dict[str, Any]()
+        holder = HOLDERS[table]
+        last = dict(zip(holder.key, after or (), strict=False))
         key, marks = ", ".join(f"t.{name}" for name in holder.key), ", ".join(f":{name}" for name in holder.key)
         while rows := self.db.rows(
             f"""SELECT t.*, COALESCE({holder.project}, '') AS owning_project,
@@ -139,6 +148,21 @@ class Traces(Table):
         ):
             yield from rows
             last = {name: rows[-1][name] for name in holder.key}
+
+    def drawn_from(self, session: Row) -> Iterator[tuple[str, Row]]:
+        """The rows that can hold excerpts of a session's events, each with its table."""
+        for where, tables in _EXCERPTS.items():
+            for table in tables:
+                rows = self.db.rows(f"SELECT * FROM {table} WHERE {where}", key=session["id"], id=session["native_id"])
+                yield from ((table, row) for row in rows)
+
+    def rewrite(self, table: str, row: Row, changes: Row) -> None:
+        """A row whose key would change is derived, and goes."""
+        key = HOLDERS[table].key
+        columns = ", ".join(f"{name} = :{name}" for name in changes)
+        action = f"DELETE FROM {table}" if changes.keys() & key else f"UPDATE {table} SET {columns}"
+        where = " AND ".join(f"{name} = :{name}" for name in key)
+        self.db.execute(f"{action} WHERE {where}", **changes | {name: row[name] for name in key})
 
     def places(self) -> set[str]:
         selects = (f"SELECT {column} FROM {table}" for table, columns in PLACES.items() for column in columns)

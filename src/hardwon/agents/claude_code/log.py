@@ -42,6 +42,7 @@ class _OpenCall(NamedTuple):
     at: float
     subagent: str
     model: str
+    folder: str
 
 
 class _Reader:
@@ -132,7 +133,7 @@ class _Reader:
             if block.get("type") == "tool_use":
                 key = string(block.get("id")) or _row_key(row, "") + f":{index}"
                 self.open_calls[key] = _OpenCall(
-                    string(block.get("name")), mapping(block.get("input")), at, subagent, model
+                    string(block.get("name")), mapping(block.get("input")), at, subagent, model, string(row.get("cwd"))
                 )
 
     def _result(self, row: Json, block: Json) -> Iterator[Event]:
@@ -145,14 +146,16 @@ class _Reader:
             refused = row.get("toolDenialKind") or messages.is_rejection(output) or output.startswith("PreToolUse:")
             status = "rejected" if refused else "failed"
         call = tools.tool_call(opened.name, opened.arguments, output, status, row.get("toolUseResult"))
-        yield Event(self.session, "tool", key, opened.at, "", call, opened.subagent, opened.model)
+        yield Event(self.session, "tool", key, opened.at, "", call, opened.subagent, opened.model, folder=opened.folder)
         if status == "rejected" and (note := messages.rejection_note(output)):
             yield Event(self.session, "prompt", key + ":note", timestamp(row.get("timestamp")), note, rejects=key)
 
     def _unanswered(self) -> Iterator[Event]:
         for key, opened in self.open_calls.items():
             call = tools.tool_call(opened.name, opened.arguments)
-            yield Event(self.session, "tool", key, opened.at, "", call, opened.subagent, opened.model)
+            yield Event(
+                self.session, "tool", key, opened.at, "", call, opened.subagent, opened.model, folder=opened.folder
+            )
 
     def _attachment(self, row: Json) -> Iterator[Event]:
         queued = mapping(row.get("attachment"))

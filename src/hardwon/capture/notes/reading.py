@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from pathlib import Path
 
 from hardwon.capture.sanitise import safe_text
@@ -29,14 +30,14 @@ def size(version: str) -> int:
     return int(version.split(":")[1])
 
 
-def read(path: str | Path) -> str:
+def read(path: str | Path, made_safe: Callable[[str], str] = safe_text) -> str:
     """The whole file is redacted at once, since a key or a private span can run past a heading."""
     with open(path, "rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InvalidInput(f"it is larger than {MAX_BYTES // 2**20} MiB")
     text = text_of(data)
-    return safe_text(text.replace("\r\n", "\n").replace("\r", "\n"))
+    return made_safe(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def words(text: str) -> str:

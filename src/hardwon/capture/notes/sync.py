@@ -1,5 +1,6 @@
 """Keeps the store true to the note files. An unchanged file costs one `stat`, an unchanged section keeps its vector."""
 
+import contextlib
 import os
 import sys
 import time
@@ -11,6 +12,8 @@ from hardwon.capture import places, projects
 from hardwon.capture.notes import finding, reading
 from hardwon.capture.notes.finding import Base, Source
 from hardwon.capture.notes.reading import MACHINE
+from hardwon.capture.sanitise import formerly_safe
+from hardwon.capture.withholding import Viewpoint
 from hardwon.config import Config
 from hardwon.errors import InvalidInput
 from hardwon.model import Place, digest
@@ -25,6 +28,7 @@ from hardwon.text.plain import clean
 QUICK, THOROUGH = 300, 20_000  # folders of a repository in which new files are looked for
 
 _FILES_AT_ONCE = 50
+_MASKING = "2"
 
 
 class _File(NamedTuple):
@@ -48,7 +52,7 @@ class Sync:
         self._max_bytes = max_bytes
         self._store, self._config, self._environ, self._wait, self._stop = store, config, environ, wait, stop
         self._bases = [Base.parse(entry, config.home) for entry in config.notes if entry]
-        self._terms = digest(*sorted(set(config.exclude)), size=4)  # a file is judged again when the exclusions change
+        self._terms = digest(_MASKING, *sorted(set(config.exclude)), size=4)  # a file is read again when these change
         self._users = list(finding.of_user(environ))
         self.added = 0  # sections
 
@@ -117,11 +121,7 @@ class Sync:
         self._drop(gone)
 
     def _is_excluded(self, path: str) -> bool:
-        patterns = self._config.exclude
-        return bool(patterns) and any(
-            places.is_excluded(places.locate(os.path.dirname(name)), name, patterns)
-            for name in {path, os.path.realpath(path)}
-        )
+        return bool(Viewpoint("", self._config.exclude).objection([path]))
 
     def _read(self, project: str, name: str, source: Source, stamp: str) -> _File:
         file = {"id": digest(project, name), "project": project, "name": name, "machine": MACHINE, "stamp": stamp}
@@ -135,8 +135,8 @@ class Sync:
         if markdown.is_lesson(document):  # as a note, it would be recalled without its triggers and outside the trial
             return _File(file | {"problem": "it is a lesson, which `hardwon import` reads"}, {}, {})
         read = _File(file, {}, {})
-        for heading, text in markdown.sections(document):
-            id, fingerprint = "n" + digest(file["id"], heading, text, size=6), "n" + digest(reading.words(text))
+        for heading, text in self._sections(document, source.path):
+            id, fingerprint = "n" + digest(file["id"], heading, text, size=6), _fingerprint(text)
             read.sections[id] = {
                 "id": id,
                 "file": file["id"],
@@ -147,6 +147,17 @@ class Sync:
             }
             read.passages[id] = passages_of(read.sections[id], file["path"])
         return read
+
+    def _sections(self, document: str, path: str) -> list[markdown.Section]:
+        """Without those that were forgotten as an older masking had left them."""
+        sections = list(markdown.sections(document))
+        with contextlib.suppress(InvalidInput, OSError):
+            former = reading.read(path, formerly_safe) if self._store.tombstones.count() else document
+            if former != document and len(old := list(markdown.sections(former))) == len(sections):
+                prints = [_fingerprint(text) for _, text in old]
+                forgotten = self._store.tombstones.among(prints)
+                return [section for section, one in zip(sections, prints, strict=True) if one not in forgotten]
+        return sections
 
     def _names_excluded(self, text: str) -> bool:
         names = (os.path.expanduser(pattern).partition("*")[0].rstrip("/") for pattern in self._config.exclude)
@@ -187,6 +198,10 @@ def forget(store: Store, row: Row, now: float) -> int:
         store.recalls.delete_quoting(ids)
         store.notes.delete(ids)
     return len(ids)
+
+
+def _fingerprint(text: str) -> str:
+    return "n" + digest(reading.words(text))
 
 
 def _name(path: str, root: str) -> str:

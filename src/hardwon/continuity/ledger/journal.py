@@ -11,6 +11,7 @@ from typing import Any
 
 from hardwon.capture import places
 from hardwon.capture.spool import Spool
+from hardwon.capture.withholding import Viewpoint
 from hardwon.continuity.ledger import content
 from hardwon.files import private_folder
 from hardwon.model import Event, Json, Place, SessionRef, ToolCall, digest
@@ -20,8 +21,9 @@ _GIT_SECONDS = 0.5
 
 
 class Journal:
-    def __init__(self, home: Path, session: SessionRef, place: Place) -> None:
+    def __init__(self, home: Path, session: SessionRef, place: Place, exclude: tuple[str, ...] = ()) -> None:
         self.home, self.session, self.place = home, session, place
+        self._view = Viewpoint(place.root, exclude)
         self._stem = f"{home}/sessions/{session.key}."
 
     def before_edit(self, call: ToolCall, key: str) -> None:
@@ -46,6 +48,11 @@ class Journal:
         self.put("calls", {"key": event.key, "at": event.at}, "a")
 
     def report(self, sightings: list[Json]) -> None:
+        for sighting in sightings:
+            if self._view.objection([sighting["path"]]) or self._view.objection(
+                filter(None, [sighting.get("old_path")])
+            ):
+                sighting |= {name: blank for name, blank in (("patch", ""), ("prior", None)) if name in sighting}
         if sightings:
             Spool(self.home).put("files", session=self.session.key, sightings=sightings)
 

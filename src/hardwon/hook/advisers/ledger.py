@@ -15,7 +15,7 @@ _BRIEF_SECONDS = 0.02  # what a look at the files may add to a session's start
 
 def advise(occasion: Occasion) -> Advice:
     call = occasion.call
-    journal = Journal(occasion.config.home, call.session, occasion.place)
+    journal = Journal(occasion.config.home, call.session, occasion.place, occasion.config.exclude)
     with suppress(OSError):  # a full disk is reported by the spool, and the ledger can do without hashes
         if call.moment == "before_tool":
             if call.pending and call.pending.action == "edit":

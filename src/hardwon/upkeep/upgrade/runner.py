@@ -11,7 +11,7 @@ from hardwon.config import Config
 from hardwon.files import locked
 from hardwon.store import Store
 
-STEPS: tuple[str, ...] = ("prompts", "regrouping", "relearning")
+STEPS: tuple[str, ...] = ("masking", "prompts", "regrouping", "relearning")
 
 
 def run(store: Store, config: Config, *, wait: bool, stop: Callable[[], bool]) -> bool:

@@ -1,48 +1,14 @@
-"""Removes secrets and <private> spans. Everything that Hardwon writes anywhere goes through here first.
+"""Masking as store format 16 did it. Nothing is masked with this, and it must never change.
 
-An import passes all tool output through this module, and one scan for each rule would take most of its time. So two
-scans look for every rule's cue at once, and a rule runs only on text that holds its cue. Repetitions are bounded,
-or sure to match, to keep the time linear.
+An event that only a hook saw, a title and a note are known by a hash of their masked text, and so are their tombstones.
+To tell that a log or a file repeats one from an older store, its text is masked again as it was then.
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
-MASK = "[redacted]"
-PRIVATE_MASK = "[private]"
-
-Span = tuple[int, int]
-
-
-class _Cues:
-    """Finds which of many words a text may hold, in one scan. It can name a word too many, never one too few.
-
-    `re` is quick only when a pattern starts with one fixed character. Every word holds one of the `anchors` before its
-    end, and the text is translated so that all anchors are the same character.
-    """
-
-    def __init__(self, words: Iterable[str], anchors: bytes, *, any_case: bool = False) -> None:
-        alphabet = bytes(range(256)).lower() if any_case else bytes(range(256))
-        self._table = alphabet.translate(bytes.maketrans(anchors, b"_" * len(anchors)))
-        folded = {word: word.encode().translate(self._table) for word in words}
-        rests = {word: form.partition(b"_")[2] for word, form in folded.items()}  # what follows the first anchor
-        # Where two words match at one place the shorter comes first, and stands for both.
-        self._words = {rest: {word for word in rests if rests[word].startswith(rest)} for rest in rests.values()}
-        choices = sorted(
-            (len(rest), b"%s(?<=%s)" % (re.escape(rest), re.escape(folded[word]))) for word, rest in rests.items()
-        )
-        # Most anchors are dismissed by their next two characters, before the choices are tried.
-        columns = list(zip(*rests.values(), strict=False))[:2]
-        glance = b"".join(b"[%s]" % re.escape(bytes(set(column))) for column in columns)
-        self._pattern = re.compile(b"_(?=%s)(?=(%s))" % (glance, b"|".join(choice for _, choice in choices)))
-
-    def find(self, data: bytes) -> set[str]:
-        found = self._pattern.findall(data.translate(self._table))
-        return {word for rest in set(found) for word in self._words[rest]} if found else set()
-
-
-PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
+from hardwon.redact import MASK, shapes, without_private
+from hardwon.redact.looks import Span
 
 # How keys begin, and what follows.
 _PROVIDER_KEYS = {
@@ -60,18 +26,6 @@ _PROVIDER_KEYS = {
     "eyJ": r"[\w-]{8,2000}+\.[\w-]{8,}+(?:\.[\w-]*)*+",
 }
 _KEY_RESTS = {prefix: rest for prefixes, rest in _PROVIDER_KEYS.items() for prefix in prefixes.split()}
-# A key starts a word, but in JSON, URLs and terminal output an escape can run into it: `\n`, `%20`, `ESC[1m`.
-_WORD_START = r"(?:(?<![A-Za-z0-9]{0})|(?<=\\[a-z]{0})|(?<=%[0-9A-F]{{2}}{0})|(?<=[0-9\[]m{0}))"
-# Prefixes end in few different characters, so they are looked for backwards.
-_KEY_CUES = _Cues((prefix[::-1] for prefix in _KEY_RESTS), b"_-.AJz")
-
-# The remaining patterns read lower-cased text. They are compiled when first needed, because a hook needs few.
-_KEY_BLOCK_LINE = rb"-----(?:(begin)|end) [a-z0-9 ]{0,30}private key(?: block)?-----"
-_KEY_BLOCK_BODY = rb"(?:(?:\s|\\[nr]|\d{1,6}[\t?]|[+>-])*+(?:[a-z0-9+/=]{16,}+|(?:proc-type|dek-info):.*))*+"
-_KEY_BLOCK_BODY_BACKWARDS = (
-    rb"(?:(?:[\s\\+>?-]|[nr]\\|\d{1,6}(?= ))*+[a-z0-9+/=]{1,39}+)?"  # the last line is short
-    rb"(?:(?:[\s\\+>?-]|[nr]\\|\d{1,6}(?= ))*+[a-z0-9+/=]{40,}+)++"
-)
 _URL_PASSWORD = rb"://[^\s:/@\"'<>]{0,200}+:([^\s/\"'<>]{1,3000})@"
 _ALWAYS_SECRET = {
     "hooks.slack": rb"://hooks\.slack\.com/services/([\w/-]{20,})",
@@ -98,10 +52,7 @@ _ASSIGNMENT = rb"""(?x:(?:_?\d{1,2}|_prod|_dev|_live|_value)?
             | ["']?,?\s{1,40}"?value"?:[ ] | >(?=[^<\s]{1,500}</) | [ ]is:?[ ] | [ ](?=\S) )
     (?: "(?P<double>(?:[^"\\\n]|\\.){1,500}+)" | \\"(?P<escaped>[^"\n]{1,500}?)\\"
       | '(?P<single>[^'\n]{1,500}+)' | `(?P<tick>[^`\n]{1,500}+)` | \\?["']?(?P<bare>[^\s"'`]{1,500}) ))"""
-_WORD_CUES = _Cues(["private", *_ALWAYS_SECRET, *_NAME_ENDINGS], b"_bckpqz", any_case=True)
-
 _BARE_END = re.compile(r"""[\s"'`]|&\w{1,40}=|;[A-Za-z][\w ]{0,40}=|\\[nr"]|</|\Z""")
-_SECRET_HEADERS = ("authorization", "proxy-authorization", "cookie", "set-cookie")
 _SECRET_NAME = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|[_.-]pass|(?<![a-z])pwd|(?-i:[a-z]P(?:ass|wd)))|secret|token|credentials?"
     r"|(?:api|access|secret|private|auth|signing|encryption|master|license|account|client|service|app)[_. -]?key"
@@ -126,23 +77,17 @@ _VARIABLE = re.compile(
 def redact(text: str) -> str:
     if len(text) < 7:
         return text
-    data = text.encode("ascii", "replace")  # one byte a character, so that offsets carry over
-    words, prefixes = _WORD_CUES.find(data), _KEY_CUES.find(data[::-1])
-    if not (words or prefixes or b"@" in data):
-        return text
-    if "private" in words and (public := _without_private(text)) != text:
-        return redact(public)
+    text = without_private(text)
+    data = text.encode("ascii", "replace")
     lower = data.lower()
-    spans = [span for prefix in prefixes for span in _provider_keys(prefix[::-1], data)]
-    if "private" in words:
-        spans += _key_blocks(lower)
-    if b"@" in data:
-        spans += _captured(_URL_PASSWORD, lower)
-    for word in words:
-        if word in _ALWAYS_SECRET:
-            spans += _captured(_ALWAYS_SECRET[word], lower)
-        if word in _NAME_ENDINGS:
-            spans += _assigned(_NAME_ENDINGS[word], text, lower)
+    spans = [*shapes.key_blocks(lower.decode()), *_captured(_URL_PASSWORD, lower)]
+    spans += [
+        span for prefix, rest in _KEY_RESTS.items() if prefix in text for span in shapes.prefixed(prefix, rest, data)
+    ]
+    spans += [span for cue, form in _ALWAYS_SECRET.items() if cue.encode() in lower for span in _captured(form, lower)]
+    spans += [
+        span for cue, end in _NAME_ENDINGS.items() if cue.encode() in lower for span in _assigned(end, text, lower)
+    ]
     pieces, done = [], 0
     for start, end in sorted(spans):
         if start >= done:
@@ -151,54 +96,8 @@ def redact(text: str) -> str:
     return "".join([*pieces, text[done:]]) if pieces else text
 
 
-def redact_json(value: Any, name: str = "") -> Any:
-    """Redact every string in a JSON value, and the whole of one that is filed under a secret's name."""
-    if isinstance(value, str):
-        is_named = _secret_name(name, value) or name.lower() in _SECRET_HEADERS
-        return MASK if value and is_named and not _PLACEHOLDER.match(value[:500]) else redact(value)
-    if type(value) is int and (secret := _secret_name(name, "")) and secret["password"]:
-        return MASK
-    if isinstance(value, dict):
-        return {redact(key): redact_json(item, key) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [redact_json(item, name) for item in value]
-    return value
-
-
-def _without_private(text: str) -> str:
-    pieces, done, depth = [], 0, 0
-    for tag in PRIVATE_TAG.finditer(text):
-        if not tag[1]:
-            if depth == 0:
-                pieces += [text[done : tag.start()], PRIVATE_MASK]
-            depth += 1
-        elif depth:
-            depth -= 1
-            done = tag.end()
-    return "".join(pieces) + ("" if depth else text[done:])
-
-
-def _provider_keys(prefix: str, data: bytes) -> Iterator[Span]:
-    start = re.escape(prefix)
-    pattern = f"{start}{_WORD_START.format(start)}(?:{_KEY_RESTS[prefix]})"
-    return (key.span() for key in re.finditer(pattern.encode(), data))
-
-
 def _captured(pattern: bytes, lower: bytes) -> Iterator[Span]:
     return (match.span(1) for match in re.finditer(pattern, lower) if not _PLACEHOLDER.match(match[1][:500].decode()))
-
-
-def _key_blocks(lower: bytes) -> Iterator[Span]:
-    """Output is often cut, so either the BEGIN line or the END line may be missing."""
-    lines = list(re.finditer(_KEY_BLOCK_LINE, lower))
-    for before, line, after in zip([None, *lines], lines, [*lines[1:], None], strict=False):
-        if line[1] and after and not after[1]:
-            yield line.start(), after.end()
-        elif line[1]:
-            body = re.compile(_KEY_BLOCK_BODY).match(lower, line.end(), after.start() if after else len(lower))
-            yield line.start(), (body or line).end()
-        elif body := re.match(_KEY_BLOCK_BODY_BACKWARDS, lower[before.end() if before else 0 : line.start()][::-1]):
-            yield line.start() - body.end(), line.end()
 
 
 def _assigned(name_ending: bytes, text: str, lower: bytes) -> Iterator[Span]:
