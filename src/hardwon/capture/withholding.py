@@ -33,6 +33,7 @@ _WRITES = r"<<|(?<![\d&])>(?! ?/dev/|&)|\b(?:tee|patch|commit)\b|\s-[a-z]?i\b|\s
 _NAMELESS_SEARCH = (
     r"grep\s[^\n|]{0,200}?(?<=\s)-[a-zA-Z]{0,9}h|rg\s[^\n|]{0,200}?(?<=\s)-I|--no-filename|(?:xargs|-exec)\s"
 )
+_WILDCARD = r"(?<![\w.~$/*-])(?=[\w.~$/-]{0,300}+\*)[\w.~$/*-]++(?<!\.(?:go|py|ts|js|md|rs))(?<!\.tsx)"
 _LOADS = r"""\b(?:export|env|eval) "?\$\([^()]{0,200}+\)"""
 _READS_INDIRECTLY = r"(?:xargs|-exec) (?:-\S{1,20}+ ){0,3}(?:cat|head|tail|grep)|\b(?:open|read\w{0,12}+)\("
 _STARTS = r"(?:^|[;&|\n]|\b(?:echo|printf) [\"']?\$\(|\bsudo|\bthen|\bdo)[ \t]{0,20}+"
@@ -138,7 +139,9 @@ class Viewpoint:
 
     def _shows_credentials(self, command: str, folders: list[str]) -> bool:
         is_near = any(map(_may_hold_credentials, folders))
-        words = {word for word in _words(command) if is_near or _is_wildcard(word) or files.is_credentials(word)}
+        words = set(compiled(_WILDCARD).findall(command)) if "*" in command else set()
+        if is_near or files.may_name_credentials(command):
+            words |= {word for word in _words(command) if is_near or files.is_credentials(word)}
         if not (words := {word for word in words if self._names_credentials([word], folders)}):
             return False
         from hardwon.shell import script, touches  # the grammar is slow to load, and is seldom needed
@@ -275,10 +278,6 @@ def _may_hold_credentials(folder: str) -> bool:
     """As after `cd ~/.aws`, where a file's own name does not tell."""
     name = folder.rpartition("/")[2]
     return name.startswith(".") or name in ("secrets", "gh", "gcloud")
-
-
-def _is_wildcard(word: str) -> bool:
-    return "*" in word and bool(compiled(r"[\w.~$/*-]+").fullmatch(word))
 
 
 def _is_surely_file(word: str, folder: str) -> bool:

@@ -88,7 +88,8 @@ def is_data(text: str) -> bool:
 def masked_only_in_context(stored: Iterable[str]) -> Callable[[Line], bool]:
     """Tells a line such as the middle of a key. Shown on its own, it would not be masked in the host's log."""
     safe = set(map(lines.visible, stored))
-    return lambda line: line.text not in safe and redact(line.text) == line.text
+    # Twice, because a key's line that stands quite alone is masked, and in a digest it may have company.
+    return lambda line: line.text not in safe and redact(twice := f"{line.text}\n{line.text}") == twice
 
 
 def make(sieve: Sieve, size: int, origin: Origin, most: int, unsafe: Callable[[Line], bool] | None) -> Digest:

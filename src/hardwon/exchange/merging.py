@@ -38,12 +38,12 @@ class Merge:
         everyone: bool,
         project: str | None,
         exclude: tuple[str, ...],
-        schema: int,
+        schema: int | None = None,
     ) -> None:
         self._store, self._now, self._trusted, self._chosen, self._exclude = store, now, trusted, project, exclude
         self.deletions = Deletions(store, now, trusted=trusted, everyone=everyone)
         self.counts = Counter[str]()
-        self._remasking = remasking.Remasking(store, exclude) if schema <= remasking.LAST_SCHEMA else None
+        self._remasking = remasking.Remasking(store, exclude) if schema and schema <= remasking.LAST_SCHEMA else None
         self.excluded: list[str] = []  # the names of the projects that were left out
         self._admission = Admission(store, self.deletions, now, trusted=trusted)
         self.strangers = self._admission.strangers

@@ -90,9 +90,11 @@ _PRINTED = (
 @lru_cache(maxsize=16384)
 def is_credentials(path: str) -> bool:
     path = path[-300:].lower().replace("\\", "/")
-    if not _CUES.find(path.encode("ascii", "replace").decode()):
-        return False
-    return bool(compiled(_NAMES).search(path)) and not compiled(_HARMLESS).search(path)
+    return may_name_credentials(path) and bool(compiled(_NAMES).search(path)) and not compiled(_HARMLESS).search(path)
+
+
+def may_name_credentials(text: str) -> bool:
+    return bool(_CUES.find(text.encode("ascii", "replace").lower().replace(b"\\", b"/").decode()))
 
 
 def spans(text: str, lower: str, cues: set[str]) -> Iterator[Span]:
