@@ -102,7 +102,9 @@ def is_passphrase(value: str) -> bool:
 
 def is_stand_in(value: str) -> bool:
     """A variable, a template, a blank to fill in, binary noise, or what has been masked already."""
-    if compiled(r"[\x00-\x08\x0e-\x1a\udc80-\udcff](?:.*[\x00-\x08\x0e-\x1a\udc80-\udcff])").search(value[:_JUDGED]):
+    if compiled(r"[\x00-\x08\x0e-\x1a\udc80-\udcff\ufffd](?:.*[\x00-\x08\x0e-\x1a\udc80-\udcff\ufffd])").search(
+        value[:_JUDGED]
+    ):
         return True
     if MASK in value:  # an earlier release could stop in mid-secret
         rest = value.replace(MASK, "")
