@@ -225,13 +225,14 @@ def test_a_folder_with_a_free_name_needs_evidence(memory, project, tmp_path):
     worked(memory, "/var/tmp/vibe-kanban/worktrees/1a2b-refunds", "kanban", branch="vk/1a2b-refunds")
     worked(memory, "/gone/listed", "listed")
     worked(memory, "/gone/old-name", "pushed", ("git push -u origin HEAD", "To git.example:acme/shop.git\n"))
+    worked(memory, "/home/user/shop", "cloud", ("git push origin x", "To http://127.0.0.1:41893/git/acme/shop\n"))
     remotes = "origin\tgit@git.example:acme/shop.git (fetch)\n"
     worked(memory, f"{project}-api", "api")
     worked(memory, "/other-laptop/shop", "namesake")
     worked(memory, "/gone/visitor", "visitor", ("cd ../shop", ""), ("git remote -v", remotes))
     worked(memory, "/gone", "parent", ("git -C shop remote -v", remotes), branch="")
     joined = {one.session for one in memory.sessions(project=project)}
-    assert joined == {"main", "sibling", "second", "kanban", "listed", "pushed"}
+    assert joined == {"main", "sibling", "second", "kanban", "listed", "pushed", "cloud"}
     assert len(memory.projects()) == 5
 
 
@@ -243,6 +244,12 @@ def test_the_vanished_worktrees_of_an_excluded_repository_are_not_imported(memor
         worked(memory, folder, f"s{id}", branch="login")
     worked(memory, home / "conductor/workspaces/till/oslo", "kept")
     assert groups(memory) == [("till", ["kept"])]
+
+
+def test_worktrees_with_no_name_in_their_paths_join_each_other_by_a_commit(memory):
+    for id, tip in ("a", "1a2b3c4"), ("b", "1a2b3c4"), ("c", "9f8e7d6"):
+        worked(memory, f"/var/tmp/vibe-kanban/worktrees/{id}", id, ("git log --oneline -1", f"{tip} Start"))
+    assert sorted(sessions for _, sessions in groups(memory)) == [["a", "b"], ["c"]]
 
 
 def test_an_automatic_merge_is_undone_for_good(memory, project, home):

@@ -114,8 +114,8 @@ def _divide(store: Store, project: Project, part: Project, going: set[str], copi
 
 
 def _is_written(row: Row) -> bool:
-    """What was only learned is learned again, from each side's own sessions."""
-    return row["author"] != "learned" and row["status"] in CURRENT_STATUSES
+    """What was only learned is learned again, from each side's own sessions. A teammate's stays with the team."""
+    return row["author"] != "learned" and not row["received"] and row["status"] in CURRENT_STATUSES
 
 
 def _copy(store: Store, row: Row, project: Project) -> None:

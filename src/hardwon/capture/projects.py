@@ -224,7 +224,7 @@ def _adopt_subfolders(store: Store, project: Project, folder: str) -> None:
     """Logs can name a vanished repository's subfolder before they name its top."""
     inside = {
         other: "a folder inside it"
-        for other in store.projects.all()
+        for other in store.projects.starting_with(f"{folder_key(folder)}/").values()
         if folder_key(other.root).startswith(f"{folder_key(folder)}/") and not worktrees.is_home_or_above(folder)
         if other.id != project.id and not posixpath.exists(places.on_disk(other.root))
         if other.remote in ("", project.remote) and not store.projects.keys_of(other.id, "checkout:")

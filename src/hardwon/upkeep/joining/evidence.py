@@ -10,17 +10,17 @@ from hardwon.capture import places, projects, worktrees
 from hardwon.capture.remotes import bare_name, remote_name
 from hardwon.continuity.ledger.git import Git, Unanswered
 from hardwon.model import Place
-from hardwon.shell.invocation import Invocation, joined
+from hardwon.shell.invocation import UNKNOWN, Invocation, joined
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.projects import Project
 
 _SESSIONS = 40
+_CALLS = 5  # of each kind in a session, the last
 _COMMITS = 50_000
 _GIT_SECONDS = 5
 _SHORT = 7  # digits of a commit's hash
 _FOLDER_ARGUMENTS = ("workdir", "working_directory", "dir_path", "directory", "cwd")
-_TELLING = re.compile(r"\bcd |\bgit (?:-\S+ )*(?:log|commit|remote|push|pull|fetch|worktree|rev-parse)\b")
 _COMMIT = re.compile(r"^(?:[*| ]*|commit |\[[^\]\n]* )([0-9a-f]{7,40})(?=[ \]]|$)", re.MULTILINE)
 _URL = r"((?:https?|ssh|git)://\S+|[\w.@-]+:(?!//)\S+)"
 _LISTED_WORKTREE = re.compile(r"^(?:worktree (.+)|(.+?) +[0-9a-f]{7,} [\[(].*)$", re.MULTILINE)
@@ -43,6 +43,7 @@ class Dossier:
         self.branches: set[str] = set()
         self.sessions = 0
         self._store, self._clone = store, clone
+        self._lines: dict[str, list[Invocation]] = {}
 
     @cached_property
     def clones(self) -> list[Place]:
@@ -83,28 +84,54 @@ class Dossier:
 
     @cached_property
     def listed(self) -> set[str]:
-        """The worktrees that git lists, or listed in its sessions. Few ask, and the others need not be read."""
-        asked = self._store.regrouping.has_run(self.project.id, "git worktree ")
-        return self.on_disk.worktrees | (self.logged.worktrees if asked else set())
+        """The worktrees that git lists, or listed in its sessions."""
+        return self.on_disk.worktrees | self._answers("worktree").worktrees
+
+    @cached_property
+    def logged_remotes(self) -> list[str]:
+        return self._answers("remote|(?:push|pull|fetch)(?: -\\S+)* origin").remotes
 
     @cached_property
     def logged(self) -> Seen:
-        """What git answered in its sessions. Agents visit other repositories, so only calls at the top count."""
+        """The commits that its sessions saw."""
+        return self._answers("log|commit|rev-parse")
+
+    @cached_property
+    def _shells(self) -> list[list[Row]]:
+        shells: dict[tuple[str, str], list[Row]] = {}
+        for row in self._store.regrouping.git_commands(self.project.id, _SESSIONS):
+            shells.setdefault((row["session"], row["subagent"]), []).append(row)
+        return list(shells.values())
+
+    def _answers(self, verbs: str) -> Seen:
+        """What git said to these commands. Agents visit other repositories, so only calls at the top count."""
+        seen, asks = Seen(), re.compile(rf"\bgit (?:-\S+ )*(?:{verbs})\b")
+        for rows in self._shells:
+            for number, row in [(number, row) for number, row in enumerate(rows) if asks.search(row["text"])][-_CALLS:]:
+                calls = [one for one in self._line(row["text"]) if one.program == "git"]
+                start = self._folder_after(rows[:number], row["folder"])
+                folders = {"" if one.elsewhere else joined(start, one.folder) for one in calls}
+                if calls and folders <= {row["folder"], row["root"]} and (output := self._output(row)):
+                    _read(seen, calls, output, row["root"])
+        return seen
+
+    def _folder_after(self, rows: list[Row], folder: str) -> str:
+        """Some hosts' shells stay where a command left them."""
+        steps = "."
+        for row in reversed(rows):
+            if "cd " in row["text"] and (line := self._line(row["text"])):
+                steps = joined(line[-1].folder, steps)
+                if steps.startswith(("/", "~", UNKNOWN)):
+                    break
+        return joined(folder, steps)
+
+    def _line(self, command: str) -> list[Invocation]:
+        """It ends with a call that shows the folder in which the shell is left."""
         from hardwon.shell.script import invocations
 
-        seen = Seen()
-        folders: dict[tuple[str, str], str] = {}  # where each shell may be by now
-        for row in self._store.regrouping.git_commands(self.project.id, _SESSIONS):
-            if not _TELLING.search(row["text"]):
-                continue
-            shell, line = (row["session"], row["subagent"]), invocations(row["text"] + "\ntrue")
-            start: str = folders.get(shell) or row["folder"]
-            folders[shell] = joined(start, line[-1].folder) if line else start
-            calls = [one for one in line if one.program == "git"]
-            at_top = (joined(start, one.folder) in (row["folder"], row["root"]) and not one.elsewhere for one in calls)
-            if calls and all(at_top) and (output := self._output(row)) is not None:
-                _read(seen, calls, output, row["root"])
-        return seen
+        if command not in self._lines:
+            self._lines[command] = invocations(command + "\ntrue")
+        return self._lines[command]
 
     def _output(self, row: Row) -> str | None:
         if not (call := self._store.events.call(row)):

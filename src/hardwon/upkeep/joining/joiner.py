@@ -19,6 +19,7 @@ _COMMON_BRANCH = (
     r"main|master|trunk|dev|develop(?:ment)?|staging|prod(?:uction)?|next|test|wip|fix|docs|gh-pages|v?[\d.]+"
 )
 _SCRATCH = r"/(?:tmp|var/folders|Temp|scratch\w*|workspaces)/"
+_LOOPBACK = r"(?:localhost|127\.[\d.]+|\[::1\])/"
 _ENOUGH_COMMITS = 3  # to show that two have one history, or have not
 
 
@@ -75,17 +76,20 @@ class _Joiner:
             one.remote: one for one in self.dossiers if one.remote and one.remote not in self._by_remote
         }
         self._planned: dict[Dossier, tuple[Dossier, str]] = {}
+        self._anchors: list[Dossier] = []
 
     def plan(self, dossiers: Iterable[Dossier]) -> None:
         gone = [one for one in dossiers if one.is_gone and one.project.id not in self._left_alone]
         gone.sort(key=lambda one: (one.is_worktree, -one.sessions, one.project.root))
         for rule, reason in (
             (self._by_logged_remote, "its logs name the same remote"),
+            (self._by_proxied_remote, "its logs name the same remote, behind a proxy"),
             (self._by_listing, "git listed it as a worktree"),
             (self._by_former_remote, "a clone had its remote before"),
             (self._by_history, "a commit or branch in common"),
             (self._by_layout, "a worktree, by its path"),
         ):
+            self._note_anchors()
             for one in gone:
                 if one not in self._planned and (target := self._chosen(one, rule(one))):
                     self._planned[one] = target, reason
@@ -129,20 +133,32 @@ class _Joiner:
         return targets.pop() if len(targets) == 1 else None
 
     def _others(self, one: Dossier, fits: Callable[[Dossier], object]) -> list[Dossier]:
+        """A worktree whose path names its repository is not held against every other worktree."""
+        is_nameless = one.is_worktree and not one.names
+        return [
+            other for other in (self.dossiers if is_nameless else self._anchors) if other is not one and fits(other)
+        ]
+
+    def _note_anchors(self) -> None:
         """A folder that is there and is no repository has no worktrees."""
-        others = (
-            other for other in self.dossiers if other is not one and (other.project.is_repository or other.is_gone)
-        )
-        return [other for other in others if fits(other)]
+        able = (one for one in self.dossiers if one.project.is_repository or one.is_gone)
+        self._anchors = [one for one in able if not _is_loose(one)]
 
     def _by_logged_remote(self, one: Dossier) -> list[Dossier]:
-        remotes = [] if one.remote else one.logged.remotes
+        remotes = [] if one.remote else [remote for remote in one.logged_remotes if not re.match(_LOOPBACK, remote)]
         if not remotes or any(different_repositories(remote, remotes[-1]) for remote in remotes):
             return []
         if not one.project.is_repository and self._has_others_inside(one):
             return []
         one.remote = next((remote for remote in reversed(remotes) if remote in self._by_remote), remotes[-1])
         return [self._by_remote.setdefault(one.remote, one)]
+
+    def _by_proxied_remote(self, one: Dossier) -> list[Dossier]:
+        """An agent's cloud sandbox reaches its repository through a local proxy, which keeps only owner and name."""
+        remotes = [one.remote] if one.remote else one.logged_remotes if one.project.is_repository else []
+        paths = {tuple(remote.split("/")[-2:]) for remote in remotes if re.match(_LOOPBACK, remote)}
+        hosted = {remote: other for remote, other in self._by_remote.items() if not re.match(_LOOPBACK, remote)}
+        return [other for remote, other in hosted.items() if tuple(remote.split("/")[1:]) in paths]
 
     def _by_listing(self, one: Dossier) -> list[Dossier]:
         if one.remote or not one.project.is_repository:
@@ -164,7 +180,7 @@ class _Joiner:
         return self._others(one, lambda other: other.project.id in had and one.is_worktree and _share_work(one, other))
 
     def _by_history(self, one: Dossier) -> list[Dossier]:
-        if one.remote or self._has_others_inside(one):
+        if one.remote or not (one.branches or one.logged.commits) or self._has_others_inside(one):
             return []
         is_nameless = (one.is_worktree and not one.names) or re.search(_SCRATCH, one.project.root)
 
@@ -200,7 +216,9 @@ class _Joiner:
     def _has_others_inside(self, one: Dossier) -> bool:
         """A session in a parent folder must not become one of a repository."""
         below = f"{one.project.root}/"
-        return any(other.project.root.startswith(below) and other is not one for other in self.dossiers)
+        return not one.is_worktree and any(
+            other.project.root.startswith(below) and other is not one for other in self.dossiers
+        )
 
 
 def _is_loose(one: Dossier) -> bool:
