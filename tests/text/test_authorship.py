@@ -23,7 +23,7 @@ def test_a_wrapper_goes_and_the_typed_words_stay(text):
     [
         "<system_instruction>\nAlways be brief.\n</system_instruction>",
         "<system_instruction>a</system_instruction>\n/clear",
-        "<github-webhook-activity>\nNever merge this.\n</github-webhook-activity>\nLook into it.",
+        "<github-webhook-activity>\nNever merge this.\n</github-webhook-activity>",
         '<teammate-message teammate_id="pm">Always ship.</teammate-message>',
         '<channel source="chat" user="x">Always ship.</channel>',
         "<deploy-status-event>\nfailed\n</deploy-status-event>",
@@ -39,6 +39,7 @@ def test_a_programs_message_is_nobodys_word(text):
 @pytest.mark.parametrize(
     "text",
     [
+        "<task-notification>\nfailed\n</task-notification>\nWhy did this come?",
         "PLEASE IMPLEMENT THIS PLAN:\n# Coupons",
         '<scheduled-task name="nightly">Always tidy.</scheduled-task>',
         "<system_instruction>a</system_instruction>\n/review the basket",
@@ -60,6 +61,7 @@ def test_a_task_in_other_words_is_a_request(text):
         "<context>\nWe sell teapots.\n</context>\n<instructions>\nNever use floats.\n</instructions>",
         "<channel>\n<title>News</title>\n</channel>\nWhy is this feed invalid?",
         "Another Claude session broke the build",
+        "The hook feedback: too noisy",
     ],
 )
 def test_markup_that_a_person_typed_stays(text):

@@ -69,11 +69,18 @@ def follow(store: Store, events: Sequence[Prepared]) -> None:
             store.events.mark_seen([old])
             reindex.items(store, [old["id"]])
             redated.add(old["session"])
-        differs = old["action"] != new["action"] or (old["files"] != new["files"] and old["agent"] == "cursor")
-        if differs and (call := event.call) and (before := store.events.call(old)):
-            verdict = before if call.status == "unknown" else call
-            given = {**call.input, EXPIRED_FLAG: True} if EXPIRED_FLAG in before.input else call.input
-            call = replace(call, input=given, output=before.output, status=verdict.status, exit_code=verdict.exit_code)
-            recast(store, old, call)
+        moved = old["files"] != new["files"] and old["agent"] == "cursor"  # they are named from its new folder
+        if event.call and (moved or any(old[name] != new[name] for name in ("action", "hidden_failure"))):
+            _follow_call(store, old, event.call)
     for session in redated:
         store.revisions.span(session)
+
+
+def _follow_call(store: Store, old: Row, call: ToolCall) -> None:
+    if not (before := store.events.call(old)):
+        return
+    if EXPIRED_FLAG in before.input:  # its verdict was drawn from an output that must not come back
+        call = replace(call, input={**call.input, EXPIRED_FLAG: True}, status=before.status)
+    elif call.status == "unknown" and not old["hidden_failure"]:
+        call = replace(call, status=before.status, exit_code=before.exit_code)
+    recast(store, old, replace(call, output=before.output))

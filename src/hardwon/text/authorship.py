@@ -14,7 +14,7 @@ _ATTACHMENT = re.compile(
     r"|(?:environment|session|hooks?)[-_]context|(?:user|developer|cloud|browser|aside)[-_]instructions?"
     r"|in-app-browser-context|preview-annotation-context|user-prompt-submit-hook|session-start-hook)(?:\s[^<>]*)?>"
 )
-# What holds a program's whole message. Any words on the lines after it are the program's too.
+# What holds a program's whole message. Words on the lines after it are usually the program's too.
 _ENVELOPE = re.compile(
     r"<(local-command-[a-z]+|bash-(?:input|stdout|stderr)|user-memory-input|tick|heartbeat|fork-boilerplate"
     r"|(?:task|subagent|agent|bash|background-task)[-_]notification|coordinator-task|ci-monitor-event"
@@ -26,8 +26,7 @@ _LIKELY_ENVELOPE = re.compile(r"<((?:[a-z]+[-_]){1,4}(?:notification|hook|event|
 _NOTICE = re.compile(
     r"(?:Another \w+ session|A peer session|The coordinator|The \S+ plugin) sent a message(?: while you were working)?:"
     r"|Activity was observed in the bound conversation|\[(?:[A-Z]+ )+- NOT USER INPUT\]|\[SYSTEM DIRECTIVE: "
-    r"|\w+ hook (?:feedback|blocking error)[^\n]{0,200}:\s|\[Request interrupted by user"
-    r"|This session is being continued from a previous conversation"
+    r"|(?:Stop|[A-Z][a-z]+[A-Z]\S*) hook feedback:"
     r"|The beginning of the above subagent result is already visible to the user"
     r"|If the available MCP tools do not fully support what the user asked you to do"
 )
@@ -45,7 +44,9 @@ def judged(kind: EventKind, text: str) -> tuple[EventKind, str] | None:
     """A prompt or request without what programs added to it, or None if that is all. It never makes a prompt."""
     words = unwrapped(text)
     if not words or is_machine_text(words):
-        return None
+        # A person may have pasted it, and asked about it below. Their words are then kept, though not as their word.
+        tag = _ENVELOPE.match(words)
+        return ("request", words) if tag and _end(words, tag) and not words.endswith(">") else None
     if words != text.strip() and (command := SLASH_COMMAND.match(words)):  # which the wrapper hid from the reader
         return ("request", words) if words[command.end() :] else None
     return "request" if _GENERATED_TASK.match(words) else kind, words

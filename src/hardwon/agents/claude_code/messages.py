@@ -5,7 +5,12 @@ import re
 from hardwon.model import EventKind
 from hardwon.text.authorship import SLASH_COMMAND, is_machine_text
 
-_MACHINE_TEXT = ("Caveat: The messages below were generated", "Base directory for this skill:", "[Request interrupted")
+_MACHINE_TEXT = (
+    "[Request interrupted",
+    "This session is being continued from a previous conversation",
+    "Caveat: The messages below were generated",
+    "Base directory for this skill:",
+)
 _ATTACHED_START = re.compile(r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>")
 _COMMAND_PART = re.compile(r"<command-(name|args)>([^<]*+(?:<(?!/?command-)[^<]*+)*+)</command-")
 _PLAN = "Implement the following plan:"

@@ -17,7 +17,7 @@ from hardwon.text import authorship
 from hardwon.text.digests import EXPIRED_FLAG
 
 _LOGS, _SESSIONS = "logs ", "sessions "
-_LOG_BYTES = 3 * 2**20
+_LOG_BYTES = 2**20
 _SESSIONS_AT_ONCE, _EVENTS_AT_ONCE = 50, 2000
 
 
