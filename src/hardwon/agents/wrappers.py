@@ -3,7 +3,7 @@
 import re
 
 from hardwon.model import EventKind
-from hardwon.text.authorship import SLASH_COMMAND
+from hardwon.text.plain import SLASH_COMMAND
 
 
 def without(text: str, *tags: str) -> str:

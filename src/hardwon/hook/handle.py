@@ -19,7 +19,6 @@ from hardwon.hook.advice import advise
 from hardwon.hook.occasion import Occasion
 from hardwon.hook.state import SessionState
 from hardwon.model import Json, Place
-from hardwon.text import authorship
 
 if TYPE_CHECKING:
     from hardwon.api import Hardwon
@@ -79,6 +78,8 @@ def _as_stored(call: HookCall) -> HookCall:
     """The spool gets a message as it was sent, since its ids are made from that. Advisers get the person's part."""
     if call.moment != "prompt":
         return call
+    from hardwon.text import authorship  # a tool's hook need not compile its patterns
+
     judged = ((event, authorship.judged(event.kind, event.text)) for event in call.events)
     return replace(call, events=tuple(replace(event, kind=said[0], text=said[1]) for event, said in judged if said))
 

@@ -7,6 +7,7 @@ a person pastes HTML, and lays a prompt out in tags of their own.
 import re
 
 from hardwon.model import EventKind
+from hardwon.text.plain import SLASH_COMMAND
 
 # What a program puts before or after a person's words.
 _ATTACHMENT = re.compile(
@@ -34,8 +35,6 @@ _GENERATED_TASK = re.compile(
     r"Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below"
     r"|<scheduled-task[\s>]|\$[a-z][\w:-]+\Z"  # the last is how Codex calls a skill
 )
-# `/undo` is a command. `/etc/hosts is wrong` is not.
-SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s+|$)")
 _TAG_ON_ITS_LINE = re.compile(r"<([A-Za-z][\w:-]*)(?:\s[^<>]*)?>[ \t\r]*\n")
 _LAST_TAG = re.compile(r"</([\w-]+)>\Z")
 

@@ -3,7 +3,7 @@
 import re
 
 from hardwon.model import EventKind
-from hardwon.text.authorship import SLASH_COMMAND, is_machine_text
+from hardwon.text.plain import SLASH_COMMAND
 
 _MACHINE_TEXT = (
     "[Request interrupted",
@@ -21,6 +21,8 @@ _REJECTION_NOTE = re.compile(r"the user said:\s*|provided the following reason f
 
 def classify(text: str) -> tuple[EventKind, str] | None:
     """The kind and the text to keep, or None for the client's own chatter."""
+    from hardwon.text.authorship import is_machine_text  # a tool's hook need not compile its patterns
+
     text = _without_attached(text).strip()
     if text.startswith("<command-"):
         parts = dict(_COMMAND_PART.findall(text))
