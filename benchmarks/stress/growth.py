@@ -15,7 +15,7 @@ SHORT_INPUT = {
     r"compaction\.lines\._FORM": "a line is judged by its first 400 characters",
     r"store\.postgres": "the user's own database_url",
 }
-_RUNS = [
+RUNS = [
     *" \t\n\ra1A.-_/\\:;,#*@=|&$`'\"([{<>)中",
     *("a ", "a\n", "a.", "a/", "a=", "a,", "a;", "a|", "- a\n", "$(", "\x1b["),
 ]
@@ -31,11 +31,11 @@ def slow_matches(expression, count):
 def pumps_for(parser, count, seed=0):
     """Runs of one character, then stretches of the sample in their place, then its expressions' own fragments."""
     chance, pieces = random.Random(seed), parser.pieces
-    found = [Pump("", run, "") for run in chance.sample(_RUNS, min(count, len(_RUNS)))]
+    found = [Pump("", run, "") for run in chance.sample(RUNS, min(count, len(RUNS)))]
     for _ in range(count):
         first = chance.randrange(len(pieces))
         last = first + chance.choice([1, 1, 2, 3, 5, 9, len(pieces)])
-        fragment = chance.choice(_RUNS) if chance.random() < 0.3 else "".join(pieces[first:last])
+        fragment = chance.choice(RUNS) if chance.random() < 0.3 else "".join(pieces[first:last])
         found.append(Pump("".join(pieces[:first]), fragment, "".join(pieces[first:]) * (chance.random() < 0.7)))
     theirs = [pump for pattern in parser.patterns for pump in pumping.pumps(pattern, 4, seed)]
     return found + chance.sample(theirs, min(len(theirs), count // 2))

@@ -18,13 +18,14 @@ _PROVIDER_KEYS = {
     "AIz": r"a[\w-]{30,}",
     "GOCSPX- dckr_pat_ dckr_oat_ pypi-A AGE-SECRET-KEY- sb_secret_ tskey- PMAK- NRAK- NRII- SWMTKN- sq0atp- sq0csp-"
     " figd_ nvapi- xkeysib- pscale_tkn_ pscale_pw_ pscale_oauth_ lsv2_pt_ lsv2_sk_ CFPAT- CCIPAT_ sha256~"
-    " fo1_": r"[\w-]{20,}",
+    " fo1_ HRKU- FLWSECK- FLWSECK_TEST- duffel_live_ duffel_test_ fio-u- p8e- s-s4t2ud- s-s4t2af-": r"[\w-]{20,}",
     "xoxa- xoxb- xoxc- xoxd- xoxe- xoxo- xoxp- xoxr- xoxs- xapp-": r"[\w%-]{10,}",
     "hf_ npm_ gsk_ r8_ shpat_ shpss_ shpca_ shppa_ dop_v1_ doo_v1_ dor_v1_ lin_api_ sbp_ ntn_ xai- pplx- tvly- sk_ csk-"
     " pul- rnd_ nfp_ napi_ sgp_ sntryu_ rubygems_ bkua_ pnu_ dp.pt. dp.sa. dp.ct."
-    " secret_ key- fc- phx_": r"[A-Za-z0-9]{28,}",
+    " secret_ key- fc- phx_ CLOJARS_ EZAK EZTK api_org_ rdme_ eyJrIjoi": r"[A-Za-z0-9]{28,}",
     "glsa_ pcsk_ re_": r"(?=[a-z_]{0,20}[A-Z])[A-Za-z0-9]{5,40}+_(?=\w{0,30}\d)[A-Za-z0-9]{8,}(?<=\w{32})",
     "glc_ sntrys_ ops_eyJ fm2_ fm1r_ fm1a_ ATATT ATCTT ABSK": r"[\w+/=-]{40,}",
+    "sm_aat_ sm_pat_ sm_sat_": r"[A-Za-z0-9]{16,}",
     "SG.": r"[\w-]{16,100}+\.[\w-]{16,}",
     "ya29. hvs. hvb. hvr. dp.st. dt0c01. AQ.A": r"[\w.-]{20,}",
     "eyJ": r"[\w-]{8,2000}+\.[\w-]{8,}+(?:\.[\w-]*)*+",
@@ -54,7 +55,8 @@ _ALPHANUMERIC = bytes(ord("a") if chr(code).isalnum() else ord(" ") for code in 
 _UNMARKED_KEYS = (
     r"dapi[\da-f]{32}(?:-\d)?|pat[A-Za-z0-9]{14}\.[\da-f]{64}|SK[\da-f]{32}|[\da-f]{32}-us\d\d?|LTAI[A-Za-z0-9]{18,20}"
     r"|EAA[A-Za-z0-9]{90,}|[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}|AKCp[A-Za-z0-9]{69}|cmVmd[A-Za-z0-9]{59}"
-    r"|1//0[\w-]{40,}|GR1348941[\w-]{20}|oy2[a-z0-9]{43}|[A-Za-z0-9]{52}JQQJ99[A-Za-z0-9]{20,}"
+    r"|1//0[\w-]{40,}|v1\.0-[\da-f]{24}-[\da-f]{146}|[ps]at\.[\w-]{22}\.\w{24}\.\w{20}|\w{6}_\w{29}_mmk|API-[A-Z0-9]{26,32}"
+    r"|GR1348941[\w-]{20}|oy2[a-z0-9]{43}|[A-Za-z0-9]{52}JQQJ99[A-Za-z0-9]{20,}"
 )
 # Most new kinds of key are a short label and a long random part. These labels mark what is no secret.
 _LABELLED = (
