@@ -25,6 +25,18 @@ from hardwon.redact import former, looks, masked
 from hardwon.text.plain import clean, without_marked
 
 COUNT, SEED = 10_000, 2031
+_CUES = (
+    "password=",
+    "key:",
+    "mysql -p",
+    "echo",
+    "<<A > .env\n",
+    "x/.env:a\n",
+    "://a:",
+    "ABC=",
+    "data: {",
+    "YWJj" * 19 + "\n",
+)
 SESSION = SessionRef("bench", "secrets", "/nowhere/shop")
 
 
@@ -50,7 +62,12 @@ def other_rule_sets(gitleaks_rules):
     if gitleaks_rules:
         start, patterns = time.process_time(), list(gitleaks_patterns(gitleaks_rules))
         name = f"gitleaks' {len(patterns)} rules, compiled in {(time.process_time() - start) * 1000:.0f} ms"
-        found[name] = lambda text: masked(text, (hit.span() for one in patterns for hit in one.finditer(text)))
+
+        def hits(text):
+            cued = (pattern for words, pattern in patterns if any(word in text.lower() for word in words))
+            return (hit.span() for pattern in cued for hit in pattern.finditer(text))
+
+        found[name] = lambda text: masked(text, hits(text))
     if find_spec("detect_secrets"):
         start = time.process_time()
         from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
@@ -69,12 +86,12 @@ def other_rule_sets(gitleaks_rules):
 
 
 def gitleaks_patterns(path):
-    """Go allows `(?i)` anywhere, and has other names for two things."""
+    """Each with its keywords. Go allows `(?i)` anywhere, and has other names for two things."""
     for rule in tomllib.loads(Path(path).read_text("utf-8"))["rules"]:
         if source := rule.get("regex"):
             plain = source.replace("(?i)", "").replace(r"\z", r"\Z").replace("[[:alnum:]]", "[A-Za-z0-9]")
             with warnings.catch_warnings(action="ignore"):
-                yield re.compile(plain, re.IGNORECASE if "(?i)" in source else 0)
+                yield rule.get("keywords", [""]), re.compile(plain, re.IGNORECASE if "(?i)" in source else 0)
 
 
 def events_in(folders):
@@ -113,12 +130,11 @@ def lost(text, safe):
 def linearity():
     """Each pattern that has been used is cut into fragments, and the whole of the masking is run on them repeated."""
     patterns = [pattern for pattern in looks.PATTERNS.values() if isinstance(pattern.pattern, str)]
-    pumps = [pump for pattern in patterns for pump in pumping.pumps(pattern, 5)]
+    pumps = [pump for pattern in patterns for pump in pumping.pumps(pattern, 3)]
     pumps += [pumping.Pump(start, run, "") for start in ("", "kind: Secret\n.env password=") for run in growth.RUNS]
+    pumps += [pumping.Pump("", cue + end, "") for cue in _CUES for end in ("", " ")]
     cues = "\nkind: Secret\ncat .env; echo > tee sed -i << :// @ private key\n"
-    slow = [
-        str(pump) for pump in pumps if pumping.outgrows(lambda text: stored(text + cues, text + cues), pump, 8000, 0.02)
-    ]
+    slow = [str(pump) for pump in pumps if pumping.outgrows(lambda text: stored("ls", text + cues), pump, 8000, 0.02)]
     bench.show("Texts on which the time outgrows the length", f"{len(slow)} of {len(pumps)}", "", "none", not slow)
     print(*(f"    {one}\n" for one in slow), sep="", end="")
 

@@ -24,6 +24,7 @@ NOTES = (CREDENTIALS, EXCLUDED)
 _FOLDER_FIELDS = ("workdir", "cwd", "working_directory", "directory", "dir_path")
 _PATH_FIELD = r"(?i)(?:path|file|filename|uri)s?$|^(?:glob|include|source|destination)$"
 _MOST_MATCHES = 200  # of one wildcard
+_LONGEST_PARSED = 8000  # characters. The grammar can take quadratic time
 _MOST_FOLDERS = 20  # that one command goes to
 
 _WORD = r"""(?:\\ |[^\s"'`=;|&<>(),])++"""
@@ -144,6 +145,8 @@ class Viewpoint:
             words |= {word for word in _words(command) if is_near or files.is_credentials(word)}
         if not (words := {word for word in words if self._names_credentials([word], folders)}):
             return False
+        if len(command) > _LONGEST_PARSED:
+            return any(_is_surely_file(word, folder) for word in words for folder in folders)
         from hardwon.shell import script, touches  # the grammar is slow to load, and is seldom needed
 
         for call in script.invocations(compiled(_LOADS).sub("env", command)):

@@ -44,6 +44,8 @@ _SURE_STAND_IN = (
     r"\\?\$(?:[A-Z_][A-Z0-9_]*+$|\{[A-Z_][A-Z0-9_]{2,}+(?:\}|:[-?])|\{\{ |\([a-z]{2,} )|\{\{ "
     r"|\[?(?i:redacted|private)\]?\W*$"
 )
+_NOISE = r"(?:[\x00-\x08\x0e-\x1a\udc80-\udcff\ufffd].*){2}"
+_ODD_SIGNS = r"""[#%^~@`|]|\w[$*&!;?+][\w$*&!;?+]|[)\]}>]\w|[(\[{<][.,:;]|\w[&;$][(\[{<]"""
 _FILLER = r"^\W*$|^x+$|xxxx|XXXX|^\*\*\*|\*\*\*\*\*|…|\.\.\.$"
 _MEMBER = r"(?:\??\.|!\.|::|->)[A-Za-z_#$]"
 _CODE = rf"[&*!(\[{{@:-]{{0,4}}+([A-Za-z_]\w*+)(?:[(\[{{<]|!\(|{_MEMBER})"
@@ -64,7 +66,7 @@ def is_random(value: str) -> bool:
 def _is_random(value: str) -> bool:
     if len(value) >= 20 and not value.isdigit() and compiled(_KEY_IN_ONE_CASE).fullmatch(value):
         return True
-    whole, value = value, compiled(_NUMBERED).sub("_", value)
+    whole, value = value, _without_numbered(value)
     oddities, letters, in_words = 0.5 * len(compiled(r"[!#$%&*+;?@^|~\\]").findall(value)), 0, 0
     for pieces in map(pieces_of, compiled(r"[A-Za-z0-9]+").findall(value)):
         for word in map(str.lower, pieces):
@@ -79,6 +81,10 @@ def _is_random(value: str) -> bool:
     return is_wordless or oddities >= max(4, _RANDOM * len(value))
 
 
+def _without_numbered(value: str) -> str:
+    return compiled(_NUMBERED).sub("_", value) if any(map(str.isdigit, value)) else value
+
+
 def pieces_of(name: str) -> list[str]:
     return compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(name)
 
@@ -90,7 +96,7 @@ def is_mixed(value: str) -> bool:
 
 def is_chosen(value: str) -> bool:
     """Letters with a digit or a sign among them, as in a password that a person made up."""
-    value = compiled(_NUMBERED).sub("_", value[:_JUDGED])
+    value = _without_numbered(value[:_JUDGED])
     return bool(compiled(r"[^\W\d_]").search(value) and compiled(r"\d|\w[!#$%&*+@^~]+\w|\w[#$%@]$").search(value))
 
 
@@ -102,9 +108,7 @@ def is_passphrase(value: str) -> bool:
 
 def is_stand_in(value: str) -> bool:
     """A variable, a template, a blank to fill in, binary noise, or what has been masked already."""
-    if compiled(r"[\x00-\x08\x0e-\x1a\udc80-\udcff\ufffd](?:.*[\x00-\x08\x0e-\x1a\udc80-\udcff\ufffd])").search(
-        value[:_JUDGED]
-    ):
+    if not (value.isascii() and value.isprintable()) and compiled(_NOISE).search(value[:_JUDGED]):
         return True
     if MASK in value:  # an earlier release could stop in mid-secret
         rest = value.replace(MASK, "")
@@ -123,7 +127,7 @@ def is_code(value: str) -> bool:
 
 def is_jumbled(value: str) -> bool:
     """Both cases and a digit, with signs that no code would put among them."""
-    is_odd = compiled(r"[#%^~@`|]|\w[$*&!;?+][\w$*&!;?+]|[)\]}>]\w|[(\[{<][.,:;]").search(value, 1, _JUDGED)
+    is_odd = compiled(_ODD_SIGNS).search(value, 1, _JUDGED)
     return bool(is_odd) and is_mixed(value) and any(map(str.isdigit, value))
 
 

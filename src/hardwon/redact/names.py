@@ -183,7 +183,9 @@ def _is_secret(value: str, name: str, need: int, *, quoted: bool, alone: bool, s
         return need == _WORD or (need == _LITERAL and len(value) >= 12)
     if looks.is_chosen(value):
         is_variable = not quoted and not alone and compiled(rf"{_TELLING}|_").search(value)
-        is_label = need == _CHOSEN and compiled(r"[_./:, -].*[_./:, -]|^\d[\d._]*[a-z]{1,7}$|^Test[A-Z]").search(value)
+        is_label = need == _CHOSEN and compiled(r"^\w.*[_./:, -].*[_./:, -]|^\d[\d._]*[a-z]{1,7}$|^Test[A-Z]").search(
+            value
+        )
         return not (is_variable or is_label or (need < _WORD and compiled(_SAMPLE).search(value)))
     if need == _CHOSEN:
         return name.isupper() and sign == "=" and bool(compiled(r"[a-z]+(?:-[a-z]+){3,}$|[a-z]{14,}$").match(value))

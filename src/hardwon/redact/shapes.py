@@ -95,7 +95,7 @@ def long_words(text: str, holds_secret: Callable[[str], bool]) -> Iterator[Span]
         done = at + len((word.match(data, at) or [b""])[0])
         for span in _long_word(text, start, done, holds_secret):
             done = max(done, span[1])
-            yield span
+            yield from [span] if span[0] < span[1] else []
 
 
 def prefixed(prefix: str, rest: str, data: bytes) -> Iterator[Span]:
@@ -162,13 +162,17 @@ def _is_key(word: str) -> bool:
 
 
 def _wrapped(text: str, start: int, end: int, holds_secret: Callable[[str], bool]) -> Span | None:
-    """Base64, on one line or on many, of a private key or of a text that holds a secret."""
+    """Base64, on one line or on many, of a private key or of a text that holds a secret.
+
+    For any other text the span is empty, and marks how far it has been read.
+    """
     is_key = compiled(_BINARY_KEY).match(_unwrapped(text[start : start + 20])) and end - start >= 60
     if not (is_key or _text_in(text[start:end][:80])):
         return None
     rest = compiled(_NEXT_LINES if end - start >= 60 else "=*").match(text, end, end + 2**14)
     end = rest.end() if rest else end
-    return (start, end) if is_key or holds_secret(_unwrapped(text[start:end]).decode("ascii", "replace")) else None
+    is_secret = is_key or holds_secret(_unwrapped(text[start:end]).decode("ascii", "replace"))
+    return start if is_secret else end, end
 
 
 def _text_in(word: str) -> bool:
