@@ -53,4 +53,4 @@ def moved(one: Moved) -> str:
 
 
 def _where(one: KnownProject) -> str:
-    return one_line(one.remote or one.root) + (f" (+{len(one.merged)} merged)" if one.merged else "")
+    return (one_line(one.remote or one.root) + (f" (+{len(one.merged)} merged)" if one.merged else "")).strip()

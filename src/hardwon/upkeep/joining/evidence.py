@@ -16,7 +16,7 @@ from hardwon.store.database import Row
 from hardwon.store.projects import Project
 
 _SESSIONS = 40
-_CALLS = 5  # of each kind in a session, the last
+_CALLS = 30  # of each kind in a session, the last
 _COMMITS = 50_000
 _GIT_SECONDS = 5
 _SHORT = 7  # digits of a commit's hash
