@@ -22,7 +22,7 @@ _SPELLINGS = (
     (r"^([^/]+)/scm/(?=[^/]+/[^/]+/$)", r"\1/"),  # Bitbucket's own servers, over HTTP
     (r"^([^/]+\.googlesource\.com)/a/", r"\1/"),
 )
-_SSH_LINE = re.compile(r"^[ \t]*(host|match|hostname|include)[ \t=]+([^#\r\n]*)", re.IGNORECASE | re.MULTILINE)
+_SSH_LINE = r"(?im)^[ \t]*(host|match|hostname|include)[ \t=]+([^#\r\n]*)"
 
 
 def remote_name(url: str, settings: Iterable[Setting] = ()) -> str:
@@ -85,7 +85,7 @@ def _behind_alias(host: str) -> str:
 
 def _host_names(path: str, host: str, hops: int = 3) -> Iterator[str]:
     applies = True
-    for keyword, rest in _SSH_LINE.findall(git_files.read(path)):
+    for keyword, rest in re.findall(_SSH_LINE, git_files.read(path)):
         keyword, words = keyword.lower(), rest.replace('"', "").split()
         if keyword in ("host", "match"):
             is_by_host = keyword == "match" and len(words) == 2 and words[0].lower() in ("host", "originalhost")

@@ -11,7 +11,7 @@ from hardwon.model import Place, ToolCall
 from hardwon.text.plain import one_line
 
 # A wrong guess costs a few lines, so the shell's grammar is not loaded for it.
-_ENTERED = re.compile(r"""(?:^|[\s;&|(])(?:cd|pushd|-C|--prefix|--cwd)\s+(?:"([^"$]+)"|'([^']+)'|([^\s;&|)$'"]+))""")
+_ENTERED = r"""(?:^|[\s;&|(])(?:cd|pushd|-C|--prefix|--cwd)\s+(?:"([^"$]+)"|'([^']+)'|([^\s;&|)$'"]+))"""
 _MOST_PATHS = 8
 
 
@@ -39,7 +39,10 @@ def _visited(occasion: Occasion, tool: ToolCall) -> list[Place]:
     """The other repositories that the call works in."""
     here = occasion.place
     site = Site(here, occasion.call.cwd or occasion.call.session.folder, lambda place: "").of_call(tool)
-    entered = map("".join, _ENTERED.findall(tool.subject[:2000])) if tool.action == "shell" else ()
+    may_enter = tool.action == "shell" and any(
+        word in tool.subject for word in ("cd", "pushd", "-C", "--prefix", "--cwd")
+    )
+    entered = map("".join, re.findall(_ENTERED, tool.subject[:2000])) if may_enter else ()
     paths = {site.absolute(".", path) for path in [".", *entered, *tool.files][:_MOST_PATHS]} - {here.root}
     found = (places.locate(path) for path in sorted(paths) if _may_be_elsewhere(path, here))
     return list(dict.fromkeys(place for place in found if place.repository not in ("", here.repository)))
