@@ -20,6 +20,7 @@ from benchmarks.stress import growth, pumping
 from hardwon import agents
 from hardwon.agents.logfile import LogFile
 from hardwon.capture.sanitise import safe_event
+from hardwon.capture.withholding import NOTES
 from hardwon.model import Event, SessionRef, ToolCall
 from hardwon.redact import former, looks, masked
 from hardwon.text.plain import clean, without_marked
@@ -107,16 +108,20 @@ def texts_of(event):
 
 
 def real(folders):
-    """The logs were published without their secrets, so every line that changes counts as masked wrongly."""
-    lines, changed, formerly, size, seconds = 0, 0, 0, 0, 0.0
+    """The logs were published without their secrets, so every line that changes counts as masked wrongly.
+
+    That overstates it, since a command may really have shown a credentials file.
+    """
+    lines, changed, withheld, formerly, size, seconds = 0, 0, 0, 0, 0, 0.0
     for event in events_in(folders):
         start, safe = time.process_time(), safe_event(event, event.session)
         seconds += time.process_time() - start
         for raw, kept in zip(texts_of(event), texts_of(safe) if safe else ("",), strict=True):
             plain = without_marked(clean(raw)).strip()
             lines, size = lines + plain.count("\n") + bool(plain), size + len(plain)
+            withheld += lost(plain, kept) if kept in NOTES else 0
             changed, formerly = changed + lost(plain, kept.strip()), formerly + lost(plain, former.redact(plain))
-    result = f"{changed / lines:.3%} ({changed:,} of {lines:,})"
+    result = f"{changed / lines:.3%} ({changed:,} of {lines:,}, {withheld:,} of them in withheld outputs)"
     bench.show(
         "Real lines masked or withheld", result, f"by shape alone: {formerly:,}", "under 0.1%", changed < lines / 1000
     )

@@ -159,6 +159,8 @@ WHOLE_SECRETS = [
 ]
 ORDINARY = [
     "max_tokens=4096",
+    "--pass: #6fbf73;",
+    "postgres://app:${DB_PASSWORD:?}@db/shop",
     "error TS2322: not assignable to { secret: Uint8Array }",
     "undefined name in login(user=name, password=sha256_hash)",
     "SyntaxError: Unexpected token: 'export'",

@@ -73,6 +73,7 @@ def client(tmp_path):
             "printenv DB_PASSWORD",
             "aws --profile a secretsmanager get-secret-value",
         ),
+        "DSN=$(cut -d= -f2 .env); echo $DSN",
         "kubectl -n shop get secret db -o jsonpath='{.data.dsn}' | base64 -d",
     ],
 )
@@ -87,6 +88,8 @@ def test_a_command_that_shows_credentials_is_stored_without_its_output(tmp_path,
     [
         *(
             "cat .env.example",
+            "grep -q DSN .env && make",
+            r"T=$(sed -n 's/^T=\(.*\)/\1/p' .env); ./smoke $T",
             "ls -la .env",
             "source .env && pytest",
             "grep -n .env .gitignore",

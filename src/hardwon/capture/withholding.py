@@ -10,12 +10,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hardwon.capture import places
 from hardwon.model import Place, ToolCall
 from hardwon.redact import MASK, files, masked, names
 from hardwon.redact.looks import compiled
+
+if TYPE_CHECKING:
+    from hardwon.shell.invocation import Invocation
 
 CREDENTIALS = "[not stored: it may show credentials]"
 EXCLUDED = "[not stored: it may show files of an excluded project]"
@@ -35,7 +38,7 @@ _NAMELESS_SEARCH = (
     r"grep\s[^\n|]{0,200}?(?<=\s)-[a-zA-Z]{0,9}h|rg\s[^\n|]{0,200}?(?<=\s)-I|--no-filename|(?:xargs|-exec)\s"
 )
 _WILDCARD = r"(?<![\w.~$/*-])(?=[\w.~$/-]{0,300}+\*)[\w.~$/*-]++(?<!\.(?:go|py|ts|js|md|rs))(?<!\.tsx)"
-_LOADS = r"""\b(?:export|env|eval) "?\$\([^()]{0,200}+\)"""
+_LOADS = r"""\b(?:(?:export|env|eval) |(\w{1,60}+)=)"?\$\((?:[^()]|\([^()]{0,200}+\)){0,400}+\)"?"""
 _READS_INDIRECTLY = r"(?:xargs|-exec) (?:-\S{1,20}+ ){0,3}(?:cat|head|tail|grep)|\b(?:open|read\w{0,12}+)\("
 _STARTS = r"(?:^|[;&|\n]|\b(?:echo|printf) [\"']?\$\(|\bsudo|\bthen|\bdo)[ \t]{0,20}+"
 _FLAGS = r"(?: -\S{1,100}+(?: (?!get\b)[^\s-]\S{0,100}+)?){0,5}+"
@@ -149,8 +152,8 @@ class Viewpoint:
             return any(_is_surely_file(word, folder) for word in words for folder in folders)
         from hardwon.shell import script, touches  # the grammar is slow to load, and is seldom needed
 
-        for call in script.invocations(compiled(_LOADS).sub("env", command)):
-            if call.program in _DISCREET.split() or (call.program == "git" and _is_discreet_git(call.words)):
+        for call in script.invocations(_without_loading(command)):
+            if _is_discreet(call):
                 continue
             folder = _resolved(call.folder, self.folder)
             if call.program == ">" or (call.program in touches.PROGRAMS and call.program not in ("git", "jq", "perl")):
@@ -273,8 +276,26 @@ def _option_values(arguments: tuple[str, ...]) -> set[str]:
     return {value for name, value in pairs if name.startswith("--") and name.endswith(("file", "config", "key", "env"))}
 
 
-def _is_discreet_git(words: tuple[str, ...]) -> bool:
-    return "".join(words[:1]) in _DISCREET_GIT.split()
+def _without_loading(command: str) -> str:
+    """What is read into the environment is not shown, nor what is read into a variable that is never printed."""
+    printed = {
+        name for line in compiled(r"(?:echo|printf|<<<) [^\n;|]*+").findall(command) for name in _variables(line)
+    }
+    return str(compiled(_LOADS).sub(lambda load: load[0] if load[1] in printed else "env", command))
+
+
+def _variables(text: str) -> list[str]:
+    return compiled(r"\$\{?(\w+)").findall(text)
+
+
+def _is_discreet(call: "Invocation") -> bool:
+    if call.program == "git":
+        return "".join(call.words[:1]) in _DISCREET_GIT.split()
+    if call.program in ("grep", "rg"):  # which may only count, or name the files
+        return any(
+            compiled(r"-[EFirsvwx]{0,4}[qcl][EFinrsvwx]{0,4}|--quiet|--count").fullmatch(one) for one in call.arguments
+        )
+    return call.program in _DISCREET.split()
 
 
 def _may_hold_credentials(folder: str) -> bool:

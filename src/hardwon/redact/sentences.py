@@ -108,6 +108,8 @@ def _is_told(value: str, *, is_password: bool, is_linked: bool, is_login: bool =
     if looks.is_stand_in(value) or looks.is_code(value) or looks.is_place(value) or compiled(_NO_SECRET).match(value):
         return False
     if not is_random:
+        if len(value) >= 12 and looks.is_mixed(value) and not value[0].isalpha() and "`" not in value:
+            return True
         return not compiled(r"[=(){}\[\]<>`\"/:_]|-.*-").search(value)
     if is_password:
         return is_linked or looks.is_mixed(value) or len(value) >= 16
