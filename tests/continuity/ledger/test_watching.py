@@ -108,10 +108,10 @@ def test_an_interrupted_turn_is_closed_by_the_next_prompt_and_keeps_no_secret(ho
     token = "ghp_" + "a1B2c3" * 6
     (project / "seed").write_text(f"TOKEN={token}\n")
     session = working()
-    session.shell("cp seed settings.env")
+    session.shell("cp seed settings.sh")
     assert token.encode() not in everything_on_disk(home / "hardwon")
     session.asks("Stop, do the other thing")
-    assert summary() == [("settings.env", "shell", "write", "active", 1, 0)]
+    assert summary() == [("settings.sh", "shell", "write", "active", 1, 0)]
     assert token.encode() not in everything_on_disk(home / "hardwon")
 
 
