@@ -121,17 +121,17 @@ def test_every_kind_of_gate_arrives_as_it_was(a, b):
 
 
 def test_decisions_are_shared_as_decisions_and_global_ones_are_not(a, b):
-    a.memory.remember("Prices are whole cents, because floats lost money", kind="decision", project=a.project)
+    a.memory.remember("Prices are whole cents, because floats lost money", kind="decision", project=a.folder)
     a.memory.remember("My side projects use SQLite", kind="decision", is_global=True)
-    a.memory.share_rules(project=a.project)
-    shutil.copy(a.project / RULES_FILE, b.project)
+    a.memory.share_rules(project=a.folder)
+    shutil.copy(a.folder / RULES_FILE, b.folder)
 
-    b.memory.trust_team_rules(project=b.project)
+    b.memory.trust_team_rules(project=b.folder)
 
     for side in (a, b):
-        found = [(one.kind, one.text) for one in side.memory.list(project=side.project) if one.scope == "project"]
+        found = [(one.kind, one.text) for one in side.memory.list(project=side.folder) if one.scope == "project"]
         assert found == [("decision", "Prices are whole cents, because floats lost money")]
-    assert not a.memory.share_rules(project=a.project).changes
+    assert not a.memory.share_rules(project=a.folder).changes
 
 
 def test_sharing_keeps_comments_and_order_and_trusts_nothing_unseen(a):

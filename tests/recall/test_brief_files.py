@@ -21,7 +21,7 @@ def global_file(memory, project, home):
     memory.remember(EVERYWHERE, kind="preference", is_global=True)
     memory.setup(["aider"])
     [path] = yaml.safe_load((home / ".aider.conf.yml").read_text())["read"]
-    return Path(path)
+    return Path(path).expanduser()
 
 
 def known(path):

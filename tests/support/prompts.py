@@ -1,9 +1,16 @@
 """Sessions of typed prompts, imported as a log and studied, the way that a user's would be."""
 
+import time
+
 from hardwon.model import MEMORY_KINDS
 from tests.support.logs import write
 
 START, DAY = 1_750_000_000, 86_400
+
+
+def soon():
+    """A day number that is after now, and not so far as to be taken for a wrong clock."""
+    return (time.time() + 600 - START) / DAY
 
 
 def log(folder, day, *turns):

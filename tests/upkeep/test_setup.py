@@ -158,7 +158,7 @@ def test_uninstall_works_when_our_own_settings_are_broken(home, claude_settings)
 
 def test_the_database_in_the_environment_is_saved_without_being_shown(postgres_url, home, monkeypatch):
     monkeypatch.setenv("HARDWON_DATABASE_URL", postgres_url + "&sslpassword=hunter2")
-    done = hardwon("setup", "--yes")
+    done = hardwon("setup", "--own-database", "--yes")
     assert "save HARDWON_DATABASE_URL" in done.stdout
     assert "hunter2" not in done.stdout + done.stderr
     assert stat.S_IMODE((home / "hardwon/config.toml").stat().st_mode) == 0o600

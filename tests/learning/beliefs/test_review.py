@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.errors import InvalidInput, NotFound
 from tests.support.commands import BIN, hardwon, hardwon_json
-from tests.support.prompts import log, ran, say, statements, statuses
+from tests.support.prompts import log, ran, say, soon, statements, statuses
 
 PNPM, NPM, PUSH = "Always use pnpm", "From now on use npm instead of pnpm", "Never force-push to main"
 
@@ -29,7 +29,7 @@ def test_accepting_makes_it_the_users_word_for_good(memory, project):
 
 def test_accepting_settles_a_conflict(memory, project):
     memory.remember(PNPM, kind="rule")
-    say(memory, project, 9000, NPM)
+    say(memory, project, soon(), NPM)
     memory.accept(statements(memory)[NPM].id)
     assert statuses(memory) == {PNPM: "superseded", NPM: "active"}
 

@@ -6,7 +6,7 @@ import hardwon
 from tests.support import outside
 from tests.support.commands import hook, make_repository
 from tests.support.embeddings import EmbeddingsServer
-from tests.support.prompts import log, ran, say, statements, statuses
+from tests.support.prompts import log, ran, say, soon, statements, statuses
 
 PNPM, NPM = "Always use pnpm", "From now on use npm instead of pnpm"
 WEAK_RULE = "Use `make check` for linting"
@@ -100,7 +100,7 @@ def test_an_unclear_conflict_goes_to_review(memory, project):
 
 def test_inference_never_supersedes_what_the_user_remembered(memory, project):
     mine = memory.remember(PNPM, kind="rule")
-    say(memory, project, 9000, NPM)
+    say(memory, project, soon(), NPM)
     assert statuses(memory) == {PNPM: "active", NPM: "candidate"}
     assert [one.id for one in memory.review()[0].conflicts] == [mine.id]
     memory.archive(mine.id)
