@@ -67,7 +67,7 @@ def test_the_last_releases_store_opens_whole_and_its_hooks_work(installation, re
     assert PASSWORD.encode() in everything_on_disk(home / "hardwon")
     kept = (
         "SELECT id FROM sessions",
-        "SELECT id FROM events WHERE kind <> 'tool' OR tool <> 'write_stdin'",  # a poll joins its command
+        "SELECT id FROM events WHERE tool NOT IN ('write_stdin', 'wait')",  # a poll joins its command
         "SELECT id, kind, status FROM memories WHERE author = 'user'",
         "SELECT id, title FROM tasks WHERE author = 'user'",
     )
