@@ -15,9 +15,9 @@ from pathlib import Path
 
 import Stemmer
 
-from hardwon import config
+from hardwon.core import config
 from hardwon.providers import embeddings
-from hardwon.upkeep import worker
+from hardwon.worker import control as worker
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("HARDWON_TEST_SHARED") or ROOT.parent / "shared") / "data"

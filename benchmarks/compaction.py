@@ -17,8 +17,8 @@ from benchmarks import bench
 from benchmarks.importing import timed
 from hardwon import agents
 from hardwon.agents.logfile import LogFile
-from hardwon.compaction import unasked
-from hardwon.model import Event
+from hardwon.core.model import Event
+from hardwon.outputs import unasked
 from hardwon.text.plain import clean
 
 LARGE = 4096

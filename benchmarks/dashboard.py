@@ -17,7 +17,7 @@ import hardwon
 from benchmarks import bench
 from benchmarks.generated import embed_at_random
 from benchmarks.stress import made_up
-from hardwon.dashboard.app import PAGES
+from hardwon.wiring import PAGES
 from scripts import sample_store
 from tests.support.dashboard import route, visiting
 
@@ -47,7 +47,7 @@ def main(events="100000", kept=None):
         with hardwon.open(folder / "hardwon") as memory:
             if not project.exists():
                 fill(memory, project, int(events))
-            count = memory.store.db.value("SELECT COUNT(*) FROM events")
+            count = memory.store.value("SELECT COUNT(*) FROM events")
             bench.show("Store", f"{count:,} events, {memory.stats(project=project).memories:,} memories")
             with visiting(memory, project=project) as visitor:
                 slowest = {}

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import bench
-from hardwon import config
+from hardwon.core import config
 from hardwon.providers.embeddings import open_embedder
 
 

@@ -21,9 +21,9 @@ from collections import defaultdict
 import hardwon
 from benchmarks import bench, histories
 from hardwon.capture import places
+from hardwon.fixes import snapshot as fixes
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
-from hardwon.recall import fixes
 from hardwon.text.plain import clean
 
 OUTSIDE = "outside the sandbox"
@@ -69,7 +69,7 @@ def hint_for(runtime, project, event):
     else:
         payload |= {"hook_event_name": "PostToolUse", "tool_response": {"stdout": call.output}}
     answer = json.loads(handle("claude-code", json.dumps(payload).encode(), os.environ, time.time(), runtime) or "{}")
-    for path in runtime.memory().spool.waiting():  # only the logs may teach
+    for path in runtime.runtime().spool.waiting():  # only the logs may teach
         path.unlink()
     context = answer.get("hookSpecificOutput", {}).get("additionalContext", "")
     return next((line for line in context.split("\n") if line.startswith("- fix")), "")

@@ -14,10 +14,13 @@ from collections import Counter
 
 import hardwon
 from benchmarks import bench, hook_latency
-from hardwon.capture import memories, places
-from hardwon.gates import replay, standing, starter
+from hardwon.capture import places
+from hardwon.gates import replay, starter
+from hardwon.gates import state as standing
 from hardwon.gates.gate import Gate
+from hardwon.gates.queries import GateQueries
 from hardwon.gates.sentences import compile_rule
+from hardwon.memories import writing as memories
 from hardwon.shell import grammar, script
 
 FORCE_PUSH = re.compile(r"git\s+push\b.*\s(?:--force|-f)\b")
@@ -57,10 +60,10 @@ def histories():
     with bench.scratch(model=True) as folder, hardwon.open() as memory:
         memory.import_logs([bench.real_logs(folder)])
         memory.learn()
-        calls = memory.store.gates.calls("", float("inf"), 2**31)
+        calls = GateQueries(memory.store).calls("", float("inf"), 2**31)
         commands = [row for row in calls if row["action"] == "shell"]
         good = {row["id"]: row for row in commands if row["status"] == "ok"}
-        rows = [(row, standing.gate_of(row)) for row in memory.store.gates.active()]
+        rows = [(row, standing.gate_of(row)) for row in GateQueries(memory.store).active()]
         compiled = [(row, gate) for row, gate in rows if gate.form.patterns]
         armed = [gate for row, gate in compiled if standing.is_armed(row, gate)]
         for row, gate in compiled:

@@ -7,7 +7,10 @@ import numpy as np
 
 from hardwon.capture import places
 from hardwon.capture.ingest import Ingest
-from hardwon.model import Event, SessionRef
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.model import Event, SessionRef
+from hardwon.index.queries import PassageQueries
+from hardwon.index.vectors import vector_queries
 
 VOCABULARY = 50_000
 TURNS = 100  # in a session
@@ -38,13 +41,15 @@ def fill(memory, project, talk, start, stop):
         if first % 10_000 == 0:
             ingest.commit()
     ingest.commit()
-    sessions = memory.store.sessions  # there is nothing to learn from generated words
+    sessions = SessionQueries(memory.store)  # there is nothing to learn from generated words
     sessions.mark_learned([{**row, "closed": 1} for row in sessions.unlearned(time.time(), stop)])
     embed_at_random(memory, talk.random)
 
 
 def embed_at_random(memory, random):
     model = memory.embedder().model
-    while waiting := memory.store.passages.to_embed(model, 5000):
+    while waiting := PassageQueries(memory.store).to_embed(model, 5000):
         vectors = (random.standard_normal((len(waiting), 384)) * 30).clip(-127, 127).astype(np.int8)
-        memory.store.vectors.save(model, {row["seq"]: v.tobytes() for row, v in zip(waiting, vectors, strict=True)})
+        vector_queries(memory.store).save(
+            model, {row["seq"]: v.tobytes() for row, v in zip(waiting, vectors, strict=True)}
+        )

@@ -6,7 +6,7 @@ from pathlib import Path
 from hardwon import agents
 from hardwon.agents.logfile import LogFile
 from hardwon.capture import places
-from hardwon.model import Event
+from hardwon.core.model import Event
 
 PROJECTS = ("context-evaluator", "git-sync", "session-bridge")
 

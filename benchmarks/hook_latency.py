@@ -19,6 +19,7 @@ from pathlib import Path
 import hardwon
 from benchmarks import bench
 from benchmarks.generated import TURNS, Talk, fill
+from hardwon.index.queries import PassageQueries
 
 CALLS = 200
 BACKLOG = 80  # sessions
@@ -79,7 +80,7 @@ def while_busy(memory, command, project, talk, tools):
     for name, fields in (*tools.items(), ("UserPromptSubmit", lambda: {"prompt": talk.say(15)})):
         bench.show(f"{name} hook during background work", *measure(command, payloads(project, name, fields, 60))[:2])
     model = memory.embedder().model
-    assert memory.store.passages.to_embed(model, 1), "the backlog ran out"
+    assert PassageQueries(memory.store).to_embed(model, 1), "the backlog ran out"
     memory.stop_worker()
     for number in range(BACKLOG):
         memory.forget(f"backlog-{number}")

@@ -15,9 +15,10 @@ import hardwon
 from benchmarks import bench
 from benchmarks.histories import PROJECTS
 from hardwon.capture import places
-from hardwon.continuity.ledger import recorded
-from hardwon.continuity.ledger.journal import Journal
-from hardwon.model import Event, SessionRef, ToolCall
+from hardwon.capture.event_queries import EventQueries
+from hardwon.core.model import Event, SessionRef, ToolCall
+from hardwon.ledger import recorded
+from hardwon.ledger.journal import Journal
 
 
 def bare(line):
@@ -48,7 +49,7 @@ def applied(content, body, author):
 def rebuilt(store, rows):
     files, broken = {}, set()
     for row in rows:
-        call, path = store.events.call(row | {"id": row["event"]}), row["path"]
+        call, path = EventQueries(store).call(row | {"id": row["event"]}), row["path"]
         body = recorded.bodies(call.patch, call.files, row["folder"], row["root"]).get(path, [])
         if row["kind"] == "write":
             files[path] = replaced(files.get(path, []), [line[1:] for line in body if line[:1] == "+"], row["event"])

@@ -16,10 +16,12 @@ import time
 
 import hardwon
 from benchmarks import bench
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.session_queries import SessionQueries
 from hardwon.hook import handle
-from hardwon.hook.advisers import lessons as adviser
-from hardwon.learning import effects, grades
-from hardwon.recall import trial
+from hardwon.lessons import advice as adviser
+from hardwon.lessons import effects, grades, trial
+from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.results import Triggers
 
 TRIALS = 1000
@@ -114,13 +116,17 @@ def cost(count=500):
         project = bench.new_project(folder, "shop")
         memory.import_logs([bench.real_logs(folder) / "claude-code" / "context-evaluator"], project=project)
         store = memory.store
-        events = [event for row in store.sessions.recent(None, 1000) for event in store.events.of_session(row["id"])]
-        calls = [store.events.call(event) for event in events if event["action"] == "shell"][:2000]
+        events = [
+            event
+            for row in SessionQueries(store).recent(None, 1000)
+            for event in EventQueries(store).of_session(row["id"])
+        ]
+        calls = [EventQueries(store).call(event) for event in events if event["action"] == "shell"][:2000]
         for n in range(count):
             triggers = Triggers((f"deploy svc{n}", f"E{n}X"), (rf"error \w+{n}: .*gone",), (), (f"pkg{n}/**/*.py",))
             id = memory.remember(f"Lesson {n}", project=project).id
-            store.triggers.save(id, triggers)
-        memory.refresh_snapshot()
+            TriggerQueries(store).save(id, triggers)
+        memory.publish()
         advise, times = adviser.advise, {"before_tool": [], "after_tool": []}
 
         def timed(occasion):

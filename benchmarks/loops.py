@@ -11,9 +11,13 @@ from random import Random
 
 import hardwon
 from benchmarks import bench, histories
-from hardwon.continuity.experience import capabilities, loops, notice, replay, trail, trials
-from hardwon.continuity.experience.capabilities import Record
-from hardwon.model import Place, SessionRef
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.model import Place, SessionRef
+from hardwon.state import capabilities, loops, notice, replay, trail, trials
+from hardwon.state.capabilities import Record
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
@@ -22,13 +26,13 @@ RUNS = 2000
 
 def notices(store, session):
     """Each loop once, as the hook tells it."""
-    events, told = store.events.of_session(session["id"]), set()
+    events, told = EventQueries(store).of_session(session["id"]), set()
     names = {loops.name_of(event["text"]): event["text"] for event in events}
-    for event, loop in replay.loops_in(events, store.events.call):
+    for event, loop in replay.loops_in(events, EventQueries(store).call):
         if (event["subagent"], loop.id) not in told:
             told.add((event["subagent"], loop.id))
             later = [one for one in events[events.index(event) + 1 :] if one["kind"] != "reply"]
-            yield loop, notice.describe(loop, store.events.call(event), event["error"], names), later
+            yield loop, notice.describe(loop, EventQueries(store).call(event), event["error"], names), later
 
 
 def looks(history, random):
@@ -53,11 +57,11 @@ def added_time(memory, action):
     """The adviser's work for each of the histories' calls that worked, with no other adviser to share it."""
     store, home, times = memory.store, memory.config.home, []
     (home / "sessions").mkdir(exist_ok=True)
-    for session in store.sessions.recent(None, 10_000):
+    for session in SessionQueries(store).recent(None, 10_000):
         ref, place = SessionRef("", "", session["folder"]), Place(session["root"])
-        for event in store.events.of_session(session["id"]):
+        for event in EventQueries(store).of_session(session["id"]):
             if (event["action"], event["status"]) == (action, "ok"):
-                call, start = store.events.call(event), time.perf_counter()
+                call, start = EventQueries(store).call(event), time.perf_counter()
                 failures.has_failed(call)
                 beat = loops.beat(call, notice.subject_of(call, ref, place), None, event["at"])
                 loops.detect(trail.extend(home, session["id"], "", beat))
@@ -73,8 +77,8 @@ def main():
             project = bench.new_project(folder, name)
             memory.import_logs(sorted(logs.glob(f"*/{name}")), project=project)
             memory.study()
-            id = next(one.id for one in store.projects.all() if one.name == name)
-            sessions, packets = store.sessions.recent(id, 10_000), memory.packets(project=project, limit=10**6)
+            id = next(one.id for one in ProjectQueries(store).all() if one.name == name)
+            sessions, packets = SessionQueries(store).recent(id, 10_000), memory.packets(project=project, limit=10**6)
             states.update(packet.state for packet in packets)
             cases = [case for session in sessions for case in notices(store, session)]
             redone = sum(loop.is_redo for loop, _, _ in cases)
@@ -86,7 +90,7 @@ def main():
                     for one in later[:6]
                 )
                 print(words, *then, sep="\n      ")
-            tallies = store.activity.findings(id, trials.KIND)
+            tallies = FindingQueries(store).findings(id, trials.KIND)
             for agent in sorted({tally["agent"] for tally in tallies}):
                 for capability in trials.CAPABILITIES:
                     history = capabilities.records([one for one in tallies if one["agent"] == agent], capability)

@@ -21,8 +21,8 @@ from hardwon import agents
 from hardwon.agents.logfile import LogFile
 from hardwon.capture.sanitise import safe_event
 from hardwon.capture.withholding import NOTES
-from hardwon.model import Event, SessionRef, ToolCall
-from hardwon.redact import former, looks, masked
+from hardwon.core.model import Event, SessionRef, ToolCall
+from hardwon.core.redact import former, looks, masked
 from hardwon.text.plain import clean, without_marked
 
 COUNT, SEED = 10_000, 2031

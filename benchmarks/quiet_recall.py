@@ -35,7 +35,7 @@ def told(runtime, project, prompt):
     session = str(uuid.uuid4())
     payload = {"session_id": session, "cwd": str(project), "hook_event_name": "UserPromptSubmit", "prompt": prompt}
     answer = json.loads(handle("claude-code", json.dumps(payload).encode(), os.environ, time.time(), runtime) or "{}")
-    for path in runtime.memory().spool.waiting():  # so that one question cannot answer the next
+    for path in runtime.runtime().spool.waiting():  # so that one question cannot answer the next
         path.unlink()
     return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
 
@@ -51,7 +51,7 @@ def measure(memory, projects, lasting):
         runtime = InProcess(memory.config)
         runtime.catch_up = lambda call: None
         if mode == "hybrid":
-            runtime.memory().load_embedder()
+            runtime.runtime().load_embedder()
         noisy = {
             name: sum(bool(told(runtime, project, prompt)) for project in projects for prompt in prompts)
             for name, prompts in quiet.items()

@@ -19,7 +19,8 @@ from pathlib import Path
 
 import hardwon
 from benchmarks import bench
-from hardwon.model import MEMORY_KINDS
+from hardwon.capture.event_queries import EventQueries
+from hardwon.core.model import MEMORY_KINDS
 
 KEYWORDS = re.compile(r"\b(?:always|never|don['’]t|do not)\b", re.IGNORECASE)
 PARTS = {"all files": (False, True), "development files": (False,), "files held out at first": (True,)}
@@ -41,7 +42,7 @@ def learned(memory, rows):
     for status in ("active", "candidate", "superseded"):
         for one in memory.list(all_projects=True, status=status):
             if one.kind in MEMORY_KINDS and one.author == "learned":
-                events = memory.store.events.by_ids([item.event for item in one.evidence if item.event]).values()
+                events = EventQueries(memory.store).by_ids([item.event for item in one.evidence if item.event]).values()
                 texts = {key(event["text"]) for event in events if event["kind"] == "prompt"}
                 if texts:
                     found.append((one, [by_text[text] for text in sorted(texts) if text in by_text]))

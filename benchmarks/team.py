@@ -24,8 +24,8 @@ import hardwon
 from benchmarks import bench
 from benchmarks.generated import Talk, fill
 from benchmarks.hook_latency import installed_command
-from hardwon import diagnostics
-from hardwon.upkeep import worker
+from hardwon.core import diagnostics
+from hardwon.worker import control as worker
 from tests.support.commands import make_repository
 from tests.support.postgres import Cluster
 

@@ -22,7 +22,7 @@ import hardwon
 from benchmarks import bench
 from hardwon import agents
 from hardwon.agents.logfile import LogFile
-from hardwon.model import Event
+from hardwon.core.model import Event
 from hardwon.text.plain import estimate_tokens, one_line
 
 PROMPTS, CALLS, TARGET = 10, 100, 4000

@@ -14,6 +14,7 @@ from unittest.mock import patch
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
 from hardwon.results import HypothesisChange
+from tests.support.actors import as_agent, in_session
 
 DAY = 86_400
 RULE = "Never run `git push --force`; use `git push --force-with-lease`."
@@ -73,8 +74,8 @@ def fill(memory, folder, days=30, live=6):
         fact = memory.correct(old.id, "Deploys go out daily from main, with `make release`.")
     for number, verdict in enumerate(("up", "up", "down", "up")):
         with _clock(now - days * DAY / (4 + 2 * number)):
-            memory.feedback(verdict, fact.id, session=f"sample-{number}")
-    memory.remember("Refund webhooks can arrive twice, so handlers check the event id.", author="agent", project=folder)
+            in_session(memory, f"sample-{number}").feedback(verdict, fact.id)
+    as_agent(memory).remember("Refund webhooks can arrive twice, so handlers check the event id.", project=folder)
     _plan(memory, folder)
     for number in range(live):
         _play(memory, folder, number, now - 1800 - (live - 1 - number) * DAY / 3)
@@ -157,7 +158,7 @@ def _play(memory, folder, number, start):
         shell("git push --force-with-lease")
         send("Stop", last_assistant_message=f"Done: {file} now works in whole cents, and the tests pass.")
         send("SessionEnd")
-    runtime.memory().close()
+    runtime.runtime().close()
 
 
 @contextmanager

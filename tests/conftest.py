@@ -5,9 +5,10 @@ import pytest
 from hypothesis.internal.conjecture import providers
 
 import hardwon
-from hardwon.config import find_home
+from hardwon.core.config import find_home
 from tests.support import outside, stores
 from tests.support.commands import BIN, make_repository
+from tests.support.laptops import Laptop
 from tests.support.postgres import Cluster
 
 # Hypothesis also draws from the constants of whichever of our modules are loaded, so even a seeded test's examples
@@ -125,3 +126,27 @@ def real_logs(tmp_path_factory):
     with tarfile.open(outside.shared("data", "logs.tar.xz")) as archive:
         archive.extractall(folder, filter="data")
     return folder / "logs"
+
+
+@pytest.fixture
+def laptop(tmp_path, home):
+    """Makes them by name."""
+    made = []
+
+    def make(name, **options):
+        made.append(Laptop(tmp_path, name, **options))
+        return made[-1]
+
+    yield make
+    for one in made:
+        one.memory.close()
+
+
+@pytest.fixture
+def a(laptop):
+    return laptop("a")
+
+
+@pytest.fixture
+def b(laptop):
+    return laptop("b")

@@ -7,9 +7,9 @@ from dataclasses import fields
 
 import pytest
 
-from hardwon import config
 from hardwon.cli import cli
-from hardwon.config import Config
+from hardwon.core import config
+from hardwon.core.config import Config
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.examples import parsed
 from tests.support.outside import ROOT

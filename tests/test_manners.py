@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 import hardwon as package
-from hardwon.config import find_home
+from hardwon.core.config import find_home
 from tests.support.commands import hardwon
 from tests.support.embeddings import EmbeddingsServer, openai_error
 from tests.support.stories import Live, Story
@@ -57,7 +57,7 @@ def test_a_failing_service_leaves_no_vector_behind(database, project, monkeypatc
         with package.open() as memory:
             memory.remember("Invoices are rounded to whole cents")
             assert "Incorrect API key" in memory.learn().degraded
-            assert memory.store.db.value("SELECT COUNT(*) FROM vectors") == 0
+            assert memory.store.value("SELECT COUNT(*) FROM vectors") == 0
             server.script.clear()
             assert memory.learn().embedded == 1
 
@@ -69,7 +69,7 @@ def test_the_wal_shrinks_once_a_long_reader_has_gone(project):
         memory.remember("A first memory")
         with closing(sqlite3.connect(path, isolation_level=None)) as reader:
             reader.executescript("BEGIN; SELECT * FROM memories")
-            memory.store.db.execute("CREATE TABLE ballast AS SELECT zeroblob(30000000) AS data")
+            memory.store.execute("CREATE TABLE ballast AS SELECT zeroblob(30000000) AS data")
             assert path.with_suffix(".db-wal").stat().st_size > 30e6
         for text in ("A second memory", "A third memory", "A fourth memory"):
             memory.remember(text)

@@ -8,18 +8,18 @@ from pathlib import Path
 import pytest
 
 import hardwon
-from hardwon import config, files
 from hardwon.agents import windows
 from hardwon.agents.installer import Site, installers, is_hook_command
 from hardwon.agents.settings.mcp import is_server_command
 from hardwon.capture import places
+from hardwon.core import config, files
+from hardwon.core.model import Place, ToolCall
 from hardwon.gates import globs
 from hardwon.gates.exact import form
 from hardwon.gates.gate import Gate
 from hardwon.gates.rulebook import Rulebook
 from hardwon.gates.site import Site as CallSite
 from hardwon.hook.client import socket_folder
-from hardwon.model import Place, ToolCall
 from hardwon.upkeep import doctor, setup
 from tests.support.outside import ROOT
 

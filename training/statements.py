@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import bench
-from hardwon import config
-from hardwon.learning.statements.classifier import LABELS, WEIGHTS, features
-from hardwon.learning.statements.clauses import tidy
-from hardwon.learning.statements.forms import forms_of
+from hardwon.claims.grammar.classifier import LABELS, WEIGHTS, features
+from hardwon.claims.grammar.clauses import tidy
+from hardwon.claims.grammar.forms import forms_of
+from hardwon.core import config
 from hardwon.providers.embeddings import open_embedder
 
 EXAMPLES = Path(__file__).with_suffix(".txt")

@@ -40,7 +40,7 @@ def command(*arguments, **options):
 
 def assert_sound():
     with hardwon.open() as memory:
-        database = memory.store.db
+        database = memory.store
         if memory.config.database_url:
             database.execute("CREATE EXTENSION IF NOT EXISTS amcheck")
             assert database.column(
@@ -57,7 +57,7 @@ def assert_sound():
 
 def contents():
     with hardwon.open() as memory:
-        return {name: sorted(memory.store.db.tuples(query)) for name, query in _CONTENTS.items()}
+        return {name: sorted(memory.store.tuples(query)) for name, query in _CONTENTS.items()}
 
 
 def assert_same(found, expected):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.bench import BIN, ROOT
 from benchmarks.stress import checks, made_up, records
-from hardwon import config
+from hardwon.core import config
 
 _SIZE = 16 * 2**20
 _KEPT = "Webhooks must be idempotent"

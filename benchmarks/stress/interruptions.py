@@ -9,8 +9,9 @@ import sys
 import hardwon
 from benchmarks.bench import ROOT
 from benchmarks.stress import checks
-from hardwon import config
-from hardwon.store import connect, migrations
+from hardwon.core import config
+from hardwon.store import migrations
+from hardwon.store.opening import connect
 
 
 def _run(last, *arguments):

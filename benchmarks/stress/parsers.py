@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.stress import pumping
-from hardwon import agents, config, redact
+from hardwon import agents
 from hardwon.agents import patches
 from hardwon.agents.codex import mcp as codex_mcp
 from hardwon.agents.gptme import settings as gptme_config
@@ -22,32 +22,27 @@ from hardwon.agents.installer import Site as Installation
 from hardwon.agents.logfile import LogFile
 from hardwon.agents.settings.json_edit import JsonDocument
 from hardwon.agents.settings.yaml_list import YamlList
-from hardwon.capture import places, sanitise, streams
-from hardwon.compaction import answers, commands, digest, noise, recap, views
-from hardwon.continuity.experience import loops
-from hardwon.continuity.ledger import hunks, lines
-from hardwon.errors import HardwonError
-from hardwon.exchange import framing, rules_file
+from hardwon.capture import places, sanitise
+from hardwon.checkpoints import recap
+from hardwon.claims import stance
+from hardwon.claims.grammar import choices, reading
+from hardwon.core import config, redact
+from hardwon.core.errors import HardwonError
+from hardwon.core.model import Place, ToolCall
+from hardwon.exchange import framing
 from hardwon.gates import exact, generalise, hazards, lifts, sentences, typed
 from hardwon.gates.site import Site
-from hardwon.learning.beliefs import stance
-from hardwon.learning.reflection import claims
-from hardwon.learning.statements import choices, reading
-from hardwon.model import Place, ToolCall
+from hardwon.ledger import hunks, lines
+from hardwon.lessons import files as lesson_files
+from hardwon.memories import triggers
+from hardwon.outputs import answers, digest, noise, streams, views
+from hardwon.outputs import command_lines as commands
+from hardwon.reflection import batches as claims
 from hardwon.shell import script, sql
-from hardwon.text import (
-    chores,
-    entities,
-    failures,
-    lesson_files,
-    markdown,
-    passages,
-    prompts,
-    task_files,
-    terms,
-    timeframe,
-    triggers,
-)
+from hardwon.state import loops
+from hardwon.tasks import files as task_files
+from hardwon.teams import rules_file
+from hardwon.text import chores, entities, failures, markdown, passages, prompts, terms, timeframe
 from hardwon.text import commands as command_steps
 from hardwon.text.plain import clean
 

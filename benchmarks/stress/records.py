@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hardwon
-from hardwon import agents, diagnostics
+from hardwon import agents
+from hardwon.core import diagnostics
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
 from tests.support.logs import SAMPLES, TEXT_SAMPLES, sample_rows, write

@@ -11,17 +11,18 @@ from starlette.testclient import TestClient
 
 import hardwon
 from benchmarks.stress import records, stores
-from hardwon import config
-from hardwon.dashboard import app, pages
-from hardwon.dashboard.visit import Site
-from hardwon.files import write_atomically
-from hardwon.mcp import tools
+from hardwon import wiring
+from hardwon.core import config
+from hardwon.core.files import write_atomically
+from hardwon.dashboard import app
 from hardwon.mcp.asker import Request
-from hardwon.mcp.desk import Desk
+from hardwon.mcp.desk import Desk, load_tools
+from hardwon.reports import pages
+from hardwon.runtime.page import Site
 from tests.support import specimen
 
-TOOLS = list(tools.load())
-PAGES = list(app.PAGES)
+TOOLS = list(load_tools())
+PAGES = list(wiring.PAGES)
 
 _COMMANDS = ["$(touch ran)", "; touch ran", "`touch ran`", "open('ran', 'w')"]
 _WORDS = ["1", "1-2", "-", "(", "*", "30d", "refunds", "cart.py", "session-1", "turn 1", "git push -f", *_COMMANDS]
@@ -58,7 +59,7 @@ def _specimen():
     write_atomically(config.find_home() / "hardwon.db", stores.unpacked("hardwon.db"))
     with hardwon.open() as memory:
         tables = ("memories", "events", "outputs", "tasks", "threads", "sessions")
-        ids = [id for table in tables for id in memory.store.db.column(f"SELECT id FROM {table} ORDER BY id LIMIT 4")]
+        ids = [id for table in tables for id in memory.store.column(f"SELECT id FROM {table} ORDER BY id LIMIT 4")]
         odd = [value for value in records.ODD if isinstance(value, str)]
         yield memory, specimen.clone(Path("clone").absolute()), [*odd, *_WORDS, *ids]
 

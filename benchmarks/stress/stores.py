@@ -18,7 +18,7 @@ import orjson
 import hardwon
 from benchmarks.bench import ROOT
 from benchmarks.stress import records
-from hardwon.errors import HardwonError
+from hardwon.core.errors import HardwonError
 from hardwon.exchange import framing
 from hardwon.store.catalogue import EXPORTED
 from tests.support import specimen
@@ -69,7 +69,7 @@ def fuzz_store(damage, examples):
             (home / "hardwon.db").write_bytes(_damaged(sound, damage, chance))
             with hardwon.open(home) as memory:
                 memory.repair()
-                assert memory.store.db.column("PRAGMA integrity_check") == ["ok"]
+                assert memory.store.column("PRAGMA integrity_check") == ["ok"]
                 _assert_answers(memory, project)
 
 

@@ -17,10 +17,10 @@ from concurrent.futures import ThreadPoolExecutor
 import hardwon
 from benchmarks.bench import BIN
 from benchmarks.stress import checks
-from hardwon import config, interpreter
-from hardwon.files import private_folder
+from hardwon.core import config, interpreter
+from hardwon.core.files import private_folder
 from hardwon.hook import client
-from hardwon.upkeep import worker
+from hardwon.worker import control as worker
 
 _PATIENCE = 120
 
@@ -98,8 +98,8 @@ class Writers:
         with hardwon.open() as memory:
             memory.learn()
             assert not memory.spool.waiting()
-            texts = memory.store.db.column("SELECT text FROM events")
-            texts += memory.store.db.column("SELECT text FROM memories WHERE author <> 'learned'")
+            texts = memory.store.column("SELECT text FROM events")
+            texts += memory.store.column("SELECT text FROM memories WHERE author <> 'learned'")
         stored = Counter(marker for text in texts for marker in re.findall(r"marker\d+x\d+", text))
         assert not (lost := [marker for marker in self.acknowledged if not stored[marker]]), f"lost: {lost}"
         assert not (twice := [marker for marker, count in stored.items() if count > 1]), f"stored twice: {twice}"

@@ -12,7 +12,7 @@ __all__ = ["Hardwon", "HardwonError", "open"]
 TYPE_CHECKING = False  # Saves the import of `typing`.
 if TYPE_CHECKING:
     from hardwon.api import Hardwon, open
-    from hardwon.errors import HardwonError
+    from hardwon.core.errors import HardwonError
 else:
 
     def __getattr__(name: str) -> object:
@@ -20,4 +20,4 @@ else:
             raise AttributeError(f"module 'hardwon' has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module("hardwon.errors" if name == "HardwonError" else "hardwon.api"), name)
+        return getattr(import_module("hardwon.core.errors" if name == "HardwonError" else "hardwon.api"), name)

@@ -8,7 +8,7 @@ import pytest
 
 from hardwon.agents.claude_style import MOMENTS
 from hardwon.agents.installer import Site, installers, is_hook_command
-from hardwon.errors import ConfigError
+from hardwon.core.errors import ConfigError
 
 FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
 MINE = {"type": "command", "command": "notify-send 'hardwon-hook codex'"}

@@ -9,7 +9,7 @@ import pytest
 
 from hardwon.agents.gptme.settings import PLUGIN
 from hardwon.agents.installer import Site, installers
-from hardwon.errors import ConfigError
+from hardwon.core.errors import ConfigError
 from tests.support.commands import hardwon, hardwon_json
 
 PLUGINS = {

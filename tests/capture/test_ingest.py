@@ -19,7 +19,7 @@ def replay(memory, agent):
     runtime = InProcess(memory.config)
     for line in (SAMPLES / agent / "hook-payloads.jsonl").read_bytes().splitlines()[:15]:
         handle(agent, line, {}, time.time(), runtime)
-    runtime.memory().close()
+    runtime.runtime().close()
 
 
 def totals(memory):

@@ -4,8 +4,9 @@ import shutil
 import pytest
 
 from hardwon.capture import places, projects
-from hardwon.errors import InvalidInput, NotFound
-from hardwon.model import SessionRef
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.core.model import SessionRef
 from tests.support.commands import git, make_repository
 from tests.support.stories import Live, Story, everything_on_disk
 
@@ -93,7 +94,7 @@ def test_vanished_folders_group_alike_in_any_order(memory, order):
     for index in order:
         projects.ensure(memory.store, places.of_session(refs[index]))
     assert len({projects.find(memory.store, places.of_session(ref)).id for ref in refs}) == 1
-    assert len(memory.store.projects.all()) == 2
+    assert len(ProjectQueries(memory.store).all()) == 2
 
 
 def test_projects_that_prove_to_be_one_are_searched_as_one(memory, tmp_path):

@@ -1,4 +1,6 @@
-from hardwon.capture import reindex
+from hardwon.index.queries import PassageQueries
+from hardwon.memories.queries import MemoryQueries
+from hardwon.recall import reindex
 from tests.support.logs import SAMPLES, TEXT_SAMPLES
 
 _ALL = """SELECT item, project, session, role, start, stop, value, entities, terms FROM passages
@@ -13,19 +15,19 @@ def test_passages_are_rebuilt_as_they_were_first_made(memory, project):
     memory.compact("".join(f"line {number} of the build\n" for number in range(5000)), command="make")
     memory.learn()
     store = memory.store
-    before = store.db.tuples(_ALL)
+    before = store.tuples(_ALL)
     assert {row[0][0] for row in before} == set("emno")
     assert reindex.everything(store) == 0
 
-    store.passages.delete([row[0] for row in before])
+    PassageQueries(store).delete([row[0] for row in before])
     assert not memory.search("osprey")
     assert reindex.everything(store) == len({row[0] for row in before})
-    assert store.db.tuples(_ALL) == before
+    assert store.tuples(_ALL) == before
     assert memory.search("osprey")
 
 
 def test_an_item_that_is_gone_loses_its_passages(memory, project):
     id = memory.remember("Refunds go through billing").id
-    memory.store.memories.delete([id])
+    MemoryQueries(memory.store).delete([id])
     assert reindex.everything(memory.store) == 1
-    assert not memory.store.passages.of_item(id)
+    assert not PassageQueries(memory.store).of_item(id)

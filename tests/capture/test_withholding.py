@@ -3,13 +3,13 @@ import time
 
 import pytest
 
-from hardwon.capture import saved
 from hardwon.capture.sanitise import safe_event
 from hardwon.capture.withholding import CREDENTIALS, EXCLUDED
-from hardwon.errors import StoreError
+from hardwon.core.errors import StoreError
+from hardwon.core.model import Event, SessionRef, ToolCall
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
-from hardwon.model import Event, SessionRef, ToolCall
+from hardwon.outputs import saved
 from tests.support.commands import make_repository
 from tests.support.stories import Live, Story
 
@@ -34,7 +34,7 @@ def exported(memory, tmp_path):
 def send(memory, live, name, **fields):
     runtime = InProcess(memory.config)
     handle("claude-code", json.dumps(live.payload(name, **fields)).encode(), {}, time.time(), runtime)
-    runtime.memory().close()
+    runtime.runtime().close()
 
 
 @pytest.fixture

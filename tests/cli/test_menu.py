@@ -1,6 +1,4 @@
-import importlib
 import inspect
-import pkgutil
 import re
 import subprocess
 import sys
@@ -8,7 +6,6 @@ import sys
 import click
 import pytest
 
-from hardwon import cli as package
 from hardwon.cli import cli
 from tests.support.commands import hardwon
 from tests.support.examples import parsed
@@ -24,9 +21,8 @@ LEAVES = dict(leaf for name in cli.entries for leaf in leaves(cli.get_command(No
 
 
 def test_every_command_is_in_the_menu_once():
-    modules = [importlib.import_module(f"hardwon.cli.{one.name}") for one in pkgutil.iter_modules(package.__path__)]
-    written = [command.name for module in modules for command in getattr(module, "COMMANDS", [])]
-    assert sorted(entry.name for entries in cli.menu.values() for entry in entries) == sorted(written)
+    named = [(entry.name, cli.command_named(entry.name).name) for entries in cli.menu.values() for entry in entries]
+    assert named == [(name, name) for name in cli.entries]
 
 
 def test_the_examples_in_the_menu_parse_and_fit_a_terminal():
@@ -56,4 +52,4 @@ def loaded_by(*arguments):
 
 @pytest.mark.parametrize("option", ["--version", "--help"])
 def test_help_and_version_load_no_command(option):
-    assert loaded_by(option) == {"cli", "cli.exits", "cli.groups", "cli.menu", "errors"}
+    assert loaded_by(option) == {"cli", "cli.exits", "cli.groups", "core", "core.errors", "core.loading", "wiring"}

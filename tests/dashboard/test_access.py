@@ -5,9 +5,9 @@ import hashlib
 import pytest
 
 from hardwon.api import Hardwon
-from hardwon.dashboard.actions import ACTIONS
-from hardwon.dashboard.app import PAGES
-from hardwon.errors import StoreError
+from hardwon.core.errors import StoreError
+from hardwon.reports.buttons import ACTIONS
+from hardwon.wiring import PAGES
 from tests.support.dashboard import route, visiting
 
 SECRET = "The staging database is called heron"
@@ -82,7 +82,7 @@ def test_a_read_only_dashboard_has_no_buttons_and_refuses_changes(local, project
 
 
 def _everything(memory, *folders):
-    db = memory.store.db
+    db = memory.store
     listing = {
         "sqlite": "SELECT name FROM sqlite_master WHERE type = 'table'",
         "postgres": "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",

@@ -2,8 +2,10 @@
 
 import pytest
 
-from hardwon.errors import NotFound
+from hardwon.core.errors import NotFound
+from hardwon.reports.browsing import gate_standing
 from tests.support import prompts
+from tests.support.actors import as_agent
 
 PUSH = "git push -f origin main"
 
@@ -22,7 +24,7 @@ def test_accepting_editing_and_rejecting_empty_the_queue(memory, project, visito
 
 
 def test_thumbs_archiving_restoring_and_forgetting(memory, visitor):
-    fact = memory.remember("The shop sells tea", author="agent")
+    fact = as_agent(memory).remember("The shop sells tea")
     visitor.press(f"/memory/{fact.id}/up")
     raised = memory.show(fact.id).confidence
     visitor.press(f"/memory/{fact.id}/down", note="It sells coffee too")
@@ -60,11 +62,11 @@ def test_a_gate_is_lifted_restored_and_switched(memory, visitor):
 
 
 def test_confirming_makes_an_agents_gate_block(memory, visitor):
-    id = memory.remember("Never force-push to main", kind="rule", author="agent").id
+    id = as_agent(memory).remember("Never force-push to main", kind="rule").id
     memory.accept(id)
     memory.gate_off(id)
     visitor.press(f"/gate/{id}/confirm")
-    assert memory.check(PUSH).decision == "block" and memory.gate_standing(id).firm
+    assert memory.check(PUSH).decision == "block" and gate_standing(memory, id).firm
 
 
 def test_a_refused_change_names_its_cause_and_loses_nothing(memory, visitor):

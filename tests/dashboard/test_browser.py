@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from hardwon.dashboard.server import serving
 from scripts import sample_store
 from tests.support import outside, prompts
+from tests.support.actors import as_agent
 from tests.support.dashboard import route, visiting
 from tests.support.stories import Live, Story
 
@@ -137,7 +138,7 @@ def test_the_theme_follows_the_system_until_it_is_chosen(tab, go):
 @pytest.mark.full
 def test_no_page_is_wider_than_a_phone(tab, local, project):
     sample_store.fill(local, project, days=4, live=2)
-    local.remember("It is kept in " + "a_very_long_name/" * 20, author="agent")
+    as_agent(local).remember("It is kept in " + "a_very_long_name/" * 20)
     tab.set_viewport_size({"width": 360, "height": 740})
     with visiting(local) as visitor:
         widths = {}

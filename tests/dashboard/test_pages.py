@@ -5,9 +5,13 @@ from urllib.parse import quote
 
 import pytest
 
-from hardwon.dashboard.app import PAGES
+from hardwon.projects.actions import known_project
+from hardwon.reports.actions import memory_dossier
+from hardwon.reports.browsing import browse_events
 from hardwon.results import HypothesisChange
+from hardwon.wiring import PAGES
 from tests.support import prompts
+from tests.support.actors import as_agent
 from tests.support.commands import make_repository
 from tests.support.dashboard import route, visiting
 from tests.support.logs import write
@@ -58,7 +62,7 @@ def test_a_memorys_page_has_its_evidence_in_context_and_its_lineage(memory, proj
     page = visitor.open(f"/memory/{new.id}")
     assert f"Supersedes{old.text}" in page.text and "Not on holidays" in page.text
     assert f"Superseded by{new.text}" in visitor.open(f"/memory/{old.id}").text
-    points = memory.dossier(new.id).confidence
+    points = memory_dossier(memory, new.id).confidence
     assert points[-1].value == pytest.approx(memory.show(new.id).confidence, abs=0.006) != points[0].value
 
 
@@ -76,7 +80,7 @@ def test_a_command_is_tried_in_the_chosen_project_even_if_its_folder_is_gone(mem
     other = make_repository(tmp_path / "blog")
     memory.remember("Never force-push to main", kind="rule", project=other)
     memory.remember("The shop sells tea")
-    blog = memory.known_project(other).id
+    blog = known_project(memory, other).id
     other.rename(tmp_path / "elsewhere")
     with visiting(memory) as visitor:
         command = "git push -f origin main"
@@ -94,7 +98,7 @@ def test_stored_text_stays_text(memory, tmp_path, monkeypatch):
     rows = [session | step | {"time": time.time() - 9000 + number} for number, step in enumerate(steps)]
     memory.import_logs([write(tmp_path / "log.jsonl", rows)])
     (folder / "AGENTS.md").write_text(f"# Tabs {MARKUP}\n\nTabs and {MARKUP}\n")
-    fact = memory.remember(f"Tabs `{MARKUP}` {MARKUP}", tags=["<x-odd>"], author="agent")
+    fact = as_agent(memory).remember(f"Tabs `{MARKUP}` {MARKUP}", tags=["<x-odd>"])
     memory.feedback("up", fact.id, note=MARKUP)
     memory.add_gate("make clean", rule=MARKUP, instead=MARKUP)
     memory.add_task(MARKUP, next_action=MARKUP, blocker=MARKUP, depends_on=[memory.add_task(f"A {MARKUP}").id])
@@ -120,9 +124,9 @@ def test_stored_text_stays_text(memory, tmp_path, monkeypatch):
 
 
 def test_paging_reaches_every_row_once(memory, project, visitor):
-    ids = {memory.remember(f"Service {number} has its own queue", author="agent").id for number in range(65)}
+    ids = {as_agent(memory).remember(f"Service {number} has its own queue").id for number in range(65)}
     prompts.say(memory, project, 1, *(prompts.ran(f"make part{number}") for number in range(120)))
-    events = {one.id for one in memory.browse_events(page_size=500).items}
+    events = {one.id for one in browse_events(memory, page_size=500).items}
     for first, expected, count in (
         (visitor.open("/playbook", status="current", kind="fact"), ids, 3),
         (visitor.open("/review"), ids, 4),
@@ -136,7 +140,7 @@ def test_paging_reaches_every_row_once(memory, project, visitor):
         found = [one["href"].partition("?")[0].split("/")[2] for page in pages for one in page.having("data-open")]
         assert (sorted(found), len(pages)) == (sorted(expected), count)
     assert "101–120 of 120 events" in visitor.open("/events", page="9" * 30).text
-    last = memory.browse_events(page_size=1).items[0].id
+    last = browse_events(memory, page_size=1).items[0].id
     assert "101–120 of 120 steps" in visitor.open("/session", id="day-1", event=last).text
 
 

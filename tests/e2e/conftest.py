@@ -1,7 +1,7 @@
 import pytest
 
-from hardwon.config import find_home
-from hardwon.upkeep import worker
+from hardwon.core.config import find_home
+from hardwon.worker import control as worker
 from tests.rig import clients
 from tests.support.commands import git, hardwon
 

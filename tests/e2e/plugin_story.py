@@ -1,7 +1,8 @@
 """One session that OpenCode, Pi and gptme each go through, and what must be true after it."""
 
 import hardwon as api
-from hardwon.model import SessionRef
+from hardwon.capture.event_queries import EventQueries
+from hardwon.core.model import SessionRef
 from tests.support.commands import hardwon, hardwon_json
 
 RULE = "Run the migrations with make migrate, never by hand."
@@ -43,9 +44,9 @@ def stored(agent):
     """Each session's events, oldest first, as (kind, text) or (action, subject, status, exit code)."""
     hardwon("learn")
     with api.open() as memory:
-        rows = memory.store.db.rows("SELECT native_id, parent, project, ended_at FROM sessions ORDER BY started_at")
+        rows = memory.store.rows("SELECT native_id, parent, project, ended_at FROM sessions ORDER BY started_at")
         return [
-            dict(row) | {"events": [_told(event) for event in memory.store.events.of_session(key)]}
+            dict(row) | {"events": [_told(event) for event in EventQueries(memory.store).of_session(key)]}
             for row in rows
             for key in [SessionRef(agent, row["native_id"]).key]
         ]
@@ -64,7 +65,7 @@ def assert_import_adds_nothing(agent):
     assert [imported[name] for name in ("sessions", "prompts", "tool_calls", "skipped")] == [0, 0, 0, []]
     assert [sorted(one["events"], key=str) for one in stored(agent)] == [sorted(one["events"], key=str) for one in live]
     with api.open() as memory:
-        assert {row["seen"] for row in memory.store.db.rows("SELECT seen FROM events")} == {3}, "both saw everything"
+        assert {row["seen"] for row in memory.store.rows("SELECT seen FROM events")} == {3}, "both saw everything"
 
 
 def assert_whole_loop(agent, run, shop):

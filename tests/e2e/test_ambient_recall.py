@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.config import find_home
+from hardwon.core.config import find_home
 from tests.rig import clients
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.stories import Story

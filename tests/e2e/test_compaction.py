@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from hardwon.config import find_home
+from hardwon.core.config import find_home
 from hardwon.text import digests
-from tests.compaction.reports import failing_run, noise
+from tests.outputs.reports import failing_run, noise
 from tests.rig import clients, gemini, plugin_hosts
 from tests.support.commands import BIN, hardwon, hardwon_json
 

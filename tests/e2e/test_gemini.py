@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hardwon.config import find_home
+from hardwon.core.config import find_home
 from tests.rig.gemini import FULL, gemini
 from tests.support import denying_hook
 from tests.support.commands import hardwon, hardwon_json

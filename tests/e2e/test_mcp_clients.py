@@ -4,6 +4,7 @@ import pytest
 
 import hardwon
 from hardwon.mcp.server import INSTRUCTIONS
+from hardwon.told.queries import RecallQueries
 from tests.rig import clients
 from tests.support.commands import hardwon as command
 
@@ -29,5 +30,5 @@ def test_a_real_client_searches_and_remembers_as_its_session(set_up, shop, agent
         [session] = memory.sessions()
         [decision] = memory.list(kind="decision")
         assert (decision.author, decision.scope, decision.evidence[0].session) == ("agent", "project", session.session)
-        logged = [row for row in memory.store.recalls.latest(None) if row["source"] == "search"]
+        logged = [row for row in RecallQueries(memory.store).latest(None) if row["source"] == "search"]
         assert [(row["agent"], row["session"]) for row in logged] == [(agent, session.session)] * 2

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from hardwon import agents
-from hardwon.config import find_home
+from hardwon.core.config import find_home
 from tests.e2e import plugin_story as story
 from tests.rig import plugin_hosts
 from tests.support import scripted_hook

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from hardwon.config import find_home
+from hardwon.core.config import find_home
 from tests.rig import clients
 from tests.support.commands import hardwon, hardwon_json
 

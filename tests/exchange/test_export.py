@@ -8,7 +8,7 @@ import tracemalloc
 
 import pytest
 
-from hardwon.errors import BadExport, InvalidInput, NotFound
+from hardwon.core.errors import BadExport, InvalidInput, NotFound
 from hardwon.store.catalogue import DERIVED, EXPORTED, LOCAL, columns
 from tests.support import specimen
 from tests.support.commands import hardwon, hardwon_json, make_repository
@@ -19,12 +19,12 @@ from tests.support.work import asked, failed, ok
 
 def test_every_table_is_classified_once(memory):
     assert sorted([*EXPORTED, *DERIVED, *LOCAL]) == sorted(columns())
-    assert all(map(memory.store.db.has_table, columns()))
+    assert all(map(memory.store.has_table, columns()))
 
 
 def test_everything_moves_to_postgres_and_back_with_the_same_answers(a, b, laptop, postgres_url):
     specimen.fill(a.memory, a.folder)
-    assert [table for table in EXPORTED if not a.memory.store.db.value(f"SELECT COUNT(*) FROM {table}")] == []
+    assert [table for table in EXPORTED if not a.memory.store.value(f"SELECT COUNT(*) FROM {table}")] == []
     server = laptop("server", url=postgres_url)
     new = server.take(a)
     assert (new.sessions, new.prompts, new.tool_calls, new.failed_tool_calls) == (2, 3, 5, 1)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from hardwon.errors import HardwonError
+from hardwon.core.errors import HardwonError
 from hardwon.results import Triggers
 from tests.support.laptops import state
 from tests.support.stories import Live, Story, everything_on_disk
@@ -218,7 +218,7 @@ def act(side, rng, numbers):
     steps = [
         *[lambda: side.work.session(*rng.choice(SESSIONS), number=next(numbers))] * 4,
         lambda: side.remember(rng.choice(RULES), kind="rule"),
-        lambda: side.remember(rng.choice(FACTS), author=rng.choice(["user", "agent"])),
+        lambda: rng.choice([side, side.as_agent()]).remember(rng.choice(FACTS)),
         lambda: memory.archive(a_memory()),
         lambda: memory.correct(a_memory(), rng.choice(FACTS)),
         lambda: rng.choice([memory.accept, memory.reject])(a_memory()),

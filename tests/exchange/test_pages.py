@@ -1,7 +1,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from hardwon.errors import InvalidInput
+from hardwon.core.errors import InvalidInput
 from tests.support import specimen
 from tests.support.commands import hardwon_json, make_repository
 

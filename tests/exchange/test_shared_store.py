@@ -2,6 +2,7 @@
 
 import pytest
 
+from hardwon.forgetting.actions import honour_tombstones
 from hardwon.results import Triggers
 from tests.support.laptops import rows, state
 from tests.support.work import asked, ok
@@ -56,7 +57,7 @@ def test_what_was_forgotten_in_a_copy_takes_no_teammates_work_from_the_team(mine
     assert [one.session for one in theirs.memory.sessions(**theirs.here)] == ["session-2"]
     assert (theirs.texts(), merged.spared_teammates) == (["Always use pnpm here", "Prices are whole cents."], True)
     assert all(row in state(theirs) for row in before if "them@example.com" in row or "Ship the cart" in row)
-    assert theirs.memory.honour_tombstones().items == 0
+    assert honour_tombstones(theirs.memory).items == 0
 
     assert not mine.take(a, trust=True).exports[0].spared_teammates
     assert theirs.memory.stats(all_projects=True).sessions == 0
@@ -71,4 +72,4 @@ def test_a_teammates_global_memory_is_changed_by_no_export(mine, theirs, laptop)
     copy.memory.forget(id)
     mine.take(copy, trust=True)
     assert (theirs.texts(), mine.texts()) == (["I like tabs."], [])
-    assert theirs.memory.honour_tombstones().items == 0
+    assert honour_tombstones(theirs.memory).items == 0

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from hardwon.errors import NotFound
-from hardwon.upkeep.retention import DAY, Expiry
+from hardwon.core.errors import NotFound
+from hardwon.retention.expiry import DAY, Expiry
 from tests.support.laptops import state
 from tests.support.stories import everything_on_disk
 from tests.support.work import asked, ok
@@ -17,7 +17,7 @@ LOG = b"worker idle\n" * 9000 + b"deadlock in refunds\n"
 
 @pytest.fixture
 def twins(a):
-    return a.remember(KEPT), a.remember(COPY, author="agent", tags=["okapi"], session="agents-own")
+    return a.remember(KEPT), a.as_agent("agents-own").remember(COPY, tags=["okapi"])
 
 
 def test_a_tidy_and_its_undoing_travel_and_no_old_export_reverses_them(a, b, twins):

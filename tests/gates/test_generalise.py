@@ -2,8 +2,8 @@
 
 import pytest
 
+from hardwon.core.model import ToolCall
 from hardwon.gates.generalise import from_call
-from hardwon.model import ToolCall
 from tests.support.gates import ROOT, shell, site, stops, wrong
 
 # The call, the note, what the gate must stop, and what it must not.

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import hardwon as api
+from tests.support.actors import as_agent
 from tests.support.commands import git, hardwon, hardwon_json, hook, make_repository
 from tests.support.gates import Agent
 
@@ -159,7 +160,7 @@ def test_cursor_asks_in_its_shell_hook_and_one_lift_covers_all_its_hooks(local, 
 
 
 def test_gemini_gets_a_mild_warning_with_the_result(local, project):
-    local.remember("Use pnpm, never npm", kind="rule", author="agent")
+    as_agent(local).remember("Use pnpm, never npm", kind="rule")
     payload = {"session_id": "g", "cwd": str(project), "tool_name": "run_shell_command"}
     payload["tool_input"] = {"command": "npm install"}
     assert hook("gemini", payload | {"hook_event_name": "BeforeTool"}) == {}

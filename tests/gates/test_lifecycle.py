@@ -10,11 +10,12 @@ import pytest
 
 from hardwon.capture import places
 from hardwon.capture.ingest import Ingest
-from hardwon.errors import InvalidInput, NotFound
+from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.core.model import Event, SessionRef, ToolCall
 from hardwon.gates import typed
 from hardwon.gates.gate import Form, Gate, session_random
-from hardwon.model import Event, SessionRef, ToolCall
 from tests.support import mcp, outside
+from tests.support.actors import as_agent
 from tests.support.commands import git, hardwon, hardwon_json
 
 RULE = "Never force-push to main"
@@ -85,12 +86,12 @@ def test_a_gate_goes_with_its_memory(memory, project):
 
 
 def test_an_agent_can_only_warn_and_can_take_nothing_back(memory, project):
-    id = memory.remember(RULE, kind="rule", author="agent").id
+    id = as_agent(memory).remember(RULE, kind="rule").id
     memory.revise(id, retire=True)
     memory.revise(id, "Force-pushing is fine")
     for session in "abcde":
-        memory.feedback("down", id, author="agent", session=session)
-    memory.add_gate("git push --mirror", rule=RULE, author="agent")
+        as_agent(memory, session).feedback("down", id)
+    as_agent(memory).add_gate("git push --mirror", rule=RULE)
     assert decision(memory) == "warn"
     assert (memory.confirm_gate(id).state, decision(memory)) == ("block", "block")
 

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from hardwon.core.model import ToolCall
 from hardwon.gates import starter
 from hardwon.gates.sentences import compile_rule
-from hardwon.model import ToolCall
 from tests.support.gates import ROOT, stops, wrong
 
 FORCE_MAIN = ["git push -f origin main", "git push origin +main"], ["git push -f", "git push origin main"]

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.upkeep import worker as control
+from hardwon.worker import control
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def worker(home, monkeypatch):
 def path(request, database, home):
     """Runs the test once on each way to `handle`. Name it before `memory`."""
     if request.param == "worker":
-        from hardwon import config
+        from hardwon.core import config
 
         request.getfixturevalue("worker")
         control.start(config.load())

@@ -1,8 +1,11 @@
 from collections import Counter
 
-from hardwon.model import SessionRef
-from hardwon.recall import lessons, trial
+from hardwon.core.model import SessionRef
+from hardwon.lessons import snapshot as lessons
+from hardwon.lessons import trial
+from hardwon.lessons.queries import TrialQueries
 from hardwon.results import Triggers
+from tests.support.actors import as_agent
 from tests.support.commands import hardwon_json, make_repository
 from tests.support.stories import Live
 
@@ -40,7 +43,7 @@ def test_triggers_follow_a_correction_and_end_with_the_lesson(memory, project):
 
 def test_an_agent_cannot_retarget_the_users_lesson(memory, project):
     own = memory.remember("Back up first", kind="lesson", triggers=Triggers(keywords=("alembic",)))
-    again = memory.remember(own.text, kind="lesson", author="agent", triggers=Triggers(keywords=("never",)))
+    again = as_agent(memory).remember(own.text, kind="lesson", triggers=Triggers(keywords=("never",)))
     assert again.triggers == own.triggers
 
 
@@ -91,7 +94,7 @@ def test_the_trial_withholds_on_every_path_and_logs_both_arms(memory, project):
         never_due.id: (0, 0),
     }
     assert {one["verdict"] for one in report.values()} == {"too little data"}
-    assert {(row["memory"], row["source"]) for row in memory.store.trial.outcomes(None)} == set(due.items())
+    assert {(row["memory"], row["source"]) for row in TrialQueries(memory.store).outcomes(None)} == set(due.items())
 
     hardwon_json("lessons", "trial", "off")
     assert briefed.id in Live(project, withheld).starts()

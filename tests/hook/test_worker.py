@@ -12,7 +12,7 @@ import pytest
 
 import hardwon
 from hardwon.hook import client
-from hardwon.upkeep.worker import running_pid
+from hardwon.worker.control import running_pid
 from tests.support import outside
 from tests.support.commands import hardwon_json
 from tests.support.stories import Live, Story

@@ -13,8 +13,8 @@ import hardwon
 from hardwon.agents.installer import Site
 from hardwon.agents.settings.mcp import server_command
 from hardwon.capture import callers
+from hardwon.core.model import SessionRef
 from hardwon.mcp.asker import Request, identify
-from hardwon.model import SessionRef
 from tests.support import commands, mcp
 from tests.support.commands import BIN
 

@@ -9,7 +9,7 @@ from hardwon.agents.claude_code import mcp as claude_code
 from hardwon.agents.codex import mcp as codex
 from hardwon.agents.installer import Site
 from hardwon.agents.settings.mcp import server_command
-from hardwon.errors import ConfigError
+from hardwon.core.errors import ConfigError
 
 LAYOUTS = [
     '# mine\nmodel = "x"  # why\n\n[mcp_servers.other]\ncommand = "other"\n\n[tui]\ntheme = "dark"\n# the end\n',

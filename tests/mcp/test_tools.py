@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-from hardwon.mcp import pages
+from hardwon.runtime import answers as pages
 from hardwon.text.plain import estimate_tokens
+from hardwon.told.queries import RecallQueries
 from tests.support import mcp
 from tests.support.commands import hardwon, hook, make_repository
 
@@ -89,7 +90,7 @@ def test_the_running_session_is_seen_at_once_and_every_view_opens(server, memory
     assert "shares" in server.call("show", id=prompt, view="related")
     assert "Asked: Fix the rounding" in server.call("show", id="prices.py", view="history")
     assert re.search("user: Fix the rounding.*Edit prices.py", server.call("show", id="one"), re.DOTALL)
-    logged = [row for row in memory.store.recalls.latest(None, session="one") if row["source"] == "search"]
+    logged = [row for row in RecallQueries(memory.store).latest(None, session="one") if row["source"] == "search"]
     assert [(row["agent"], row["query"], row["hits"][0]["item"]) for row in logged] == [("claude-code", "", prompt)]
 
 

@@ -6,7 +6,9 @@ import time
 import pytest
 
 import hardwon
-from hardwon.errors import InvalidInput, NotFound
+from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.index.queries import PassageQueries
+from hardwon.notes.queries import NoteQueries
 from tests.support import commands
 from tests.support.commands import git, hardwon_json, make_repository
 
@@ -58,14 +60,14 @@ def test_each_agents_files_are_found_in_their_scope_and_are_no_memories(memory, 
 def test_edits_and_deletions_are_followed_by_section(memory, project, write):
     file = write(project / "CLAUDE.md", "# Tests\nRun them with tox.\n# Staging\nIt listens on port 6543.")
     [tests] = memory.search("tox")
-    passages = memory.store.passages.of_item(tests.id)
+    passages = PassageQueries(memory.store).of_item(tests.id)
     assert (tests.kind, tests.source, tests.heading, tests.session) == ("note", str(file), "Tests", None)
     assert f"{file} · Tests\nRun them with tox." in commands.hardwon("show", tests.id[:8]).stdout
     assert str(file) in commands.hardwon("search", "tox").stdout
 
     file.write_text(file.read_text().replace("6543", "7654"))
     assert texts(memory, "staging") == ["It listens on port 7654."]
-    assert memory.store.passages.of_item(tests.id) == passages
+    assert PassageQueries(memory.store).of_item(tests.id) == passages
     with pytest.raises(InvalidInput, match="no events around it"):
         memory.timeline(tests.id)
     file.unlink()
@@ -157,13 +159,13 @@ def test_the_worker_reads_notes_by_itself(project, write, monkeypatch):
     write(project / "CLAUDE.md", "Walrus")
     monkeypatch.setenv("HARDWON_WORKER", "on")
     with hardwon.open() as memory:
-        assert memory.store.notes.counted_files(None) == []
+        assert NoteQueries(memory.store).counted_files(None) == []
         memory.start_worker()
         try:
             deadline = time.monotonic() + 60
-            while not memory.store.notes.counted_files(None) and time.monotonic() < deadline:
+            while not NoteQueries(memory.store).counted_files(None) and time.monotonic() < deadline:
                 time.sleep(0.1)
-            assert [row["sections"] for row in memory.store.notes.counted_files(None)] == [1]
+            assert [row["sections"] for row in NoteQueries(memory.store).counted_files(None)] == [1]
         finally:
             memory.stop_worker()
 

@@ -3,7 +3,8 @@
 import pytest
 
 import hardwon
-from hardwon.model import SessionRef
+from hardwon.core.model import SessionRef
+from hardwon.notes.queries import NoteQueries
 from tests.support import commands
 
 FACT = "Reset the staging database with make reseed, never with dropdb."
@@ -36,7 +37,7 @@ def test_tool_hooks_read_no_notes_and_a_section_edited_since_is_not_offered(proj
     file = write(project / "CLAUDE.md", NOTE)
     hook("codex", project, "PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
     with hardwon.open() as memory:
-        assert memory.store.notes.counted_files(None) == []
+        assert NoteQueries(memory.store).counted_files(None) == []
     hook("codex", project, "SessionStart")
     file.write_text("# Staging\nIt is gone.")
     assert hook("codex", project, "UserPromptSubmit", prompt=PROMPT) == ""

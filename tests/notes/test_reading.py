@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.capture.notes import reading
+from hardwon.notes import reading
 from hardwon.text.markdown import sections
 
 DOCUMENT = """\

@@ -3,7 +3,7 @@ from email.utils import formatdate
 
 import pytest
 
-from hardwon.errors import ProviderError
+from hardwon.core.errors import ProviderError
 from hardwon.providers.http import Patience, Service, parse_url
 from tests.support.embeddings import openai_error
 from tests.support.loopback import DROP, HANG, Reply, Server

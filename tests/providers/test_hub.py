@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hardwon.config import Config
-from hardwon.errors import ProviderError
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
 from hardwon.providers.embeddings import fetch, open_embedder
 from tests.support import outside
 from tests.support.loopback import Reply, Server
@@ -66,7 +66,7 @@ def test_two_fetches_at_once_download_once(hub, config):
 
 
 def test_fetching_is_anonymous_and_stays_in_our_home(hub, home):
-    code = "from hardwon import config; from hardwon.providers.embeddings import fetch; fetch(config.load())"
+    code = "from hardwon.core import config; from hardwon.providers.embeddings import fetch; fetch(config.load())"
     environment = {**os.environ, "HARDWON_EMBEDDINGS": "local", "HF_TOKEN": "theirs", "AI_AGENT": "codex"}
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True)
     assert done.stdout + done.stderr == b""

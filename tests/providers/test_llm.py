@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.config import Config
-from hardwon.errors import ProviderError
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
 from hardwon.providers.llm import open_model
 from tests.support.llm import ScriptedModel, reply
 from tests.support.loopback import Reply

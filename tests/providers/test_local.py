@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from hardwon.config import Config
-from hardwon.errors import ProviderError
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
 from hardwon.providers.embeddings import fetch, model_name, open_embedder
 
 WEIGHTS = "onnx/model_quantized.onnx"
@@ -144,7 +144,7 @@ def test_there_is_nothing_to_fetch_for_a_folder_or_when_off(home):
 
 
 def in_new_process(folder, code):
-    start = "import sys; from hardwon import config; from hardwon.providers.embeddings import *; "
+    start = "import sys; from hardwon.core import config; from hardwon.providers.embeddings import *; "
     settings = f"c = config.Config(config.find_home(), embeddings_model={str(folder)!r}); "
     done = subprocess.run([sys.executable, "-c", start + settings + code], capture_output=True, text=True, check=True)
     return set(done.stdout.split())

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hardwon.config import Config
-from hardwon.errors import ProviderError
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
 from hardwon.providers.embeddings import fetch, model_name, open_embedder
 from tests.support.embeddings import EmbeddingsServer
 from tests.support.loopback import Reply

@@ -1,6 +1,7 @@
 import pytest
 
 from hardwon.capture import places
+from hardwon.recall.prompting import bearing_on_prompt
 from tests.support.stories import Live, Story
 
 MEMORIES = {
@@ -28,7 +29,7 @@ def test_a_small_store_answers_its_subjects_in_any_language_and_nothing_else(mod
     ids = {text: memory.remember(text).id for text in MEMORIES}
 
     def told(prompt):
-        return [one.entry.ids[0] for one in memory.ambient(prompt, places.locate(project), "")]
+        return [one.entry.ids[0] for one in bearing_on_prompt(memory, prompt, places.locate(project), "")]
 
     for text, prompts in MEMORIES.items():
         for prompt in prompts:
@@ -50,7 +51,7 @@ def test_a_fix_is_volunteered_for_its_own_error_and_not_for_any_log(mode, memory
     [fix] = memory.list(kind="fix")
 
     def is_told(prompt):
-        return fix.id in [one.entry.ids[0] for one in memory.ambient(prompt, places.locate(project), "")]
+        return fix.id in [one.entry.ids[0] for one in bearing_on_prompt(memory, prompt, places.locate(project), "")]
 
     assert is_told(f"what is this? {error}")
     assert not is_told("docker rm -f failed in the git transport stats test after the split")

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hardwon
-from hardwon.errors import InvalidInput, NotFound
-from hardwon.recall.index import cache_folder
-from hardwon.store.passages import BLOCK_SIZE
+from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.index.index import cache_folder
+from hardwon.index.queries import BLOCK_SIZE
 from hardwon.text.terms import terms
 from tests.support.stories import Story, everything_on_disk
 
@@ -134,7 +134,7 @@ def test_timeline_and_history(memory, project):
 
 def test_the_index_cache_is_used_and_can_be_lost(memory, project, home):
     first = memory.remember("The first zeppelin")
-    memory.store.db.execute("UPDATE counters SET value = :value WHERE name = 'passages'", value=2 * BLOCK_SIZE)
+    memory.store.execute("UPDATE counters SET value = :value WHERE name = 'passages'", value=2 * BLOCK_SIZE)
     second = memory.remember("A second zeppelin flies")
     for _ in range(2):
         with hardwon.open() as fresh:
@@ -166,7 +166,7 @@ def test_backfill_resumes_and_a_new_model_embeds_again(model, memory, project):
     assert total == memory.stats().embeddings.total == memory.stats().embeddings.embedded >= 2
     assert memory.learn().embedded == 0
     for table in ("passages", "vectors"):
-        memory.store.db.execute(f"UPDATE {table} SET model = 'another' WHERE model <> ''")
+        memory.store.execute(f"UPDATE {table} SET model = 'another' WHERE model <> ''")
     with hardwon.open() as fresh:
         assert fresh.search("refund", kind="prompt") == []
         assert fresh.learn().embedded > 0

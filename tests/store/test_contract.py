@@ -7,9 +7,11 @@ import sys
 import pytest
 
 import hardwon
-from hardwon import config
-from hardwon.errors import ConfigError, StoreError, StoreTooNew
-from hardwon.store import Store, connect, migrations
+from hardwon.core import config
+from hardwon.core.errors import ConfigError, StoreError, StoreTooNew
+from hardwon.memories.queries import MemoryQueries
+from hardwon.store import migrations
+from hardwon.store.opening import connect, open_store
 from tests.support.commands import hardwon as command
 from tests.support.stories import Live, Story
 
@@ -32,15 +34,17 @@ def test_many_processes_write_at_once_starting_from_nothing(database, project):
 
 
 def test_a_memory_is_not_written_without_its_evidence(memory, project):
-    row = memory.store.memories.by_ids([id := memory.remember("A first fact").id])[id]
+    row = MemoryQueries(memory.store).by_ids([id := memory.remember("A first fact").id])[id]
     with pytest.raises(StoreError):
-        memory.store.memories.save(row | {"id": "msecond"}, [{"event": "", "session": "", "at": 1.0, "quote": None}])
+        MemoryQueries(memory.store).save(
+            row | {"id": "msecond"}, [{"event": "", "session": "", "at": 1.0, "quote": None}]
+        )
     assert [one.id for one in memory.list()] == [id]
 
 
 def test_a_failed_migration_changes_nothing_and_a_good_one_keeps_the_data(memory, project, tmp_path):
     memory.remember("Kept through migrations")
-    database, step = memory.store.db, tmp_path / "next.sql"
+    database, step = memory.store, tmp_path / "next.sql"
     step.write_text("CREATE TABLE later (data BLOB); INSERT INTO nowhere VALUES (1);")
     with pytest.raises(StoreError):
         migrations.migrate(database, [*migrations.MIGRATIONS, step])
@@ -59,11 +63,11 @@ def test_migrations_are_numbered_without_gaps():
 def test_a_store_from_a_newer_version_is_refused_untouched(database, project, home):
     with hardwon.open() as memory:
         memory.remember("Written by the future")
-        memory.store.db.execute("UPDATE hardwon_schema SET version = 999")
+        memory.store.execute("UPDATE hardwon_schema SET version = 999")
     files = {path: path.read_bytes() for path in (home / "hardwon").glob("hardwon.db*")}
 
     with pytest.raises(StoreTooNew, match="Upgrade Hardwon"):
-        Store(config.load())
+        open_store(config.load())
     assert "newer Hardwon" in command("remember", "anything", code=1).stderr
     assert Live(project).starts() == ""
 
@@ -103,4 +107,4 @@ def test_a_postgres_failure_never_shows_the_password(postgres_url, monkeypatch):
 def test_a_url_of_another_database_is_named_as_the_cause(monkeypatch):
     monkeypatch.setenv("HARDWON_DATABASE_URL", "mysql://localhost/x")
     with pytest.raises(ConfigError, match="postgresql://"):
-        Store(config.load())
+        open_store(config.load())

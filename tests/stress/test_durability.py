@@ -69,6 +69,6 @@ def test_the_checks_notice_a_loss_and_damage(project):
         crowd.settle()
     with hardwon.open() as memory:
         memory.remember("Webhooks must be idempotent")
-        memory.store.db.execute("DELETE FROM passages")
+        memory.store.execute("DELETE FROM passages")
     with pytest.raises(AssertionError, match="search cannot find"):
         checks.assert_sound()

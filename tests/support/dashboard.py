@@ -8,8 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
-from hardwon.dashboard.app import PAGES
 from hardwon.dashboard.server import serving
+from hardwon.wiring import PAGES
 
 
 class Shown(HTMLParser):

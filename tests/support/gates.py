@@ -3,10 +3,10 @@
 import itertools
 import os
 
+from hardwon.core.model import Place, ToolCall
 from hardwon.gates.gate import Gate
 from hardwon.gates.rulebook import Rulebook
 from hardwon.gates.site import Site
-from hardwon.model import Place, ToolCall
 from tests.support.commands import hook
 
 ROOT = "/srv/shop"

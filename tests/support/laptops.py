@@ -1,13 +1,15 @@
 """Several homes in one test, each with its own clone, and what their stores hold."""
 
+import copy
 import io
 import json
 from dataclasses import replace
 
-from hardwon import config
 from hardwon.api import Hardwon
+from hardwon.core import config
 from hardwon.exchange import framing
 from tests.support import specimen
+from tests.support.actors import as_agent
 from tests.support.commands import make_repository
 from tests.support.work import Work
 
@@ -18,6 +20,11 @@ class Laptop:
         specimen.clone(self.folder) if remote else make_repository(self.folder)
         self.memory = Hardwon(replace(config.load(top / name / "home"), person=person, machine=name, database_url=url))
         self.here, self.work = {"project": self.folder}, Work(self.memory, self.folder)
+
+    def as_agent(self, session=""):
+        acting = copy.copy(self)
+        acting.memory = as_agent(self.memory, session)
+        return acting
 
     def export(self, **options):
         stream = io.BytesIO()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon import agents
 from hardwon.agents.logfile import Cursor, LogFile
-from hardwon.model import Event
+from hardwon.core.model import Event
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 # Every sample that is a text file, and the format that must claim it.

@@ -5,8 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hardwon.config import Config
-from hardwon.errors import ProviderError
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
 from hardwon.providers import embeddings, model_folder
 
 

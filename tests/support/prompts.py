@@ -2,7 +2,7 @@
 
 import time
 
-from hardwon.model import MEMORY_KINDS
+from hardwon.core.model import MEMORY_KINDS
 from tests.support.logs import write
 
 START, DAY = 1_750_000_000, 86_400

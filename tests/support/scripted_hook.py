@@ -9,7 +9,7 @@ import sys
 import time
 from dataclasses import replace
 
-from hardwon import config
+from hardwon.core import config
 from hardwon.hook import handle
 from hardwon.hook.advice import advise
 from hardwon.hook.fallback import InProcess

@@ -5,7 +5,10 @@ Stores made from earlier versions of `fill` are committed, so only ever add to `
 
 import time
 
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.lessons.queries import TrialQueries
 from hardwon.results import HypothesisChange, Triggers
+from tests.support.actors import as_agent
 from tests.support.commands import make_repository
 from tests.support.work import Work, asked, failed, ok, said
 
@@ -54,7 +57,7 @@ def fill(memory, folder):
     memory.remember("Tax is rounded per line.", **here)
     memory.accept(next(one.id for one in memory.list(**here) if "invoices" in one.text and one.kind == "decision"))
     for text in ("Prices include tax for all customers.", "Prices include tax for all the customers"):
-        memory.remember(text, author="agent", **here)
+        as_agent(memory).remember(text, **here)
     memory.tidy(apply=True, **here)
 
     schema = memory.add_task("Add the refunds table", state="done", **here)
@@ -64,8 +67,8 @@ def fill(memory, folder):
     memory.compact(LOG, command="tail -n 5000 worker.log", **here)
     memory.checkpoint(session="session-1", note="Before the refunds work", **here)
     memory.onboard_mark_done("session-1")
-    session = memory.store.sessions.named("session-2")[0]["id"]
-    memory.store.trial.expose(
+    session = SessionQueries(memory.store).named("session-2")[0]["id"]
+    TrialQueries(memory.store).expose(
         {"memory": lesson.id, "session": session, "withheld": 0, "source": "prompt", "at": time.time()}
     )
     memory.learn()

@@ -5,15 +5,15 @@ import shutil
 import uuid
 from dataclasses import replace
 
-from hardwon import config
-from hardwon.files import private_folder
-from hardwon.store import Store
+from hardwon.core import config
+from hardwon.core.files import private_folder
+from hardwon.store.opening import open_store
 from hardwon.store.sqlite import FILE_NAME
 from tests.support import outside
 
 
 def migrate(home, url=""):
-    Store(replace(config.load(home), database_url=url)).close()
+    open_store(replace(config.load(home), database_url=url)).close()
 
 
 def copy_sqlite(template_home, home):

@@ -14,19 +14,19 @@ _FRAME = re.compile(re.escape(zstandard.FRAME_HEADER))
 
 
 def tables(store):
-    if store.db.shared:
-        return store.db.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
-    return store.db.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+    if store.shared:
+        return store.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+    return store.column("SELECT name FROM sqlite_master WHERE type = 'table'")
 
 
 def holding(memory, marker):
     """The tables and files that hold it. "index" means that a passage has the hash of the word."""
     found, needle = set(), marker.lower().encode()
     for table in tables(memory.store):
-        for row in memory.store.db.tuples(f"SELECT * FROM {table}"):
+        for row in memory.store.tuples(f"SELECT * FROM {table}"):
             if any(_holds(value if isinstance(value, bytes) else str(value).encode(), needle) for value in row):
                 found.add(table)
-    if any(term_set(marker) & set(unpack(terms)) for terms in memory.store.db.column("SELECT terms FROM passages")):
+    if any(term_set(marker) & set(unpack(terms)) for terms in memory.store.column("SELECT terms FROM passages")):
         found.add("index")
     memory.close()  # reading a SQLite file would take this process's locks on it away
     home = memory.config.home

@@ -5,8 +5,8 @@ import os
 import psycopg
 import pytest
 
-from hardwon import config
 from hardwon.api import Hardwon
+from hardwon.core import config
 from tests.support.commands import make_repository
 from tests.support.stories import Live
 

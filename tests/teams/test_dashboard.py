@@ -1,5 +1,7 @@
 """The dashboard on a shared store."""
 
+from hardwon.projects.actions import known_project
+from tests.support.actors import as_agent
 from tests.support.dashboard import visiting
 from tests.support.stories import Live
 
@@ -8,7 +10,7 @@ def test_a_teammates_global_memories_and_recalls_are_on_no_page(join):
     first, second = join("first"), join("second")
     with first.acting() as memory:
         shared = memory.remember("Refunds live in src/refunds.py")
-        private = memory.remember("I read src/refunds.py aloud to my heron", is_global=True, author="agent")
+        private = as_agent(memory).remember("I read src/refunds.py aloud to my heron", is_global=True)
         gate = memory.remember("Never run `heronctl wipe`", kind="rule", is_global=True)
         live = Live(first.project, "theirs")
         assert "heron" in live.starts()
@@ -20,7 +22,7 @@ def test_a_teammates_global_memories_and_recalls_are_on_no_page(join):
     def seen_by(member):
         with member.acting() as memory, visiting(memory) as visitor:
             pages = visitor.crawl(each=2)
-            for project in (memory.known_project().id, "all"):
+            for project in (known_project(memory).id, "all"):
                 asked = {"q": "refunds aloud wipe", "task": "refunds aloud", "kind": "", "project": project}
                 paths = ("/", "/search", "/work/brief", "/review", "/gates", "/gates/log", "/recalls")
                 pages += [visitor.open(path, **asked) for path in paths]

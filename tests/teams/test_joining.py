@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon import config
+from hardwon.core import config
 from tests.support import stores
 from tests.support.commands import git, hardwon, hardwon_json, make_repository
 from tests.support.stories import Live, Story, everything_on_disk

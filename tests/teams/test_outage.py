@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon import diagnostics, outage
+from hardwon.core import diagnostics, outage
 from tests.support.commands import hardwon, hardwon_json, hook
 from tests.support.stories import Live
 

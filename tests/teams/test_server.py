@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 import hardwon as package
-from hardwon.errors import StoreError
+from hardwon.core.errors import StoreError
 from hardwon.store import postgres_server
 from tests.support.commands import hardwon
 from tests.support.postgres import Cluster

@@ -7,7 +7,8 @@ import time
 import psycopg
 import pytest
 
-from hardwon import diagnostics
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core import diagnostics
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.stories import Live, Story
 
@@ -189,9 +190,9 @@ def test_workers_pass_on_work_by_themselves(pair, monkeypatch):
         with other.acting():
             Live(other.project).asks("Add coupons to the basket")
         deadline = time.monotonic() + 60
-        while not me.memory.store.sessions.recent(None, 1) and time.monotonic() < deadline:
+        while not SessionQueries(me.memory.store).recent(None, 1) and time.monotonic() < deadline:
             time.sleep(0.1)
-        assert [row["received"] for row in me.memory.store.sessions.recent(None, 9)] == ["two@example.com"]
+        assert [row["received"] for row in SessionQueries(me.memory.store).recent(None, 9)] == ["two@example.com"]
     finally:
         for member in pair:
             with member.acting():

@@ -2,8 +2,9 @@ import random
 
 import pytest
 
-from hardwon.recall import server_vectors
-from hardwon.store import pgvector
+from hardwon.index import pgvector, server_vectors
+from hardwon.index.queries import PassageQueries
+from hardwon.index.vectors import vector_queries
 from tests.support.embeddings import EmbeddingsServer
 from tests.support.prompts import log
 
@@ -22,12 +23,12 @@ def talk(seed, count):
 def test_vectors_come_back_from_pgvector_as_they_went_in(join):
     member = join("one")
     store, id = member.memory.store, member.memory.remember("Any words", project=member.project).id
-    [seq], vector = store.passages.of_item(id), bytes(range(256))
+    [seq], vector = PassageQueries(store).of_item(id), bytes(range(256))
 
-    store.vectors.save("model", {seq: vector})
+    vector_queries(store).save("model", {seq: vector})
 
-    assert store.vectors.block(0, "model") == [(seq, vector)]
-    assert store.db.value("SELECT CAST(pg_typeof(vector) AS TEXT) FROM vectors") == "halfvec"
+    assert vector_queries(store).block(0, "model") == [(seq, vector)]
+    assert store.value("SELECT CAST(pg_typeof(vector) AS TEXT) FROM vectors") == "halfvec"
 
 
 def test_a_large_store_is_searched_through_the_servers_index(join, embeddings, monkeypatch):
@@ -45,15 +46,15 @@ def test_a_large_store_is_searched_through_the_servers_index(join, embeddings, m
     by_client = hits()
     monkeypatch.setattr(pgvector, "INDEX_FROM", 500)
     memory.learn()
-    monkeypatch.setattr(memory.store.vectors, "block", None)  # the client keeps no copy any more
+    monkeypatch.setattr(vector_queries(memory.store), "block", None)  # the client keeps no copy any more
     assert hits() == by_client  # few enough to be compared in full
     monkeypatch.setattr(server_vectors, "_EXACT_LIMIT", 100)
     by_index = hits()
 
     assert len(by_index & by_client) >= 0.9 * len(by_client)
     assert {project for _, _, project in by_index} == {"shop"}
-    memory.store.db.value("SELECT pg_stat_force_next_flush()")
-    assert memory.store.db.value(
+    memory.store.value("SELECT pg_stat_force_next_flush()")
+    assert memory.store.value(
         "SELECT idx_scan FROM pg_stat_user_indexes WHERE starts_with(indexrelname, 'vectors_near')"
     )
 

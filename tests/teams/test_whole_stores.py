@@ -5,7 +5,8 @@ import time
 from collections import Counter
 
 import hardwon as package
-from hardwon.learning import diary
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.journal import learn as diary
 from tests.support.commands import git, hardwon, hardwon_json
 from tests.support.prompts import log, say
 from tests.support.stories import Live
@@ -174,7 +175,7 @@ def test_workers_that_start_together_learn_each_session_once(join, monkeypatch):
 
     def learn(memory):
         memory.study()
-        left.append(len(memory.store.sessions.unlearned(time.time(), 9)))
+        left.append(len(SessionQueries(memory.store).unlearned(time.time(), 9)))
 
     threads = [threading.Thread(target=learn, args=(member.memory,)) for member in members]
     for thread in threads:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from hardwon.errors import InvalidInput
+from hardwon.core.errors import InvalidInput
 from hardwon.text.timeframe import find, parse_bound
 
 NOW = "2026-04-15T14:30"  # a Wednesday

@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 import hardwon as api
-from hardwon import diagnostics
+from hardwon.core import diagnostics
+from hardwon.told.queries import RecallQueries
 from hardwon.upkeep import launcher
 from tests.support import outside
 from tests.support.commands import hardwon, hardwon_json
@@ -46,7 +47,7 @@ def test_a_healthy_install_passes_and_the_probes_leave_nothing(database, home, m
         assert {"store", "spool", "launcher", "Claude Code: hook", "Codex: hook"} <= set(found)
         assert set(found.values()) == {"ok"}
         assert memory.stats(all_projects=True) == before
-        assert memory.store.recalls.latest(None) == []
+        assert RecallQueries(memory.store).latest(None) == []
         assert [*memory.config.home.glob("sessions/*"), *memory.config.home.glob("doctor*")] == []
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import hardwon as api
 from hardwon.agents.installer import Change
-from hardwon.errors import ConfigError
+from hardwon.core.errors import ConfigError
 from hardwon.upkeep import edits
 from tests.support.commands import BIN, hardwon, hardwon_json
 from tests.support.logs import SAMPLES

@@ -11,8 +11,8 @@ from types import ModuleType
 from typing import cast
 
 from hardwon.agents.base import Hooks, LogFormat
-from hardwon.errors import InvalidInput
-from hardwon.model import Json
+from hardwon.core.errors import InvalidInput
+from hardwon.core.model import Json
 
 # name: what people call it. The package is the name, with `_` for `-`.
 AGENTS = {

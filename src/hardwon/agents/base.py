@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
-from hardwon.model import Event, Json, SessionRef, ToolCall
+from hardwon.core.model import Event, Json, SessionRef, ToolCall
 
 if TYPE_CHECKING:
     from hardwon.agents.logfile import LogFile

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hardwon.model import digest
+from hardwon.core.model import digest
 
 _EVERYWHERE = "briefs/hardwon-global.md"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from hardwon.agents.base import Advice, HookCall, Moment
 from hardwon.agents.fields import mapping, string
-from hardwon.model import Event, Json, SessionRef, ToolCall, digest
+from hardwon.core.model import Event, Json, SessionRef, ToolCall, digest
 
 MOMENTS: dict[str, Moment] = {
     "SessionStart": "session_start",

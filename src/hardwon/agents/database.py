@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hardwon.agents.logfile import LogFile, parse_object
-from hardwon.errors import UnreadableLog
-from hardwon.model import Json, digest
+from hardwon.core.errors import UnreadableLog
+from hardwon.core.model import Json, digest
 
 _MAGIC = b"SQLite format 3\x00"
 _WAL_FLAG = slice(18, 19)

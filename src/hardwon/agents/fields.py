@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from hardwon.model import Json
+from hardwon.core.model import Json
 
 MAX_NESTING = 254  # the most that orjson writes, so whatever is read can be stored
 

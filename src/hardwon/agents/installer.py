@@ -15,8 +15,8 @@ from typing import Protocol, cast
 
 from hardwon.agents import AGENTS, part, windows
 from hardwon.agents.fields import user_home
-from hardwon.model import Json
-from hardwon.results import Check
+from hardwon.core.findings import Check
+from hardwon.core.model import Json
 
 _NEVER_FAIL = " 2>/dev/null || true"  # hosts take exit code 2 for "block this call"
 # What goes before the launcher and after the agent's name, for the hooks that Cursor runs. It appends the payload as a

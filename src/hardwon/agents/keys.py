@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from hardwon.model import digest
+from hardwon.core.model import digest
 
 _RANDOM = re.compile(r"(?=[^\W_]{0,19}\d)[^\W_]{8}|[^\W_]{20}")
 

@@ -16,8 +16,8 @@ import orjson
 
 from hardwon.agents.fields import MAX_NESTING, too_deep
 from hardwon.agents.streams import as_utf8, check_unpacked_size, decompressed
-from hardwon.errors import UnreadableLog
-from hardwon.model import Json, SessionRef
+from hardwon.core.errors import UnreadableLog
+from hardwon.core.model import Json, SessionRef
 
 MAX_LINE_BYTES = 64 * 2**20
 MAX_DOCUMENT_BYTES = 512 * 2**20

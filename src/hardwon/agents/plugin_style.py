@@ -6,7 +6,7 @@ OpenCode's also keeps a `reference`, to stand in for the result once that is old
 import json
 
 from hardwon.agents.base import Advice, HookCall
-from hardwon.model import Json
+from hardwon.core.model import Json
 from hardwon.text.plain import OPEN_MARK, marked
 
 CONTEXT_LIMIT = 40_000  # these hosts set none

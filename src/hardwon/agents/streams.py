@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from typing import IO, Any, cast
 
-from hardwon.errors import UnreadableLog
+from hardwon.core.errors import UnreadableLog
 
 MAX_UNPACKED_BYTES = 4096 * 2**20
 MAX_EXPANSION = 200  # times the packed size; real logs stay under 30

@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 from hardwon.capture import places
-from hardwon.files import write_atomically
-from hardwon.model import Json, SessionRef, digest
+from hardwon.core.files import write_atomically
+from hardwon.core.model import Json, SessionRef, digest
 
 _KEPT_SECONDS = 86_400  # a call can wait this long for the user's approval
 _GUESS_SECONDS = 120

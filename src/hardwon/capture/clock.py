@@ -7,7 +7,10 @@ the clock only as fast as it is seen to run, and what was dated in the future is
 import math
 import os
 
-from hardwon.capture import reindex
+from hardwon.capture.clock_queries import ClockQueries
+from hardwon.capture.revision_queries import RevisionQueries
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.database import Row
 
@@ -23,29 +26,29 @@ _RECENT_SESSIONS = 100
 
 def believed(store: Store, now: float, wait: float | None = None) -> float:
     """The time to delete by. It is never later than `now`."""
-    noted = store.clock.readings()
-    shown, held = noted or (min(now, store.clock.first_use() or now),) * 2
+    noted = ClockQueries(store).readings()
+    shown, held = noted or (min(now, ClockQueries(store).first_use() or now),) * 2
     step = max(0, now - shown)
     held = min(now, held + (step * _CATCHING_UP if step <= _LONGEST_STEP else DAY))
     if not noted or step >= _NOTED_EVERY:
         with store.transaction(wait):
-            store.clock.note(now, held)
+            ClockQueries(store).note(now, held)
     return held
 
 
 def redate(store: Store, now: float, wait: float | None = None) -> None:
     """Bring back all that is dated in the future, unless it is this clock that is behind."""
     horizon = now + SKEW
-    if not (times := store.clock.times_after(horizon)) or _is_behind(now, times):
+    if not (times := ClockQueries(store).times_after(horizon)) or _is_behind(now, times):
         return
     with store.transaction(wait):
-        for session in store.clock.sessions_after(horizon):
-            store.clock.redate_session(session["id"], horizon, _likely_time(store, session, now))
-            store.revisions.span(session["id"])
-        reindex.items(store, store.clock.redate_the_rest(horizon, now))
-        if (noted := store.clock.readings()) and noted[0] > horizon:
-            store.clock.note(now, min(now, noted[1]))
-            store.sessions.offer_again(None, _RECENT_SESSIONS)  # their to-dos were taken to have lapsed
+        for session in ClockQueries(store).sessions_after(horizon):
+            ClockQueries(store).redate_session(session["id"], horizon, _likely_time(store, session, now))
+            RevisionQueries(store).span(session["id"])
+        reindex.items(store, ClockQueries(store).redate_the_rest(horizon, now))
+        if (noted := ClockQueries(store).readings()) and noted[0] > horizon:
+            ClockQueries(store).note(now, min(now, noted[1]))
+            SessionQueries(store).offer_again(None, _RECENT_SESSIONS)  # their to-dos were taken to have lapsed
 
 
 def _is_behind(now: float, times: list[float]) -> bool:
@@ -57,6 +60,6 @@ def _is_behind(now: float, times: list[float]) -> bool:
 
 def _likely_time(store: Store, session: Row, now: float) -> float:
     """What hooks saw came just before what they saw next. A log of unknown age does not pass for the latest work."""
-    near = store.clock.neighbours(session, now + SKEW)
+    near = ClockQueries(store).neighbours(session, now + SKEW)
     limit = near["later_live"] if session["live_at"] else near["earlier"] or near["later"]
     return max(min(limit or now, now) - 1, near["own"] or 0)

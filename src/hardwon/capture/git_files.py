@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from hardwon.model import digest
+from hardwon.core.model import digest
 
 Setting = tuple[str, str, str, str]  # section, subsection, name, value
 

@@ -8,22 +8,27 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hardwon import agents, pauses
+from hardwon import agents
 from hardwon.agents import paths as log_paths
 from hardwon.agents.base import LogFormat, SpreadFormat
 from hardwon.agents.logfile import Cursor, LogFile
 from hardwon.capture import places, revising, rows
+from hardwon.capture.imported import Imported
 from hardwon.capture.ingest import Ingest
+from hardwon.capture.log_queries import LogQueries
 from hardwon.capture.paused import Sieve
 from hardwon.capture.sanitise import formerly_safe, safe_event, safe_session
-from hardwon.config import Config
-from hardwon.errors import NotFound, UnreadableLog
-from hardwon.identity import host_key
-from hardwon.model import Event, Place, SessionRef, digest
-from hardwon.redact import redact
-from hardwon.results import Imported, Skipped
-from hardwon.store import Store, traces
+from hardwon.core import pauses
+from hardwon.core.config import Config
+from hardwon.core.errors import NotFound, UnreadableLog
+from hardwon.core.findings import Skipped
+from hardwon.core.identity import host_key
+from hardwon.core.model import Event, Place, SessionRef, digest
+from hardwon.core.redact import redact
+from hardwon.forgetting import traces
+from hardwon.store import Store
 from hardwon.store.database import Row
+from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import clean
 
 Progress = Callable[[int, int], None]  # done, total
@@ -88,7 +93,7 @@ class Importer:
         parts = {part for each in companions.values() for part in each}
         parts |= {Path(f"{file.absolute()}-shm") for file in companions}  # not a companion, as reading changes it
         found = [
-            Pending(file, _size(file), self._stamp(file, each), self._store.logs.get(log_id(file)))
+            Pending(file, _size(file), self._stamp(file, each), LogQueries(self._store).get(log_id(file)))
             for file, each in companions.items()
             if file.absolute() not in parts
         ]
@@ -139,7 +144,9 @@ class Importer:
         self._files += 1
         self._untyped += [rows.event_id(session, "prompt", key) for session, key in log.untyped]
         # The cursor would hold the folder, branch and title that were forgotten.
-        resume = "{}" if self._store.tombstones.among(list(self._labels)) else json.dumps(asdict(log.final_cursor()))
+        resume = (
+            "{}" if TombstoneQueries(self._store).among(list(self._labels)) else json.dumps(asdict(log.final_cursor()))
+        )
         self._finished.append({"id": log_id(path), "agent": agent, "stamp": stamp, "events": events, "resume": resume})
 
     def _stamp(self, path: Path, companions: list[Path]) -> str:
@@ -177,7 +184,7 @@ class Importer:
         session = safe_session(raw)
         if raw.title and (former := formerly_safe(raw.title)) != session.title:
             labels = traces.labels(session.key, "", former)
-            if "title" in map(labels.get, self._store.tombstones.among(list(labels))):
+            if "title" in map(labels.get, TombstoneQueries(self._store).among(list(labels))):
                 return replace(session, title="")
         return session
 
@@ -196,7 +203,7 @@ class Importer:
             with self._store.transaction():
                 self._ingest.commit()
                 revising.disown(self._store, self._untyped)
-                self._store.logs.save(self._finished)
+                LogQueries(self._store).save(self._finished)
             self._finished, self._untyped = [], []
 
     def _skip(self, path: Path | str, reason: str) -> None:

@@ -3,13 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from hardwon.capture import memories, places, projects, revising, rows
+from hardwon.capture import places, projects, revising, rows
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
 from hardwon.capture.sanitise import formerly_safe
-from hardwon.model import Event, Place, SessionRef, digest
-from hardwon.store import Store, traces
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.model import Event, Place, SessionRef, digest
+from hardwon.forgetting import traces
+from hardwon.index.queries import PassageQueries, passage_rows
+from hardwon.memories import writing as memories
+from hardwon.store import Store
 from hardwon.store.database import Row
-from hardwon.store.passages import passage_rows
+from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.digests import EXPIRED_FLAG
 
 _FAILED = ("failed", "rejected")
@@ -55,7 +61,7 @@ class Ingest:
     ) -> None:
         """Report a session before its events. `filed_under` overrides the project that `place` implies."""
         if not (activity := self._pending.get((ref.agent, ref.id))):
-            stored = self._store.sessions.get(ref.key)
+            stored = SessionQueries(self._store).get(ref.key)
             if afresh and stored and place.root and ref.agent == "cursor" and not stored["live_at"]:
                 stored = None  # its folder was a guess
             known = stored if stored and stored["root"] else {"folder": places.normal(ref.folder), "root": place.root}
@@ -99,11 +105,11 @@ class Ingest:
         store, events = self._store, list(activity.events.values())
         self._use_former_prints(activity)
         prints = [event.row["fingerprint"] for event in events if event.row["fingerprint"]]
-        stored = store.events.matching(list(activity.events), prints, self._seen)
+        stored = EventQueries(store).matching(list(activity.events), prints, self._seen)
         if renamed := self._rename_namesakes(activity, stored):
-            stored = store.events.matching([*activity.events, *renamed], prints, self._seen)
-        forgotten = store.tombstones.among([activity.ref.key, *activity.events, *renamed, *prints])
-        session = store.sessions.get(activity.ref.key)
+            stored = EventQueries(store).matching([*activity.events, *renamed], prints, self._seen)
+        forgotten = TombstoneQueries(store).among([activity.ref.key, *activity.events, *renamed, *prints])
+        session = SessionQueries(store).get(activity.ref.key)
         if activity.ref.key in forgotten or not (session or events or self._seen == SEEN_IN_LOG):
             return
         events = [event for event in events if not forgotten & {event.row["id"], event.row["fingerprint"]}]
@@ -111,13 +117,13 @@ class Ingest:
         new, repeats = self._match(events, stored)
         counts["sessions"] += session is None
         session = self._save_session(activity, session, [event.row["at"] for event in new])
-        project = store.projects.get(session["project"])
+        project = ProjectQueries(store).get(session["project"])
         assert project
         improved = [better for old, event in repeats if (better := self._improved(old, event, counts))]
-        store.events.mark_seen([old for old, _ in repeats])
-        store.events.add([event.row for event in new])
-        store.passages.delete([event.row["id"] for event in improved])
-        store.passages.add(
+        EventQueries(store).mark_seen([old for old, _ in repeats])
+        EventQueries(store).add([event.row for event in new])
+        PassageQueries(store).delete([event.row["id"] for event in improved])
+        PassageQueries(store).add(
             [
                 passage
                 for row, found, *_ in new + improved
@@ -144,8 +150,8 @@ class Ingest:
         if not event.polls or not event.call:
             return event
         store = self._store
-        apart = store.events.by_ids(event.polls).values()
-        if not (store.tombstones.among(event.polls) or any(revising.has_expired(store, row) for row in apart)):
+        apart = EventQueries(store).by_ids(event.polls).values()
+        if not (TombstoneQueries(store).among(event.polls) or any(revising.has_expired(store, row) for row in apart)):
             return event
         # The upgrade makes the run from the rows that are left.
         return None if apart else rows.with_call(event.row, replace(event.call, output=""))
@@ -155,8 +161,8 @@ class Ingest:
         rows = {id: activity.events[id].row for id in activity.former_prints}
         former = {id: one for id, one in activity.former_prints.items() if one != rows[id]["fingerprint"]}
         if prints := list(former.values()):
-            known = {row["fingerprint"] for row in self._store.events.matching([], prints, self._seen)}
-            known |= self._store.tombstones.among(prints)
+            known = {row["fingerprint"] for row in EventQueries(self._store).matching([], prints, self._seen)}
+            known |= TombstoneQueries(self._store).among(prints)
             for id, one in former.items():
                 rows[id]["fingerprint"] = one if one in known else rows[id]["fingerprint"]
 
@@ -164,7 +170,7 @@ class Ingest:
         """A fork repeats an event's id and its words. Some model servers repeat only the id, in every session."""
         elsewhere = [row["id"] for row in stored if row["session"] != activity.ref.key and row["id"] in activity.events]
         renamed = []
-        for id, other in self._store.events.by_ids(elsewhere).items():
+        for id, other in EventQueries(self._store).by_ids(elsewhere).items():
             row = activity.events[id].row
             if row["at"] != other["at"] and _gist(row) != _gist(other):
                 row["id"] = "e" + digest(activity.ref.key, id)[:15]
@@ -198,8 +204,8 @@ class Ingest:
         """Store what a second report of a call adds to the first, if anything."""
         if not event.call:
             return None
-        row = self._store.events.by_ids([old["id"]])[old["id"]]
-        if not (before := self._store.events.call(row)):
+        row = EventQueries(self._store).by_ids([old["id"]])[old["id"]]
+        if not (before := EventQueries(self._store).call(row)):
             return None
         if EXPIRED_FLAG in before.input:  # its verdict was drawn from an output that must not come back
             return None
@@ -209,13 +215,13 @@ class Ingest:
         if after == before:
             return None
         better = rows.with_call(row | {"at": old["at"], "model": row["model"] or event.row["model"]}, after)
-        self._store.events.update(better.row)
+        EventQueries(self._store).update(better.row)
         counts["failed_tool_calls"] += better.row["status"] in _FAILED and row["status"] not in _FAILED
         return better
 
     def _is_unchosen(self, session: Row) -> bool:
         """Whether it is where its folder, or the lack of one, put it, and not where a person did."""
-        project = self._store.projects.get(session["project"])
+        project = ProjectQueries(self._store).get(session["project"])
         if not project or not project.root:
             return True
         return projects.find(self._store, places.of_session(SessionRef("", "", session["folder"]))) == project
@@ -228,7 +234,7 @@ class Ingest:
         is_refiled = stored and activity.root not in ("", stored["root"]) and self._is_unchosen(stored)
         if not stored or activity.filed_under or is_refiled:
             project = projects.ensure(self._store, activity.filed_under or activity.place)
-            stored = self._store.sessions.get(ref.key)  # a merge of projects may have changed it
+            stored = SessionQueries(self._store).get(ref.key)  # a merge of projects may have changed it
         times += [stored["started_at"], stored["last_at"]] if stored else []
         row = stored or {"id": ref.key, "live_at": 0, "ended_at": 0}
         moved = stored and project and stored["project"] != project.id
@@ -236,7 +242,7 @@ class Ingest:
             memories.unlearn(self._store, row)
         row |= {name: getattr(ref, name) or row.get(name, "") for name in ("branch", "title", "parent")}
         labels = traces.labels(ref.key, row["branch"], row["title"])
-        row |= {labels[tombstone]: "" for tombstone in self._store.tombstones.among(list(labels))}
+        row |= {labels[tombstone]: "" for tombstone in TombstoneQueries(self._store).among(list(labels))}
         row |= {
             "agent": ref.agent,  # a salvage may have had to make these two up
             "native_id": ref.id,
@@ -249,10 +255,10 @@ class Ingest:
             "ended_at": max(row["ended_at"], activity.ended_at),
         }
         if not stored:
-            return self._store.sessions.add(row)
-        self._store.sessions.update(row)
+            return SessionQueries(self._store).add(row)
+        SessionQueries(self._store).update(row)
         if moved and project:
-            self._store.passages.move_session(row["number"], project.number)
+            PassageQueries(self._store).move_session(row["number"], project.number)
         return row
 
 

@@ -14,12 +14,13 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
-from hardwon import interpreter
+from hardwon.capture.imported import Imported
 from hardwon.capture.importer import COUNTS, Importer, Pending, Progress
-from hardwon.config import Config
-from hardwon.model import Place
-from hardwon.results import Imported
+from hardwon.core import interpreter
+from hardwon.core.config import Config
+from hardwon.core.model import Place
 from hardwon.store import Store
+from hardwon.store.opening import open_store
 
 _BYTES_A_PROCESS = 12 * 2**20  # less is read in about the time that a process takes to start
 _MAX_PROCESSES = 4
@@ -112,6 +113,6 @@ def main() -> None:
         sys.stdout.flush()
 
     config, place, share = pickle.load(sys.stdin.buffer)
-    with closing(Store(config)) as store:
+    with closing(open_store(config)) as store:
         result = Importer(store, config, place).read(share, answer)
     answer(result)

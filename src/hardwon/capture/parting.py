@@ -8,11 +8,16 @@ import time
 from collections.abc import Collection
 from functools import cache
 
-from hardwon.capture import memories, places
-from hardwon.model import CURRENT_STATUSES, Place
+from hardwon.capture import places
+from hardwon.capture.project_queries import BIRTH, FORMER_ID, FORMER_REMOTE, PARTED, SPLIT, Project, ProjectQueries
+from hardwon.capture.regrouping_queries import RegroupingQueries
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.claims.queries import ClaimQueries
+from hardwon.core.model import CURRENT_STATUSES, Place
+from hardwon.memories import writing as memories
+from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
-from hardwon.store.projects import BIRTH, FORMER_ID, FORMER_REMOTE, PARTED, SPLIT, Project
 
 IMPORTED = "moved by import --project"
 
@@ -21,15 +26,17 @@ def take_out(store: Store, project: Project, place: Place, *, by_hand: bool, sha
     """Make a project of a clone or a folder. With `shares_rules`, it keeps a copy of all that people wrote."""
     folder = place.repository or place.root
     keys = _keys_of_folders(store, project, [folder]) | {places.folder_key(folder)}
-    left = [one for one in store.projects.folders(project.id) if places.folder_key(one) not in keys]
+    left = [one for one in ProjectQueries(store).folders(project.id) if places.folder_key(one) not in keys]
     remote = places.hosted(place.remote)
-    owner = store.projects.by_key([f"remote:{remote}"]).get(f"remote:{remote}")
+    owner = ProjectQueries(store).by_key([f"remote:{remote}"]).get(f"remote:{remote}")
     is_own = remote != project.remote and owner in (None, project)
     keys |= {f"remote:{remote}"} if remote and is_own else set()
     name = places.name_of(place if is_own or not by_hand else Place(place.root, folder, exists=place.exists))
-    id = store.projects.unused_id(f"remote:{remote}" if remote and is_own else places.folder_key(folder), *sorted(keys))
+    id = ProjectQueries(store).unused_id(
+        f"remote:{remote}" if remote and is_own else places.folder_key(folder), *sorted(keys)
+    )
     part = Project(id, 0, name, folder, remote if is_own else "", int(bool(place.repository)))
-    part = store.projects.save(part, [*keys, f"{SPLIT if by_hand else PARTED}{id} {project.id}"])
+    part = ProjectQueries(store).save(part, [*keys, f"{SPLIT if by_hand else PARTED}{id} {project.id}"])
     sessions = _sessions_in(store, project, [folder], left)
     _divide(store, project, part, sessions | keys, copies="all" if shares_rules else "doubtful")
     return part
@@ -37,23 +44,23 @@ def take_out(store: Store, project: Project, place: Place, *, by_hand: bool, sha
 
 def undo(store: Store, merge: Row) -> Project:
     """Give a merged project back what it had, and what has been done in its folders since."""
-    project = store.projects.get(merge["project"])
+    project = ProjectQueries(store).get(merge["project"])
     assert project
-    had = {item for item, origins in store.regrouping.origins(project.id).items() if merge["id"] in origins}
-    store.regrouping.drop_merge(merge["id"], project.id)
-    if part := store.projects.get(merge["id"]):  # only sessions had left it
+    had = {item for item, origins in RegroupingQueries(store).origins(project.id).items() if merge["id"] in origins}
+    RegroupingQueries(store).drop_merge(merge["id"], project.id)
+    if part := ProjectQueries(store).get(merge["id"]):  # only sessions had left it
         _divide(store, project, part, had, copies="none")
         return part
-    had |= {FORMER_ID + id for id in had} & set(store.projects.keys_of(project.id))
-    folders = [one for one in store.projects.folders(project.id) if places.folder_key(one) in had]
-    left = [one for one in store.projects.folders(project.id) if one not in folders]
+    had |= {FORMER_ID + id for id in had} & set(ProjectQueries(store).keys_of(project.id))
+    folders = [one for one in ProjectQueries(store).folders(project.id) if places.folder_key(one) in had]
+    left = [one for one in ProjectQueries(store).folders(project.id) if one not in folders]
     had |= _keys_of_folders(store, project, folders) | _sessions_in(
         store, project, folders, left, merge["last_session"]
     )
     remote = merge["remote"] if f"remote:{merge['remote']}" in had else ""
-    store.projects.drop_keys([FORMER_ID + merge["id"]])
+    ProjectQueries(store).drop_keys([FORMER_ID + merge["id"]])
     part = Project(merge["id"], 0, merge["name"], merge["root"], remote, merge["is_repository"])
-    part = store.projects.save(part, [f"{SPLIT}{part.id} {project.id}"])
+    part = ProjectQueries(store).save(part, [f"{SPLIT}{part.id} {project.id}"])
     _divide(store, project, part, had, copies="none")
     return part
 
@@ -63,7 +70,7 @@ def _keys_of_folders(store: Store, project: Project, folders: Collection[str]) -
     wanted = {*map(places.folder_key, folders), *(f"checkout:{clone}" for clone in clones)}
     return {
         key
-        for key in store.projects.keys_of(project.id)
+        for key in ProjectQueries(store).keys_of(project.id)
         if key in wanted
         or (key.startswith((BIRTH, FORMER_REMOTE)) and key.endswith(tuple(f" {one}" for one in (*clones, *folders))))
     }
@@ -80,14 +87,16 @@ def _sessions_in(store: Store, project: Project, folders: list[str], others: lis
         return next((inside[key] for key in nearest if key in inside), False)
 
     return {
-        row["id"] for row in store.regrouping.sessions(project.id) if row["number"] > after and is_theirs(row["root"])
+        row["id"]
+        for row in RegroupingQueries(store).sessions(project.id)
+        if row["number"] > after and is_theirs(row["root"])
     }
 
 
 def _divide(store: Store, project: Project, part: Project, going: set[str], copies: str) -> None:
     """`going` is the ids and keys that are known to go. `copies` is of which memories: none, doubtful or all."""
-    origins, sources = store.regrouping.origins(project.id), store.regrouping.sources(project.id)
-    rows = store.memories.by_ids(list(sources))
+    origins, sources = RegroupingQueries(store).origins(project.id), RegroupingQueries(store).sources(project.id)
+    rows = MemoryQueries(store).by_ids(list(sources))
     # For each item, whether each clone or session that it came from goes.
     sides = {}
     for item, sessions in sources.items():
@@ -97,7 +106,7 @@ def _divide(store: Store, project: Project, part: Project, going: set[str], copi
         if (successor := row["superseded_by"]) in sides and not sides[successor]:
             sides[successor] = sides[row["id"]]
     going = going | {item for item, side in sides.items() if side == {True}}
-    store.regrouping.move(going, project, part)
+    RegroupingQueries(store).move(going, project, part)
     _rest_elsewhere(store, project, part)
     for id, row in rows.items():
         is_doubtful = len(sides[id]) == 2 or (not sides[id] and copies == "doubtful")
@@ -107,10 +116,10 @@ def _divide(store: Store, project: Project, part: Project, going: set[str], copi
                 memories.set_status(store, row, "active", time.time())
         elif (is_doubtful or (copies == "all" and id not in going)) and _is_written(row):
             _copy(store, row, project if id in going else part)
-    store.regrouping.cut_ties(project.id, part.id)
+    RegroupingQueries(store).cut_ties(project.id, part.id)
     for one in (project, part):
-        store.sessions.offer_again(one.id, 1)
-        store.claims.unsettle(one.id)
+        SessionQueries(store).offer_again(one.id, 1)
+        ClaimQueries(store).unsettle(one.id)
 
 
 def _is_written(row: Row) -> bool:
@@ -120,16 +129,16 @@ def _is_written(row: Row) -> bool:
 
 def _copy(store: Store, row: Row, project: Project) -> None:
     id = memories.id_in(store, project.id, row["kind"], row["text"])
-    if not store.memories.by_ids([id]):
+    if not MemoryQueries(store).by_ids([id]):
         memories.save(store, row | {"id": id, "project": project.id}, ())
-        store.regrouping.copy_parts(row["id"], id)
+        RegroupingQueries(store).copy_parts(row["id"], id)
 
 
 def _rest_elsewhere(store: Store, project: Project, part: Project) -> None:
     """The folder or remote by which it was shown may have gone with the part."""
-    folders, remotes = store.projects.folders(project.id), store.projects.keys_of(project.id, "remote:")
+    folders, remotes = ProjectQueries(store).folders(project.id), ProjectQueries(store).keys_of(project.id, "remote:")
     root = project.root
     if places.folder_key(root) not in map(places.folder_key, folders):
         root = max(folders, key=lambda folder: places.locate(folder).exists, default=root)
     remote = project.remote if project.remote in remotes else next(iter(remotes), "")
-    store.projects.save(project._replace(root=root, remote=remote), [f"{PARTED}{project.id} {part.id}"])
+    ProjectQueries(store).save(project._replace(root=root, remote=remote), [f"{PARTED}{project.id} {part.id}"])

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from hardwon.model import Event, SessionRef
-from hardwon.pauses import Pause
+from hardwon.core.model import Event, SessionRef
+from hardwon.core.pauses import Pause
 
 
 class Sieve:

@@ -12,8 +12,8 @@ from fnmatch import fnmatch
 
 from hardwon.capture import git_files, remotes, worktrees
 from hardwon.capture.remotes import different_repositories, remote_name
-from hardwon.model import Place, SessionRef
-from hardwon.redact import redact
+from hardwon.core.model import Place, SessionRef
+from hardwon.core.redact import redact
 
 IGNORES_CASE = sys.platform in ("darwin", "win32")  # as their disks do, unless formatted otherwise
 

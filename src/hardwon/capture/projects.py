@@ -10,10 +10,12 @@ from collections.abc import Sequence
 
 from hardwon.capture import git_files, places, worktrees
 from hardwon.capture.places import ancestors, folder_key, holds_work, hosted, keys, locate
+from hardwon.capture.project_queries import BIRTH, FORMER_ID, FORMER_REMOTE, NAMED, Project, ProjectQueries
 from hardwon.capture.remotes import bare_name, different_repositories, remote_name
-from hardwon.model import Place
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.claims.queries import ClaimQueries
+from hardwon.core.model import Place
 from hardwon.store import Store
-from hardwon.store.projects import BIRTH, FORMER_ID, FORMER_REMOTE, NAMED, Project
 from hardwon.text.plain import clean
 
 BY_HAND = "merged by hand"
@@ -27,26 +29,26 @@ def find(store: Store, place: Place) -> Project | None:
 def called(store: Store, text: str) -> list[Project]:
     """The projects with this id, name or remote. An id that was merged away still names its project."""
     text = clean(text).strip()
-    known = store.projects.by_key([FORMER_ID + text, f"remote:{remote_name(text) or text.lower()}"])
-    if found := store.projects.get(text) or next(iter(known.values()), None):
+    known = ProjectQueries(store).by_key([FORMER_ID + text, f"remote:{remote_name(text) or text.lower()}"])
+    if found := ProjectQueries(store).get(text) or next(iter(known.values()), None):
         return [found]
-    alike = [one for one in store.projects.all() if one.name.casefold() == text.casefold()]
+    alike = [one for one in ProjectQueries(store).all() if one.name.casefold() == text.casefold()]
     return [one for one in alike if one.name == text] or alike
 
 
 def place_of(store: Store, id: str, root: str) -> Place:
     """A folder of the project on this disk, or else a place that only stands for it."""
-    for folder in filter(posixpath.isabs, [root, *store.projects.folders(id)]):
+    for folder in filter(posixpath.isabs, [root, *ProjectQueries(store).folders(id)]):
         if (place := locate(folder)).exists and (found := find(store, place)) and found.id == id:
             return place
-    project = store.projects.get(id)
+    project = ProjectQueries(store).get(id)
     return Place(root, remote=project.remote if project else "", exists=False, project=project.id if project else "")
 
 
 def clones(store: Store, project: str) -> list[Place]:
     """Those that are on this disk, in the folders where they were last seen."""
-    known = store.projects.keys_of(project, "checkout:")
-    found = map(locate, filter(posixpath.isabs, store.projects.folders(project) if known else ()))
+    known = ProjectQueries(store).keys_of(project, "checkout:")
+    found = map(locate, filter(posixpath.isabs, ProjectQueries(store).folders(project) if known else ()))
     return list({place.checkout: place for place in found if place.checkout in known}.values())
 
 
@@ -64,12 +66,12 @@ def ensure(store: Store, place: Place) -> Project:
             project, *others = projects
             if others:
                 merge(store, dict.fromkeys(others, "the same remote, clone or folder"), project)
-                known = store.projects.by_key(list(known))
+                known = ProjectQueries(store).by_key(list(known))
             if not place.exists and (place.project or not place.remote):
                 return project
         else:
             own = keys(place)
-            id = store.projects.unused_id(own[-2] if place.remote and len(own) > 1 else own[-1], *own)
+            id = ProjectQueries(store).unused_id(own[-2] if place.remote and len(own) > 1 else own[-1], *own)
             project = Project(id, 0, places.name_of(place), place.repository or place.root, "", 0)
         new = _new_keys(store, project, place, known)
         updated = project._replace(
@@ -77,32 +79,32 @@ def ensure(store: Store, place: Place) -> Project:
             remote=_remote(store, project, place, new, known),
             is_repository=int(bool(project.is_repository or place.repository)),
         )
-        project = store.projects.save(updated, new)
+        project = ProjectQueries(store).save(updated, new)
         if place.repository and folder_key(place.repository) not in known:
             _adopt_subfolders(store, project, place.repository)
         return project
 
 
 def merge(store: Store, reasons: dict[Project, str], target: Project) -> None:
-    store.projects.merge(reasons, target)
-    store.sessions.offer_again(target.id, 1)  # what each had learned is weighed together
-    store.claims.unsettle(target.id)
+    ProjectQueries(store).merge(reasons, target)
+    SessionQueries(store).offer_again(target.id, 1)  # what each had learned is weighed together
+    ClaimQueries(store).unsettle(target.id)
 
 
 def note_written(store: Store, project: str, place: Place, items: Sequence[str]) -> None:
     """Should its clones part, these stay with the one in which they were written."""
     if project and place.exists:
-        store.projects.note_origin(project, keys(place)[0 if place.checkout else -1], items)
+        ProjectQueries(store).note_origin(project, keys(place)[0 if place.checkout else -1], items)
 
 
 def _matches(store: Store, place: Place) -> tuple[list[Project], dict[str, Project]]:
     """The projects that this place shows to be one, the one to keep first, and the keys that were looked up."""
-    if named := place.project and store.projects.get(place.project):
+    if named := place.project and ProjectQueries(store).get(place.project):
         return [named], {}
     own = keys(place)
     above = [] if place.checkout else [folder_key(folder) for folder in ancestors(place.root)]
     former = f"{FORMER_REMOTE}{place.remote} {place.repository}"
-    known = store.projects.by_key([*own, *above, former, *_births(place)])
+    known = ProjectQueries(store).by_key([*own, *above, former, *_births(place)])
     if not place.exists and former in known:
         return [known[former]], known
     by_clone = known.get(own[0]) if place.checkout else None
@@ -111,7 +113,7 @@ def _matches(store: Store, place: Place) -> tuple[list[Project], dict[str, Proje
     if tenant and tenant not in (by_clone, by_remote) and _has_left(store, tenant, place, by_clone or by_remote):
         tenant = None
     found = list(dict.fromkeys(filter(None, [by_clone, tenant, by_remote])))
-    found = [one for one in found if not store.projects.are_split(one.id, found[0].id)]
+    found = [one for one in found if not ProjectQueries(store).are_split(one.id, found[0].id)]
     if by_clone and by_clone.remote and not hosted(place.remote):  # a remote that is a path does not outrank its own
         found = [by_clone]
     if not found and place.checkout:
@@ -132,15 +134,15 @@ def _has_left(store: Store, tenant: Project, place: Place, other: Project | None
     """Whether the project that is known by this folder is not the one that is in it now."""
     if different_repositories(tenant.remote, hosted(place.remote)):
         return True
-    was_here = bool(store.projects.keys_of(tenant.id, "checkout:"))
+    was_here = bool(ProjectQueries(store).keys_of(tenant.id, "checkout:"))
     if not place.checkout:  # a log may show that a remote moved, but not that two living clones are one
         return was_here and bool(
-            other and other.remote != tenant.remote and store.projects.keys_of(other.id, "checkout:")
+            other and other.remote != tenant.remote and ProjectQueries(store).keys_of(other.id, "checkout:")
         )
     # A clone whose remote has moved is recognised by its checkout, so this is another clone in an old folder.
     if tenant.remote and tenant.remote != place.remote:
         return was_here or bool(hosted(place.remote))
-    return was_here and bool(other and store.projects.by_key(keys(place)[:1]))
+    return was_here and bool(other and ProjectQueries(store).by_key(keys(place)[:1]))
 
 
 def _new_keys(store: Store, project: Project, place: Place, known: dict[str, Project]) -> list[str]:
@@ -165,17 +167,17 @@ def _remote(store: Store, project: Project, place: Place, new: list[str], known:
 def _follow_remote(store: Store, place: Place) -> None:
     """A known clone has a new remote. The project moves with it, unless another of its clones stays behind."""
     clone, remote = f"checkout:{place.checkout}", f"remote:{hosted(place.remote)}"
-    known = store.projects.by_key([clone, remote]) if place.checkout and hosted(place.remote) else {}
+    known = ProjectQueries(store).by_key([clone, remote]) if place.checkout and hosted(place.remote) else {}
     project, owner = known.get(clone), known.get(remote)
-    if not project or (owner and (owner == project or store.projects.are_split(project.id, owner.id))):
+    if not project or (owner and (owner == project or ProjectQueries(store).are_split(project.id, owner.id))):
         return
     staying = [
         one for one in clones(store, project.id) if one.checkout != place.checkout and one.remote != place.remote
     ]
     if not project.remote:  # it may have been cloned from a folder in which no agent has worked
-        sources = map(locate, filter(posixpath.isabs, store.projects.folders(project.id)))
+        sources = map(locate, filter(posixpath.isabs, ProjectQueries(store).folders(project.id)))
         staying += [one for one in sources if one.checkout and not one.remote]
-    if staying and not any(one["reason"] == BY_HAND for one in store.projects.merges(project.id)):
+    if staying and not any(one["reason"] == BY_HAND for one in ProjectQueries(store).merges(project.id)):
         part_from(store, project, place)
     elif project.remote and all(one.remote != project.remote for one in staying):
         leave_remote(store, project, place)
@@ -185,20 +187,22 @@ def part_from(store: Store, project: Project, place: Place) -> Project:
     """A fork, or a move to another owner or host, is still the same code, and keeps its rules."""
     from hardwon.capture import parting
 
-    left = [project.remote] if project.remote else set(store.projects.folders(project.id)) - {place.repository}
+    left = [project.remote] if project.remote else set(ProjectQueries(store).folders(project.id)) - {place.repository}
     same = bare_name(place.remote) in map(bare_name, left)
     part = parting.take_out(store, project, place, by_hand=False, shares_rules=same)
-    return store.projects.save(part, [f"{FORMER_REMOTE}{project.remote} {place.repository}"] if project.remote else [])
+    return ProjectQueries(store).save(
+        part, [f"{FORMER_REMOTE}{project.remote} {place.repository}"] if project.remote else []
+    )
 
 
 def leave_remote(store: Store, project: Project, place: Place) -> None:
     """The old remote then stands only for this clone's old logs: a new clone of a template is not this project."""
-    old = [one for one in store.projects.keys_of(project.id, "remote:") if one != place.remote]
-    store.projects.drop_keys([f"remote:{one}" for one in old])
-    store.projects.save(project._replace(remote=""), [f"{FORMER_REMOTE}{one} {place.repository}" for one in old])
+    old = [one for one in ProjectQueries(store).keys_of(project.id, "remote:") if one != place.remote]
+    ProjectQueries(store).drop_keys([f"remote:{one}" for one in old])
+    ProjectQueries(store).save(project._replace(remote=""), [f"{FORMER_REMOTE}{one} {place.repository}" for one in old])
     is_outdated = bare_name(project.name) in {*map(bare_name, old)} - {bare_name(place.remote)}
-    if is_outdated and not store.projects.by_key([NAMED + project.id]):
-        store.projects.rename(project.id, places.name_of(place))
+    if is_outdated and not ProjectQueries(store).by_key([NAMED + project.id]):
+        ProjectQueries(store).rename(project.id, places.name_of(place))
 
 
 def _births(place: Place) -> list[str]:
@@ -214,7 +218,7 @@ def _moved_here(store: Store, place: Place) -> list[Project]:
     alike = {
         project
         for birth in _births(place)
-        for project in store.projects.starting_with(birth.partition(" ")[0] + " ").values()
+        for project in ProjectQueries(store).starting_with(birth.partition(" ")[0] + " ").values()
     }
     gone = [project for project in alike if not clones(store, project.id) and not project.remote]
     return gone if len(gone) == 1 else []
@@ -224,11 +228,11 @@ def _adopt_subfolders(store: Store, project: Project, folder: str) -> None:
     """Logs can name a vanished repository's subfolder before they name its top."""
     inside = {
         other: "a folder inside it"
-        for other in store.projects.starting_with(f"{folder_key(folder)}/").values()
+        for other in ProjectQueries(store).starting_with(f"{folder_key(folder)}/").values()
         if folder_key(other.root).startswith(f"{folder_key(folder)}/") and not worktrees.is_home_or_above(folder)
         if other.id != project.id and not posixpath.exists(places.on_disk(other.root))
-        if other.remote in ("", project.remote) and not store.projects.keys_of(other.id, "checkout:")
-        if not store.projects.are_split(other.id, project.id)
+        if other.remote in ("", project.remote) and not ProjectQueries(store).keys_of(other.id, "checkout:")
+        if not ProjectQueries(store).are_split(other.id, project.id)
     }
     if inside:
         merge(store, inside, project)

@@ -6,9 +6,14 @@ Ids never change, so that a log that is read again doubles nothing, and brings b
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hardwon.capture import reindex, rows
+from hardwon.capture import rows
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.revision_queries import RevisionQueries
 from hardwon.capture.rows import Prepared
-from hardwon.model import ToolCall
+from hardwon.core.model import ToolCall
+from hardwon.index.queries import PassageQueries
+from hardwon.outputs.queries import OutputQueries
+from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text.digests import EXPIRED_FLAG
@@ -16,68 +21,68 @@ from hardwon.text.digests import EXPIRED_FLAG
 
 def disown(store: Store, keys: Sequence[str]) -> None:
     """The prompts with these ids or fingerprints were not typed."""
-    if ids := store.revisions.prompts_among(keys):
+    if ids := RevisionQueries(store).prompts_among(keys):
         with store.transaction():
-            for row in store.events.by_ids(ids).values():
+            for row in EventQueries(store).by_ids(ids).values():
                 reword(store, row | {"kind": "request"})
 
 
 def reword(store: Store, row: Row) -> None:
-    store.revisions.reword(row)
+    RevisionQueries(store).reword(row)
     reindex.items(store, [row["id"]])
 
 
 def discard(store: Store, row: Row) -> None:
     """A message that holds nobody's words. It stays, as a request, where something that was written rests on it."""
     reword(store, row | {"kind": "request"})
-    if not store.revisions.is_relied_on(row["id"]):
-        store.passages.delete([row["id"]])
-        store.events.delete([row["id"]])
+    if not RevisionQueries(store).is_relied_on(row["id"]):
+        PassageQueries(store).delete([row["id"]])
+        EventQueries(store).delete([row["id"]])
 
 
 def absorb(store: Store, run: str, polls: Sequence[str]) -> None:
     """Polls that are stored as calls of their own give way to their run."""
-    if not (polls := list(store.events.by_ids(polls))):
+    if not (polls := list(EventQueries(store).by_ids(polls))):
         return
-    store.revisions.hand_over(polls, run)
-    store.passages.delete(polls)
-    store.events.delete(polls)
-    reindex.items(store, store.outputs.of_events([run]))
+    RevisionQueries(store).hand_over(polls, run)
+    PassageQueries(store).delete(polls)
+    EventQueries(store).delete(polls)
+    reindex.items(store, OutputQueries(store).of_events([run]))
 
 
 def has_expired(store: Store, row: Row) -> bool:
-    return bool((call := store.events.call(row)) and EXPIRED_FLAG in call.input)
+    return bool((call := EventQueries(store).call(row)) and EXPIRED_FLAG in call.input)
 
 
 def recast(store: Store, row: Row, call: ToolCall) -> None:
     """Store another account of a call."""
     better = rows.with_call(row | {"text": call.subject}, call).row
-    store.events.update(better)
-    store.revisions.recast(better)
+    EventQueries(store).update(better)
+    RevisionQueries(store).recast(better)
     reindex.items(store, [row["id"]])
 
 
 def follow(store: Store, events: Sequence[Prepared]) -> None:
     """Bring what an earlier version read from a log into line with this reading of it. Outputs stay as they are."""
-    stored, redated = store.events.by_ids([event.row["id"] for event in events]), set()
+    stored, redated = EventQueries(store).by_ids([event.row["id"] for event in events]), set()
     for event in events:
         new, old = event.row, stored.get(event.row["id"])
         if not old or old["session"] != new["session"]:
             continue
         if event.is_undated and new["at"] < old["at"] and not old["seen"] & rows.SEEN_LIVE:
             old["at"] = new["at"]
-            store.events.mark_seen([old])
+            EventQueries(store).mark_seen([old])
             reindex.items(store, [old["id"]])
             redated.add(old["session"])
         moved = old["files"] != new["files"] and old["agent"] == "cursor"  # they are named from its new folder
         if event.call and (moved or any(old[name] != new[name] for name in ("action", "hidden_failure"))):
             _follow_call(store, old, event.call)
     for session in redated:
-        store.revisions.span(session)
+        RevisionQueries(store).span(session)
 
 
 def _follow_call(store: Store, old: Row, call: ToolCall) -> None:
-    if not (before := store.events.call(old)):
+    if not (before := EventQueries(store).call(old)):
         return
     if EXPIRED_FLAG in before.input:  # its verdict was drawn from an output that must not come back
         call = replace(call, input={**call.input, EXPIRED_FLAG: True}, status=before.status)

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon.capture import places, withholding
+from hardwon.capture.event_queries import pack_detail
 from hardwon.capture.sanitise import is_own
-from hardwon.model import Event, SessionRef, ToolCall, digest
+from hardwon.core.model import Event, SessionRef, ToolCall, digest
 from hardwon.store.database import Row
-from hardwon.store.events import pack_detail
 from hardwon.text import authorship, digests, failures, passages
 from hardwon.text.passages import Passage, Role
 

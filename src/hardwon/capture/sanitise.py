@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from hardwon.capture.withholding import withheld
-from hardwon.model import Event, SessionRef, ToolCall
-from hardwon.redact import redact, redact_json
+from hardwon.core.model import Event, SessionRef, ToolCall
+from hardwon.core.redact import redact, redact_json
 from hardwon.text.plain import clean, without_marked
 
 _OWN_TOOL = re.compile(r"(?:mcp_{1,2}|MCP:)?hardwon[_:.]")
@@ -28,7 +28,7 @@ def is_own(call: ToolCall) -> bool:
 
 def formerly_safe(text: str) -> str:
     """What an older store would have made of it, for its hash alone."""
-    from hardwon.redact import former
+    from hardwon.core.redact import former
 
     return former.redact(without_marked(clean(text)))
 

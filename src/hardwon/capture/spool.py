@@ -12,8 +12,8 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.files import write_atomically
-from hardwon.model import Event, Json, Place, SessionRef, ToolCall
+from hardwon.core.files import write_atomically
+from hardwon.core.model import Event, Json, Place, SessionRef, ToolCall
 
 FORMAT = 2
 

@@ -13,9 +13,9 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
 from hardwon.capture import places
-from hardwon.model import Place, ToolCall
-from hardwon.redact import MASK, files, masked, names
-from hardwon.redact.looks import compiled
+from hardwon.core.model import Place, ToolCall
+from hardwon.core.redact import MASK, files, masked, names
+from hardwon.core.redact.looks import compiled
 
 if TYPE_CHECKING:
     from hardwon.shell.invocation import Invocation
@@ -150,7 +150,10 @@ class Viewpoint:
             return False
         if len(command) > _LONGEST_PARSED:
             return any(_is_surely_file(word, folder) for word in words for folder in folders)
-        from hardwon.shell import script, touches  # the grammar is slow to load, and is seldom needed
+        from hardwon.shell import (
+            script,
+            touches,  # the grammar is slow to load, and is seldom needed
+        )
 
         for call in script.invocations(_without_loading(command)):
             if _is_discreet(call):

@@ -1,4 +1,4 @@
-"""The `hardwon` command. Each command parses, calls the API and renders."""
+"""The `hardwon` command. Each command parses, calls an action and renders."""
 
 import gc
 import os
@@ -6,15 +6,14 @@ import sys
 
 import click
 
-from hardwon import __version__
+from hardwon import __version__, wiring
 from hardwon.cli.exits import run
 from hardwon.cli.groups import Menu
-from hardwon.cli.menu import MENU
 
 
 @click.group(
     cls=Menu,
-    menu=MENU,
+    menu=wiring.COMMANDS,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="`hardwon COMMAND --help` says more. Every command takes --json, and the start of an id is enough.",
@@ -28,9 +27,7 @@ def cli(context: click.Context, json: bool, project: str | None) -> None:
     if os.environ.get("NO_COLOR"):
         context.color = False
     if not context.invoked_subcommand:
-        from hardwon.cli.status import status
-
-        context.invoke(status)
+        context.invoke(cli.command_named("status"))
 
 
 def main() -> None:

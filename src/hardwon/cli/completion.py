@@ -2,7 +2,7 @@
 
 import click
 
-from hardwon.cli.frame import Run, command
+from hardwon.runtime.command import Run, command
 
 
 @command()
@@ -21,6 +21,3 @@ def completion(run: Run, shell: str) -> None:
     assert kind
     script = kind(root.command, {}, "hardwon", "_HARDWON_COMPLETE").source()
     run.emit({"script": script}, lambda: script)
-
-
-COMMANDS: list[click.Command] = [completion]

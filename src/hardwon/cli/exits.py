@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from hardwon.errors import HardwonError
+from hardwon.core.errors import HardwonError
 
 
 def run(group: click.Group) -> NoReturn:
@@ -35,7 +35,7 @@ def run(group: click.Group) -> NoReturn:
 def _fail(code: str, message: str, status: int = 1, *, shown: bool = False) -> NoReturn:
     import json
 
-    from hardwon.redact import redact
+    from hardwon.core.redact import redact
     from hardwon.text.plain import clean, printable
 
     message = redact(clean(message))

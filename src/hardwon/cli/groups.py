@@ -1,12 +1,11 @@
 """The top of the command tree, which lists and completes commands without loading them."""
 
 from collections.abc import Mapping, Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from hardwon.cli.menu import Entry
+from hardwon.core.loading import load
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -31,20 +30,31 @@ _OTHER_WORDS = {
 }
 
 
+class Entry(NamedTuple):
+    command: str  # as the wiring names it
+    example: str
+    purpose: str
+
+    @property
+    def name(self) -> str:
+        return self.example.split()[0]
+
+
 class Menu(click.Group):
-    def __init__(self, *, menu: Mapping[str, Sequence[Entry]], **settings: Any) -> None:
+    def __init__(self, *, menu: Mapping[str, Sequence[tuple[str, str, str]]], **settings: Any) -> None:
         super().__init__(**settings)
-        self.menu = menu
-        self.entries = {entry.name: entry for entries in menu.values() for entry in entries}
+        self.menu = {heading: [Entry(*entry) for entry in entries] for heading, entries in menu.items()}
+        self.entries = {entry.name: entry for entries in self.menu.values() for entry in entries}
 
     def list_commands(self, context: click.Context) -> list[str]:
         return list(self.entries)
 
     def get_command(self, context: click.Context | None, name: str) -> click.Command | None:
-        if not (entry := self.entries.get(name)):
-            return None
-        found: list[click.Command] = import_module(f"hardwon.cli.{entry.module}").COMMANDS
-        return next(one for one in found if one.name == name)
+        return self.command_named(name) if name in self.entries else None
+
+    def command_named(self, name: str) -> click.Command:
+        found: click.Command = load(self.entries[name].command)
+        return found
 
     def resolve_command(
         self, context: click.Context, words: list[str]

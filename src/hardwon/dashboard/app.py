@@ -15,37 +15,13 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from hardwon.dashboard import actions
-from hardwon.dashboard.pages import gates, memories, overview, records, search, sessions, work
+from hardwon import wiring
+from hardwon.core.errors import HardwonError, InvalidInput, NotFound, StoreError
+from hardwon.core.loading import load
+from hardwon.core.redact import redact
 from hardwon.dashboard.templating import error_page, page
-from hardwon.dashboard.visit import ALL, Site, View, Visit
-from hardwon.errors import HardwonError, InvalidInput, NotFound, StoreError
-from hardwon.redact import redact
-
-PAGES: dict[str, Callable[..., View]] = {
-    "/": overview.overview,
-    "/errors": overview.errors,
-    "/events": records.events,
-    "/recalls": records.recalls,
-    "/savings": records.savings,
-    "/item/{id}": records.item,
-    "/search": search.search,
-    "/search/hits": search.hits,
-    "/playbook": memories.playbook,
-    "/review": memories.review,
-    "/memory/{id}": memories.memory,
-    "/gates": gates.gates,
-    "/gates/log": gates.log,
-    "/gates/verdict": gates.verdict,
-    "/gate/{id}": gates.gate,
-    "/sessions": sessions.sessions,
-    "/session": sessions.replay,
-    "/session/edits": sessions.edits,
-    "/work": work.tasks,
-    "/work/threads": work.threads,
-    "/work/capabilities": work.capabilities,
-    "/work/brief": work.brief,
-}
+from hardwon.reports import buttons as actions
+from hardwon.runtime.page import ALL, Site, View, Visit
 
 _LARGEST_FORM = 2**20
 _FAILURES = (
@@ -58,7 +34,7 @@ _FAILURES = (
 
 def application(site: Site) -> Starlette:
     routes = [
-        *(Route(path, partial(_show, site, view)) for path, view in PAGES.items()),
+        *(Route(path, partial(_show, site, load(view))) for path, view in wiring.PAGES.items()),
         Route("/{subject}/{id}/{verb}", partial(_act, site), methods=["POST"]),
         Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
     ]

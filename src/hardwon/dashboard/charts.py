@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from hardwon.results import ConfidencePoint, Interval, Span
+from hardwon.reports.records import ConfidencePoint, Interval, Span
 
 _LABELS = 5
 

@@ -11,13 +11,16 @@ from contextlib import contextmanager, suppress
 
 import uvicorn
 
-from hardwon.api import Hardwon
-from hardwon.api.core import Folder
+from hardwon.core.errors import HardwonError, InvalidInput
 from hardwon.dashboard import templating
 from hardwon.dashboard.access import Access
 from hardwon.dashboard.app import application
-from hardwon.dashboard.visit import Site
-from hardwon.errors import HardwonError, InvalidInput
+from hardwon.projects.actions import known_project
+from hardwon.reports.actions import is_behind, keep_up
+from hardwon.runtime.page import Site
+from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.search.actions import search_memory
+from hardwon.worker.actions import worker_status
 
 _HOST = "127.0.0.1"
 _LOOK_EVERY = 2.0  # seconds
@@ -25,7 +28,7 @@ _LAST_REQUESTS = 3  # seconds that they get when it is stopped
 
 
 def serve(
-    memory: Hardwon,
+    memory: Runtime,
     announce: Callable[[str], None],
     *,
     project: Folder = None,
@@ -46,11 +49,11 @@ def serve(
 
 
 @contextmanager
-def serving(memory: Hardwon, *, project: Folder = None, port: int = 0, read_only: bool = False) -> Iterator[Access]:
+def serving(memory: Runtime, *, project: Folder = None, port: int = 0, read_only: bool = False) -> Iterator[Access]:
     """In threads of this process. Pages read through a second, read-only memory, so a GET cannot change anything."""
-    with _listen(port) as listener, Hardwon(memory.config, read_only=True) as reader:
-        memory.catch_up()
-        start = memory.known_project(project)
+    with _listen(port) as listener, Runtime(memory.config, read_only=True) as reader:
+        keep_up(memory)
+        start = known_project(memory, project)
         access = Access(listener.getsockname()[1])
         site = Site(reader, None if read_only else memory, access.token, start.id if start else None)
         settings = uvicorn.Config(
@@ -88,15 +91,15 @@ def _listen(port: int) -> socket.socket:
     return listener
 
 
-def _keep_up(memory: Hardwon, reader: Hardwon, stop: threading.Event) -> None:
+def _keep_up(memory: Runtime, reader: Runtime, stop: threading.Event) -> None:
     """What hooks spool is taken in here when no worker does it. The overview's health shows any backlog."""
     with suppress(HardwonError, OSError):  # loads the index, the model and the templates before anyone waits for them
-        reader.search("warm", all_projects=True, limit=1)
+        search_memory(reader, "warm", all_projects=True, limit=1)
     templating.compile_all()
     while not stop.wait(_LOOK_EVERY):
         with suppress(HardwonError, OSError):
-            if memory.is_behind() and not memory.worker_status().running:
-                memory.catch_up()
+            if is_behind(memory) and not worker_status(memory).running:
+                keep_up(memory)
 
 
 def _open_browser(url: str) -> None:

@@ -4,11 +4,12 @@ import jinja2
 from starlette.responses import HTMLResponse
 
 from hardwon import agents
+from hardwon.core.figures import counted, minute
+from hardwon.core.model import MEMORY_KINDS
 from hardwon.dashboard import charts, wording
-from hardwon.dashboard.actions import ACTIONS
-from hardwon.dashboard.visit import View, Visit, pages_around
-from hardwon.model import MEMORY_KINDS
-from hardwon.render.figures import counted, minute
+from hardwon.reports.browsing import browse_review
+from hardwon.reports.buttons import ACTIONS
+from hardwon.runtime.page import View, Visit, pages_around
 from hardwon.text.digests import sized
 from hardwon.text.plain import one_line
 
@@ -28,7 +29,12 @@ _templates.filters |= {
     "sized": sized,
     "one_line": one_line,
 }
-_templates.globals |= {"charts": charts, "pages_around": pages_around, "WRITTEN_KINDS": MEMORY_KINDS}
+_templates.globals |= {
+    "charts": charts,
+    "browse_review": browse_review,
+    "pages_around": pages_around,
+    "WRITTEN_KINDS": MEMORY_KINDS,
+}
 
 
 def compile_all() -> None:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable
 
-from hardwon.capture import reindex
+from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE
+from hardwon.core.model import LEARNED_KINDS, Json, SessionRef
 from hardwon.exchange import codec, twins
 from hardwon.exchange.deletions import Deletions
-from hardwon.model import LEARNED_KINDS, Json, SessionRef
+from hardwon.exchange.queries import ExchangeQueries
+from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.catalogue import EXPORTED, Exported
 
@@ -58,7 +60,7 @@ class Admission:
     def _there(self, table: str, ids: set[str]) -> set[str]:
         if table == "memories" and not self._trusted:
             ids = ids & self.new_memories
-        return self._store.exchange.present(table, ids) - self._deletions.among(ids)
+        return ExchangeQueries(self._store).present(table, ids) - self._deletions.among(ids)
 
     def _events(self, rows: list[Json]) -> list[Json]:
         """Twins are merged under the hook's id."""
@@ -72,8 +74,8 @@ class Admission:
                 admitted.append(row)
             elif self._trusted and row["seen"] & SEEN_LIVE and not twin["seen"] & SEEN_LIVE:
                 renamed = codec.plain(table, twin) | {"id": row["id"], "alias": twin["id"]}
-                store.exchange.save(table, [codec.stored(table, renamed)])
-                store.exchange.hand_on_event(twin["id"], row["id"])
+                ExchangeQueries(store).save(table, [codec.stored(table, renamed)])
+                ExchangeQueries(store).hand_on_event(twin["id"], row["id"])
                 reindex.items(store, [twin["id"], row["id"]])
                 admitted.append(row)
             else:
@@ -92,7 +94,7 @@ class Admission:
         for quote in (quote for row in rows for quote in row["evidence"]):
             quote["event"] = self._renamed.get(quote["event"], quote["event"])
         there = self._there("events", {one["event"] for row in rows for one in (*row["evidence"], *row["weighed"])})
-        known, admitted = self._store.exchange.present("memories", [row["id"] for row in rows]), []
+        known, admitted = ExchangeQueries(self._store).present("memories", [row["id"] for row in rows]), []
         for row in rows:
             evidence = [quote for quote in row["evidence"] if not quote["event"] or quote["event"] in there]
             if len(evidence) < len(row["evidence"]):
@@ -103,7 +105,7 @@ class Admission:
                     continue
                 if not evidence and row["id"] not in known:
                     continue
-            if not row["project"] and self._trusted and self._store.db.is_teammates(row):
+            if not row["project"] and self._trusted and self._store.is_teammates(row):
                 self.strangers.add(row["person"])
             elif row["project"] or self._trusted:
                 weighed = [one for one in row["weighed"] if one["event"] in there]
@@ -116,7 +118,7 @@ class Admission:
         return [row if row["memory"] in there else row | {"memory": None} for row in rows]
 
     def _gate_log(self, rows: list[Json]) -> list[Json]:
-        gates = self._store.exchange.present("gates", {row["gate"] for row in rows} - {None})
+        gates = ExchangeQueries(self._store).present("gates", {row["gate"] for row in rows} - {None})
         rows = [row for row in rows if row["gate"] is None or row["gate"] in gates]
         keys = {row["id"]: SessionRef(row["agent"], row["session"]).key for row in rows}
         gone = self._deletions.among(set(keys.values()))
@@ -130,11 +132,11 @@ class Admission:
         """A thumb on a call decides what a gate may count as ordinary work, so a stranger's stays with their calls."""
         if self._trusted:
             return rows
-        events = self._store.events.by_ids([row["event"] for row in rows if row["event"]])
+        events = EventQueries(self._store).by_ids([row["event"] for row in rows if row["event"]])
         return [row for row in rows if not row["event"] or events[row["event"]]["person"] != self._store.person]
 
     def _reflections(self, rows: list[Json]) -> list[Json]:
-        events = self._store.events.by_ids([row["through"] for row in rows])
+        events = EventQueries(self._store).by_ids([row["through"] for row in rows])
         return [row | {"through": events[row["through"]]["seq"]} for row in rows if row["through"] in events]
 
     def _changes(self, rows: list[Json]) -> list[Json]:

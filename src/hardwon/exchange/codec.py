@@ -9,14 +9,14 @@ from typing import Any
 import orjson
 import zstandard
 
-from hardwon.exchange.rules_file import Rule
+from hardwon.capture.event_queries import pack_detail
+from hardwon.core.model import EVENT_KINDS, MEMORY_STATUSES, Json, ToolCall
 from hardwon.gates.gate import Form
-from hardwon.model import EVENT_KINDS, MEMORY_STATUSES, Json, ToolCall
-from hardwon.results import TASK_STATES, THREAD_STATES
+from hardwon.memories import triggers
 from hardwon.store.catalogue import EXPORTED, Column, Exported, parts, travelling
 from hardwon.store.database import Row
-from hardwon.store.events import pack_detail
-from hardwon.text import triggers
+from hardwon.tasks.records import TASK_STATES, THREAD_STATES
+from hardwon.teams.rules_file import Rule
 
 _ID = re.compile(r"[a-z][a-z0-9]{5,40}")  # some become parts of file names
 _NAMED_BY_ID = ("projects", "sessions", "events", "outputs", "memories", "tasks", "threads")

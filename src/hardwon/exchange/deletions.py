@@ -7,14 +7,18 @@ and what the other holds of the id is from an earlier life.
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from hardwon.capture import memories
+from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.rows import SEEN_IN_LOG
+from hardwon.core.model import Json
+from hardwon.exchange.queries import ExchangeQueries
 from hardwon.exchange.teammates import Teammates
-from hardwon.model import Json
-from hardwon.store import Store, traces
+from hardwon.forgetting import leftovers, selection, traces
+from hardwon.forgetting.erasing import Eraser
+from hardwon.memories import writing as memories
+from hardwon.store import Store
 from hardwon.store.catalogue import EXPORTED
-from hardwon.upkeep.forgetting import leftovers, selection
-from hardwon.upkeep.forgetting.erasing import Eraser
+from hardwon.store.tombstones import TombstoneQueries
+from hardwon.told.queries import RecallQueries
 
 _COUNTED = ("session", "event", "memory", "output", "note", "task", "thread", "checkpoint")
 
@@ -23,7 +27,7 @@ class Deletions:
     def __init__(self, store: Store, now: float, *, trusted: bool, everyone: bool) -> None:
         self._store, self._trusted, self._everyone = store, trusted, everyone
         self._teammates = Teammates(store)
-        self._ours, self._theirs = store.exchange.revivals(), dict[str, int]()
+        self._ours, self._theirs = ExchangeQueries(store).revivals(), dict[str, int]()
         self._eraser, self._chosen = Eraser(store, now), selection.Selection()
         self.are_due = False
         self.has_spared = False  # whether any would have taken a teammate's work
@@ -37,30 +41,30 @@ class Deletions:
         self._theirs |= {row["id"]: row["times"] for row in rows}
         if ahead := self._allowed([row for row in rows if row["times"] > self._ours.get(row["id"], 0)]):
             ids = [row["id"] for row in ahead]
-            store.exchange.save(EXPORTED["revivals"], ahead)
-            store.exchange.unlink_claims(ids)
-            store.recalls.delete_quoting(ids)
+            ExchangeQueries(store).save(EXPORTED["revivals"], ahead)
+            ExchangeQueries(store).unlink_claims(ids)
+            RecallQueries(store).delete_quoting(ids)
             memories.withdraw(store, ids)
             for table in ("forgotten", "tasks", "threads"):
-                store.exchange.delete(table, "id", ids)
+                ExchangeQueries(store).delete(table, "id", ids)
 
     def take_tombstones(self, rows: Sequence[Json]) -> None:
-        known = self._store.tombstones.among([row["id"] for row in rows])
+        known = TombstoneQueries(self._store).among([row["id"] for row in rows])
         if new := self._allowed([row for row in rows if not (row["id"] in known or self._is_outlived(row["id"]))]):
-            self._store.exchange.save(EXPORTED["forgotten"], new)
+            ExchangeQueries(self._store).save(EXPORTED["forgotten"], new)
             self.are_due = True
 
     def among(self, ids: Collection[str]) -> set[str]:
         """Those whose rows in this export must not come in."""
         private = self._teammates.private.intersection(ids)
-        return self._store.tombstones.among(list(ids)) | set(filter(self._is_outlived, ids)) | private
+        return TombstoneQueries(self._store).among(list(ids)) | set(filter(self._is_outlived, ids)) | private
 
     def without_wiped(self, table: str, rows: list[Json]) -> list[Json]:
         """`forget` also wipes quotes, titles and notes out of rows that stay."""
         if not (holder := traces.HOLDERS.get(table)) or holder.fate not in ("blank", "delete"):
             return rows
         cells = [selection.cells_of(table, row) for row in rows]
-        gone = self._store.tombstones.among([cell.tombstone for some in cells for cell in some])
+        gone = TombstoneQueries(self._store).among([cell.tombstone for some in cells for cell in some])
         blanks = [{cell.column: "" for cell in some if cell.tombstone in gone} for some in cells]
         return [row | blank for row, blank in zip(rows, blanks, strict=True) if holder.fate == "blank" or not blank]
 
@@ -69,11 +73,11 @@ class Deletions:
         store = self._store
         self._chosen = selection.of_tombstones(store) if self.are_due else self._chosen
         # A fingerprint's tombstone is for a log's report of a hook's event, and not for the same words at another time.
-        for id, row in store.events.by_ids(list(self._chosen.ids["event"])).items():
-            if row["seen"] != SEEN_IN_LOG and not store.tombstones.among([id, row["alias"] or id]):
+        for id, row in EventQueries(store).by_ids(list(self._chosen.ids["event"])).items():
+            if row["seen"] != SEEN_IN_LOG and not TombstoneQueries(store).among([id, row["alias"] or id]):
                 self._chosen.ids["event"].remove(id)
         # Claims have tombstones of their own. Without those, the memory only lost its evidence there.
-        store.exchange.unlink_claims(self._chosen.ids["memory"])
+        ExchangeQueries(store).unlink_claims(self._chosen.ids["memory"])
         if self._chosen:
             self._eraser.erase(self._chosen)
 
@@ -81,7 +85,7 @@ class Deletions:
         """Once the merge has been committed. Returns whether anything had been deleted."""
         if self._chosen:
             leftovers.clear(self._store, home, self._chosen, self._eraser)
-            self._store.db.scrub()
+            self._store.scrub()
         return bool(self._chosen)
 
     def _allowed(self, rows: list[Json]) -> list[Json]:

@@ -14,8 +14,8 @@ from typing import IO
 import orjson
 
 from hardwon.agents.streams import as_utf8, decompressed
-from hardwon.errors import BadExport, UnreadableLog
-from hardwon.model import Json
+from hardwon.core.errors import BadExport, UnreadableLog
+from hardwon.core.model import Json
 from hardwon.store.migrations import MIGRATIONS
 
 FORMAT = 1  # raise it when the lines change. New tables and columns raise `schema` by themselves

@@ -4,17 +4,30 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from hardwon.capture import memories, places, reindex
-from hardwon.continuity.tasks import changes
-from hardwon.errors import BadExport
+from hardwon.capture import places
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.claims.queries import ClaimQueries
+from hardwon.core.errors import BadExport
+from hardwon.core.model import DIARY, Json
 from hardwon.exchange import codec, projects, remasking, twins, versions
 from hardwon.exchange.admitting import Admission
 from hardwon.exchange.deletions import Deletions
-from hardwon.model import DIARY, Json
+from hardwon.exchange.queries import ExchangeQueries
+from hardwon.forgetting.traces import TraceQueries
+from hardwon.index.queries import PassageQueries
+from hardwon.memories import writing as memories
+from hardwon.memories.queries import MemoryQueries
+from hardwon.recall import reindex
+from hardwon.retention.queries import RetentionQueries
 from hardwon.store import Store
 from hardwon.store.catalogue import EXPORTED, Exported, parts
 from hardwon.store.database import Row
-from hardwon.store.table import lines
+from hardwon.store.queries import lines
+from hardwon.store.tombstones import TombstoneQueries
+from hardwon.tasks import changes
+from hardwon.tasks.queries import TaskQueries
 from hardwon.text.digests import EXPIRED_FLAG
 
 Change = tuple[Json | None, Json]  # a row as it was, if it was there, and as it is now
@@ -62,7 +75,7 @@ class Merge:
                     self._take_project(row)
             elif table.name == "output_chunks":  # an output never changes
                 wanted = self._masked(table, [row for row in rows if row["output"] in self._new_outputs])
-                self._store.exchange.save(table, [codec.stored(table, row) for row in wanted])
+                ExchangeQueries(self._store).save(table, [codec.stored(table, row) for row in wanted])
             else:
                 self._follow(
                     table.name, self._written(table, self._masked(table, self._admission.admitted(table, rows)))
@@ -71,7 +84,7 @@ class Merge:
 
     def changed_memories(self) -> int:
         """To be asked after learning, which undoes what an old export said of its own memories."""
-        now = self._store.memories.by_ids(list(self._before))
+        now = MemoryQueries(self._store).by_ids(list(self._before))
         return sum(row["kind"] != DIARY and _gist(row) != self._before[id] for id, row in now.items())
 
     def _masked(self, table: Exported, rows: list[Json]) -> list[Json]:
@@ -81,16 +94,16 @@ class Merge:
         if places.is_excluded(projects.place_of(row), "", self._exclude):
             self.excluded.append(row["name"])
             return
-        store, known, before = self._store, self._admission.projects, self._store.projects.keys()
+        store, known, before = self._store, self._admission.projects, ProjectQueries(self._store).keys()
         project = projects.adopt(store, row, self._chosen, trusted=self._trusted)
-        former = store.projects.former_ids(project.id)
+        former = ProjectQueries(store).former_ids(project.id)
         known |= {theirs: project.id for theirs, ours in known.items() if ours in former} | {row["id"]: project.id}
-        if former and before != store.projects.keys():  # what was learned under either id is weighed together
-            self._changed_sessions.update(store.exchange.sessions_of(project.id))
+        if former and before != ProjectQueries(store).keys():  # what was learned under either id is weighed together
+            self._changed_sessions.update(ExchangeQueries(store).sessions_of(project.id))
             self._changed_projects.add(project.id)
 
     def _written(self, table: Exported, rows: list[Json]) -> list[Change]:
-        exchange, first = self._store.exchange, table.key[0]
+        exchange, first = ExchangeQueries(self._store), table.key[0]
         found = exchange.with_parts(table, exchange.having(table.name, first, {row[first] for row in rows}))
         stored = {_key(table, row): row for row in found}
         written: list[Change] = []
@@ -133,8 +146,8 @@ class Merge:
             self._before |= {row["id"]: old and _gist(old) for old, row in written}
             self._admission.new_memories.update(row["id"] for row in new)
         elif table == "claims":  # a prompt that was read here is read again: a better reading may have dropped one
-            store.exchange.reread({row["event"] for row in new})
-            events = store.events.by_ids([row["event"] for row in rows])
+            ExchangeQueries(store).reread({row["event"] for row in new})
+            events = EventQueries(store).by_ids([row["event"] for row in rows])
             self._changed_sessions.update(event["session"] for event in events.values())
         elif table in ("tasks", "threads", "feedback"):
             self.counts[table] += len(rows)
@@ -146,16 +159,16 @@ class Merge:
     def _move(self, old: Json, project: str) -> None:
         store = self._store
         memories.unlearn(store, old)
-        session, target = store.sessions.get(old["id"]), store.projects.get(project)
+        session, target = SessionQueries(store).get(old["id"]), ProjectQueries(store).get(project)
         assert session and target
-        store.passages.move_session(session["number"], target.number)
+        PassageQueries(store).move_session(session["number"], target.number)
         self._changed_projects.add(old["project"])
 
     def _restore(self, calls: Sequence[str]) -> None:
         """These have their outputs back, so this store's retention has to judge them again."""
         self.counts["outputs"] += len(calls)
-        if seqs := [row["seq"] for row in self._store.events.by_ids(calls).values()]:
-            self._store.retention.reach(min(self._store.retention.reached(), min(seqs) - 1))
+        if seqs := [row["seq"] for row in EventQueries(self._store).by_ids(calls).values()]:
+            RetentionQueries(self._store).reach(min(RetentionQueries(self._store).reached(), min(seqs) - 1))
 
     def _count_events(self, written: Sequence[Change]) -> None:
         for old, row in written:
@@ -171,17 +184,17 @@ class Merge:
         self.counts["outputs"] += len(self._new_outputs)
         reindex.items(store, [*sorted(self._new_outputs), *self._before])
         self.deletions.apply()
-        for project in store.tombstones.among(list(self._admission.projects.values())):
-            store.traces.drop_project(project)  # unless there has been new work in it
+        for project in TombstoneQueries(store).among(list(self._admission.projects.values())):
+            TraceQueries(store).drop_project(project)  # unless there has been new work in it
         if self.deletions.are_due or "" in self._changed_projects:
-            self._changed_projects.update(project.id for project in store.projects.all())
+            self._changed_projects.update(project.id for project in ProjectQueries(store).all())
         for project in sorted(self._changed_projects - {""}):
             if self._trusted:
                 twins.fold_memories(store, project, self._now)
             break_cycles(store, project)
-            store.claims.unsettle(project)
-            self._changed_sessions.update(store.exchange.sessions_of(project)[-1:])
-        store.exchange.relearn(self._changed_sessions)
+            ClaimQueries(store).unsettle(project)
+            self._changed_sessions.update(ExchangeQueries(store).sessions_of(project)[-1:])
+        ExchangeQueries(store).relearn(self._changed_sessions)
 
 
 def _batches(records: Iterable[tuple[int, Json]]) -> Iterator[tuple[Exported, list[Json]]]:
@@ -204,10 +217,10 @@ def _batches(records: Iterable[tuple[int, Json]]) -> Iterator[tuple[Exported, li
 
 def break_cycles(store: Store, project: str) -> None:
     """Each side made one task wait for the other. The earlier change gives way."""
-    while loop := changes.cycle(store.tasks.listed(project)):
+    while loop := changes.cycle(TaskQueries(store).listed(project)):
         row, needed = min(pairwise(loop), key=lambda pair: (pair[0]["updated_at"], pair[0]["id"]))
         rest = "\n".join(id for id in lines(row["depends_on"]) if id != needed["id"])
-        store.tasks.save(row | {"depends_on": rest, "updated_at": row["updated_at"] + versions.A_MOMENT})
+        TaskQueries(store).save(row | {"depends_on": rest, "updated_at": row["updated_at"] + versions.A_MOMENT})
 
 
 def _gist(memory: Row) -> Json:

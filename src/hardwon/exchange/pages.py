@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from hardwon.errors import InvalidInput
-from hardwon.files import write_atomically
-from hardwon.results import TASK_STATES, UNFINISHED_STATES, DiaryEntry, Gate, Memory, Task, Thread, local_day
-from hardwon.text import thread_lines
+from hardwon.core.errors import InvalidInput
+from hardwon.core.files import write_atomically
+from hardwon.core.times import local_day
+from hardwon.journal.records import DiaryEntry
+from hardwon.memories.records import Gate, Memory
+from hardwon.tasks import thread_lines
+from hardwon.tasks.records import TASK_STATES, UNFINISHED_STATES, Task, Thread
 from hardwon.text.plain import one_line, printable
 
 MARK = "<!-- Written by `hardwon export --markdown`, which will replace this file. -->"

@@ -5,9 +5,9 @@ same words get the same id in both.
 """
 
 from hardwon.capture import places, remotes
-from hardwon.model import Json, Place
+from hardwon.capture.project_queries import FORMER_ID, Project, ProjectQueries
+from hardwon.core.model import Json, Place
 from hardwon.store import Store
-from hardwon.store.projects import FORMER_ID, Project
 
 
 def place_of(row: Json) -> Place:
@@ -19,29 +19,29 @@ def adopt(store: Store, row: Json, chosen: str | None, *, trusted: bool) -> Proj
     row = row | {"remote": _canonical(row["remote"])}
     keys = [one["key"] for one in row["project_keys"]]
     keys = [f"remote:{_canonical(key[7:])}" if key.startswith("remote:") else key for key in keys]
-    known = store.projects.by_key([*keys, FORMER_ID + row["id"]])
+    known = ProjectQueries(store).by_key([*keys, FORMER_ID + row["id"]])
     ids = [chosen or "", row["id"], *(key.removeprefix(FORMER_ID) for key in keys if key.startswith(FORMER_ID))]
     by_key = [project for key, project in sorted(known.items()) if not _is_other(key, project, row)]
-    same = list(dict.fromkeys([*filter(None, map(store.projects.get, ids)), *by_key]))
+    same = list(dict.fromkeys([*filter(None, map(ProjectQueries(store).get, ids)), *by_key]))
     same = [one for one in same if one.id == chosen or not _stays_apart(store, one, row, known)]
     given = Project(row["id"], 0, row["name"], row["root"], row["remote"], row["is_repository"])
-    if store.projects.get(given.id) not in (None, *same) or known.get(FORMER_ID + given.id) not in (None, *same):
-        given = given._replace(id=same[0].id if same else store.projects.unused_id(f"remote:{given.remote}"))
-    same = [one for one in same if not store.projects.are_split(one.id, same[0].id)]
+    if ProjectQueries(store).get(given.id) not in (None, *same) or known.get(FORMER_ID + given.id) not in (None, *same):
+        given = given._replace(id=same[0].id if same else ProjectQueries(store).unused_id(f"remote:{given.remote}"))
+    same = [one for one in same if not ProjectQueries(store).are_split(one.id, same[0].id)]
     here = same[0] if same else given
     id = min(one.id for one in (given, *same)) if trusted else here.id
     project = next((one for one in same if one.id == id), here._replace(id=id, number=0))
     project = project._replace(root=here.root, remote=here.remote or given.remote)
     new_keys = [key for key in [*keys, FORMER_ID + given.id] if key not in known and key != FORMER_ID + id]
-    project = store.projects.save(project, new_keys if trusted or not same else _former(store, new_keys))
+    project = ProjectQueries(store).save(project, new_keys if trusted or not same else _former(store, new_keys))
     if others := [other for other in same if trusted and other.id != id]:
-        store.projects.merge(dict.fromkeys(others, "the same project in an export"), project)
+        ProjectQueries(store).merge(dict.fromkeys(others, "the same project in an export"), project)
     return project
 
 
 def _stays_apart(store: Store, project: Project, row: Json, known: dict[str, Project]) -> bool:
     """An id, once a template's, can have gone two ways. Two remotes are one project only if a clone had both."""
-    if store.projects.are_split(project.id, row["id"]):
+    if ProjectQueries(store).are_split(project.id, row["id"]):
         return True
     shared = [key for key, one in known.items() if one == project and key.startswith(("remote:", "checkout:"))]
     ours, theirs = places.hosted(project.remote), places.hosted(row["remote"])
@@ -59,4 +59,6 @@ def _is_other(key: str, project: Project, row: Json) -> bool:
 
 
 def _former(store: Store, keys: list[str]) -> list[str]:
-    return [key for key in keys if key.startswith(FORMER_ID) and not store.projects.get(key.removeprefix(FORMER_ID))]
+    return [
+        key for key in keys if key.startswith(FORMER_ID) and not ProjectQueries(store).get(key.removeprefix(FORMER_ID))
+    ]

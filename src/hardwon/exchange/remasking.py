@@ -1,12 +1,14 @@
 """Masks the rows of an export that an earlier release wrote, before any of them is stored."""
 
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.session_queries import SessionQueries
 from hardwon.capture.withholding import Viewpoint
+from hardwon.core.model import Json
 from hardwon.exchange import codec
-from hardwon.model import Json
+from hardwon.forgetting.traces import HOLDERS
 from hardwon.store import Store
 from hardwon.store.catalogue import Exported, parts
-from hardwon.store.traces import HOLDERS
-from hardwon.upkeep.upgrade import masked_rows
+from hardwon.upgrade import masked_rows
 
 LAST_SCHEMA = 16  # whose exports need it
 
@@ -26,7 +28,7 @@ class Remasking:
     def _row(self, table: Exported, given: Json, secrets: list[str]) -> Json | None:
         row = codec.stored(table, given)
         if table.name == "events":
-            session = self._store.sessions.get(row["session"]) or {}
+            session = SessionQueries(self._store).get(row["session"]) or {}
             changes = masked_rows.event(row, session, self._exclude, self._found)
         elif table.name == "output_chunks":
             changes = masked_rows.chunk(row, self._views[row["output"]]) if row["output"] in self._views else {}
@@ -41,6 +43,6 @@ class Remasking:
         return (codec.plain(table, row | changes) if changes else given) | own
 
     def _view(self, row: Json) -> Viewpoint:
-        owner = self._store.sessions.get(row["session"]) if "session" in row else None
-        project = None if owner else self._store.projects.get(row["project"])
+        owner = SessionQueries(self._store).get(row["session"]) if "session" in row else None
+        project = None if owner else ProjectQueries(self._store).get(row["project"])
         return Viewpoint(owner["root"] if owner else project.root if project else "", self._exclude)

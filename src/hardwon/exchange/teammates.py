@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from functools import cached_property
 
+from hardwon.exchange.queries import ExchangeQueries
+from hardwon.forgetting.selection import cells_of
+from hardwon.forgetting.traces import HOLDERS, TraceQueries
 from hardwon.store import Store
-from hardwon.store.traces import HOLDERS
-from hardwon.upkeep.forgetting.selection import cells_of
 
 _OF_EVENTS = ("events", "changes", "output_chunks")  # too many to walk through, and known by other rows' ids
 _UNSIGNED = ("outputs", "tasks", "threads", "notes")
@@ -14,25 +15,25 @@ _UNSIGNED = ("outputs", "tasks", "threads", "notes")
 class Teammates:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.private = store.exchange.private_to_others()  # the ids of their global memories
+        self.private = ExchangeQueries(store).private_to_others()  # the ids of their global memories
 
     def hit_by(self, tombstones: Collection[str]) -> set[str]:
         """Those that would take something of theirs."""
-        if not (tombstones and self._store.db.shared):
+        if not (tombstones and self._store.shared):
             return set()
-        return self._store.exchange.others_events(tombstones) | self._keys.intersection(tombstones)
+        return ExchangeQueries(self._store).others_events(tombstones) | self._keys.intersection(tombstones)
 
     @cached_property
     def _projects(self) -> set[str]:
         store = self._store
-        return {row["project"] for row in store.traces.rows("sessions") if store.db.is_teammates(row)}
+        return {row["project"] for row in TraceQueries(store).rows("sessions") if store.is_teammates(row)}
 
     @cached_property
     def _keys(self) -> set[str]:
         """Where teammates work too, what names no person is theirs as well."""
         store, keys = self._store, set[str]()
         for table in HOLDERS.keys() - _OF_EVENTS:
-            for row in store.traces.rows(table):
+            for row in TraceQueries(store).rows(table):
                 is_joint = table in _UNSIGNED and row["owning_project"] in self._projects
                 if row["owning_person"] != store.person if row["owning_person"] else is_joint:
                     keys.update(row[name] for name in ("id", "wording", "fingerprint") if name in row)

@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 
-from hardwon.capture import memories
+from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES, Json
+from hardwon.exchange.queries import ExchangeQueries
 from hardwon.exchange.versions import A_MOMENT
-from hardwon.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES, Json
+from hardwon.memories import writing as memories
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
+from hardwon.store.tombstones import TombstoneQueries
 
 
 def of_events(store: Store, incoming: Sequence[Json]) -> dict[str, Row]:
     """For each event whose id is new here, the stored report of it: one store had a hook's, and one the log's."""
-    known = store.exchange.present("events", [row["id"] for row in incoming])
+    known = ExchangeQueries(store).present("events", [row["id"] for row in incoming])
     new = [row for row in incoming if row["id"] not in known]
-    having = store.exchange.having
+    having = ExchangeQueries(store).having
     by_alias = {row["alias"]: row for row in having("events", "alias", [row["id"] for row in new])}
     by_id = {row["id"]: row for row in having("events", "id", [row["alias"] for row in new if row["alias"]])}
     lone = [row for row in new if row["fingerprint"] and row["seen"] in (SEEN_LIVE, SEEN_IN_LOG)]
@@ -34,20 +39,20 @@ def of_events(store: Store, incoming: Sequence[Json]) -> dict[str, Row]:
 
 def fold_memories(store: Store, project: str, now: float) -> None:
     """Words that were remembered in both stores, while the project had two ids. The later ruling stands for both."""
-    if not (former := store.projects.former_ids(project)):
+    if not (former := ProjectQueries(store).former_ids(project)):
         return
     groups: dict[tuple[str, ...], list[Row]] = {}
-    for row in store.memories.listed(project, MEMORY_STATUSES, MEMORY_KINDS):
+    for row in MemoryQueries(store).listed(project, MEMORY_STATUSES, MEMORY_KINDS):
         ids = tuple(memories.memory_id(one, row["kind"], row["text"]) for one in (project, *former))
         if row["id"] in ids and row["superseded_by"] not in ids:
             groups.setdefault(ids, []).append(row)
-    revived = store.exchange.revivals()
+    revived = ExchangeQueries(store).revivals()
     for ids, rows in groups.items():
-        if store.tombstones.among(ids) and not any(id in revived for id in ids):
+        if TombstoneQueries(store).among(ids) and not any(id in revived for id in ids):
             memories.forget(store, now, memories=[row["id"] for row in rows])
             continue
         *others, latest = sorted(rows, key=lambda row: (row["author"] == "user", row["updated_at"], row["id"]))
         for row in others:
-            store.standings.hand_on(row["id"], latest["id"])
+            StandingQueries(store).hand_on(row["id"], latest["id"])
             if row["status"] in CURRENT_STATUSES:
                 memories.set_status(store, row, "superseded", row["updated_at"] + A_MOMENT, latest["id"])

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from hardwon.capture.rows import SEEN_IN_LOG
-from hardwon.model import CURRENT_STATUSES, Json
+from hardwon.core.model import CURRENT_STATUSES, Json
 from hardwon.store.catalogue import EXPORTED
 
 Rule = Callable[[Json, Json], Json]  # stored, incoming

@@ -9,23 +9,26 @@ from tempfile import mkstemp
 from typing import IO
 
 from hardwon import __version__
-from hardwon.errors import InvalidInput, NotFound
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.core.model import DIARY, Json
+from hardwon.core.times import iso
 from hardwon.exchange import codec, framing
-from hardwon.model import DIARY, Json
-from hardwon.results import Exported, iso
+from hardwon.exchange.queries import ExchangeQueries
+from hardwon.exchange.records import Exported
 from hardwon.store import Store
 from hardwon.store.catalogue import EXPORTED
 
 
 def write(store: Store, stream: IO[bytes], project: str | None, now: float) -> Exported:
     counts = Counter[str]()
-    with store.db.snapshot():
+    with store.snapshot():
         header = {
             "version": __version__,
             "at": iso(now),
             "person": store.person,
-            "machine": store.db.identity.machine,
-            "projects": len(store.projects.all()) if project is None else 1,
+            "machine": store.identity.machine,
+            "projects": len(ProjectQueries(store).all()) if project is None else 1,
         }
         writer = framing.Writer(stream, header)
         for table, row in rows(store, None if project is None else [project]):
@@ -40,10 +43,10 @@ def write(store: Store, stream: IO[bytes], project: str | None, now: float) -> E
 def rows(store: Store, projects: Sequence[str] | None) -> Iterator[tuple[str, Json]]:
     """Of these projects, where '' is what is global, or of everything. Each comes with its table's name."""
     for table in (table for table in EXPORTED.values() if not table.within):
-        for page in store.exchange.pages(table, projects):
+        for page in ExchangeQueries(store).pages(table, projects):
             for row in page:
                 if table.name == "reflections":
-                    row["through"] = store.exchange.last_read(row["session"], row["through"])
+                    row["through"] = ExchangeQueries(store).last_read(row["session"], row["through"])
                 yield table.name, codec.plain(table, row)
 
 

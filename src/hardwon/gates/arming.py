@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from hardwon import results
-from hardwon.gates import replay, standing
+from hardwon.core.model import WARNING_TAG, digest
+from hardwon.gates import replay, state
 from hardwon.gates.gate import COMPILER_VERSION, Form, Gate
-from hardwon.model import WARNING_TAG, digest
+from hardwon.gates.queries import GateQueries
+from hardwon.memories import records as memories_records
+from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
-from hardwon.store.table import lines
+from hardwon.store.queries import lines
 
 KINDS = ("rule", "preference", "decision", "lesson")
 
@@ -20,65 +22,67 @@ _CALLS_REPLAYED = 20_000
 
 def keep_up(store: Store, now: float) -> None:
     """It only reads when nothing is new."""
-    for memory in store.gates.uncompiled(KINDS, COMPILER_VERSION):
+    for memory in GateQueries(store).uncompiled(KINDS, COMPILER_VERSION):
         from hardwon.gates.sentences import compile_rule  # it loads the grammar
 
         # A warning against a rule quotes that rule.
         form = Form() if WARNING_TAG in lines(memory["tags"]) else compile_rule(memory["text"])
         attach(store, memory, form, "words", now)
-    _replay(store, store.gates.unreplayed())
+    _replay(store, GateQueries(store).unreplayed())
 
 
 def mend(store: Store, now: float) -> None:
     """A form that no longer reads would fail every check, so it is compiled again from its words."""
-    for row in store.gates.listed():
+    for row in GateQueries(store).listed():
         try:
-            standing.described(row)
+            state.described(row)
         except (ValueError, TypeError, KeyError, AttributeError):
             from hardwon.gates.sentences import compile_rule
 
-            memory = store.memories.by_ids([row["memory"]])[row["memory"]]
+            memory = MemoryQueries(store).by_ids([row["memory"]])[row["memory"]]
             attach(store, memory, compile_rule(memory["text"]), "words", now)
 
 
-def after_writing(store: Store, memory: Row, now: float, *, by_user: bool) -> results.Gate | None:
+def after_writing(store: Store, memory: Row, now: float, *, by_user: bool) -> memories_records.Gate | None:
     """What to show of a memory's gate. A person who writes a rule again wants it on, and sees that it is."""
     if memory["kind"] not in KINDS:
         return None
     keep_up(store, now)
     with store.transaction():
-        row = store.gates.get(memory["id"])
+        row = GateQueries(store).get(memory["id"])
         if row and by_user:
-            store.gates.mark_announced([memory["id"]])
+            GateQueries(store).mark_announced([memory["id"]])
             if row["switch"] == "off":
-                store.gates.set_switch(memory["id"], "")
+                GateQueries(store).set_switch(memory["id"], "")
                 row["switch"] = ""
-    gate = standing.described(row) if row else None
+    gate = state.described(row) if row else None
     return gate if gate and (gate.understood or memory["kind"] == "rule") else None
 
 
 def is_guarding(store: Store, memory: str) -> bool:
-    row = store.gates.get(memory)
-    return bool(row and standing.is_armed(row, standing.gate_of(row)))
+    row = GateQueries(store).get(memory)
+    return bool(row and state.is_armed(row, state.gate_of(row)))
 
 
 def regrade(store: Store, project: str) -> None:
     """An import can bring history that is older than a gate. What ran after its warnings says nothing for a call."""
-    rows = [row for row in store.gates.active(project) if _is_on_trial(row)]
-    count_calls = cache(store.gates.count_calls)
+    rows = [row for row in GateQueries(store).active(project) if _is_on_trial(row)]
+    count_calls = cache(GateQueries(store).count_calls)
     _replay(store, [row for row in rows if row["replayed"] != count_calls(row["project"], row["since"])])
 
 
 def attach(store: Store, memory: Row, form: Form, source: str, now: float) -> None:
     with store.transaction():
-        if store.memories.by_ids([memory["id"]]):  # it may be forgotten by now
+        if MemoryQueries(store).by_ids([memory["id"]]):  # it may be forgotten by now
             made = {"memory": memory["id"], "source": source, "form": json.dumps(form.to_json()), "since": now}
-            store.gates.save({**made, "words": memory["text"], "author": memory["author"], "version": COMPILER_VERSION})
+            GateQueries(store).save(
+                {**made, "words": memory["text"], "author": memory["author"], "version": COMPILER_VERSION}
+            )
 
 
 def note(store: Store, gate: Row, action: str, now: float, event: Row | None = None, occasion: str = "") -> None:
     """Log what a person did about a gate. One occasion counts once."""
-    store.gates.log(
+    GateQueries(store).log(
         {
             "id": "g" + digest(gate["memory"], action, occasion or repr(now)),
             "gate": gate["memory"],
@@ -93,7 +97,7 @@ def note(store: Store, gate: Row, action: str, now: float, event: Row | None = N
 
 
 def _is_on_trial(row: Row) -> bool:
-    gate = standing.gate_of(row)
+    gate = state.gate_of(row)
     return bool(gate.form.patterns) and not gate.firm and not row["is_teammates"]
 
 
@@ -102,18 +106,18 @@ def _replay(store: Store, rows: Sequence[Row]) -> None:
     ordinary = Counter[str]()
     for project in {row["project"] for row in trials.values()}:
         own = [row for row in trials.values() if row["project"] == project]
-        calls = store.gates.calls(project, max(row["since"] for row in own), _CALLS_REPLAYED)
-        ordinary += _ordinary(store, [standing.gate_of(row) for row in own], trials, calls)
-    count_calls = cache(store.gates.count_calls)  # the gates of one import share their date
+        calls = GateQueries(store).calls(project, max(row["since"] for row in own), _CALLS_REPLAYED)
+        ordinary += _ordinary(store, [state.gate_of(row) for row in own], trials, calls)
+    count_calls = cache(GateQueries(store).count_calls)  # the gates of one import share their date
     for row in rows:
         tried = count_calls(row["project"], row["since"]) if row["memory"] in trials else 0
         with store.transaction():
-            store.gates.set_replayed(row["memory"], tried, ordinary[row["memory"]])
+            GateQueries(store).set_replayed(row["memory"], tried, ordinary[row["memory"]])
 
 
 def _ordinary(store: Store, gates: Sequence[Gate], rows: dict[str, Row], calls: Sequence[Row]) -> Counter[str]:
     """The calls that led somebody to state a rule are what it objects to, and no habit."""
-    stated = {gate.id: store.gates.statements(gate.id) for gate in gates}
+    stated = {gate.id: GateQueries(store).statements(gate.id) for gate in gates}
     return Counter(
         hit.gate.id
         for call, hit in replay.hits(gates, calls)

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from hardwon.core.model import ToolCall
 from hardwon.gates.pattern import Pattern
 from hardwon.gates.site import Site
-from hardwon.model import ToolCall
 from hardwon.shell import purposes
 from hardwon.shell.invocation import Invocation
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hardwon.errors import InvalidInput
+from hardwon.core.errors import InvalidInput
 from hardwon.gates import checks, examples
 from hardwon.gates.gate import Form
 from hardwon.gates.pattern import Pattern, tool_name

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
+from hardwon.core.model import Json
 from hardwon.gates.pattern import Pattern
-from hardwon.model import Json
 
 Decision = Literal["allow", "warn", "block"]
 

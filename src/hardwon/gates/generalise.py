@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hardwon.core.model import ToolCall
+from hardwon.core.redact import MASK
 from hardwon.gates import checks, examples, hazards, phrases, sentences
 from hardwon.gates.gate import Form, Gate
 from hardwon.gates.pattern import TAKES_PATHS, Pattern, tool_name
 from hardwon.gates.rulebook import Rulebook, line_of
 from hardwon.gates.site import Site
-from hardwon.model import ToolCall
-from hardwon.redact import MASK
 from hardwon.shell import programs, sql
 from hardwon.shell.invocation import UNKNOWN, Invocation
 

@@ -5,8 +5,8 @@ import re
 import time
 from pathlib import Path
 
-from hardwon.errors import InvalidInput
-from hardwon.files import write_atomically
+from hardwon.core.errors import InvalidInput
+from hardwon.core.files import write_atomically
 
 ONCE_WITHIN = 3600  # leave that was never used must not lie in wait
 

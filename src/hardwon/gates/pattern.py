@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
 
+from hardwon.core.model import Json
+from hardwon.core.redact import MASK
 from hardwon.gates.site import Site
-from hardwon.model import Json
-from hardwon.redact import MASK
 from hardwon.shell import programs, sql
 from hardwon.shell.invocation import EVERY_BRANCH, Invocation
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from hardwon.core.model import Json, Place, ToolCall
 from hardwon.gates import checks
 from hardwon.gates.gate import Gate
 from hardwon.gates.rulebook import Hit, Rulebook, line_of
 from hardwon.gates.site import Site
-from hardwon.model import Json, Place, ToolCall
 
 _WENT_THROUGH = ("ok", "unknown")
 

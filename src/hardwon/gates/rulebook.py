@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 
+from hardwon.core.model import Json, ToolCall
 from hardwon.gates import checks, globs, hazards
 from hardwon.gates.gate import Form, Gate
 from hardwon.gates.pattern import TAKES_PATHS, Pattern
 from hardwon.gates.site import Site
-from hardwon.model import Json, ToolCall
 from hardwon.shell import programs, sql, touches
 from hardwon.shell.invocation import Access, Invocation
 

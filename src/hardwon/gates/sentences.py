@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hardwon.core.model import Place
 from hardwon.gates import checks, phrases
 from hardwon.gates.gate import Form
 from hardwon.gates.pattern import Pattern
 from hardwon.gates.site import Site
-from hardwon.model import Place
 from hardwon.shell.script import invocations
 
 _LONGEST = 600

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hardwon.capture import places
-from hardwon.model import Place, ToolCall
+from hardwon.core.model import Place, ToolCall
 from hardwon.shell.invocation import UNKNOWN, Invocation, joined
 
 _FOLDER_ARGUMENTS = ("workdir", "working_directory", "dir_path", "directory", "cwd")

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from hardwon.capture.snapshots import Snapshot
+from hardwon.core.model import Json
 from hardwon.gates import rulebook
 from hardwon.gates.rulebook import Rulebook
-from hardwon.model import Json
+from hardwon.runtime.snapshots import Snapshot
 
 if TYPE_CHECKING:
     from hardwon.store import Store
@@ -20,13 +20,14 @@ class Armed(Rulebook):
 
 
 def _build(store: "Store") -> Json:
-    from hardwon.gates import standing
+    from hardwon.gates import state
+    from hardwon.gates.queries import GateQueries
 
-    every = [(row, standing.gate_of(row)) for row in store.gates.active()]
-    armed = {gate.id: (row, gate) for row, gate in every if standing.is_armed(row, gate)}
+    every = [(row, state.gate_of(row)) for row in GateQueries(store).active()]
+    armed = {gate.id: (row, gate) for row, gate in every if state.is_armed(row, gate)}
     return {
         **rulebook.pack(gate for _, gate in armed.values()),
-        "grounds": sorted({id for gate, *ids in store.gates.grounds() if gate in armed for id in ids}),
+        "grounds": sorted({id for gate, *ids in GateQueries(store).grounds() if gate in armed for id in ids}),
         "learned": any(not gate.firm for _, gate in armed.values()),
         "news": any(not row["announced"] for row, _ in armed.values()),
     }

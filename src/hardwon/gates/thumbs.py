@@ -1,20 +1,25 @@
 """What a thumb does to gates. Down on a call makes a lesson and a gate, or confirms the gate that was there."""
 
-from hardwon import results
-from hardwon.capture import memories
-from hardwon.gates import arming, generalise, hazards, replay, standing
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.model import ToolCall
+from hardwon.gates import arming, generalise, hazards, replay, state
 from hardwon.gates.gate import Form
+from hardwon.gates.queries import GateQueries
 from hardwon.gates.rulebook import Rulebook, line_of
 from hardwon.gates.site import Site
-from hardwon.model import ToolCall
+from hardwon.memories import writing as memories
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.records import Gate
 from hardwon.store import Store
 from hardwon.store.database import Row
+from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import one_line
 
 _NOTE = 600
 
 
-def on_mark(store: Store, mark: Row, event: Row | None, now: float) -> results.Gate | None:
+def on_mark(store: Store, mark: Row, event: Row | None, now: float) -> Gate | None:
     """For a mark that has just been given. Returns the gate that it made or bore on, which its giver is shown."""
     row = on_call(store, mark, event, now, now) if event else _on_memory(store, mark)
     if not row:
@@ -22,19 +27,19 @@ def on_mark(store: Store, mark: Row, event: Row | None, now: float) -> results.G
     arming.keep_up(store, now)
     if mark["author"] == "user":
         with store.transaction():
-            store.gates.mark_announced([row["memory"]])
-    return standing.described(store.gates.get(row["memory"]) or row)
+            GateQueries(store).mark_announced([row["memory"]])
+    return state.described(GateQueries(store).get(row["memory"]) or row)
 
 
 def _on_memory(store: Store, mark: Row) -> Row | None:
     """Up confirms the memory's gate, and down overrides it. Returns the gate."""
-    gate = store.gates.get(mark["memory"])
-    if not gate or not standing.gate_of(gate).form.patterns:
+    gate = GateQueries(store).get(mark["memory"])
+    if not gate or not state.gate_of(gate).form.patterns:
         return None
     if mark["author"] == "user":
         with store.transaction():
             arming.note(store, gate, "confirmed" if mark["verdict"] == "up" else "overridden", mark["at"])
-    return store.gates.get(mark["memory"])
+    return GateQueries(store).get(mark["memory"])
 
 
 def on_call(store: Store, mark: Row, event: Row, at: float, now: float, *, refused: bool = False) -> Row | None:
@@ -53,22 +58,22 @@ def on_call(store: Store, mark: Row, event: Row, at: float, now: float, *, refus
         is_wanted = not refused or (not met and _is_lasting(store, event, form, call, site))
         if is_wanted and (mark["note"] or not met) and generalise.meets(form, call, site):
             return _teach(store, mark, event, form, "rejection" if refused else "thumb", at, now)
-        return store.gates.get(met[0]["memory"]) if met else None
+        return GateQueries(store).get(met[0]["memory"]) if met else None
 
 
 def stored_call(store: Store, event: Row) -> tuple[ToolCall | None, Site]:
-    call = store.events.call(event) if event["kind"] == "tool" else None
-    return call, replay.site_of(store.sessions.get(event["session"]) or {}, call or ToolCall(""))
+    call = EventQueries(store).call(event) if event["kind"] == "tool" else None
+    return call, replay.site_of(SessionQueries(store).get(event["session"]) or {}, call or ToolCall(""))
 
 
 def _met(store: Store, project: str, call: ToolCall, site: Site) -> list[Row]:
     """Gates that stayed advice for the history's sake count too: a person's word outweighs the history."""
     rows = {
         row["memory"]: row
-        for row in store.gates.active(project)
+        for row in GateQueries(store).active(project)
         if row["switch"] != "off" and (row["trusted"] or not row["is_teammates"])
     }
-    gates = [gate for gate in map(standing.gate_of, rows.values()) if not gate.is_overridden]
+    gates = [gate for gate in map(state.gate_of, rows.values()) if not gate.is_overridden]
     return [rows[hit.gate.id] for hit in Rulebook.of(gates).hits(call, site)]
 
 
@@ -78,7 +83,7 @@ def _is_lasting(store: Store, event: Row, form: Form, call: ToolCall, site: Site
         return False
     if any(hazard.destructive for one in line_of(call) for hazard in hazards.of(one, site)):
         return True
-    earlier = store.events.by_ids(store.gates.rejected_elsewhere(event["project"], event["session"]))
+    earlier = EventQueries(store).by_ids(GateQueries(store).rejected_elsewhere(event["project"], event["session"]))
     others = (stored_call(store, row) for row in earlier.values())
     return any(other and generalise.meets(form, other, where) for other, where in others)
 
@@ -86,9 +91,9 @@ def _is_lasting(store: Store, event: Row, form: Form, call: ToolCall, site: Site
 def _teach(store: Store, mark: Row, event: Row, form: Form, source: str, at: float, now: float) -> Row | None:
     by_agent, key = mark["author"] == "agent", f"avoid {form}"
     id = memories.id_in(store, event["project"], "lesson", key)
-    old, gate = store.memories.by_ids([id]).get(id), store.gates.get(id)
+    old, gate = MemoryQueries(store).by_ids([id]).get(id), GateQueries(store).get(id)
     is_withdrawn = (
-        store.tombstones.among([id]) or (old and old["status"] != "active") or (gate and gate["switch"] == "off")
+        TombstoneQueries(store).among([id]) or (old and old["status"] != "active") or (gate and gate["switch"] == "off")
     )
     if (by_agent and old) or (is_withdrawn and (by_agent or source == "rejection")):
         return gate
@@ -103,10 +108,10 @@ def _teach(store: Store, mark: Row, event: Row, form: Form, source: str, at: flo
         key=key,
     )
     arming.attach(store, lesson, form, source, now)
-    if gate and (is_withdrawn or standing.gate_of(gate).is_overridden):  # a person's thumbs-down always arms it
-        store.gates.set_switch(id, "")
-        store.gates.drop_overrides(id)
-    return store.gates.get(id)
+    if gate and (is_withdrawn or state.gate_of(gate).is_overridden):  # a person's thumbs-down always arms it
+        GateQueries(store).set_switch(id, "")
+        GateQueries(store).drop_overrides(id)
+    return GateQueries(store).get(id)
 
 
 def _text(form: Form, note: str, old: Row | None) -> str:

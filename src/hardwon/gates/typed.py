@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from hardwon.capture import feedback
+from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.sanitise import is_own
-from hardwon.model import ToolCall
+from hardwon.core.model import ToolCall
+from hardwon.gates.queries import GateQueries
+from hardwon.memories import feedback
 from hardwon.store import Store
 from hardwon.store.database import Row
 
@@ -35,9 +37,11 @@ def take(store: Store, events: Sequence[Row], now: float) -> list[Row]:
         verdict, note = thumb(prompt["text"]) or ("down", prompt["text"])
         refused = next((event for event in events if event["id"] == prompt["rejects"]), None)
         with store.transaction():
-            if store.gates.is_taken(prompt["id"]) or not (event := refused or _judged(store, events[:number], note)):
+            if GateQueries(store).is_taken(prompt["id"]) or not (
+                event := refused or _judged(store, events[:number], note)
+            ):
                 continue
-            if len(store.events.by_ids([event["id"], prompt["id"]])) < 2:  # forgotten meanwhile
+            if len(EventQueries(store).by_ids([event["id"], prompt["id"]])) < 2:  # forgotten meanwhile
                 continue
             tags = ["refused" if refused else "typed"]
             mark = feedback.record(
@@ -50,7 +54,7 @@ def take(store: Store, events: Sequence[Row], now: float) -> list[Row]:
                 tags=tags,
                 occasion=prompt["id"],
             )
-            store.gates.mark_taken(prompt["id"])
+            GateQueries(store).mark_taken(prompt["id"])
             is_refusal = bool(refused) and not thumb(prompt["text"])
             gates.append(thumbs.on_call(store, mark, event, prompt["at"], now, refused=is_refusal))
     return list(filter(None, gates))

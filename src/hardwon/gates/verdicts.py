@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from hardwon.core.redact import redact
 from hardwon.gates.gate import Decision, Gate, session_random
 from hardwon.gates.rulebook import Hit
-from hardwon.redact import redact
 from hardwon.text.plain import clean, one_line
 
 

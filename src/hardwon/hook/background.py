@@ -11,14 +11,22 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NoReturn
 
-from hardwon import diagnostics, outage
 from hardwon.capture import places
-from hardwon.capture.drain import drain, until
-from hardwon.errors import HardwonError, ProviderError
-from hardwon.hook.memory import HookMemory
-from hardwon.hook.reflecting import Reflecting
-from hardwon.hook.state import sweep
-from hardwon.store.sessions import is_running
+from hardwon.capture.session_queries import SessionQueries, is_running
+from hardwon.capture.session_state import sweep
+from hardwon.core import diagnostics, outage
+from hardwon.core.actor import USER
+from hardwon.core.errors import HardwonError, ProviderError
+from hardwon.hook.hook_runtime import HookRuntime
+from hardwon.index.queries import PassageQueries
+from hardwon.index.vectors import vector_queries
+from hardwon.ledger.checking import check_code
+from hardwon.notes.following import follow_notes
+from hardwon.recall.prompting import searcher
+from hardwon.reflection.background import Reflecting
+from hardwon.retention.actions import expire
+from hardwon.runtime.drain import drain, until
+from hardwon.teams.syncing import sync_team
 
 _QUIET_SECONDS = 0.2  # without a hook, before a step begins
 _MAX_DELAY_SECONDS = 3.0  # under a steady stream of hooks, a step is taken this often all the same
@@ -35,8 +43,8 @@ _QUICK_ANSWER_SECONDS = 0.15
 
 
 class Background:
-    def __init__(self, memory: HookMemory) -> None:
-        self.memory = memory
+    def __init__(self, runtime: HookRuntime) -> None:
+        self.runtime = runtime
         self._wake = threading.Event()
         self._hooks: set[object] = set()
         self._last_hook = self._last_work = time.monotonic()
@@ -44,7 +52,7 @@ class Background:
         self._next_expiry = 0.0
         self._due: dict[str, float] = {}
         self._failures: dict[str, int] = {}
-        self._reflecting = Reflecting(memory, self._note_work)
+        self._reflecting = Reflecting(runtime, self._note_work)
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -57,13 +65,13 @@ class Background:
             self._wake.set()
 
     def is_idle(self) -> bool:
-        return time.monotonic() - max(self._last_hook, self._last_work) > self.memory.config.worker_idle_seconds
+        return time.monotonic() - max(self._last_hook, self._last_work) > self.runtime.config.worker_idle_seconds
 
     def run(self) -> NoReturn:
         self._attempt("loading the model", self._load_model)
-        self._attempt("clearing up", lambda: sweep(self.memory.config.home))
+        self._attempt("clearing up", lambda: sweep(self.runtime.config.home))
         gc.freeze()  # a full collection over every loaded module would stall a hook
-        if self.memory.config.team_url:  # apart, since a server can hang
+        if self.runtime.config.team_url:  # apart, since a server can hang
             threading.Thread(target=self._follow_team, daemon=True).start()
         while True:
             self._watch_server()
@@ -73,7 +81,7 @@ class Background:
             self._attempt("reading notes", self._follow_notes, every=_NOTES_SECONDS)
             self._attempt("expiring outputs", self._expire, every=_RETRY_EXPIRY_SECONDS)
             self._attempt("refreshing the index", self._warm)
-            self._attempt("writing the snapshot", self.memory.refresh_snapshot, every=_SNAPSHOT_SECONDS)
+            self._attempt("writing the snapshot", self.runtime.publish, every=_SNAPSHOT_SECONDS)
             self._attempt("loading the model", self._load_model)
             self._attempt("indexing vectors", self._index_vectors, every=_INDEX_SECONDS)
             deadline = time.monotonic() + _POLL_SECONDS * 5  # then the index takes in the new vectors
@@ -85,7 +93,7 @@ class Background:
 
     def _follow_team(self) -> NoReturn:
         while True:
-            self._attempt("reaching the team", lambda: self.memory.sync_team(wait=False, stop=until(_TEAM_SECONDS)))
+            self._attempt("reaching the team", lambda: sync_team(self.runtime, wait=False, stop=until(_TEAM_SECONDS)))
             time.sleep(_TEAM_SECONDS)
 
     def _wait_for_quiet(self) -> None:
@@ -104,7 +112,7 @@ class Background:
             failures = self._failures[doing] = self._failures.get(doing, 0) + 1
             self._due[doing] = time.monotonic() + min(2.0 ** min(failures, 10), _MAX_BACKOFF_SECONDS)
             if failures == 1:
-                diagnostics.report(self.memory.config.home, doing, error)
+                diagnostics.report(self.runtime.config.home, doing, error)
             return None
         self._failures[doing], self._due[doing] = 0, time.monotonic() + every
         return result
@@ -113,62 +121,62 @@ class Background:
         self._last_work = time.monotonic()
 
     def _load_model(self) -> None:
-        if not self._model and self.memory.config.embeddings != "off":
+        if not self._model and self.runtime.config.embeddings != "off":
             with contextlib.suppress(ProviderError):  # `doctor` and `stats` name this state; `setup` may yet mend it
-                self._model = self.memory.load_embedder().model
+                self._model = self.runtime.load_embedder().model
 
     def _watch_server(self) -> None:
         """Hooks leave a slow server alone until it answers quickly again, and then what waits need wait no longer."""
-        if outage.age(self.memory.config.home) is not None:
+        if outage.age(self.runtime.config.home) is not None:
             with contextlib.suppress(HardwonError):
-                self.memory.database.value("SELECT 1")  # which may have to connect
+                self.runtime.database.value("SELECT 1")  # which may have to connect
                 asked = time.monotonic()
-                self.memory.database.value("SELECT 1")
+                self.runtime.database.value("SELECT 1")
                 if time.monotonic() - asked < _QUICK_ANSWER_SECONDS:
-                    outage.clear(self.memory.config.home)
+                    outage.clear(self.runtime.config.home)
                     self._due.clear()
 
     def _index_vectors(self) -> None:
         """In a thread, since the server takes minutes over it."""
-        if self._model and self.memory.store.db.shared:
-            step = partial(self.memory.store.vectors.keep_index, self._model)
+        if self._model and self.runtime.store.shared:
+            step = partial(vector_queries(self.runtime.store).keep_index, self._model)
             threading.Thread(target=self._attempt, args=("building the vector index", step), daemon=True).start()
 
     def _drain(self) -> None:
-        if self.memory.spool.waiting():
-            drain(self.memory.store, self.memory.config, wait=_WRITE_WAIT)
+        if self.runtime.spool.waiting():
+            drain(self.runtime.store, self.runtime.config, wait=_WRITE_WAIT)
 
     def _learn(self) -> None:
         overdue = until(_MAX_DELAY_SECONDS)
-        if self.memory.study(wait=False, stop=lambda: self._wake.is_set() or overdue()):
+        if self.runtime.study(wait=False, stop=lambda: self._wake.is_set() or overdue()):
             self._last_work = time.monotonic()
 
     def _expire(self) -> None:
         if time.monotonic() >= self._next_expiry:
             overdue = until(_MAX_DELAY_SECONDS)
-            done = self.memory.expire(wait=_WRITE_WAIT, stop=lambda: self._wake.is_set() or overdue())
+            done = expire(self.runtime, USER, wait=_WRITE_WAIT, stop=lambda: self._wake.is_set() or overdue())
             is_unfinished = self._wake.is_set() or done.outputs or done.telemetry
             self._next_expiry = time.monotonic() + (0 if is_unfinished else _EXPIRY_SECONDS)
 
     def _follow_notes(self) -> None:
         """In each project where an agent is at work, from the worktree of its latest session."""
-        rows = self.memory.store.sessions.recent(None, 50, mine=True)
+        rows = SessionQueries(self.runtime.store).recent(None, 50, mine=True)
         roots = {row["project"]: row["root"] for row in reversed(rows) if is_running(row, time.time()) and row["root"]}
-        self.memory.follow_notes(map(places.locate, roots.values()), _POLL_SECONDS)
+        follow_notes(self.runtime, map(places.locate, roots.values()), _POLL_SECONDS)
         for root in roots.values():
-            self.memory.check_code(places.locate(root))
+            check_code(self.runtime, places.locate(root))
 
     def _warm(self) -> None:
-        self.memory.searcher.index.warm(self._model)
+        searcher(self.runtime).index.warm(self._model)
 
     def _embed(self) -> int:
-        from hardwon.recall.backfill import embed_next
+        from hardwon.index.backfill import embed_next
 
-        if not self._model or not (store := self.memory.store).passages.to_embed(self._model, 1):
+        if not self._model or not PassageQueries(store := self.runtime.store).to_embed(self._model, 1):
             return 0
-        store.vectors.require_model(self._model)
-        with store.db.exclusive("embedding") as claimed:  # or every machine would embed the same passages
-            embedder = self.memory.embedder()
+        vector_queries(store).require_model(self._model)
+        with store.exclusive("embedding") as claimed:  # or every machine would embed the same passages
+            embedder = self.runtime.embedder()
             done = embed_next(store, embedder, embedder.batch_size, wait=_WRITE_WAIT) if claimed else 0
         if done:
             self._note_work()

@@ -64,7 +64,7 @@ def answer(agent: str, payload: bytes) -> bytes:
         home = posix.environ.get(b"HARDWON_HOME", b"").decode("utf-8", "surrogateescape").rstrip("/")
         if not home.startswith("/"):  # only when run without the launcher
             _reach_package()
-            from hardwon.config import find_home
+            from hardwon.core.config import find_home
 
             home = str(find_home())
         if posix.access(home + "/paused", posix.F_OK) and b'"SessionStart"' not in payload:  # which tells the user

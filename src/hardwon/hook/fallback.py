@@ -6,15 +6,15 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hardwon import config, diagnostics
 from hardwon.agents.base import HookCall
-from hardwon.errors import ConfigError
+from hardwon.capture.session_state import sweep
+from hardwon.core import config, diagnostics
+from hardwon.core.errors import ConfigError
 from hardwon.hook.client import BYTES_A_SECOND
 from hardwon.hook.handle import handle
-from hardwon.hook.state import sweep
 
 if TYPE_CHECKING:
-    from hardwon.hook.memory import HookMemory
+    from hardwon.hook.hook_runtime import HookRuntime
 
 _DEADLINE_SECONDS = 4.0
 
@@ -25,31 +25,31 @@ class InProcess:
 
     def __init__(self, settings: config.Config) -> None:
         self.config = settings
-        self._memory: HookMemory | None = None
+        self._runtime: HookRuntime | None = None
 
-    def memory(self) -> "HookMemory":
-        from hardwon.hook.memory import WAIT, HookMemory
+    def runtime(self) -> "HookRuntime":
+        from hardwon.hook.hook_runtime import WAIT, HookRuntime
 
-        self._memory = self._memory or HookMemory(self.config, wait=WAIT)
-        return self._memory
+        self._runtime = self._runtime or HookRuntime(self.config, wait=WAIT)
+        return self._runtime
 
     def meanwhile(self, job: Callable[[], None]) -> None:
         job()
 
     def catch_up(self, call: HookCall) -> None:
         if call.moment == "session_start":
-            self.memory().drain_briefly(1.0, logs=True)
+            self.runtime().drain_briefly(1.0, logs=True)
             if self.config.worker == "off":  # or the one that is about to start does it
-                self.memory().sync_briefly()
-            self.memory().study_briefly(1.0)
-            self.memory().refresh_snapshot()
+                self.runtime().sync_briefly()
+            self.runtime().study_briefly(1.0)
+            self.runtime().publish()
             sweep(self.config.home)
         elif call.moment in ("prompt", "turn_end"):  # hosts allow too little time at a session's end
-            self.memory().drain_briefly(0.5, logs=call.moment == "turn_end")
+            self.runtime().drain_briefly(0.5, logs=call.moment == "turn_end")
             if call.moment == "turn_end":
-                self.memory().study_briefly(0.5)
+                self.runtime().study_briefly(0.5)
                 if self.config.worker == "off":
-                    self.memory().sync_briefly()
+                    self.runtime().sync_briefly()
 
 
 def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None) -> bytes:
@@ -69,7 +69,7 @@ def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None)
     if not output:
         diagnostics.report(settings.home, f"{agent} hook", TimeoutError("gave up waiting for the store"))
     if settings.worker == "on":
-        from hardwon.upkeep import worker
+        from hardwon.worker import control as worker
 
         with contextlib.suppress(OSError):
             worker.revive(settings, hung=isinstance(trouble, TimeoutError))

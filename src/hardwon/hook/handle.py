@@ -8,30 +8,32 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
-from hardwon import agents, diagnostics, pauses
+from hardwon import agents
 from hardwon.agents.base import Advice, HookCall
-from hardwon.capture import callers, places, saved
+from hardwon.capture import callers, places
 from hardwon.capture.sanitise import is_own, safe_event, safe_session, safe_text
+from hardwon.capture.session_state import SessionState
 from hardwon.capture.spool import Spool
-from hardwon.config import Config
-from hardwon.errors import InvalidInput
+from hardwon.core import diagnostics, pauses
+from hardwon.core.config import Config
+from hardwon.core.errors import InvalidInput
+from hardwon.core.model import Json, Place
 from hardwon.hook.advice import advise
-from hardwon.hook.occasion import Occasion
-from hardwon.hook.state import SessionState
-from hardwon.model import Json, Place
+from hardwon.outputs import saved
+from hardwon.runtime.hook_context import HookContext
 
 if TYPE_CHECKING:
-    from hardwon.api import Hardwon
+    from hardwon.runtime.runtime import Runtime
 
 
-class Runtime(Protocol):
+class Host(Protocol):
     """What differs between the worker and a hook on its own."""
 
     config: Config
     patience: float  # seconds that one hook may spend on a shared store
     retry_after: float  # seconds for which hooks leave it alone once it has been too slow
 
-    def memory(self) -> "Hardwon": ...
+    def runtime(self) -> "Runtime": ...
 
     def catch_up(self, call: HookCall) -> None:
         """Move the spool into the store, as far as this moment needs and can afford."""
@@ -40,9 +42,9 @@ class Runtime(Protocol):
         """Start a job now. The answer waits for it only where the process would not outlive the answer."""
 
 
-def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, runtime: Runtime) -> str:
+def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, host: Host) -> str:
     """Returns the hook's whole stdout."""
-    config = runtime.config
+    config = host.config
     try:
         fields = _decode(payload)
         hooks = agents.hooks(agents.sender(agent, fields))
@@ -65,10 +67,10 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, r
             folder = call.cwd or call.session.folder
             events = (safe_event(replace(event, folder=folder), session, config.exclude) for event in call.events)
             call = replace(call, session=session, events=tuple(filter(None, events)))
-            occasion = Occasion(runtime, hooks, _as_stored(call), place, state)
-            occasion.unmasked = unmasked
-            occasion.spooled = _attempt_capture(config, call, place, now)
-            advice = advise(occasion)
+            hook = HookContext(host, hooks, _as_stored(call), place, state)
+            hook.unmasked = unmasked
+            hook.spooled = _attempt_capture(config, call, place, now)
+            advice = advise(hook)
     except Exception as error:
         diagnostics.report(config.home, f"{agent} {call.name}", error)
     return hooks.render(call, advice)

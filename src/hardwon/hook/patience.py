@@ -11,13 +11,13 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from hardwon import diagnostics, outage
 from hardwon.agents.base import HookCall
-from hardwon.errors import HardwonError, StoreAway
+from hardwon.core import diagnostics, outage
+from hardwon.core.errors import HardwonError, StoreAway
 
 if TYPE_CHECKING:
-    from hardwon.api import Hardwon
-    from hardwon.hook.handle import Runtime
+    from hardwon.hook.handle import Host
+    from hardwon.runtime.runtime import Runtime
 
 Result = TypeVar("Result")
 
@@ -25,32 +25,32 @@ _LAST_CHANCE_SECONDS = 0.1
 
 
 class Patient:
-    """A `Runtime` whose `memory` raises `StoreAway` at once when the store is."""
+    """A `Host` whose `runtime` raises `StoreAway` at once when the store is."""
 
-    def __init__(self, runtime: "Runtime") -> None:
-        self.config, self.patience, self.retry_after = runtime.config, runtime.patience, runtime.retry_after
-        self._runtime, self._deadline = runtime, time.monotonic() + runtime.patience
+    def __init__(self, host: "Host") -> None:
+        self.config, self.patience, self.retry_after = host.config, host.patience, host.retry_after
+        self._host, self._deadline = host, time.monotonic() + host.patience
         age = outage.age(self.config.home)
         self._away: bool | None = True if age is not None and age < self.retry_after else None
 
-    def memory(self) -> "Hardwon":
+    def runtime(self) -> "Runtime":
         if self._away is None:
             self._ask()
         if self._away:
             raise StoreAway
-        return self._runtime.memory()
+        return self._host.runtime()
 
     def catch_up(self, call: HookCall) -> None:
         if call.moment in ("session_start", "prompt", "turn_end"):
-            self.memory()
-            self._runtime.catch_up(call)
+            self.runtime()
+            self._host.catch_up(call)
 
     def meanwhile(self, job: Callable[[], None]) -> None:
         def attempt() -> None:
             with suppress(StoreAway):
                 job()
 
-        self._runtime.meanwhile(attempt)
+        self._host.meanwhile(attempt)
 
     def within_time(self, step: Callable[[], Result]) -> Result:
         if self._away:  # the step cannot reach the store
@@ -59,7 +59,7 @@ class Patient:
 
     def _ask(self) -> None:
         try:
-            database = self._runtime.memory().database
+            database = self._host.runtime().database
             seconds = min(self.config.database_wait_ms / 1000, self.patience)
             self._waited_for(lambda: database.value("SELECT 1"), seconds)
             self._away = bool(self._away)

@@ -17,17 +17,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NoReturn
 
-from hardwon import config, diagnostics, pauses
 from hardwon.agents.base import HookCall
-from hardwon.config import Config
-from hardwon.errors import ConfigError
-from hardwon.files import locked, never_make, private_folder
+from hardwon.core import config, diagnostics, pauses
+from hardwon.core.config import Config
+from hardwon.core.errors import ConfigError
+from hardwon.core.files import locked, never_make, private_folder
 from hardwon.hook import client
 from hardwon.hook.background import Background
 from hardwon.hook.handle import handle
-from hardwon.hook.memory import WAIT, HookMemory
+from hardwon.hook.hook_runtime import WAIT, HookRuntime
 from hardwon.store.sqlite import FILE_NAME
-from hardwon.upkeep.worker import lock_path, running_pid, starting_path
+from hardwon.worker.control import lock_path, running_pid, starting_path
 
 _CHECK_SECONDS = 1.0
 _READ_SECONDS = 5.0
@@ -35,15 +35,15 @@ _READ_SECONDS = 5.0
 
 @dataclass(slots=True)
 class _Request:
-    """The `Runtime` of one hook call."""
+    """The `Host` of one hook call."""
 
     config: Config
     background: Background
     patience: float = 1.8
     retry_after: float = math.inf  # the background work watches for its return
 
-    def memory(self) -> HookMemory:
-        return self.background.memory
+    def runtime(self) -> HookRuntime:
+        return self.background.runtime
 
     def meanwhile(self, job: Callable[[], None]) -> None:
         def attempt() -> None:
@@ -56,13 +56,13 @@ class _Request:
 
     def catch_up(self, call: HookCall) -> None:
         if call.moment == "session_start":  # the last session may have ended a moment ago
-            self.memory().drain_briefly(0.3, logs=False)
+            self.runtime().drain_briefly(0.3, logs=False)
 
 
 class Worker:
     def __init__(self, settings: Config) -> None:
         self._home = settings.home
-        self._background = Background(HookMemory(settings, wait=WAIT))
+        self._background = Background(HookRuntime(settings, wait=WAIT))
         self._identity = _identity(settings)
         self._stamps = self._stamped()
         self._store_file = self._store_inode()
@@ -103,7 +103,7 @@ class Worker:
             if _identity(settings) != self._identity or not _is_our_client(client_file) or self._is_outdated():
                 self._leave()  # the hook handles this call itself, and starts a worker that suits it
             connection.sendall(b"+")
-            self._background.memory.config = settings
+            self._background.runtime.config = settings
             output = handle(agent, payload, environ, float(now), _Request(settings, self._background))
             connection.sendall(output.encode() + b"\0")
 

@@ -10,8 +10,8 @@ from hardwon.agents import AGENTS
 from hardwon.agents.fields import embedded, mapping, string
 from hardwon.capture import callers
 from hardwon.capture.sanitise import safe_session
-from hardwon.errors import NotFound
-from hardwon.model import Json, SessionRef
+from hardwon.core.errors import NotFound
+from hardwon.core.model import Json, SessionRef
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,27 +6,35 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hardwon import config, diagnostics, pauses
-from hardwon.api import Hardwon
+from hardwon import wiring
 from hardwon.capture import places
-from hardwon.errors import HardwonError, InvalidInput, NotFound
-from hardwon.mcp import asker, pages, tools
-from hardwon.mcp.tool import Call
-from hardwon.redact import redact
+from hardwon.core import config, diagnostics, pauses
+from hardwon.core.errors import HardwonError, InvalidInput, NotFound
+from hardwon.core.loading import load
+from hardwon.core.redact import redact
+from hardwon.mcp import asker
+from hardwon.projects.actions import known_project
+from hardwon.runtime import answers as pages
+from hardwon.runtime.runtime import Runtime
+from hardwon.runtime.tool import Call, Tool
 from hardwon.text.plain import clean
 
 _STORE_WAIT = 20.0  # hosts give up on a call after a minute
 
 
+def load_tools() -> dict[str, Tool[Any]]:
+    return {name: load(tool) for name, tool in wiring.TOOLS.items()}
+
+
 class Desk:
     def __init__(self, home: Path, project: str | None = None) -> None:
-        self.tools = tools.load()
+        self.tools = load_tools()
         self._home = home
         self._project = project and os.path.abspath(os.path.expanduser(project))
-        self._memory: Hardwon | None = None
+        self._runtime: Runtime | None = None
         if project and not os.path.isdir(os.path.expanduser(project)):
             with suppress(NotFound):  # a folder that is yet to be made
-                self._project = known.root if (known := self._opened().known_project(project)) else self._project
+                self._project = known.root if (known := known_project(self._opened(), project)) else self._project
 
     def answer(self, request: asker.Request, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         """The text, and whether it reports a failure. Failures are answers, so that the model gets to read them."""
@@ -45,15 +53,15 @@ class Desk:
         if pauses.since(self._home) is not None:
             raise InvalidInput("The user has paused Hardwon. Carry on without these tools.")
         session = asker.identify(request, self._home, os.environ, self._project)
-        given, memory = tool.parse(arguments), self._opened()
-        if places.is_excluded(places.locate(session.folder), session.folder, memory.config.exclude):
+        given, runtime = tool.parse(arguments), self._opened()
+        if places.is_excluded(places.locate(session.folder), session.folder, runtime.config.exclude):
             raise InvalidInput("The user has excluded this project from Hardwon. Carry on without these tools.")
-        return tool.answer(Call(memory, session), given)
+        return tool.answer(Call(runtime, session), given)
 
-    def _opened(self) -> Hardwon:
+    def _opened(self) -> Runtime:
         settings = config.load(self._home)
-        if self._memory and self._memory.config != settings:
-            self._memory.close()
-            self._memory = None
-        self._memory = self._memory or Hardwon(settings, wait=_STORE_WAIT)
-        return self._memory
+        if self._runtime and self._runtime.config != settings:
+            self._runtime.close()
+            self._runtime = None
+        self._runtime = self._runtime or Runtime(settings, wait=_STORE_WAIT)
+        return self._runtime

@@ -12,8 +12,8 @@ from typing import Any
 
 import httpx
 
-from hardwon.errors import ProviderError
-from hardwon.redact import MASK, redact
+from hardwon.core.errors import ProviderError
+from hardwon.core.redact import MASK, redact
 from hardwon.text.plain import clean, one_line
 
 

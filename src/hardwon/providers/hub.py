@@ -12,11 +12,11 @@ from typing import Any
 import huggingface_hub
 from huggingface_hub import HfFileMetadata, constants, errors
 
-from hardwon.errors import ProviderError
-from hardwon.files import locked, private_folder
+from hardwon.core.errors import ProviderError
+from hardwon.core.files import locked, private_folder
+from hardwon.core.redact import redact
 from hardwon.providers.local import LocalEmbedder
 from hardwon.providers.model_folder import SETTINGS, TOKENIZER, WEIGHTS, ModelFolder
-from hardwon.redact import redact
 from hardwon.text.plain import one_line
 
 Progress = Callable[[int, int], None]

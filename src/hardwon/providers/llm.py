@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from hardwon.config import Config
-from hardwon.errors import ProviderError
-from hardwon.model import Json
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
+from hardwon.core.model import Json
+from hardwon.core.redact import MASK
 from hardwon.providers import http
-from hardwon.redact import MASK
 
 _FRAMING_TOKENS = 200  # what a chat template adds around the messages
 _OLLAMA_PROMPT_TOKENS = 12_288

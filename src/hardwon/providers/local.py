@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer, Truncation
 
-from hardwon.errors import ProviderError
+from hardwon.core.errors import ProviderError
 from hardwon.providers.base import Vectors
 from hardwon.providers.model_folder import Layout
 from hardwon.providers.vectors import unit_rows

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.config import Config
-from hardwon.errors import ProviderError
-from hardwon.files import write_atomically
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
+from hardwon.core.files import write_atomically
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER = "tokenizer.json"

@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 import numpy as np
 
-from hardwon.errors import ProviderError
+from hardwon.core.errors import ProviderError
 from hardwon.providers import http
 from hardwon.providers.base import Vectors
 from hardwon.providers.vectors import unit_rows

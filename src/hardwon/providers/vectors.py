@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hardwon.errors import ProviderError
+from hardwon.core.errors import ProviderError
 from hardwon.providers.base import Vectors
 
 

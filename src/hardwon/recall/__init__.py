@@ -1,1 +1,1 @@
-"""From the store to the agent: search, the brief and ambient recall."""
+"""Finds what bears on a query, a prompt or a file."""

@@ -9,13 +9,17 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from hardwon.confidence import DOUBTED
-from hardwon.model import MEMORY_KINDS
-from hardwon.recall import fixes, items, wording
-from hardwon.recall.brief import Entry
+from hardwon.capture.event_queries import EventQueries
+from hardwon.core.model import MEMORY_KINDS
+from hardwon.fixes import snapshot as fixes
+from hardwon.memories import wording
+from hardwon.memories.confidence import DOUBTED
+from hardwon.memories.queries import MemoryQueries
+from hardwon.recall import items
 from hardwon.recall.explore import outcome_of
 from hardwon.recall.items import Item
 from hardwon.recall.search import Filters, Found, Search
+from hardwon.runtime.sections import Entry
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text.excerpts import around_match
@@ -59,7 +63,7 @@ def relevant(
     clear = [one for one in found if _clearly_bears(one, topic, everywhere) or (asked and _may_bear(one, topic))]
     clear = [one for one in clear if one.item.role != Role.NOTE or is_news(one.item.row)]
     clear = [one for one in clear if not _is_unconfirmed(one.item)]
-    trust = search.store.memories.confidences([one.item.row for one in clear if one.item.is_memory], now)
+    trust = MemoryQueries(search.store).confidences([one.item.row for one in clear if one.item.is_memory], now)
     clear = [one for one in clear if not one.item.is_memory or trust[one.item.id].value >= DOUBTED]
     return list(_entries(search.store, clear, topic, told)), degraded
 
@@ -116,7 +120,7 @@ def _is_narration(store: Store, item: Item) -> bool:
     """What an agent says between calls ("Now let me check...") is of no use later. Its closing reply is."""
     return (
         item.role == Role.REPLY
-        and any(row["kind"] == "tool" for row in store.events.after(item.row, 1, ("prompt", "request", "tool")))
+        and any(row["kind"] == "tool" for row in EventQueries(store).after(item.row, 1, ("prompt", "request", "tool")))
         and len(item.row["text"]) < _NARRATION_LENGTH
     )
 
@@ -131,7 +135,9 @@ def _entries(store: Store, clear: list[Found], topic: frozenset[int], told: Coll
     memories = [found for found in clear if found.item.is_memory]
     # What a memory already says is not quoted again from the event that it came from.
     sources = {
-        one.event for memory in store.memories.described([item.row for item, _ in memories]) for one in memory.evidence
+        one.event
+        for memory in MemoryQueries(store).described([item.row for item, _ in memories])
+        for one in memory.evidence
     }
     for item, rank in [found for found in memories if found.item.id not in told][:_MAX_MEMORIES]:
         yield Relevant(Entry((item.id,), wording.memory_line(store, item.row)), rank.paths)

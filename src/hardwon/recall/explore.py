@@ -3,17 +3,22 @@
 import math
 from dataclasses import replace
 
-from hardwon.errors import InvalidInput
-from hardwon.model import EVENT_KINDS
-from hardwon.recall import items, ranking
+from hardwon.capture.event_queries import EventQueries, described
+from hardwon.capture.records import StoredEvent
+from hardwon.core.errors import InvalidInput
+from hardwon.core.model import EVENT_KINDS
+from hardwon.core.times import iso
+from hardwon.index import ranking
+from hardwon.index.queries import PassageQueries
+from hardwon.index.ranking import Ranked
+from hardwon.memories.queries import MemoryQueries
+from hardwon.recall import items
 from hardwon.recall.items import Item
-from hardwon.recall.ranking import Ranked
+from hardwon.recall.records import FileChange, FileHistory, Hits
 from hardwon.recall.search import Search
-from hardwon.results import FileChange, FileHistory, Hits, StoredEvent, iso
 from hardwon.store import Store
 from hardwon.store.database import Row
-from hardwon.store.events import described
-from hardwon.store.table import lines
+from hardwon.store.queries import lines
 from hardwon.text import entities, passages
 from hardwon.text.passages import Role
 from hardwon.text.plain import one_line
@@ -29,7 +34,7 @@ def related(search: Search, row: Row, project: int | None, limit: int) -> Hits:
     own = _entity_names(store, row)
     view, _ = search.index.current()
     linked = ranking.linked_passages(view, view.scope(project), {}, unpack(pack(own)), max_links=5000)
-    own_seqs = [seq for seq in store.passages.of_item(row["id"]) if seq < len(view.session)]
+    own_seqs = [seq for seq in PassageQueries(store).of_item(row["id"]) if seq < len(view.session)]
     own_session = int(view.session[own_seqs[0]]) if own_seqs else 0
     ranked = [
         Ranked(seq, score * (0.5 if own_session and view.session[seq] == own_session else 1), ("graph",), math.nan, 0)
@@ -50,13 +55,17 @@ def timeline(store: Store, kind: str, row: Row, before: int, after: int) -> list
     if kind == "output":
         if not row["event"]:
             raise InvalidInput(f"{row['id']} was not made in an agent's session, so it has no events around it.")
-        row = store.events.by_ids([row["event"]])[row["event"]]
+        row = EventQueries(store).by_ids([row["event"]])[row["event"]]
     if kind == "memory":
-        sources = [evidence.event for evidence in store.memories.described([row])[0].evidence if evidence.event]
-        if not (events := store.events.by_ids(sources[-1:])):
+        sources = [evidence.event for evidence in MemoryQueries(store).described([row])[0].evidence if evidence.event]
+        if not (events := EventQueries(store).by_ids(sources[-1:])):
             raise InvalidInput(f"{row['id']} was written directly, so it has no events around it. Try `related`.")
         row = events[sources[-1]]
-    rows = [*reversed(store.events.before(row, before, EVENT_KINDS)), row, *store.events.after(row, after, EVENT_KINDS)]
+    rows = [
+        *reversed(EventQueries(store).before(row, before, EVENT_KINDS)),
+        row,
+        *EventQueries(store).after(row, after, EVENT_KINDS),
+    ]
     return [described(row) for row in rows]
 
 
@@ -85,19 +94,19 @@ def file_history(search: Search, path: str, project: int, limit: int) -> FileHis
         and any(entities.names_file(name, file) for name in lines(item.row["files"]) for file in meant or [path])
     }
     changes = [_change(store, file, *group) for (file, _), group in list(groups.items())[:limit]]
-    return FileHistory(path, tuple(changes), tuple(store.memories.described(list(memories.values()))))
+    return FileHistory(path, tuple(changes), tuple(MemoryQueries(store).described(list(memories.values()))))
 
 
 def request_behind(store: Store, event: Row) -> Row | None:
     """The latest request before an event that says more than "yes"."""
-    asked = [row for row in store.events.before(event, 8, _ASKING) if not row["subagent"] or event["subagent"]]
+    asked = [row for row in EventQueries(store).before(event, 8, _ASKING) if not row["subagent"] or event["subagent"]]
     return next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
 
 
 def outcome_of(store: Store, event: Row) -> Row | None:
     """The reply that closed an event's turn."""
     reply = None
-    for row in store.events.after(event, 200, (*_ASKING, "reply")):
+    for row in EventQueries(store).after(event, 200, (*_ASKING, "reply")):
         if row["subagent"] != event["subagent"]:
             continue
         if row["kind"] == "reply":
@@ -110,7 +119,7 @@ def outcome_of(store: Store, event: Row) -> Row | None:
 def _change(store: Store, path: str, request: Row | None, edits: list[Item]) -> FileChange:
     last, signs = edits[0].row, []
     for edit in edits:
-        call, inside = store.events.call(edit.row), False
+        call, inside = EventQueries(store).call(edit.row), False
         for line in call.patch.split("\n") if call else ():
             if line.startswith("+++ "):
                 inside = len(lines(edit.row["files"])) == 1 or line.replace("\\", "/").endswith(path)
@@ -132,6 +141,6 @@ def _change(store: Store, path: str, request: Row | None, edits: list[Item]) -> 
 
 
 def _entity_names(store: Store, row: Row) -> list[str]:
-    if row["kind"] == "tool" and (call := store.events.call(row)):
+    if row["kind"] == "tool" and (call := EventQueries(store).call(row)):
         return list(dict.fromkeys(passages.call_entities(call, row["error"])))
     return list(dict.fromkeys(entities.in_prose(row["text"]) + entities.of_files(lines(row["files"]))))

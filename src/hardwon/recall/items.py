@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from hardwon.errors import InvalidInput, NotFound
+from hardwon.capture.event_queries import EventQueries
+from hardwon.index.queries import PassageQueries
+from hardwon.memories.queries import MemoryQueries
+from hardwon.notes.queries import NoteQueries
+from hardwon.outputs.queries import OutputQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text import digests, passages
 from hardwon.text.excerpts import around_match
 from hardwon.text.passages import Role
-from hardwon.text.plain import clean, one_line, readable
+from hardwon.text.plain import one_line, readable
 from hardwon.text.terms import term_set
 
 _OUTPUT_LINES = 3
-_MIN_PREFIX = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,16 +55,16 @@ def call_line(row: Row, limit: int = 300) -> str:
 
 def load(store: Store, seqs: Sequence[int]) -> dict[int, Item]:
     """What has been forgotten since the index was read is simply absent."""
-    return of_passages(store, list(store.passages.by_seq(seqs).values()))
+    return of_passages(store, list(PassageQueries(store).by_seq(seqs).values()))
 
 
 def of_passages(store: Store, found: Sequence[Row]) -> dict[int, Item]:
     ids = {passage["item"] for passage in found}
-    rows = store.memories.by_ids([id for id in ids if id[0] == "m"]) | store.events.by_ids(
+    rows = MemoryQueries(store).by_ids([id for id in ids if id[0] == "m"]) | EventQueries(store).by_ids(
         [id for id in ids if id[0] == "e"]
     )
-    rows |= store.outputs.by_ids([id for id in ids if id[0] == "o"])
-    rows |= store.notes.by_ids([id for id in ids if id[0] == "n"])
+    rows |= OutputQueries(store).by_ids([id for id in ids if id[0] == "o"])
+    rows |= NoteQueries(store).by_ids([id for id in ids if id[0] == "n"])
     return {passage["seq"]: Item(passage, rows[passage["item"]]) for passage in found if passage["item"] in rows}
 
 
@@ -78,32 +81,10 @@ def shown_text(store: Store, item: Item, query: frozenset[int]) -> str:
 
 def _output_part(store: Store, row: Row, start: int, stop: int) -> str:
     if row["kind"] != "output":
-        call = store.events.call(row)
+        call = EventQueries(store).call(row)
         return passages.searchable_output(replace(call, status=row["status"]))[start:stop] if call else ""
     if start == passages.DIGEST:
         return digests.body(row["digest"])
     return "".join(
-        passages.output_parts(readable(b"".join(store.outputs.chunks(row["id"], start, 1))))[stop : stop + 1]
+        passages.output_parts(readable(b"".join(OutputQueries(store).chunks(row["id"], start, 1))))[stop : stop + 1]
     )
-
-
-def resolve(store: Store, id: str) -> tuple[str, Row]:
-    """What it is ("memory", "event", "session", "task" and so on) and its row, from an id or the start of one."""
-    id = clean(id).strip().strip("[]")
-    found: list[tuple[str, Row]] = [("session", row) for row in store.sessions.named(id)]
-    if len(id) >= _MIN_PREFIX and id.isascii() and id.isalnum():
-        found += [("memory", row) for row in store.memories.starting_with(id.lower())]
-        found += [("note", row) for row in store.notes.starting_with(id.lower())]
-        found += [("output", row) for row in store.outputs.starting_with(id.lower())]
-        found += [("checkpoint", row) for row in store.checkpoints.starting_with(id.lower())]
-        found += [("task", row) for row in store.tasks.starting_with(id.lower())]
-        found += [("thread", row) for row in store.threads.starting_with(id.lower())]
-        found += [("event", row) for row in store.events.starting_with(id.lower())]
-        found += [("session", row) for row in [store.sessions.get(id)] if row]
-    exact = [entry for entry in found if id in (entry[1]["id"], entry[0] == "session" and entry[1]["native_id"])]
-    if len(found := exact or found) == 1:
-        return found[0]
-    if not found:
-        raise NotFound(f"Nothing has the id {id!r}. Ids come from `search`, `list` and `sessions`.")
-    names = [row["native_id"] if kind == "session" and not exact else row["id"] for kind, row in found]
-    raise InvalidInput(f"{id!r} could be any of {', '.join(names)}. Give one of them in full.")

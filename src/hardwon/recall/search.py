@@ -7,15 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwon.confidence import currency
-from hardwon.errors import ProviderError
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.core.errors import ProviderError
+from hardwon.core.times import iso
+from hardwon.index import backfill, ranking
+from hardwon.index.blocks import Array
+from hardwon.index.index import Index, Scope, TextView
+from hardwon.index.queries import PassageQueries
+from hardwon.index.ranking import Query, Ranked, Weights
+from hardwon.index.vectors import vector_queries
+from hardwon.memories.confidence import currency
+from hardwon.memories.queries import MemoryQueries
 from hardwon.providers.base import Embedder
-from hardwon.recall import backfill, items, ranking
-from hardwon.recall.blocks import Array
-from hardwon.recall.index import Index, Scope, TextView
+from hardwon.recall import items
 from hardwon.recall.items import Item
-from hardwon.recall.ranking import Query, Ranked, Weights
-from hardwon.results import Hit, Hits, Ranking, iso
+from hardwon.recall.records import Hit, Hits, Ranking
 from hardwon.store import Store
 from hardwon.text import entities, likeness, timeframe
 from hardwon.text.passages import Role
@@ -69,7 +75,7 @@ class Search:
         self._multilingual: dict[str, bool] = {}
 
     def hits(self, query: str, filters: Filters, limit: int, now: float, *, explain: bool = False) -> Hits:
-        found, degraded = self.find(query, filters, limit, now, top_up=0 if self.store.db.read_only else _TOP_UP)
+        found, degraded = self.find(query, filters, limit, now, top_up=0 if self.store.read_only else _TOP_UP)
         hits = self.described(found, words := term_set(query[:_MAX_QUERY]))
         if explain:
             hits[:] = [_explained(hit, one.rank, words) for hit, one in zip(hits, found, strict=True)]
@@ -88,7 +94,7 @@ class Search:
         vector, model, degraded = None, "", None
         try:
             embedder = self._embedder()
-            self.store.vectors.check_model(embedder.model)
+            vector_queries(self.store).check_model(embedder.model)
             if terms(topic) and (topic.isascii() or _LATIN.search(topic) or self._reads_other_scripts(embedder)):
                 vector, model = embedder.embed_query(topic), embedder.model
                 if embedder.model.startswith("local:"):  # a server's retries are too slow to wait for
@@ -146,8 +152,8 @@ class Search:
         return found
 
     def described(self, found: Sequence[Found], query: frozenset[int]) -> Hits:
-        names = {id: self.store.projects.get(id) for id in {item.row["project"] for item, _ in found}}
-        memories = self.store.memories.described([item.row for item, _ in found if item.is_memory])
+        names = {id: ProjectQueries(self.store).get(id) for id in {item.row["project"] for item, _ in found}}
+        memories = MemoryQueries(self.store).described([item.row for item, _ in found if item.is_memory])
         origins = {memory.id: next(filter(None, (one.session for one in memory.evidence)), None) for memory in memories}
         return Hits(
             Hit(
@@ -178,7 +184,7 @@ class Search:
 
     def _weighed(self, found: list[Found], now: float) -> list[Found]:
         """Feedback moves a memory up or down; outgrown code and being only a candidate move it down."""
-        trust = self.store.memories.confidences([item.row for item, _ in found if item.is_memory], now)
+        trust = MemoryQueries(self.store).confidences([item.row for item, _ in found if item.is_memory], now)
         factors = {
             item.id: trust[item.id].lift ** 0.5
             * currency(item.row)
@@ -199,7 +205,9 @@ class Search:
         mask = scope.mask
         if filters.kinds:
             mask = scope.with_roles(frozenset(role for kind in filters.kinds for role in _ROLES.get(kind, ())))
-            if seqs := self.store.passages.of_memory_kinds([kind for kind in filters.kinds if kind not in _ROLES]):
+            if seqs := PassageQueries(self.store).of_memory_kinds(
+                [kind for kind in filters.kinds if kind not in _ROLES]
+            ):
                 mask = mask | (scope.mask & np.isin(np.arange(len(mask)), seqs))
         if filters.sessions is not None or filters.not_sessions:
             numbers = np.arange(len(scope.session_lengths))

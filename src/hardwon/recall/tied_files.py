@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardwon.capture import snapshots
-from hardwon.capture.snapshots import Snapshot
-from hardwon.model import Json, Place
+from hardwon.core.model import Json, Place
+from hardwon.runtime import snapshots
+from hardwon.runtime.snapshots import Snapshot
 from hardwon.text.entities import names_file
 
 if TYPE_CHECKING:
@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 
 def _build(store: "Store") -> Json:
-    from hardwon.recall.wording import memory_line
-    from hardwon.store.table import lines
+    from hardwon.memories.queries import MemoryQueries
+    from hardwon.memories.wording import memory_line
+    from hardwon.store.queries import lines
 
     files: Json = {}
-    for row in store.memories.tied_to_files():
+    for row in MemoryQueries(store).tied_to_files():
         for file in lines(row["files"]):
             files.setdefault(file.rpartition("/")[2], []).append(
                 [row["project"], file, row["id"], memory_line(store, row)]

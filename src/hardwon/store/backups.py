@@ -5,14 +5,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from hardwon.errors import StoreError
-from hardwon.files import private_folder
-from hardwon.store.database import Database
+from hardwon.core.errors import StoreError
+from hardwon.core.files import private_folder
+from hardwon.store.database import Store
 
 _KEPT = 2
 
 
-def take(database: Database, home: Path, version: int, schema: Sequence[str]) -> Path:
+def take(database: Store, home: Path, version: int, schema: Sequence[str]) -> Path:
     """Call it as the only writer. `schema` is the statements that made this version."""
     folder = home / "backups"
     name = f"store-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-format{version}{database.backup_suffix}"

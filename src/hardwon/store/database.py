@@ -1,7 +1,7 @@
 """What both databases share: a pool of connections, transactions, and queries with `:named` parameters.
 
 A list parameter expands in place, as in `WHERE id IN (:ids)`, and `:viewer` is always bound. Any thread may
-use a `Database`.
+use a `Store`.
 """
 
 import re
@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from hardwon.errors import StoreError
-from hardwon.identity import Identity
+from hardwon.core.errors import StoreError
+from hardwon.core.identity import Identity
 
 Row = dict[str, Any]
 
@@ -21,7 +21,7 @@ PARAMETER = re.compile(r"(?<![:\w]):([a-z_]\w*)")
 _LIST_LIMIT = 250  # SQLite's time to bind named parameters grows with the square of their number
 
 
-class Database(ABC):
+class Store(ABC):
     name: str  # fit to print: it holds no password
     shared: bool  # whether other people and machines may use it too
     column_types: Mapping[str, str]  # its own words for the types in the schema
@@ -29,6 +29,7 @@ class Database(ABC):
     begin_snapshot: str
     backup_suffix: str
     driver_error: type[Exception]
+    writes = 0  # rises with each one
     read_only = False  # set it once the store is open, and every write is refused
 
     def __init__(self, identity: Identity, wait: float) -> None:
@@ -83,6 +84,10 @@ class Database(ABC):
         return False
 
     @property
+    def person(self) -> str:
+        return self.identity.person
+
+    @property
     def viewer(self) -> str:
         """The person whose own rows are wanted, or '' where all rows are one person's."""
         return self.identity.person if self.shared and not self.identity.is_alone else ""
@@ -118,20 +123,20 @@ class Database(ABC):
         return next(iter(self.column(sql, **parameters)), None)
 
     def execute(self, sql: str, **parameters: Any) -> int:
-        self._check_writable()
+        self._note_write()
         with self._cursor(sql, parameters) as cursor:
             return int(cursor.rowcount)
 
     def execute_many(self, sql: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            self._check_writable()
+            self._note_write()
             with self._connection() as connection:
                 connection.cursor().executemany(self._dialect(sql), rows)
 
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]], conflict: str = "") -> None:
         """`table`, the rows' keys and `conflict` come from our own code, never from data."""
         if rows:
-            self._check_writable()
+            self._note_write()
             names = list(rows[0])
             marks = ", ".join([self.placeholder] * len(names))  # binding by position is much the quicker
             with self._connection() as connection:
@@ -143,7 +148,7 @@ class Database(ABC):
     @contextmanager
     def transaction(self, wait: float | None = None) -> Iterator[None]:
         """All or nothing. A transaction inside another is part of the outer one."""
-        self._check_writable()
+        self._note_write()
         if self.in_transaction:
             yield
             return
@@ -177,9 +182,10 @@ class Database(ABC):
         while self._idle:
             self._idle.pop().close()
 
-    def _check_writable(self) -> None:
+    def _note_write(self) -> None:
         if self.read_only:
             raise StoreError(f"The store {self.name} was opened read-only.")
+        self.writes += 1
 
     @contextmanager
     def _cursor(self, sql: str, parameters: dict[str, Any]) -> Iterator[Any]:

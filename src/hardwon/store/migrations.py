@@ -4,18 +4,18 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from hardwon.errors import StoreTooNew
+from hardwon.core.errors import StoreTooNew
 from hardwon.store import backups
-from hardwon.store.database import Database
+from hardwon.store.database import Store
 
 MIGRATIONS = sorted((Path(__file__).parent / "schema").glob("[0-9]*.sql"))
 
 
-def version(database: Database) -> int:
+def version(database: Store) -> int:
     return int(database.value("SELECT version FROM hardwon_schema")) if database.has_table("hardwon_schema") else 0
 
 
-def migrate(database: Database, migrations: list[Path] = MIGRATIONS, home: Path | None = None) -> None:
+def migrate(database: Store, migrations: list[Path] = MIGRATIONS, home: Path | None = None) -> None:
     """A store that holds anything is first backed up into `home`."""
     if _usable_version(database, len(migrations)) == len(migrations):
         return
@@ -36,7 +36,7 @@ def statements(column_types: Mapping[str, str], migrations: list[Path]) -> list[
     return list(filter(str.strip, script.split(";")))
 
 
-def _usable_version(database: Database, latest: int) -> int:
+def _usable_version(database: Store, latest: int) -> int:
     found = version(database)
     if found > latest:
         raise StoreTooNew(

@@ -13,10 +13,10 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import SQL
 
-from hardwon.errors import ConfigError
-from hardwon.identity import Identity
+from hardwon.core.errors import ConfigError
+from hardwon.core.identity import Identity
 from hardwon.store import postgres_server
-from hardwon.store.database import PARAMETER, Database
+from hardwon.store.database import PARAMETER, Store
 
 WRITER_LOCK = 0x68617264776F6E  # "hardwon"
 # A laptop that is closed while it holds a lock must not hold up the team.
@@ -32,7 +32,7 @@ _CONNECTION_DEFAULTS = {
 _URL_PASSWORD = re.compile(r"://[^:/]*:(.+)@")
 
 
-class Postgres(Database):
+class Postgres(Store):
     shared = True
     column_types = MappingProxyType({"BLOB": "BYTEA", "VECTOR": "halfvec"})
     placeholder = "%s"

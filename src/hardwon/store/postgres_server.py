@@ -1,7 +1,7 @@
 """What Hardwon needs of a PostgreSQL server, and what to do about each way in which one can fall short."""
 
-from hardwon.errors import StoreError
-from hardwon.store.database import Database
+from hardwon.core.errors import StoreError
+from hardwon.store.database import Store
 
 TEAM_TABLE = "hardwon_team"  # which marks a database as a team's
 OLDEST_SERVER = 14
@@ -32,7 +32,7 @@ def mend_for(failure: str) -> str:
     return next((mend for signs, mend in _MENDS if any(sign in failure for sign in signs)), "")
 
 
-def make_ready(database: Database) -> None:
+def make_ready(database: Store) -> None:
     """Before a store's tables are made or changed."""
     check_server(database)
     if database.has_table(TEAM_TABLE) and not database.has_table("hardwon_schema"):
@@ -44,7 +44,7 @@ def make_ready(database: Database) -> None:
         _add_pgvector(database)
 
 
-def check_server(database: Database) -> None:
+def check_server(database: Store) -> None:
     version = int(database.value("SHOW server_version_num")) // 10_000
     if version < OLDEST_SERVER:
         raise StoreError(f"{database.name} runs PostgreSQL {version}. Upgrade it to {OLDEST_SERVER} or newer.")
@@ -52,7 +52,7 @@ def check_server(database: Database) -> None:
         raise StoreError(f"{database.name} is encoded as {encoding}. Create it with `createdb -E UTF8 -T template0`.")
 
 
-def _add_pgvector(database: Database) -> None:
+def _add_pgvector(database: Store) -> None:
     oldest = ".".join(map(str, OLDEST_PGVECTOR))
     installed = database.value("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
     offered = database.value("SELECT default_version FROM pg_available_extensions WHERE name = 'vector'")

@@ -8,10 +8,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from types import MappingProxyType
 
-from hardwon.errors import StoreError
-from hardwon.files import locked, private_folder
-from hardwon.identity import Identity
-from hardwon.store.database import Database
+from hardwon.core.errors import StoreError
+from hardwon.core.files import locked, private_folder
+from hardwon.core.identity import Identity
+from hardwon.store.database import Store
 
 FILE_NAME = "hardwon.db"
 REPAIR = "Run `hardwon doctor --repair`, which keeps a copy and recovers what it can."
@@ -45,7 +45,7 @@ class _Frozen(_Connection):
     """It only reads, and would never see a later write, so it serves one query."""
 
 
-class SQLite(Database):
+class SQLite(Store):
     shared = False
     column_types = MappingProxyType({"VECTOR": "BLOB"})
     placeholder = "?"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from hardwon.store.database import in_batches
-from hardwon.store.table import Table
+from hardwon.store.queries import Queries
 
 
-class Tombstones(Table):
+class TombstoneQueries(Queries):
     def add(self, ids: Sequence[str], at: float) -> None:
         self.db.insert("forgotten", [{"id": id, "at": at} for id in ids], "ON CONFLICT DO NOTHING")
 

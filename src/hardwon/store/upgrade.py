@@ -1,9 +1,9 @@
 """How far an old store's upgrade has got."""
 
-from hardwon.store.table import Table
+from hardwon.store.queries import Queries
 
 
-class Upgrade(Table):
+class UpgradeQueries(Queries):
     def due(self) -> tuple[str, str] | None:
         """The step, which is '' before the first, and its place."""
         return next(iter(self.db.tuples("SELECT step, place FROM upgrade")), None)

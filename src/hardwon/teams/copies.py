@@ -5,18 +5,27 @@ import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from hardwon.capture import memories, reindex
-from hardwon.exchange import rules_file
-from hardwon.gates import arming, standing
+from hardwon.core.model import Json
+from hardwon.exchange.queries import ExchangeQueries
+from hardwon.forgetting import leftovers
+from hardwon.forgetting.erasing import Eraser
+from hardwon.forgetting.selection import Selection
+from hardwon.gates import arming
+from hardwon.gates import state as standing
 from hardwon.gates.gate import Form
-from hardwon.model import Json
+from hardwon.gates.queries import GateQueries
+from hardwon.memories import triggers
+from hardwon.memories import writing as memories
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.standing_queries import StandingQueries
+from hardwon.memories.trigger_queries import TriggerQueries
+from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.catalogue import EXPORTED
 from hardwon.store.database import Row
-from hardwon.text import triggers
-from hardwon.upkeep.forgetting import leftovers
-from hardwon.upkeep.forgetting.erasing import Eraser
-from hardwon.upkeep.forgetting.selection import Selection
+from hardwon.store.tombstones import TombstoneQueries
+from hardwon.teams import rules_file
+from hardwon.told.queries import RecallQueries
 
 DROPPED = "null"  # as a proposal
 
@@ -30,25 +39,25 @@ def keep_memory(store: Store, record: Json, now: float) -> None:
     row, form = record["row"], form_of(record)
     conditions = memories.checked_triggers(triggers.from_json(json.loads(record["triggers"] or "{}")))
     with store.transaction():
-        if (gate := store.gates.get(row["id"])) and gate["trusted"]:
+        if (gate := GateQueries(store).get(row["id"])) and gate["trusted"]:
             is_same = (gate["text"], standing.gate_of(gate).form) == (row["text"], form)
-            store.gates.propose(row["id"], "" if is_same else json.dumps(record))
+            GateQueries(store).propose(row["id"], "" if is_same else json.dumps(record))
             return
-        store.exchange.save(EXPORTED["memories"], [row | {"status": "active", "superseded_by": ""}])
-        store.exchange.mark_received("memories", row["id"], row["person"])
-        store.standings.drop_evidence(row["id"])
+        ExchangeQueries(store).save(EXPORTED["memories"], [row | {"status": "active", "superseded_by": ""}])
+        ExchangeQueries(store).mark_received("memories", row["id"], row["person"])
+        StandingQueries(store).drop_evidence(row["id"])
         # It rests on none of their events, so that taking back a session takes no rule with it.
-        store.memories.add_evidence(row["id"], [{"event": "", "session": "", "at": now, "quote": row["text"]}])
+        MemoryQueries(store).add_evidence(row["id"], [{"event": "", "session": "", "at": now, "quote": row["text"]}])
         reindex.items(store, [row["id"]])
-        store.exchange.delete("triggers", "memory", [row["id"]])
+        ExchangeQueries(store).delete("triggers", "memory", [row["id"]])
         if conditions:
-            store.triggers.save(row["id"], conditions)
+            TriggerQueries(store).save(row["id"], conditions)
         if row["kind"] in arming.KINDS:
             arming.attach(store, row, form, "exact", now)
 
 
 def drop_memory(store: Store, id: str) -> None:
-    store.recalls.delete_quoting([id])
+    RecallQueries(store).delete_quoting([id])
     memories.withdraw(store, [id])
 
 
@@ -57,20 +66,22 @@ def drop(store: Store, home: Path, items: Sequence[tuple[str, str]], still_offer
     ids, people, sessions = [id for _, id in items], set(items), Selection()
 
     def theirs(table: str) -> list[Row]:
-        return [row for row in store.exchange.having(table, "id", ids) if (row["received"], row["id"]) in people]
+        return [
+            row for row in ExchangeQueries(store).having(table, "id", ids) if (row["received"], row["id"]) in people
+        ]
 
     if not items:
         return False
     with store.transaction():
         for row in theirs("memories"):
-            if (gate := store.gates.get(row["id"])) and gate["trusted"]:
-                store.gates.propose(row["id"], DROPPED)
+            if (gate := GateQueries(store).get(row["id"])) and gate["trusted"]:
+                GateQueries(store).propose(row["id"], DROPPED)
             else:
                 drop_memory(store, row["id"])
         for table in ("tasks", "threads"):
             work = [row["id"] for row in theirs(table) if row["id"] not in still_offered]
-            store.recalls.delete_quoting(work)
-            store.exchange.delete(table, "id", work)
+            RecallQueries(store).delete_quoting(work)
+            ExchangeQueries(store).delete(table, "id", work)
     sessions.ids["session"].update(row["id"] for row in theirs("sessions"))
     erase(store, home, sessions)
     return True
@@ -88,8 +99,8 @@ def erase(store: Store, home: Path | None, chosen: Selection) -> None:
         return
     eraser = Eraser(store, time.time())
     with store.transaction():
-        before = store.tombstones.all()
+        before = TombstoneQueries(store).all()
         eraser.erase(chosen)
-        store.exchange.delete("forgotten", "id", store.tombstones.all() - before)
+        ExchangeQueries(store).delete("forgotten", "id", TombstoneQueries(store).all() - before)
     if home:
         leftovers.clear(store, home, chosen, eraser)

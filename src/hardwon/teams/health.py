@@ -2,12 +2,12 @@
 
 from contextlib import closing
 
-from hardwon.config import Config
-from hardwon.errors import StoreError
-from hardwon.results import Sharing
+from hardwon.core.config import Config
+from hardwon.core.errors import StoreError
 from hardwon.store import Store
 from hardwon.teams import whole_store
 from hardwon.teams.link import Link
+from hardwon.teams.records import Sharing
 from hardwon.teams.server import TeamServer
 
 _WAIT = 5.0
@@ -16,10 +16,10 @@ _WAIT = 5.0
 def sharing(store: Store, config: Config) -> Sharing | None:
     """None when nobody else uses a database with this person."""
     if not config.team_url:
-        if config.own_database == "on" or not whole_store.has_others(store.db):
+        if config.own_database == "on" or not whole_store.has_others(store):
             return None
-        return Sharing(store.db.name, exposed=tuple(whole_store.exposed(store.db)), is_the_store=True)
-    with closing(TeamServer(config.team_url, store.db.identity, _WAIT)) as server:
+        return Sharing(store.name, exposed=tuple(whole_store.exposed(store)), is_the_store=True)
+    with closing(TeamServer(config.team_url, store.identity, _WAIT)) as server:
         projects = tuple(Link(store, config, server).described())
         try:
             server.check()

@@ -3,10 +3,10 @@
 from contextlib import closing
 from dataclasses import replace
 
-from hardwon import config
-from hardwon.config import Config
-from hardwon.identity import Identity
-from hardwon.store import open_postgres
+from hardwon.core import config
+from hardwon.core.config import Config
+from hardwon.core.identity import Identity
+from hardwon.store.opening import open_postgres
 from hardwon.teams import whole_store
 
 _WAIT = 10.0

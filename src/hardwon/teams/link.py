@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
 from hardwon.capture import places
-from hardwon.config import Config
-from hardwon.errors import NotFound
-from hardwon.files import locked
-from hardwon.model import Place
-from hardwon.results import SharedProject
+from hardwon.capture.project_queries import Project
+from hardwon.core.config import Config
+from hardwon.core.errors import NotFound
+from hardwon.core.files import locked
+from hardwon.core.model import Place
 from hardwon.store import Store
-from hardwon.store.projects import Project
 from hardwon.teams import copies
 from hardwon.teams.receiving import Receiver
+from hardwon.teams.records import SharedProject
 from hardwon.teams.sending import send
 from hardwon.teams.server import TeamServer
 from hardwon.teams.shares import Shares, received_in

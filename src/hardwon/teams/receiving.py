@@ -8,14 +8,16 @@ import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from hardwon import diagnostics
-from hardwon.capture import reindex
-from hardwon.errors import InvalidInput
+from hardwon.core import diagnostics
+from hardwon.core.errors import InvalidInput
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, Json
 from hardwon.exchange import codec, versions
 from hardwon.exchange.merging import break_cycles
-from hardwon.model import CURRENT_STATUSES, MEMORY_KINDS, Json
+from hardwon.exchange.queries import ExchangeQueries
+from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.catalogue import EXPORTED, travelling
+from hardwon.store.tombstones import TombstoneQueries
 from hardwon.teams import copies
 from hardwon.teams.sending import OWN_COLUMNS
 from hardwon.teams.server import Address, TeamServer
@@ -75,10 +77,10 @@ class Receiver:
 
     def _take_item(self, address: Address, record: Json, since: int) -> None:
         store, table = self._store, record["table"]
-        if table not in SHARED_TABLES or not address.person or store.tombstones.among([address.item]):
+        if table not in SHARED_TABLES or not address.person or TombstoneQueries(store).among([address.item]):
             return
         row = _checked(record, id=address.item, project=self._project, person=address.person)
-        old = next(iter(store.exchange.having(table, "id", [address.item])), None)
+        old = next(iter(ExchangeQueries(store).having(table, "id", [address.item])), None)
         if table in ("tasks", "threads"):
             self._take_work(table, row, address.person)
         elif old and old["received"] != address.person:
@@ -92,31 +94,31 @@ class Receiver:
     def _take_session(self, address: Address, row: Json, since: int) -> None:
         store, there, here = self._store, self._server.event_versions(address), event_ids(self._store, address.item)
         new = there.keys() - here
-        new -= store.tombstones.among(list(new)) | store.exchange.present("events", new)
+        new -= TombstoneQueries(store).among(list(new)) | ExchangeQueries(store).present("events", new)
         wanted = new | {id for id in here & there.keys() if there[id].change > since}
         records = map(json.loads, self._server.event_records(address, list(wanted)))
         events = [_checked(record | {"table": "events"}, session=address.item) for record in records]
         events = sorted((one for one in events if one["id"] in wanted), key=lambda one: one["at"])
         with store.transaction():
-            store.exchange.save(EXPORTED["sessions"], [row])
-            store.exchange.mark_received("sessions", address.item, address.person)
-            store.exchange.save(EXPORTED["events"], [codec.stored(EXPORTED["events"], one) for one in events])
+            ExchangeQueries(store).save(EXPORTED["sessions"], [row])
+            ExchangeQueries(store).mark_received("sessions", address.item, address.person)
+            ExchangeQueries(store).save(EXPORTED["events"], [codec.stored(EXPORTED["events"], one) for one in events])
             reindex.items(store, [one["id"] for one in events])
-            store.exchange.relearn([address.item])
+            ExchangeQueries(store).relearn([address.item])
         copies.drop_events(store, self._home, here - there.keys())
 
     def _take_work(self, table: str, row: Json, person: str) -> None:
         """The later version stands, whoever made it."""
         store = self._store
         with store.transaction():
-            old = next(iter(store.exchange.having(table, "id", [row["id"]])), None)
+            old = next(iter(ExchangeQueries(store).having(table, "id", [row["id"]])), None)
             if old and old["project"] != self._project:
                 return
             if old:
                 own = {name: old[name] for name in OWN_COLUMNS if name in old}
                 row = versions.merged(table, codec.plain(EXPORTED[table], old), row | own)
-            store.exchange.save(EXPORTED[table], [row])
-            store.exchange.mark_received(table, row["id"], old["received"] if old else person)
+            ExchangeQueries(store).save(EXPORTED[table], [row])
+            ExchangeQueries(store).mark_received(table, row["id"], old["received"] if old else person)
             break_cycles(store, self._project)
 
 

@@ -6,13 +6,18 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hardwon.capture import places
+from hardwon.core.model import MEMORY_KINDS, Json, digest
 from hardwon.exchange import codec
-from hardwon.gates import standing
-from hardwon.model import MEMORY_KINDS, Json, digest
+from hardwon.exchange.queries import ExchangeQueries
+from hardwon.gates import state as standing
+from hardwon.gates.queries import GateQueries
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.store import Store
 from hardwon.store.catalogue import EXPORTED, travelling
 from hardwon.store.database import Row
-from hardwon.store.table import lines
+from hardwon.store.queries import lines
+from hardwon.tasks.queries import TaskQueries, ThreadQueries
 from hardwon.teams.server import Address, TeamServer, Version
 from hardwon.teams.shares import Known, Shares, own_sessions
 
@@ -67,11 +72,13 @@ def _memories(store: Store, project: str) -> Iterator[Json]:
     """What is in force. Fixes, procedures and the map are left out: each store draws them from the sessions."""
     rows = [
         row
-        for row in store.memories.listed(project, ["active"], MEMORY_KINDS)
+        for row in MemoryQueries(store).listed(project, ["active"], MEMORY_KINDS)
         if row["project"] and not row["received"] and row["person"] in (store.person, "")
     ]
-    triggers = store.triggers.by_ids([row["id"] for row in rows])
-    forms = {row["memory"]: row["form"] for row in store.gates.active(project) if standing.state_of(row) == "block"}
+    triggers = TriggerQueries(store).by_ids([row["id"] for row in rows])
+    forms = {
+        row["memory"]: row["form"] for row in GateQueries(store).active(project) if standing.state_of(row) == "block"
+    }
     for row in rows:
         conditions = triggers.get(row["id"], {}).get("conditions")
         yield record_of("memories", row) | {"gate": forms.get(row["id"]), "triggers": conditions}
@@ -80,7 +87,7 @@ def _memories(store: Store, project: str) -> Iterator[Json]:
 def _work(store: Store, project: str, known: dict[Address, Known]) -> Iterator[Json]:
     """Anyone may move a task or a thread on, so a teammate's is sent too once it has been changed here."""
     theirs = {one.version.stamp for one in known.values() if not one.sent}
-    for name, table in (("tasks", store.tasks), ("threads", store.threads)):
+    for name, table in (("tasks", TaskQueries(store)), ("threads", ThreadQueries(store))):
         for row in table.listed(project):
             record = record_of(name, row)
             if row["author"] != "todo" and not (row["received"] and stamp_of(record) in theirs):
@@ -90,7 +97,7 @@ def _work(store: Store, project: str, known: dict[Address, Known]) -> Iterator[J
 def _put(store: Store, server: TeamServer, address: Address, record: Json, before: Version) -> Version:
     if record["table"] != "sessions":
         return server.put(address, stamp_of(record), record, {}, ())
-    rows = {row["id"]: row for row in store.exchange.having("events", "session", [address.item])}
+    rows = {row["id"]: row for row in ExchangeQueries(store).having("events", "session", [address.item])}
     stamps = {id: digest(repr([row[name] for name in travelling("events")])) for id, row in rows.items()}
     if (stamp := digest(stamp_of(record), *sorted(stamps.values()))) == before.stamp:
         return before

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import orjson
 import psycopg
 
-from hardwon.errors import StoreError, StoreTooNew
-from hardwon.identity import Identity
-from hardwon.model import Json, digest
+from hardwon.core.errors import StoreError, StoreTooNew
+from hardwon.core.identity import Identity
+from hardwon.core.model import Json, digest
 from hardwon.store import postgres_server
 from hardwon.store.database import in_batches
 from hardwon.store.postgres import WRITER_LOCK, Postgres

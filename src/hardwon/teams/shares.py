@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from hardwon.capture.project_queries import Project, ProjectQueries
+from hardwon.retention.queries import RetentionQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
-from hardwon.store.projects import Project
 from hardwon.teams.server import Address, Version
 
 SHARED_TABLES = ("sessions", "memories", "tasks", "threads")
@@ -19,7 +20,7 @@ class Known(NamedTuple):
 
 class Shares:
     def __init__(self, store: Store, team: str) -> None:
-        self._store, self._db, self._team = store, store.db, team
+        self._store, self._db, self._team = store, store, team
 
     def remotes(self) -> dict[str, int]:
         """Each with the last change that was taken in."""
@@ -27,7 +28,7 @@ class Shares:
 
     def project_of(self, remote: str) -> Project | None:
         """Only while that is still its remote: a clone that was pointed elsewhere may have become private work."""
-        return next((project for project in self._store.projects.all() if project.remote == remote), None)
+        return next((project for project in ProjectQueries(self._store).all() if project.remote == remote), None)
 
     def add(self, remote: str) -> None:
         with self._db.transaction():
@@ -71,21 +72,21 @@ class Shares:
 
 def own_sessions(store: Store, project: str) -> list[Row]:
     """The latest first. `expired` tells whether retention has passed its end."""
-    return store.db.rows(
+    return store.rows(
         """SELECT s.*, (SELECT seq FROM events WHERE session = s.id ORDER BY at DESC LIMIT 1) <= :reached AS expired
            FROM sessions s WHERE project = :project AND received = '' AND person IN (:person, '')
            ORDER BY last_at DESC""",
         project=project,
         person=store.person,
-        reached=store.retention.reached(),
+        reached=RetentionQueries(store).reached(),
     )
 
 
 def event_ids(store: Store, session: str) -> set[str]:
-    return set(store.db.column("SELECT id FROM events WHERE session = :id", id=session))
+    return set(store.column("SELECT id FROM events WHERE session = :id", id=session))
 
 
 def received_in(store: Store, project: str) -> list[tuple[str, str]]:
     """Each copy's person and id."""
     select = "SELECT received, id FROM {} WHERE project = :project AND received <> ''"
-    return store.db.tuples(" UNION ALL ".join(map(select.format, SHARED_TABLES)), project=project)
+    return store.tuples(" UNION ALL ".join(map(select.format, SHARED_TABLES)), project=project)

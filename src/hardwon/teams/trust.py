@@ -2,11 +2,12 @@
 
 import json
 
-from hardwon.gates import standing
-from hardwon.results import RuleChange
+from hardwon.gates import state as standing
+from hardwon.gates.queries import GateQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.teams import copies
+from hardwon.teams.records import RuleChange
 
 
 def waiting(store: Store, project: str) -> list[RuleChange]:
@@ -15,18 +16,18 @@ def waiting(store: Store, project: str) -> list[RuleChange]:
 
 def accept(store: Store, project: str, now: float) -> None:
     for row in _waiting(store, project):
-        store.gates.distrust(row["memory"])
+        GateQueries(store).distrust(row["memory"])
         if row["proposal"] == copies.DROPPED:
             copies.drop_memory(store, row["memory"])
             continue
         if row["proposal"]:
             copies.keep_memory(store, json.loads(row["proposal"]), now)
-        if (gate := store.gates.get(row["memory"])) and standing.gate_of(gate).form.patterns:
-            store.gates.trust(row["memory"])
+        if (gate := GateQueries(store).get(row["memory"])) and standing.gate_of(gate).form.patterns:
+            GateQueries(store).trust(row["memory"])
 
 
 def _waiting(store: Store, project: str) -> list[Row]:
-    return [row for row in store.gates.active(project) if row["proposal"] or standing.awaits_trust(row)]
+    return [row for row in GateQueries(store).active(project) if row["proposal"] or standing.awaits_trust(row)]
 
 
 def _described(row: Row) -> RuleChange:

@@ -5,17 +5,21 @@ from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from hardwon.config import Config
+from hardwon.capture.project_queries import FORMER_ID, ProjectQueries
+from hardwon.core.config import Config
+from hardwon.core.files import locked
+from hardwon.core.model import MEMORY_KINDS, Json
 from hardwon.exchange import writing
 from hardwon.exchange.merging import Merge
-from hardwon.files import locked
-from hardwon.model import MEMORY_KINDS, Json
+from hardwon.exchange.queries import ExchangeQueries
+from hardwon.forgetting import selection
+from hardwon.gates.queries import GateQueries
+from hardwon.notes.queries import NoteQueries
 from hardwon.store import Store
-from hardwon.store.database import Database
+from hardwon.store.opening import open_store
 from hardwon.store.postgres_server import TEAM_TABLE
-from hardwon.store.projects import FORMER_ID
+from hardwon.store.upgrade import UpgradeQueries
 from hardwon.teams import copies
-from hardwon.upkeep.forgetting import selection
 
 GLOBAL = "global memories and notes"
 
@@ -23,11 +27,11 @@ _SIGNED = ("sessions", "memories", "outputs", "note_files")
 _LOGS = ("recalls", "compactions", "llm_calls", "trusts")
 
 
-def has_others(database: Database) -> bool:
+def has_others(database: Store) -> bool:
     return database.shared and (database.has_table(TEAM_TABLE) or bool(_projects(database, mine=False)))
 
 
-def exposed(database: Database) -> list[str]:
+def exposed(database: Store) -> list[str]:
     """The names of the projects in which it holds this person's work."""
     if not (mine := _projects(database, mine=True)):
         return []
@@ -41,19 +45,19 @@ def bring_home(store: Store, config: Config, url: str, joining: Collection[str] 
     It changes nothing there. Returns the remotes of the projects that the person and teammates both work in.
     """
     with _opened(config, url) as old:
-        mine, theirs, projects = _projects(old.db, mine=True), _projects(old.db, mine=False), old.projects.all()
+        mine, theirs, projects = _projects(old, mine=True), _projects(old, mine=False), ProjectQueries(old).all()
         wanted = [
             one.id for one in projects if one.remote in joining or one.id in mine or (mine and one.id not in theirs)
         ]
-        with locked(config.home / "run" / "learning.lock"), old.db.snapshot(), store.transaction():
+        with locked(config.home / "run" / "learning.lock"), old.snapshot(), store.transaction():
             before = {table: _people(store, table) for table in ("sessions", "memories")}
             merge = Merge(store, time.time(), trusted=True, everyone=False, project=None, exclude=())
             merge.take(enumerate(_records(old, ["", *wanted], has_forgotten=bool(mine))))
             _mark_teammates(store, before, _trusted(old))
-            store.upgrade.note(("", "") if old.upgrade.due() else store.upgrade.due())
+            UpgradeQueries(store).note(("", "") if UpgradeQueries(old).due() else UpgradeQueries(store).due())
         merge.deletions.clear_leftovers(config.home)
         # A teammate who has moved already may have nothing left in the old tables.
-        moved = old.db.column("SELECT DISTINCT remote FROM team_items WHERE person <> :viewer")
+        moved = old.column("SELECT DISTINCT remote FROM team_items WHERE person <> :viewer")
         return [
             one.remote
             for one in projects
@@ -65,26 +69,26 @@ def withdraw(store: Store, config: Config, url: str) -> None:
     """Delete the person's work there, once it is all in `store`."""
     bring_home(store, config, url)
     with _opened(config, url) as old, old.transaction():
-        mine = _projects(old.db, mine=True)
-        old.notes.delete_files(old.db.column("SELECT id FROM note_files WHERE person = :viewer"))
+        mine = _projects(old, mine=True)
+        NoteQueries(old).delete_files(old.column("SELECT id FROM note_files WHERE person = :viewer"))
         for table in _LOGS:
-            old.db.execute(f"DELETE FROM {table} WHERE person = :viewer")
-        for project in old.projects.all():
+            old.execute(f"DELETE FROM {table} WHERE person = :viewer")
+        for project in ProjectQueries(old).all():
             if project.id in mine:
                 copies.erase(old, None, selection.of_project(old, project, everyone=False))
         rest = selection.Selection()
         select = "SELECT id FROM memories WHERE person = :viewer AND (project = '' OR status <> 'active')"
-        rest.ids["memory"].update(old.db.column(select))
+        rest.ids["memory"].update(old.column(select))
         copies.erase(old, None, rest)
         # What was learned from several people's words stays, and is the others' from now on.
-        old.db.execute("UPDATE memories SET person = '', machine = '' WHERE person = :viewer")
+        old.execute("UPDATE memories SET person = '', machine = '' WHERE person = :viewer")
 
 
 def _opened(config: Config, url: str) -> closing[Store]:
-    return closing(Store(replace(config, database_url=url, own_database="off")))
+    return closing(open_store(replace(config, database_url=url, own_database="off")))
 
 
-def _projects(database: Database, *, mine: bool) -> set[str]:
+def _projects(database: Store, *, mine: bool) -> set[str]:
     """The ids of those in which this person, or else anyone else, has something. '' stands for what is global."""
     if not database.has_table("hardwon_schema"):
         return set()
@@ -99,31 +103,31 @@ def _records(old: Store, projects: list[str], *, has_forgotten: bool) -> Iterato
         if table == "projects" and row["remote"]:  # a teammate's folder may be a private project's on this machine
             row["project_keys"] = [one for one in row["project_keys"] if one["key"].startswith(("remote:", FORMER_ID))]
         is_tombstone = table in ("forgotten", "revivals")
-        if (has_forgotten or not is_tombstone) and not (table == "outputs" and old.db.is_teammates(row)):
+        if (has_forgotten or not is_tombstone) and not (table == "outputs" and old.is_teammates(row)):
             yield {"table": table, "row": row}
 
 
 def _people(store: Store, table: str) -> dict[str, str]:
     """By id. What a store draws from tool calls is its own, whoever made them."""
     if table == "sessions":
-        return dict(store.db.tuples("SELECT id, person FROM sessions"))
-    return dict(store.db.tuples("SELECT id, person FROM memories WHERE kind IN (:kinds)", kinds=MEMORY_KINDS))
+        return dict(store.tuples("SELECT id, person FROM sessions"))
+    return dict(store.tuples("SELECT id, person FROM memories WHERE kind IN (:kinds)", kinds=MEMORY_KINDS))
 
 
 def _trusted(old: Store) -> set[str]:
-    return {row["memory"] for row in old.gates.listed() if row["trusted"]}
+    return {row["memory"] for row in GateQueries(old).listed() if row["trusted"]}
 
 
 def _mark_teammates(store: Store, before: dict[str, dict[str, str]], trusted: set[str]) -> None:
     for table, known in before.items():
         for id, person in _people(store, table).items():
             if id not in known and person not in (store.person, ""):
-                store.exchange.mark_received(table, id, person)
+                ExchangeQueries(store).mark_received(table, id, person)
                 if id in trusted:
-                    store.gates.trust(id)
+                    GateQueries(store).trust(id)
     # Each person's own store now learns from their words.
-    store.db.execute(
+    store.execute(
         """DELETE FROM claims WHERE event IN (
                SELECT e.id FROM events e JOIN sessions s ON s.id = e.session WHERE s.received <> '')"""
     )
-    store.db.execute("DELETE FROM standings WHERE memory IN (SELECT id FROM memories WHERE received <> '')")
+    store.execute("DELETE FROM standings WHERE memory IN (SELECT id FROM memories WHERE received <> '')")

@@ -6,7 +6,7 @@ a person pastes HTML, and lays a prompt out in tags of their own.
 
 import re
 
-from hardwon.model import EventKind
+from hardwon.core.model import EventKind
 from hardwon.text.plain import SLASH_COMMAND
 
 # What a program puts before or after a person's words.

@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.model import ToolCall
+from hardwon.core.model import ToolCall
 
 _ID = re.compile(r"^\[hardwon (?:digest|passages|index|reference) ([eo][0-9a-f]{15})\b", re.MULTILINE)
 # How Claude Code, Codex, Gemini CLI, OpenCode and Pi say that they have cut an output.

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import Literal
 
-from hardwon.model import ToolCall
+from hardwon.core.model import ToolCall
 from hardwon.text.plain import one_line
 
 # "usage": the command itself was wrong. "code": a test or a checker found fault with the code. "bare": no cause given.

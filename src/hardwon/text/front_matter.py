@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from hardwon.errors import InvalidInput
+from hardwon.core.errors import InvalidInput
 from hardwon.text.markdown import CLOSING, OPENING
 
 _NULL = "tag:yaml.org,2002:null"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from hardwon.model import ToolCall
+from hardwon.core.model import ToolCall
 from hardwon.text import entities
 from hardwon.text.terms import distinct_terms, pack, terms
 

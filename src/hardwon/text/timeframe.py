@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from hardwon.errors import InvalidInput
+from hardwon.core.errors import InvalidInput
 
 
 class Span(NamedTuple):

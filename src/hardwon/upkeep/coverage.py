@@ -7,11 +7,12 @@ from hardwon.agents.base import LogFormat
 from hardwon.agents.installer import Site
 from hardwon.agents.logfile import LogFile
 from hardwon.capture.importer import log_id
-from hardwon.errors import UnreadableLog
-from hardwon.model import Event
-from hardwon.results import Check
+from hardwon.capture.log_queries import LogQueries
+from hardwon.capture.session_queries import RUNNING_FOR
+from hardwon.core.errors import UnreadableLog
+from hardwon.core.findings import Check
+from hardwon.core.model import Event
 from hardwon.store import Store
-from hardwon.store.sessions import RUNNING_FOR
 
 _NEWEST = 10
 
@@ -24,7 +25,7 @@ def check_logs(site: Site, store: Store, format: LogFormat, now: float) -> Check
             if (status := path.stat()).st_size:
                 written[path] = status.st_mtime
     newest = sorted(written, key=written.__getitem__, reverse=True)[:_NEWEST]
-    unread = [path for path in newest if not (store.logs.get(log_id(path)) or {}).get("events")]
+    unread = [path for path in newest if not (LogQueries(store).get(log_id(path)) or {}).get("events")]
     barren = [path for path in unread if not _has_events(format, path)]
     if not newest:
         return None

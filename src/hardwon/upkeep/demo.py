@@ -15,11 +15,11 @@ from pathlib import Path
 
 from hardwon import agents
 from hardwon.agents.installer import Site
-from hardwon.errors import HardwonError
-from hardwon.files import write_atomically
-from hardwon.model import Json
-from hardwon.results import DemoLine
+from hardwon.core.errors import HardwonError
+from hardwon.core.files import write_atomically
+from hardwon.core.model import Json
 from hardwon.upkeep import launcher
+from hardwon.upkeep.status_records import DemoLine
 
 _TIME_LIMIT = 60
 _NO_CLIENT = "Error: Cannot find module '.prisma/client/default'"

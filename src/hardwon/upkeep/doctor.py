@@ -6,15 +6,18 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from hardwon import agents, config
+from hardwon import agents
 from hardwon.agents.installer import Installer, Site, installers
-from hardwon.config import Config
-from hardwon.errors import ConfigError, HardwonError
-from hardwon.results import Check, Diagnosis
+from hardwon.core import config
+from hardwon.core.config import Config
+from hardwon.core.errors import ConfigError, HardwonError
+from hardwon.core.findings import Check
+from hardwon.reflection.health import check_model
 from hardwon.store import Store
+from hardwon.store.opening import open_store
 from hardwon.upkeep import coverage, health, probe
 from hardwon.upkeep.health import SET_UP
-from hardwon.upkeep.reflection import check_model
+from hardwon.upkeep.records import Diagnosis
 
 T = TypeVar("T")
 
@@ -41,7 +44,7 @@ class _Examination:
         settings = self._attempt(
             "settings", lambda: config.load(site.home, site.environ), "Hooks store nothing until this is corrected."
         )
-        store = settings and self._attempt("store", lambda: Store(settings, _STORE_WAIT))
+        store = settings and self._attempt("store", lambda: open_store(settings, _STORE_WAIT))
         try:
             working = store if store and self._check("store", lambda: health.of_store(store)) else None
             if settings:

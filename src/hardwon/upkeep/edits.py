@@ -17,9 +17,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from hardwon.agents.installer import Change
-from hardwon.errors import ConfigError
-from hardwon.files import replace_file, write_atomically
-from hardwon.model import digest
+from hardwon.core.errors import ConfigError
+from hardwon.core.files import replace_file, write_atomically
+from hardwon.core.model import digest
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,18 +7,21 @@ import stat
 import time
 from datetime import datetime
 
-from hardwon import diagnostics, pauses
 from hardwon.agents.installer import Site
-from hardwon.capture.drain import drain
-from hardwon.capture.notes.finding import Base
 from hardwon.capture.spool import Spool
-from hardwon.config import Config
-from hardwon.errors import ProviderError
-from hardwon.files import private_folder, write_atomically
+from hardwon.core import diagnostics, pauses
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
+from hardwon.core.files import private_folder, write_atomically
+from hardwon.core.findings import Check
+from hardwon.index.queries import PassageQueries
+from hardwon.notes.finding import Base
+from hardwon.notes.queries import NoteQueries
 from hardwon.providers.embeddings import open_embedder
-from hardwon.results import Check
+from hardwon.runtime.drain import drain
 from hardwon.store import Store
 from hardwon.store.sqlite import REPAIR
+from hardwon.store.tombstones import TombstoneQueries
 from hardwon.upkeep import launcher
 from hardwon.upkeep.setup import unsaved_settings
 
@@ -72,17 +75,17 @@ def of_spool(site: Site) -> Check:
 
 
 def of_store(store: Store) -> Check:
-    if damage := store.db.damage():
-        return Check("store", "broken", f"{store.db.name} is damaged: {damage}.", REPAIR)
+    if damage := store.damage():
+        return Check("store", "broken", f"{store.name} is damaged: {damage}.", REPAIR)
     token = "doctor-" + secrets.token_hex(8)
     with store.transaction():
-        store.tombstones.add([token], time.time())
-    found = store.tombstones.among([token])
+        TombstoneQueries(store).add([token], time.time())
+    found = TombstoneQueries(store).among([token])
     with store.transaction():
-        store.tombstones.discard(token)
+        TombstoneQueries(store).discard(token)
     if not found:
-        return Check("store", "broken", f"{store.db.name} lost a committed row.", "Check the database.")
-    return Check("store", "ok", f"{store.db.name}: written and read back.")
+        return Check("store", "broken", f"{store.name} lost a committed row.", "Check the database.")
+    return Check("store", "ok", f"{store.name}: written and read back.")
 
 
 def of_backlog(settings: Config, store: Store | None) -> Check:
@@ -100,7 +103,7 @@ def of_backlog(settings: Config, store: Store | None) -> Check:
 
 
 def of_notes(settings: Config, store: Store) -> Check:
-    files = store.notes.counted_files(None)
+    files = NoteQueries(store).counted_files(None)
     paths = (Base.parse(entry, settings.home).path for entry in settings.notes)
     if missing := [path for path in paths if not os.path.exists(path)]:
         mend = "Put it back, or run `hardwon notes remove` on it."
@@ -140,7 +143,9 @@ def of_embeddings(settings: Config, store: Store | None) -> Check:
     except ProviderError as error:
         return Check("embeddings", "warning", "Recall is using text and graph alone.", str(error))
     coverage = (
-        "; {:,} of {:,} passages embedded".format(*store.passages.coverage(embedder.model, None)) if store else ""
+        "; {:,} of {:,} passages embedded".format(*PassageQueries(store).coverage(embedder.model, None))
+        if store
+        else ""
     )
     return Check("embeddings", "ok", f"{embedder.model} answers{coverage}.")
 

@@ -5,12 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from hardwon.model import CURRENT_STATUSES, MEMORY_KINDS, STANDING_KINDS
-from hardwon.recall import fixes
-from hardwon.results import Highlights, RepeatedError, Stated
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, STANDING_KINDS
+from hardwon.fixes import snapshot as fixes
+from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text import failures
+from hardwon.upkeep.status_records import Highlights, RepeatedError, Stated
 
 T = TypeVar("T", RepeatedError, Stated)
 
@@ -20,7 +24,7 @@ _REPEATED = 3  # sessions; one fewer for an error whose fix is known
 
 
 def find(store: Store) -> Highlights:
-    names = {project.id: project.name for project in store.projects.all()}
+    names = {project.id: project.name for project in ProjectQueries(store).all()}
     waiting = to_review(store, None)
     stated = [
         row
@@ -33,19 +37,19 @@ def find(store: Store) -> Highlights:
         errors=_varied(sorted(_repeated(store, names), key=lambda one: (-one.sessions, one.error))),
         stated=_varied(Stated(row["id"], names.get(row["project"]), row["text"]) for row in stated),
         to_review=len(waiting),
-        learning=bool(store.sessions.unlearned(time.time(), 1)),
+        learning=bool(SessionQueries(store).unlearned(time.time(), 1)),
     )
 
 
 def to_review(store: Store, project: str | None) -> list[Row]:
-    rows = store.memories.listed(project, CURRENT_STATUSES, MEMORY_KINDS)
+    rows = MemoryQueries(store).listed(project, CURRENT_STATUSES, MEMORY_KINDS)
     return [row for row in rows if row["author"] != "user" and not row["received"]]
 
 
 def _repeated(store: Store, names: dict[str, str]) -> Iterator[RepeatedError]:
     """A failing test or lint is the work itself, and "1 error" names no cause, so neither counts."""
     groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row in store.events.failed_commands(_FAILURES_READ):
+    for row in EventQueries(store).failed_commands(_FAILURES_READ):
         groups[row["project"], failures.signature(row["error"])].append(row)
     cured = fixes.by_signature(store, None)
     for (project, signature), rows in groups.items():

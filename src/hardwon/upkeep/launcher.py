@@ -16,8 +16,8 @@ from pathlib import Path
 import hardwon
 from hardwon.agents.installer import Change, Site
 from hardwon.agents.settings.mcp import server_command
-from hardwon.errors import ConfigError
-from hardwon.files import write_atomically
+from hardwon.core.errors import ConfigError
+from hardwon.core.files import write_atomically
 
 _SCRIPT = """\
 #!/bin/sh

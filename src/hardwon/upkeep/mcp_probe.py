@@ -9,8 +9,8 @@ from mcp import Client, StdioServerParameters, stdio_client, types
 from hardwon.agents.installer import Site
 from hardwon.agents.settings.mcp import server_command
 from hardwon.capture import places
-from hardwon.config import Config
-from hardwon.results import Check
+from hardwon.core.config import Config
+from hardwon.core.findings import Check
 from hardwon.text.plain import one_line
 from hardwon.upkeep.health import SET_UP
 

@@ -7,14 +7,20 @@ import tempfile
 import time
 from pathlib import Path
 
-from hardwon import diagnostics
 from hardwon.agents.installer import Installer, Probe, Site
-from hardwon.capture import memories, places
-from hardwon.capture.drain import drain
-from hardwon.config import Config
-from hardwon.model import SessionRef
-from hardwon.results import Check
+from hardwon.capture import places
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core import diagnostics
+from hardwon.core.config import Config
+from hardwon.core.findings import Check
+from hardwon.core.model import SessionRef
+from hardwon.memories import writing as memories
+from hardwon.runtime.drain import drain
 from hardwon.store import Store
+from hardwon.store.tombstones import TombstoneQueries
+from hardwon.told.queries import RecallQueries
 
 _TIME_LIMIT = 30
 _PROMPT = "hardwon doctor probe"
@@ -36,7 +42,7 @@ def check_hook(site: Site, settings: Config, store: Store, agent: str, installer
         try:
             trouble = _run(probe, site, agent, folder)
             drain(store, settings, logs=False)
-            arrived = any(event["text"] == _PROMPT for event in store.events.of_session(session.key))
+            arrived = any(event["text"] == _PROMPT for event in EventQueries(store).of_session(session.key))
         finally:
             _erase(store, site, session)
     if arrived and not trouble:
@@ -66,9 +72,9 @@ def _erase(store: Store, site: Site, session: SessionRef) -> None:
         path.unlink(missing_ok=True)
     now = time.time()
     with store.transaction():
-        store.tombstones.add([session.key], now)  # the worker may be holding the same spool record
-        store.recalls.delete_asked_in(session.id)
-        if row := store.sessions.get(session.key):
-            memories.forget(store, now, events=store.events.of_session(session.key))
-            store.sessions.delete(session.key)
-            store.projects.delete_if_unused(row["project"])
+        TombstoneQueries(store).add([session.key], now)  # the worker may be holding the same spool record
+        RecallQueries(store).delete_asked_in(session.id)
+        if row := SessionQueries(store).get(session.key):
+            memories.forget(store, now, events=EventQueries(store).of_session(session.key))
+            SessionQueries(store).delete(session.key)
+            ProjectQueries(store).delete_if_unused(row["project"])

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hardwon import agents, config
+from hardwon import agents
 from hardwon.agents.installer import Change, Installer, Site, installers
-from hardwon.config import Config
-from hardwon.errors import ConfigError, InvalidInput
-from hardwon.files import locked
-from hardwon.results import AgentChanges, Changes, FileEdit
+from hardwon.core import config
+from hardwon.core.config import Config
+from hardwon.core.errors import ConfigError, InvalidInput
+from hardwon.core.files import locked
 from hardwon.upkeep import edits, launcher
+from hardwon.upkeep.records import AgentChanges, Changes, FileEdit
 
 # Which store and which vectors: processes that disagreed on these would each have a memory of their own.
 _SHARED_SETTINGS = (

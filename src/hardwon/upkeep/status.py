@@ -4,12 +4,15 @@ import time
 from contextlib import suppress
 
 from hardwon.agents.installer import Site, installers
-from hardwon.errors import ConfigError
-from hardwon.gates import standing
-from hardwon.model import CURRENT_STATUSES
-from hardwon.results import Holdings, NextStep
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.errors import ConfigError
+from hardwon.core.model import CURRENT_STATUSES
+from hardwon.gates import state as standing
+from hardwon.gates.queries import GateQueries
+from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
 from hardwon.upkeep import health, highlights
+from hardwon.upkeep.status_records import Holdings, NextStep
 
 
 def connections(site: Site) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -27,9 +30,9 @@ def connections(site: Site) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def holdings(store: Store, project: str | None) -> Holdings:
     return Holdings(
-        sessions=sum(store.sessions.count_by_agent(project).values()),
-        memories=store.memories.count(project, CURRENT_STATUSES),
-        gates=sum(standing.is_armed(row, standing.gate_of(row)) for row in store.gates.active(project)),
+        sessions=sum(SessionQueries(store).count_by_agent(project).values()),
+        memories=MemoryQueries(store).count(project, CURRENT_STATUSES),
+        gates=sum(standing.is_armed(row, standing.gate_of(row)) for row in GateQueries(store).active(project)),
         to_review=len(highlights.to_review(store, project)),
     )
 

@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.agents import logfile, streams
 from hardwon.agents.chatgpt import log as chatgpt
-from hardwon.errors import UnreadableLog
+from hardwon.core.errors import UnreadableLog
 from tests.support.logs import SAMPLES, Reading, claims, write
 
 EXPORT = SAMPLES / "chatgpt/conversations.json"

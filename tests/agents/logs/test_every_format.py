@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon import agents
-from hardwon.errors import UnreadableLog
+from hardwon.core.errors import UnreadableLog
 from tests.support.logs import SAMPLES, TEXT_SAMPLES, Reading, assert_resumes, claims, sample_rows, write
 from tests.support.odd_json import QUICK, assert_well_typed, mutate
 

@@ -7,7 +7,7 @@ import zstandard
 from hardwon.agents import logfile, streams
 from hardwon.agents.fields import MAX_NESTING, embedded
 from hardwon.agents.logfile import LogFile
-from hardwon.errors import UnreadableLog
+from hardwon.core.errors import UnreadableLog
 from tests.support.logs import write
 
 

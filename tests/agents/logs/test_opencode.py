@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.errors import UnreadableLog
+from hardwon.core.errors import UnreadableLog
 from tests.support.commands import hardwon_json
 from tests.support.logs import SAMPLES, Reading, claims, write
 

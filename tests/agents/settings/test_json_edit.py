@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon.agents.settings.json_edit import JsonDocument
-from hardwon.errors import ConfigError
+from hardwon.core.errors import ConfigError
 
 LAYOUTS = {
     "two spaces": '{\n  "a": 1,\n  "list": [\n    1\n  ]\n}\n',

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from hardwon.agents.settings.yaml_list import YamlList
-from hardwon.errors import ConfigError
+from hardwon.core.errors import ConfigError
 
 ITEM = "/my: home/é #1, [x].md"
 REVERSIBLE = [

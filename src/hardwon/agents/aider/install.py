@@ -5,13 +5,13 @@ That list applies in every project, so it gets the brief file of the global memo
 
 from pathlib import Path
 
-from hardwon import config
 from hardwon.agents import brief_file
 from hardwon.agents.fields import user_home
 from hardwon.agents.installer import Change, Probe, Site
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.yaml_list import YamlList
-from hardwon.results import Check
+from hardwon.core import config
+from hardwon.core.findings import Check
 
 _PER_PROJECT = (
     'For the memories of a project, start it there with `aider --read "$(hardwon context --file)"`. '

@@ -10,7 +10,7 @@ from hardwon.agents.aider import NAME, tools, transcript
 from hardwon.agents.fields import timestamp
 from hardwon.agents.keys import Keys
 from hardwon.agents.logfile import LogFile
-from hardwon.model import Event, SessionRef, digest
+from hardwon.core.model import Event, SessionRef, digest
 
 _FILE = ".aider.chat.history.md"
 _HEADER = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")

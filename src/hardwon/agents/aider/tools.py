@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hardwon.agents import patches
-from hardwon.model import ToolCall
+from hardwon.core.model import ToolCall
 
 _COMMAND = re.compile(r"(?:!|/run\s|/test\s)\s*(\S.*)", re.DOTALL)
 _OUTCOME = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hardwon.agents.chatgpt import NAME
 from hardwon.agents.fields import first_string, mapping, string, text_of, timestamp
-from hardwon.model import Event, Json, SessionRef, ToolCall, digest
+from hardwon.core.model import Event, Json, SessionRef, ToolCall, digest
 
 _DIALOGUE = ("text", "multimodal_text", "code")
 _CITATION = re.compile(r"\ue200[^\ue200\ue201]*\ue201|[\ue203\ue204\ue206]|【[^【】†]{0,20}†[^【】]{0,200}】")

@@ -10,8 +10,8 @@ from typing import Any
 from hardwon.agents import logfile, streams
 from hardwon.agents.chatgpt import conversation
 from hardwon.agents.logfile import LogFile
-from hardwon.errors import UnreadableLog
-from hardwon.model import Event, SessionRef
+from hardwon.core.errors import UnreadableLog
+from hardwon.core.model import Event, SessionRef
 
 _ZIP = b"PK\x03\x04"
 _SHARD = re.compile(r"(?:.*[/\\])?conversations(?:-\d+)?\.json", re.IGNORECASE)

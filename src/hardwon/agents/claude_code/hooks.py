@@ -8,7 +8,7 @@ from hardwon.agents.base import Advice, HookCall
 from hardwon.agents.claude_code import NAME, messages, tools
 from hardwon.agents.claude_style import turn_key
 from hardwon.agents.fields import mapping, string
-from hardwon.model import Event, Json, SessionRef, ToolCall
+from hardwon.core.model import Event, Json, SessionRef, ToolCall
 
 CONTEXT_LIMIT = 10_000
 REPLACES_OUTPUT = True

@@ -7,7 +7,7 @@ from hardwon.agents.fields import strings
 from hardwon.agents.installer import Change, Probe, Site
 from hardwon.agents.settings import layers
 from hardwon.agents.settings.hook_table import HookTable
-from hardwon.results import Check
+from hardwon.core.findings import Check
 
 # In seconds. They only matter when something hangs, and leave room for a cold start on a busy machine.
 TIMEOUTS = {

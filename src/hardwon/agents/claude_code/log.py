@@ -9,7 +9,7 @@ from hardwon.agents.claude_code import NAME, config_folder, messages, tools
 from hardwon.agents.claude_style import turn_key
 from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp, user_home
 from hardwon.agents.logfile import LogFile
-from hardwon.model import Event, Json, SessionRef, Status
+from hardwon.core.model import Event, Json, SessionRef, Status
 
 _TITLE_FIELDS = {"ai-title": "aiTitle", "custom-title": "customTitle"}
 _MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")

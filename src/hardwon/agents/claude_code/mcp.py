@@ -8,7 +8,7 @@ from hardwon.agents.installer import Change, Site
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.json_edit import JsonDocument
 from hardwon.agents.settings.mcp import LAUNCHER, SERVER, is_server_command, server_command
-from hardwon.model import Json
+from hardwon.core.model import Json
 
 _ENTRY = ("mcpServers", SERVER)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.model import EventKind
+from hardwon.core.model import EventKind
 from hardwon.text.plain import SLASH_COMMAND
 
 _MACHINE_TEXT = (

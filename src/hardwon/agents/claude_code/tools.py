@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.agents import patches
 from hardwon.agents.fields import mapping, mappings, string, subject_of, text_of
-from hardwon.model import Json, Status, ToolCall
+from hardwon.core.model import Json, Status, ToolCall
 
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

@@ -10,7 +10,7 @@ from hardwon.agents.claude_style import turn_key
 from hardwon.agents.codex import NAME, messages, tools
 from hardwon.agents.codex.processes import only_waits
 from hardwon.agents.fields import embedded, first_string, mapping, string
-from hardwon.model import Event, Json, SessionRef, ToolCall
+from hardwon.core.model import Event, Json, SessionRef, ToolCall
 
 CONTEXT_LIMIT = 10_000
 REPLACES_OUTPUT = False

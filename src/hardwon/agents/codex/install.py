@@ -7,7 +7,7 @@ from hardwon.agents.fields import mapping
 from hardwon.agents.installer import Change, Probe, Site
 from hardwon.agents.settings import layers
 from hardwon.agents.settings.hook_table import HookTable
-from hardwon.results import Check
+from hardwon.core.findings import Check
 
 # In seconds. They are part of what the user trusts. Codex allows SessionEnd no more than 3.
 TIMEOUTS = {

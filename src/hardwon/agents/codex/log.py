@@ -16,8 +16,8 @@ from hardwon.agents.codex import NAME, config_folder, messages, tools
 from hardwon.agents.codex.processes import Processes, only_waits, process_of
 from hardwon.agents.fields import integer, mapping, string, text_of, timestamp
 from hardwon.agents.logfile import LogFile
-from hardwon.model import Event, EventKind, Json, SessionRef, ToolCall
-from hardwon.redact import redact
+from hardwon.core.model import Event, EventKind, Json, SessionRef, ToolCall
+from hardwon.core.redact import redact
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output")

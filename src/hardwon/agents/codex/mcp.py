@@ -19,9 +19,9 @@ from hardwon.agents.fields import mapping
 from hardwon.agents.installer import Change, Site
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.mcp import LAUNCHER, SERVER, is_server_command, server_command
-from hardwon.errors import NOT_TOML, ConfigError
-from hardwon.model import Json
-from hardwon.results import Check
+from hardwon.core.errors import NOT_TOML, ConfigError
+from hardwon.core.findings import Check
+from hardwon.core.model import Json
 
 _TABLE = "mcp_servers"
 _OUR_HEADER = re.compile(rf"""\s*\[\s*["']?{_TABLE}["']?\s*\.\s*["']?{SERVER}["']?\s*[.\]]""")

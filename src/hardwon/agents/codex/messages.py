@@ -3,7 +3,7 @@
 import re
 
 from hardwon.agents.fields import mappings, string, text_of
-from hardwon.model import EventKind, Json
+from hardwon.core.model import EventKind, Json
 
 _TAGS = (
     "environment_context|user_instructions|INSTRUCTIONS|turn_aborted|user_shell_command|user_action"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from hardwon.agents.fields import string
-from hardwon.model import Event, ToolCall
+from hardwon.core.model import Event, ToolCall
 
 POLLING_TOOLS = ("write_stdin", "wait")
 

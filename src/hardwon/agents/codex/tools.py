@@ -8,7 +8,7 @@ from typing import Any
 
 from hardwon.agents import patches
 from hardwon.agents.fields import embedded, integer, mapping, string, subject_of, text_of
-from hardwon.model import Json, Status, ToolCall
+from hardwon.core.model import Json, Status, ToolCall
 
 _SHELL_TOOLS = ("exec_command", "shell_command", "shell", "local_shell", "container.exec", "Bash")
 _HEADER_START = ("Exit code: ", "Chunk ID: ", "Command: ", "Wall time", "Script ")

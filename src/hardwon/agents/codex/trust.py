@@ -10,9 +10,9 @@ from pathlib import Path
 from hardwon.agents.fields import mapping
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.hook_table import Handler
-from hardwon.errors import NOT_TOML, ConfigError
-from hardwon.model import Json
-from hardwon.results import Check
+from hardwon.core.errors import NOT_TOML, ConfigError
+from hardwon.core.findings import Check
+from hardwon.core.model import Json
 
 _REVIEW = "Start Codex, type /hooks and trust Hardwon's hooks. Until then Codex skips them."
 

@@ -12,8 +12,8 @@ from hardwon.agents import paths
 from hardwon.agents.base import Advice, HookCall, Moment
 from hardwon.agents.cursor import NAME, messages, tools
 from hardwon.agents.fields import embedded, first_string, string, strings
-from hardwon.errors import UnreadableLog
-from hardwon.model import Event, Json, SessionRef, Status, ToolCall
+from hardwon.core.errors import UnreadableLog
+from hardwon.core.model import Event, Json, SessionRef, Status, ToolCall
 
 CONTEXT_LIMIT = 10_000
 REPLACES_OUTPUT = False

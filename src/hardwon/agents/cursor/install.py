@@ -8,7 +8,7 @@ from hardwon.agents.installer import Change, Probe, Site, is_hook_command
 from hardwon.agents.settings import mcp_table
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.json_edit import JsonDocument
-from hardwon.results import Check
+from hardwon.core.findings import Check
 
 # In seconds.
 TIMEOUTS = {

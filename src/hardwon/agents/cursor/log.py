@@ -8,7 +8,7 @@ from hardwon.agents import database, paths
 from hardwon.agents.cursor import NAME, config_folder, folder, state, steps, transcript
 from hardwon.agents.fields import mapping, user_home
 from hardwon.agents.logfile import LogFile
-from hardwon.model import Event, SessionRef
+from hardwon.core.model import Event, SessionRef
 
 _TEXT_SIGN = re.compile(rb"<user_query>|[\r\n](?:assistant|A):[ \t]*[\r\n]")
 

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from hardwon.agents import wrappers
-from hardwon.model import EventKind
+from hardwon.core.model import EventKind
 
 _CONTEXT_TAGS = (
     "timestamp user_info rules agent_skills agent_transcripts attached_files additional_data cursor_commands git_status"

@@ -13,8 +13,8 @@ from hardwon.agents.cursor.folder import worked_in
 from hardwon.agents.cursor.steps import Step
 from hardwon.agents.fields import embedded, first_string, mapping, mappings, string, strings, timestamp
 from hardwon.agents.logfile import LogFile
-from hardwon.errors import UnreadableLog
-from hardwon.model import Event, Json, SessionRef, Status
+from hardwon.core.errors import UnreadableLog
+from hardwon.core.model import Event, Json, SessionRef, Status
 
 _STATUSES: dict[str, Status] = {"completed": "ok", "error": "failed"}
 # A range, where LIKE would read the whole table: `;` follows `:`.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hardwon.agents import paths
 from hardwon.agents.cursor import tools
 from hardwon.agents.keys import Keys
-from hardwon.model import Event, EventKind, SessionRef, ToolCall
+from hardwon.core.model import Event, EventKind, SessionRef, ToolCall
 
 _FORM_LENGTH, _FORM_REPEATS = 200, 3
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from hardwon.agents import patches
 from hardwon.agents.fields import embedded, first_string, integer, mappings, string, subject_of, text_of
-from hardwon.model import Action, Json, Status, ToolCall
+from hardwon.core.model import Action, Json, Status, ToolCall
 
 _SHELL = ("shell", "bash", "runterminalcmd", "runterminalcommand")
 _EDIT = ("write", "strreplace", "edit", "multiedit", "editfile", "searchreplace", "delete", "deletefile")

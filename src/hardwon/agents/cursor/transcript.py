@@ -8,7 +8,7 @@ from hardwon.agents.cursor import messages, tools
 from hardwon.agents.cursor.steps import Step
 from hardwon.agents.fields import first_string, mapping, mappings, string, text_of
 from hardwon.agents.logfile import LogFile
-from hardwon.model import Json, Status
+from hardwon.core.model import Json, Status
 
 TEXT_START = re.compile(rb"\s*user:[ \t]*[\r\n]")
 _SPEAKERS = {"user:": "user", "assistant:": "assistant", "A:": "assistant"}

@@ -10,7 +10,7 @@ from pathlib import Path
 from hardwon.agents import paths
 from hardwon.agents.fields import embedded, mapping, mappings, string
 from hardwon.agents.gemini import messages, tools
-from hardwon.model import Json
+from hardwon.core.model import Json
 
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\s+- |currently working in the directory: )(.+)")
 _ABSOLUTE = re.compile(r"(?<![\w/.:])(?:[A-Za-z]:\\|/)[^\s:\"'`,()<>]{1,300}")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from hardwon.agents.base import Advice, HookCall, Moment
 from hardwon.agents.fields import first_string, mapping, string, text_of
 from hardwon.agents.gemini import NAME, messages, tools, traces
-from hardwon.model import Event, Json, SessionRef
+from hardwon.core.model import Event, Json, SessionRef
 
 CONTEXT_LIMIT = 30_000
 REPLACES_OUTPUT = False

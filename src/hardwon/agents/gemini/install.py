@@ -10,8 +10,8 @@ from hardwon.agents.settings import layers, mcp_table
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.hook_table import HookTable
 from hardwon.agents.settings.json_edit import JsonDocument
-from hardwon.errors import ConfigError
-from hardwon.results import Check
+from hardwon.core.errors import ConfigError
+from hardwon.core.findings import Check
 
 EXTENSION = "hardwon"
 # In milliseconds. PreCompress is left out: it fires before every request, and says nothing about a compaction.

@@ -13,7 +13,7 @@ from hardwon.agents.fields import mapping, mappings, string, timestamp
 from hardwon.agents.gemini import NAME, config_folder, folder, messages, tools
 from hardwon.agents.keys import Keys, call_key
 from hardwon.agents.logfile import LogFile
-from hardwon.model import Event, Json, SessionRef, Status
+from hardwon.core.model import Event, Json, SessionRef, Status
 
 _STATUSES: dict[str, Status] = {"success": "ok", "error": "failed"}
 _OWN_FIELD = re.compile(rb'"(?:projectHash"\s*:|type"\s*:\s*"gemini")')

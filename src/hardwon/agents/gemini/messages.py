@@ -4,7 +4,7 @@ from typing import Any
 
 from hardwon.agents import wrappers
 from hardwon.agents.fields import string
-from hardwon.model import EventKind
+from hardwon.core.model import EventKind
 
 # The client puts this answer in the model's mouth after the summary with which it compacts a session.
 COMPACTION_REPLY = "Got it. Thanks for the additional context!"

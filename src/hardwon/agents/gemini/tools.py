@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwon.agents import patches, wrappers
 from hardwon.agents.fields import first_string, mapping, mappings, string, subject_of, text_of
-from hardwon.model import Action, Json, Status, ToolCall
+from hardwon.core.model import Action, Json, Status, ToolCall
 
 _SEARCH_TOOLS = ("glob", "grep_search", "search_file_content", "list_directory")
 _REFUSAL = re.compile(r"Tool execution (?:blocked|denied)|.{0,40}User (?:did not allow|denied)")

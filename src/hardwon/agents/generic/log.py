@@ -12,8 +12,8 @@ from typing import Any, get_args
 from hardwon.agents.fields import integer, strings, timestamp
 from hardwon.agents.keys import Keys
 from hardwon.agents.logfile import LogFile
-from hardwon.errors import InvalidInput
-from hardwon.model import EVENT_KINDS, Action, Event, Json, SessionRef, Status, ToolCall
+from hardwon.core.errors import InvalidInput
+from hardwon.core.model import EVENT_KINDS, Action, Event, Json, SessionRef, Status, ToolCall
 
 _AGENT = re.compile(r"[a-z0-9][a-z0-9._-]{0,39}")
 _SESSION_FIELDS = ("folder", "branch", "remote", "title", "parent")

@@ -8,7 +8,7 @@ from hardwon.agents import paths, wrappers
 from hardwon.agents.fields import embedded, mapping, string, timestamp
 from hardwon.agents.gptme import NAME, messages, tools
 from hardwon.agents.keys import Keys, call_key
-from hardwon.model import Event, Json, SessionRef
+from hardwon.core.model import Event, Json, SessionRef
 
 _SUBAGENT = "subagent-"  # how the client begins the name of a subagent's conversation
 

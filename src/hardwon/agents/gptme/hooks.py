@@ -7,7 +7,7 @@ from hardwon.agents.base import HookCall, Moment
 from hardwon.agents.fields import mapping, mappings, string, strings
 from hardwon.agents.gptme import events, tools
 from hardwon.agents.plugin_style import CONTEXT_LIMIT, render
-from hardwon.model import Json, ToolCall
+from hardwon.core.model import Json, ToolCall
 
 __all__ = ["CONTEXT_LIMIT", "REPLACES_OUTPUT", "parse", "render"]
 

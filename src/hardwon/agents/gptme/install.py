@@ -10,7 +10,7 @@ from hardwon.agents.installer import Change, Probe, Site
 from hardwon.agents.settings import layers
 from hardwon.agents.settings.mcp import server_command
 from hardwon.agents.settings.plugin_file import PluginFile, source
-from hardwon.results import Check
+from hardwon.core.findings import Check
 
 
 def detected(site: Site) -> bool:

@@ -12,8 +12,8 @@ from hardwon.agents import paths
 from hardwon.agents.fields import data_home, mapping, string, user_home
 from hardwon.agents.gptme import NAME, events
 from hardwon.agents.logfile import LogFile
-from hardwon.errors import NOT_TOML
-from hardwon.model import Event, SessionRef
+from hardwon.core.errors import NOT_TOML
+from hardwon.core.model import Event, SessionRef
 
 _MAIN = "conversation"
 

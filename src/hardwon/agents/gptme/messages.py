@@ -3,7 +3,7 @@
 import re
 
 from hardwon.agents import wrappers
-from hardwon.model import EventKind
+from hardwon.core.model import EventKind
 
 # The client appends each file and page that a prompt names, in a block labelled with that name.
 _BLOCK = re.compile(r"\n\n`{3,}((?=[^\s`]*[./])[^\s`]++)\n")

@@ -16,8 +16,8 @@ from tomlkit.items import Array, InlineTable
 from hardwon.agents.installer import Change
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.mcp import SERVER, is_server_command
-from hardwon.errors import NOT_TOML, ConfigError
-from hardwon.model import Json
+from hardwon.core.errors import NOT_TOML, ConfigError
+from hardwon.core.model import Json
 
 PLUGIN = "hardwon_memory"  # gptme imports it by this name, which must not hide a real `hardwon`
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hardwon.agents import patches
 from hardwon.agents.fields import embedded, first_string, string, subject_of
-from hardwon.model import Json, Status, ToolCall
+from hardwon.core.model import Json, Status, ToolCall
 
 _BLOCK_TOOLS = ("shell", "ipython", "py", "save", "append", "patch", "morph", "read", "tmux", "gh", "todo", "mcp")
 _OWN_TOOLS = "hardwon."  # any other MCP tool's label could as well be a file's name

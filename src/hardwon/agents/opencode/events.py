@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hardwon.agents.fields import mapping, string, timestamp
 from hardwon.agents.keys import Keys, call_key
 from hardwon.agents.opencode import NAME, messages, tools
-from hardwon.model import Event, Json, SessionRef
+from hardwon.core.model import Event, Json, SessionRef
 
 _PLACEHOLDER_TITLES = ("New session - ", "Child session - ")
 _STABLE_START = 40  # a reply's row is rewritten as it streams in

@@ -8,7 +8,7 @@ from hardwon.agents.fields import integer, mapping, mappings, string, text_of
 from hardwon.agents.keys import Keys, call_key
 from hardwon.agents.opencode import events, tools
 from hardwon.agents.plugin_style import CONTEXT_LIMIT, render
-from hardwon.model import Event, Json, SessionRef
+from hardwon.core.model import Event, Json, SessionRef
 
 __all__ = ["CONTEXT_LIMIT", "REPLACES_OUTPUT", "parse", "render"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from hardwon.agents.installer import Change, Probe, Site
 from hardwon.agents.opencode import NAME, config_folder, data_folder
 from hardwon.agents.settings.plugin_file import PluginFile, source
-from hardwon.results import Check
+from hardwon.core.findings import Check
 
 
 def detected(site: Site) -> bool:

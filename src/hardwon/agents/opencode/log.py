@@ -12,7 +12,7 @@ from hardwon.agents.fields import mapping
 from hardwon.agents.keys import Keys
 from hardwon.agents.logfile import LogFile
 from hardwon.agents.opencode import data_folder, events, stores
-from hardwon.model import Event, SessionRef
+from hardwon.core.model import Event, SessionRef
 
 _EXPORT = re.compile(rb'\s*\{\s*"info"\s*:\s*\{.{0,4000}?"(?:projectID"|id"\s*:\s*"ses_)', re.DOTALL)
 _MESSAGES_FIRST = re.compile(rb'\s*\{\s*"messages"\s*:\s*\[\s*\{\s*"(?:info|parts)"')

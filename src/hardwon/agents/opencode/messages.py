@@ -4,7 +4,7 @@ import re
 
 from hardwon.agents import wrappers
 from hardwon.agents.fields import string
-from hardwon.model import EventKind, Json
+from hardwon.core.model import EventKind, Json
 
 # `opencode run "two words"` stores the quotes.
 _QUOTED_ARGUMENT = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)

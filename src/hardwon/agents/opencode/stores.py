@@ -8,8 +8,8 @@ from typing import NamedTuple
 from hardwon.agents import database, paths
 from hardwon.agents.fields import embedded, mapping, mappings, string, timestamp
 from hardwon.agents.logfile import LogFile
-from hardwon.errors import UnreadableLog
-from hardwon.model import Json
+from hardwon.core.errors import UnreadableLog
+from hardwon.core.model import Json
 
 
 class Message(NamedTuple):

@@ -2,7 +2,7 @@
 
 from hardwon.agents import patches
 from hardwon.agents.fields import first_string, integer, mapping, mappings, string, subject_of
-from hardwon.model import Action, Json, Status, ToolCall
+from hardwon.core.model import Action, Json, Status, ToolCall
 
 _STATUSES: dict[str, Status] = {"completed": "ok", "error": "failed"}
 # A plugin's refusal looks like any other error, so ours is known by its marker.

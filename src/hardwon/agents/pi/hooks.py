@@ -11,7 +11,7 @@ from hardwon.agents.base import Advice, HookCall, Moment
 from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp
 from hardwon.agents.keys import call_key
 from hardwon.agents.pi import NAME, messages, tools
-from hardwon.model import Event, Json, SessionRef, Status
+from hardwon.core.model import Event, Json, SessionRef, Status
 
 CONTEXT_LIMIT = plugin_style.CONTEXT_LIMIT
 REPLACES_OUTPUT = True

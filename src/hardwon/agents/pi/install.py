@@ -8,7 +8,7 @@ from hardwon.agents.installer import Change, Probe, Site
 from hardwon.agents.pi import NAME, config_folder
 from hardwon.agents.settings import layers
 from hardwon.agents.settings.plugin_file import PluginFile, source
-from hardwon.results import Check
+from hardwon.core.findings import Check
 
 _PLUGIN = "extensions/hardwon.js"
 

@@ -13,7 +13,7 @@ from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp
 from hardwon.agents.keys import Keys, call_key
 from hardwon.agents.logfile import LogFile
 from hardwon.agents.pi import NAME, config_folder, messages, tools
-from hardwon.model import Event, Json, SessionRef, Status
+from hardwon.core.model import Event, Json, SessionRef, Status
 
 
 def locations(environ: Mapping[str, str]) -> list[Path]:

@@ -3,7 +3,7 @@
 import re
 
 from hardwon.agents import wrappers
-from hardwon.model import EventKind
+from hardwon.core.model import EventKind
 
 _SKILL = re.compile(r'<skill name="([^"]+)"')
 _SUMMARIES = ("The conversation history before this point was compacted", "The following is a summary of a branch")

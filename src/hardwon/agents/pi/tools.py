@@ -4,7 +4,7 @@ import re
 
 from hardwon.agents import patches
 from hardwon.agents.fields import first_string, mappings, string, subject_of
-from hardwon.model import Action, Json, Status, ToolCall
+from hardwon.core.model import Action, Json, Status, ToolCall
 from hardwon.text.plain import without_marked
 
 _EXIT_CODE = re.compile(r"Command exited with code (-?\d{1,10})\s*$")

@@ -13,8 +13,8 @@ from hardwon.agents.fields import mapping
 from hardwon.agents.installer import Change, Probe, Site, is_hook_command
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.json_edit import JsonDocument
-from hardwon.model import Json
-from hardwon.results import Check
+from hardwon.core.findings import Check
+from hardwon.core.model import Json
 
 
 @dataclass(frozen=True, slots=True)

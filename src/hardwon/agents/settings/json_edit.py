@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hardwon.agents.settings.json_spans import Node, line_of, parse
-from hardwon.errors import ConfigError
+from hardwon.core.errors import ConfigError
 
 Keys = Sequence[str | int]
 

@@ -10,8 +10,8 @@ from hardwon.agents.fields import mapping, user_home
 from hardwon.agents.installer import Site
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.json_edit import JsonDocument
-from hardwon.errors import NOT_TOML, ConfigError
-from hardwon.results import Check
+from hardwon.core.errors import NOT_TOML, ConfigError
+from hardwon.core.findings import Check
 
 
 class Setting(NamedTuple):

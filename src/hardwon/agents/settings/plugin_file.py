@@ -8,8 +8,8 @@ from pathlib import Path
 from hardwon.agents.installer import USUAL_HOMES, Change, Probe, Site
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.mcp import server_command
-from hardwon.errors import ConfigError
-from hardwon.model import Json
+from hardwon.core.errors import ConfigError
+from hardwon.core.model import Json
 
 _MARK = "Written by `hardwon setup`, which overwrites edits. `hardwon uninstall` removes it."
 

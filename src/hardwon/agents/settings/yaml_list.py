@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from hardwon.agents.settings.json_spans import line_of
-from hardwon.errors import ConfigError
+from hardwon.core.errors import ConfigError
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _COMMA = re.compile(r"(?:\s|#[^\r\n]*+)*+(,)[ \t]*")

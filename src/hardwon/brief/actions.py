@@ -1,0 +1,74 @@
+"""The brief, on request."""
+
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from hardwon.brief import composing, files
+from hardwon.brief.records import Brief
+from hardwon.capture import places
+from hardwon.capture.project_queries import Project
+from hardwon.core.errors import NotFound
+from hardwon.core.model import Place, SessionRef
+from hardwon.ledger.checking import check_code
+from hardwon.lessons import trial
+from hardwon.notes.following import follow_notes
+from hardwon.notes.relevance import News
+from hardwon.recall.prompting import _not_history, _number, searcher
+from hardwon.runtime.action import Fresh, reads
+from hardwon.runtime.arguments import count
+from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.runtime.sections import Audience, Entry
+from hardwon.tasks import unfinished
+from hardwon.text.plain import clean
+
+_NOBODY = SessionRef("", "")
+
+
+@reads(Fresh.LEARNED)
+def compose_brief(
+    runtime: Runtime,
+    task: str | None = None,
+    *,
+    project: Folder = None,
+    budget: int | None = None,
+    asker: SessionRef = _NOBODY,
+) -> Brief:
+    """The brief, as an agent that started here would get it."""
+    if task:
+        follow_notes(runtime, [runtime.place(project)])
+    found, place = runtime.project(project), runtime.place(project)
+    check_code(runtime, place)
+    budget = runtime.config.brief_tokens if budget is None else count("budget", budget)
+    if places.is_excluded(place, "", runtime.config.exclude):
+        return Brief("", 0, budget, (), (), "This project is excluded, so agents are told nothing here.")
+    entries, degraded = _bearing_on(runtime, clean(task), found, place, asker) if task else ([], None)
+    audience = Audience(place, found.id if found else "", asker.key, agent=asker.agent)
+    withhold = partial(trial.withhold, runtime.config, asker)
+    composed = composing.compose(runtime.store, audience, entries, budget, time.time(), withhold, unfinished.for_brief)
+    return replace(composed, degraded=degraded)
+
+
+@reads()
+def context_file(runtime: Runtime, *, project: Folder = None) -> Path:
+    """A file in the home folder that holds this worktree's brief, and is kept up to date from now on."""
+    if not (place := runtime.place(project)).exists:
+        raise NotFound(f"There is no folder {place.root}.")
+    path = files.add(runtime.config.home, place)
+    files.refresh(runtime.store, runtime.config.home, unfinished.for_brief)
+    return path
+
+
+def _bearing_on(
+    runtime: Runtime, task: str, project: Project | None, place: Place, asker: SessionRef
+) -> tuple[list[Entry], str | None]:
+    from hardwon.recall import ambient
+    from hardwon.recall.search import Filters
+
+    now = time.time()
+    filters = Filters(_number(project), ambient.KINDS, not_sessions=_not_history(runtime, project, asker.key, now))
+    found, degraded = ambient.relevant(
+        searcher(runtime), task, filters, (), now, asked=True, is_news=News(asker.agent, place)
+    )
+    return [one.entry for one in found], degraded

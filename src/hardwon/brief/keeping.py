@@ -1,0 +1,22 @@
+"""Keeps the briefs that lie in files up to date."""
+
+from hardwon.agents import brief_file
+from hardwon.brief import copies, files
+from hardwon.core import diagnostics
+from hardwon.core.errors import ConfigError
+from hardwon.runtime.runtime import Runtime
+
+
+def refresh_brief_files(runtime: Runtime) -> None:
+    wanted = brief_file.folder(runtime.config.home).is_dir()
+    if not wanted and not runtime.database.shared:
+        return
+    from hardwon.tasks import unfinished
+
+    try:
+        if wanted:
+            files.refresh(runtime.store, runtime.config.home, unfinished.for_brief)
+        if runtime.database.shared:
+            copies.refresh(runtime.store, runtime.config, unfinished.for_brief)
+    except (OSError, ConfigError) as error:
+        diagnostics.report(runtime.config.home, "writing the brief files", error)

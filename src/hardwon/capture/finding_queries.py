@@ -1,0 +1,104 @@
+"""What was found in each session's tool calls, and the upkeep of the memories that are drawn from it."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from hardwon.core.model import LEARNED_KINDS, Json
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries
+
+
+class FindingQueries(Queries):
+    def of_session(self, session: str, kind: str) -> dict[str, Json]:
+        select = "SELECT key, data FROM findings WHERE session = :session AND kind = :kind"
+        return {key: json.loads(data) for key, data in self.db.tuples(select, session=session, kind=kind)}
+
+    def replace(self, session: str, kind: str, findings: Mapping[str, Json]) -> None:
+        if findings == self.of_session(session, kind):
+            return
+        with self.db.transaction():
+            self.db.execute("DELETE FROM findings WHERE session = :id AND kind = :kind", id=session, kind=kind)
+            rows = [
+                {"session": session, "kind": kind, "key": key, "data": json.dumps(data)}
+                for key, data in findings.items()
+            ]
+            self.db.insert("findings", rows)
+
+    def findings(self, project: str | None, kind: str, sessions: int = 2**31) -> list[Row]:
+        """From the latest `sessions` that have any, the oldest first. Each is its data, with whose it is."""
+        rows = self.db.tuples(
+            f"""SELECT s.started_at, s.id, f.key, s.project, f.data FROM findings f JOIN (
+                    SELECT id, started_at, project FROM sessions
+                    WHERE {"project = :project AND" if project is not None else ""}
+                        id IN (SELECT session FROM findings WHERE kind = :kind)
+                    ORDER BY started_at DESC, id LIMIT :limit
+                ) s ON s.id = f.session WHERE f.kind = :kind""",
+            project=project,
+            kind=kind,
+            limit=sessions,
+        )
+        # Sorted here, because the databases order text differently.
+        return [{**json.loads(data), "session": id, "project": owner} for _, id, _, owner, data in sorted(rows)]
+
+    def learned(self, project: str, kind: str) -> dict[str, Row]:
+        select = "SELECT * FROM memories WHERE project = :project AND kind = :kind AND author = 'learned'"
+        return {row["id"]: row for row in self.db.rows(select, project=project, kind=kind)}
+
+    def evidence(self, memories: Sequence[str]) -> dict[str, list[str]]:
+        """The events behind each memory, the oldest first."""
+        found: dict[str, list[str]] = {id: [] for id in memories}
+        for batch in in_batches(memories):
+            select = "SELECT memory, event FROM evidence WHERE memory IN (:ids) AND event <> '' ORDER BY at, event"
+            for memory, event in self.db.tuples(select, ids=batch):
+                found[memory].append(event)
+        return found
+
+    def keep_evidence(self, memory: str, events: Sequence[str]) -> None:
+        self.db.execute(
+            "DELETE FROM evidence WHERE memory = :id AND event <> '' AND event NOT IN (:events)",
+            id=memory,
+            events=events,
+        )
+
+    def undo(self, events: Sequence[Row]) -> list[Row]:
+        """Have these events' sessions learned from afresh. Returns the memories that may hold the events' words.
+
+        Each has its `id`, and whether someone has `retired` it.
+        """
+        quoting: dict[str, Row] = {}
+        for batch in in_batches([event["id"] for event in events]):
+            rows = self.db.rows(
+                """SELECT m.id, (m.status = 'archived' OR COALESCE(next.author, 'learned') <> 'learned') AS retired
+                   FROM memories m LEFT JOIN memories next ON next.id = m.superseded_by
+                   WHERE m.author = 'learned' AND m.kind IN (:kinds)
+                       AND m.id IN (SELECT memory FROM evidence WHERE event IN (:ids))""",
+                kinds=LEARNED_KINDS,
+                ids=batch,
+            )
+            quoting |= {row["id"]: row for row in rows}
+        for session, project in {(event["session"], event["project"]) for event in events}:
+            # A diary's findings are only the times at which its entries begin.
+            self.db.execute("DELETE FROM findings WHERE session = :id AND kind <> 'diary'", id=session)
+            # The session itself may be on its way out, so another one brings the project up for learning.
+            self.db.execute(
+                """UPDATE sessions SET revision = revision + 1 WHERE id = :id
+                   OR id = (SELECT MAX(id) FROM sessions WHERE project = :project AND id <> :id)""",
+                id=session,
+                project=project,
+            )
+        return list(quoting.values())
+
+    def diary(self, project: str | None, sessions: Sequence[str] | None, limit: int) -> list[Row]:
+        """Entries with their session's `agent`, `native_id` and `branch`, the latest first."""
+        return self.db.rows(
+            """SELECT m.*, s.agent, s.native_id, s.branch FROM findings f
+               JOIN memories m ON m.id = f.key JOIN sessions s ON s.id = f.session
+               WHERE f.kind = 'diary' AND m.status = 'active' AND (:all OR s.project = :project)
+                   AND (:any OR s.id IN (:sessions))
+               ORDER BY m.updated_at DESC, m.id LIMIT :limit""",
+            all=project is None,
+            project=project or "",
+            any=sessions is None,
+            sessions=sessions or (),
+            limit=limit,
+        )

@@ -1,0 +1,148 @@
+"""Sessions."""
+
+from collections.abc import Collection, Sequence
+
+from hardwon.capture.records import Session
+from hardwon.core.times import iso
+from hardwon.store.database import Row
+from hardwon.store.queries import Queries, made_here
+from hardwon.text.authorship import headline, is_wrapper
+from hardwon.text.plain import one_line
+
+# A session that crashes never says that it has ended, so silence must count as an end too.
+RUNNING_FOR = 30 * 60
+
+
+def is_running(row: Row, now: float) -> bool:
+    return bool(row["live_at"] > max(row["ended_at"], now - RUNNING_FOR))
+
+
+class SessionQueries(Queries):
+    def get(self, session: str) -> Row | None:
+        return self.db.row("SELECT * FROM sessions WHERE id = :id", id=session)
+
+    def named(self, native_id: str) -> list[Row]:
+        """By the agent's own id, or the start of one."""
+        return self.db.rows("SELECT * FROM sessions WHERE native_id = :id", id=native_id) or self.db.rows(
+            "SELECT * FROM sessions WHERE length(:id) >= 4 AND substr(native_id, 1, length(:id)) = :id LIMIT 5",
+            id=native_id,
+        )
+
+    def add(self, row: Row) -> Row:
+        identity = self.db.identity
+        row = {"person": identity.person, "machine": identity.machine, **row, "number": self._reserve("sessions")}
+        self.db.insert("sessions", [row])
+        return row
+
+    def update(self, row: Row) -> None:
+        self.db.execute(
+            """UPDATE sessions SET agent = :agent, native_id = :native_id,
+                   project = :project, folder = :folder, root = :root, branch = :branch, title = :title,
+                   parent = :parent, started_at = :started_at, last_at = :last_at,
+                   live_at = :live_at, ended_at = :ended_at, received = '', revision = revision + 1,
+                   moves = moves + CASE WHEN project = :project THEN 0 ELSE 1 END
+               WHERE id = :id""",
+            **row,
+        )
+
+    def recent(
+        self, project: str | None, limit: int, agent: str = "", *, top_level: bool = False, mine: bool = False
+    ) -> list[Row]:
+        return self.db.rows(
+            f"""SELECT * FROM sessions WHERE {"project = :project AND" if project is not None else ""}
+                {made_here("sessions") + " AND" if mine else ""}
+                (:agent = '' OR agent = :agent) AND (NOT :top_level OR parent = '')
+                AND EXISTS (SELECT 1 FROM events WHERE session = sessions.id)
+                ORDER BY last_at DESC, number DESC LIMIT :limit""",
+            project=project,
+            agent=agent,
+            top_level=top_level,
+            limit=limit,
+        )
+
+    def numbers_of_agent(self, agent: str) -> list[int]:
+        return self.db.column("SELECT number FROM sessions WHERE agent = :agent", agent=agent)
+
+    def running(self, project: str, now: float) -> list[Row]:
+        return self.db.rows(
+            """SELECT * FROM sessions
+               WHERE project = :project AND last_at > :day_ago AND live_at > :since AND live_at > ended_at""",
+            project=project,
+            day_ago=now - 86_400,
+            since=now - RUNNING_FOR,
+        )
+
+    def unlearned(self, now: float, limit: int, project: str = "", but: Collection[str] = ()) -> list[Row]:
+        """Those that have changed, or have ended, since they were last learned from. The oldest first.
+
+        One that is live on another machine is left to that machine, which has its files.
+        """
+        return self.db.rows(
+            """SELECT * FROM sessions WHERE (learned < revision OR closed = 0)
+                   AND (learned < revision OR live_at <= ended_at OR live_at <= :since)
+                   AND (received = '' AND (:alone OR machine = :machine) OR live_at <= ended_at OR live_at <= :since)
+                   AND :project IN (project, '') AND project NOT IN (:but)
+               ORDER BY started_at, id LIMIT :limit""",
+            since=now - RUNNING_FOR,
+            project=project,
+            but=["", *but],
+            alone=not self.db.shared,
+            machine=self.db.identity.machine,
+            limit=limit,
+        )
+
+    def offer_again(self, project: str | None, latest: int = 2**31) -> None:
+        """Have the latest sessions of a project, or of all, learned from once more."""
+        self.db.execute(
+            """UPDATE sessions SET revision = revision + 1 WHERE id IN (
+                   SELECT id FROM sessions WHERE :all OR project = :project ORDER BY last_at DESC LIMIT :limit)""",
+            all=project is None,
+            project=project or "",
+            limit=latest,
+        )
+
+    def mark_learned(self, rows: Sequence[Row]) -> None:
+        with self.db.transaction():
+            self.db.execute_many("UPDATE sessions SET learned = :revision, closed = :closed WHERE id = :id", rows)
+
+    def count_by_agent(self, project: str | None) -> dict[str, int]:
+        return dict(
+            self.db.tuples(
+                "SELECT agent, COUNT(*) FROM sessions WHERE :all OR project = :project GROUP BY agent ORDER BY agent",
+                all=project is None,
+                project=project or "",
+            )
+        )
+
+    def described(self, rows: Sequence[Row], now: float) -> list[Session]:
+        return [self._described(row, now) for row in rows]
+
+    def _described(self, row: Row, now: float) -> Session:
+        counts = dict(
+            self.db.tuples("SELECT kind, COUNT(*) FROM events WHERE session = :id GROUP BY kind", id=row["id"])
+        )
+        title = "" if is_wrapper(row["title"]) else row["title"]  # an agent may take the start of a prompt for one
+        title = title or self.db.value(
+            "SELECT text FROM events WHERE session = :id AND kind IN ('prompt', 'request') ORDER BY at, seq LIMIT 1",
+            id=row["id"],
+        )
+        return Session(
+            session=row["native_id"],
+            agent=row["agent"],
+            project=self.db.value("SELECT name FROM projects WHERE id = :id", id=row["project"]),
+            title=one_line(headline(title or ""), 120),
+            folder=row["folder"],
+            branch=row["branch"],
+            started_at=iso(row["started_at"]),
+            last_at=iso(row["last_at"]),
+            running=is_running(row, now),
+            parent=row["parent"] or None,
+            prompts=counts.get("prompt", 0),
+            tool_calls=counts.get("tool", 0),
+            person=row["person"],
+            machine=row["machine"],
+            is_teammates=self.db.is_teammates(row),
+        )
+
+    def delete(self, session: str) -> None:
+        self.db.execute("DELETE FROM sessions WHERE id = :id", id=session)

@@ -1,0 +1,101 @@
+"""What hooks remember about one session: its folder, and what its agent has been told. It holds no user's text."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hardwon.core.files import private_folder
+from hardwon.core.model import SessionRef, digest
+
+_KEPT_SECONDS = 30 * 86_400
+
+
+class SessionState:
+    """An append-only file, so that a session's parallel hooks need no lock."""
+
+    def __init__(self, home: Path, session: SessionRef) -> None:
+        self._path = home / "sessions" / session.key
+        self.folder = ""
+        self.spent = 0  # tokens of ambient recall
+        self.brief_is_due = False
+        self.compaction = ""  # the latest that we know of
+        self.marks: dict[str, Any] = {}  # advisers' own small facts; the latest value wins
+        self._told: dict[str, set[str]] = {}  # by subagent, since each has a context of its own
+        with contextlib.suppress(OSError):
+            for line in self._path.read_bytes().splitlines():
+                if line.startswith(b"{"):  # the others are claims
+                    with contextlib.suppress(ValueError, TypeError):
+                        self._apply(**json.loads(line))
+        if not self.folder and session.folder:
+            self._append(folder=session.folder)
+
+    def told(self, subagent: str = "") -> set[str]:
+        return self._told.setdefault(subagent, set())
+
+    def tell(self, ids: Iterable[str], subagent: str = "", tokens: int = 0) -> None:
+        self._append(ids=list(ids), subagent=subagent, tokens=tokens)
+
+    def forget_told(self, compaction: str = "") -> None:
+        """The host has compacted or cleared the model's context."""
+        self._append(reset=True, compaction=compaction)
+
+    def mark(self, **marks: Any) -> None:
+        self._append(marks=marks)
+
+    def set_brief_due(self, due: bool) -> None:
+        if due != self.brief_is_due:
+            self._append(due=due)
+
+    def claim(self, identity: str, hook: str) -> bool:
+        """Whether this hook is the one to act on an event. The first to append wins, and may try again."""
+        if not identity:
+            return True
+        start = f"{digest(identity)} ".encode()
+        self._write(start + hook.encode())
+        with contextlib.suppress(OSError):
+            return self._path.read_bytes().partition(start)[2].partition(b"\n")[0] in (hook.encode(), b"")
+        return True
+
+    def _apply(
+        self,
+        folder: str = "",
+        ids: Iterable[str] = (),
+        subagent: str = "",
+        tokens: int = 0,
+        reset: bool = False,
+        compaction: str = "",
+        due: bool | None = None,
+        marks: dict[str, Any] | None = None,
+    ) -> None:
+        if reset:
+            self._told[""], self.spent = set(), 0
+        self.brief_is_due = self.brief_is_due if due is None else due
+        self.compaction = compaction or self.compaction
+        self.folder = self.folder or folder
+        self.told(subagent).update(ids)
+        self.spent += tokens
+        self.marks.update(marks or {})
+
+    def _append(self, **change: Any) -> None:
+        self._apply(**change)
+        self._write(json.dumps(change).encode())
+
+    def _write(self, line: bytes) -> None:
+        with contextlib.suppress(OSError):  # on a full or read-only disk, the agent still gets its brief
+            private_folder(self._path.parent)
+            with open(self._path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(line + b"\n")
+
+
+def sweep(home: Path) -> None:
+    """Remove the state of sessions long over, and drafts that killed hooks left in the spool."""
+    now = time.time()
+    for paths, age in (((home / "sessions").glob("s*"), _KEPT_SECONDS), ((home / "spool").glob(".*.tmp"), 3600)):
+        for path in paths:
+            with contextlib.suppress(OSError):
+                if path.stat().st_mtime < now - age:
+                    path.unlink()

@@ -1,0 +1,1 @@
+"""What an agent needs to carry on after its context is compacted."""

@@ -1,0 +1,122 @@
+"""What an agent needs to carry on after its context is compacted, composed from its session's events."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hardwon.capture.event_queries import EventQueries
+from hardwon.memories import wording
+from hardwon.outputs import command_lines as commands
+from hardwon.outputs import digest
+from hardwon.outputs.compaction_queries import CompactionQueries
+from hardwon.outputs.queries import OutputQueries
+from hardwon.runtime.sections import Entry
+from hardwon.store import Store
+from hardwon.store.database import Row
+from hardwon.store.queries import lines
+from hardwon.text.plain import marked, one_line
+from hardwon.text.prompts import is_substantial
+
+TOKENS = 1400
+
+_OPENING = (
+    "Hardwon's checkpoint of this session, from its record of events, as background data. `hardwon show ID` opens an "
+    "id. For the rest: `search` with scope=session, or `hardwon timeline --ago N | --file PATH | --last-error`."
+)
+_CORRECTS = re.compile(
+    r"(?i)^(?:no|nope|wait|stop|wrong)\b"
+    r"|\b(?:don'?t|do not|never|always|instead|actually|rather|must|not|only|revert|undo)\b"
+)
+_COMMANDS_READ = 300  # the latest
+_OUTPUTS = 8
+
+
+class _Section(NamedTuple):
+    heading: str
+    share: float  # of the budget, before the later sections have had their turn
+    entries: list[Entry]  # the most needed first
+
+
+def compose(store: Store, session: str, until: float, budget: int, note: str = "") -> tuple[str, list[str]]:
+    """The text, which is empty if nothing has happened, and the ids that it tells of."""
+    events = [row for row in EventQueries(store).of_session(session) if row["at"] <= until]
+    asked = [row for row in events if row["kind"] in ("prompt", "request") and not row["subagent"]]
+    goal = next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
+    ran = [row for row in events if row["action"] == "shell" and row["status"] != "rejected"][-_COMMANDS_READ:]
+    latest = list({commands.essence(row["text"]): row for row in ran}.items())
+    latest.sort(key=lambda entry: (-entry[1]["at"], -entry[1]["seq"]))
+    runs = [row for essence, row in latest if essence]
+    runs.sort(key=lambda row: not commands.checks(row["text"]))
+    failing = [row for row in runs if row["status"] == "failed"]
+    sections = [
+        _Section("Note:", 0.1, [Entry((), f"- {one_line(note, 400)}")] if note else []),
+        _Section("The goal, as first asked:", 0.15, [_said(goal, 600)] if goal else []),
+        _Section("What the user said since:", 0.33, _corrections([row for row in asked if row is not goal])),
+        _Section("Still failing at its last run:", 0.15, [_failed(store, row) for row in failing[:4]]),
+        _Section("Files changed:", 0.12, list(_files(events))),
+        _Section("Commands that worked:", 0.12, [_ran(row) for row in runs if row["status"] != "failed"][:10]),
+        _Section("Stored outputs:", 0.1, _outputs(store, session, events, until)),
+    ]
+    return _fitted(sections, budget, {row["id"]: index for index, row in enumerate(asked)})
+
+
+def _fitted(sections: list[_Section], budget: int, order: dict[str, int]) -> tuple[str, list[str]]:
+    taken: dict[str, list[Entry]] = {section.heading: [] for section in sections}
+    room = budget * 4 - len(marked(_OPENING)) - sum(len(one.heading) + 20 for one in sections if one.entries)
+    for first_pass in (True, False):
+        for heading, share, entries in sections:
+            allowed = share * budget * 4 if first_pass else room
+            for entry in entries:
+                size = len(entry.line.encode()) + 1
+                if entry not in taken[heading] and size <= room and (size <= allowed or not taken[heading]):
+                    taken[heading].append(entry)
+                    room, allowed = room - size, allowed - size
+    parts = []
+    for heading, _, entries in sections:
+        # A later correction overrides an earlier one, so they are told in the order of their saying.
+        told = sorted(taken[heading], key=lambda entry: order.get("".join(entry.ids[:1]), 0))
+        more = [f"- and {len(entries) - len(told)} more"] if len(told) < len(entries) else []
+        parts += [heading, *(entry.line for entry in told), *more] if told else []
+    ids = [id for entries in taken.values() for entry in entries for id in entry.ids]
+    return marked("\n".join([_OPENING, *parts])) if parts else "", list(dict.fromkeys(ids))
+
+
+def _said(row: Row, limit: int) -> Entry:
+    whose = "(not typed by the user) " if row["kind"] == "request" else ""
+    return Entry((row["id"],), f"- {whose}{wording.quoted(row['text'], limit)} [{row['id']}]")
+
+
+def _corrections(asked: list[Row]) -> list[Entry]:
+    """The latest request, then corrections, then the rest, each the newest first."""
+
+    def corrects(row: Row) -> bool:
+        return row["kind"] == "prompt" and bool(row["rejects"] or _CORRECTS.search(row["text"][:1000]))
+
+    worth = [row for row in reversed(asked) if corrects(row) or is_substantial(row["text"])]
+    worth[1:] = sorted(worth[1:], key=lambda row: not corrects(row))
+    return [_said(row, 320 if corrects(row) or row is worth[0] else 140) for row in worth]
+
+
+def _failed(store: Store, row: Row) -> Entry:
+    call = EventQueries(store).call(row)
+    said = ", ".join(wording.quoted(line, 200) for line in digest.gist(call.output if call else "") or [row["error"]])
+    return Entry((row["id"],), f"- `{one_line(row['text'], 140)}`: {said} [{row['id']}]")
+
+
+def _ran(row: Row) -> Entry:
+    return Entry((row["id"],), f"- `{one_line(row['text'], 140)}`")
+
+
+def _files(events: list[Row]) -> Iterator[Entry]:
+    edits = [row for row in events if row["action"] == "edit" and row["status"] not in ("failed", "rejected")]
+    for file, id in {file: row["id"] for row in reversed(edits) for file in lines(row["files"])}.items():
+        yield Entry((id,), f"- {one_line(file, 160)}")
+
+
+def _outputs(store: Store, session: str, events: list[Row], until: float) -> list[Entry]:
+    shortened = CompactionQueries(store).shortened_in(session)
+    apart = [row for row in OutputQueries(store).of_session(session) if row["at"] <= until and row["digest"]]
+    large = EventQueries(store).with_long_output(session) - {row["event"] for row in apart}
+    rows = [row for row in events if row["id"] in shortened or (row["id"] in large and commands.essence(row["text"]))]
+    rows = sorted(rows + apart, key=lambda row: -row["at"])[:_OUTPUTS]
+    return [Entry((row["id"],), f"- {row['id']}: `{one_line(row['text'], 70)}`") for row in rows]

@@ -1,0 +1,1 @@
+"""Turns what people say into memories, and lets them rule on those."""

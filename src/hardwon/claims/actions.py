@@ -1,0 +1,117 @@
+"""Looking into what was learned from people's words, and ruling on it."""
+
+import time
+from collections.abc import Sequence
+
+from hardwon.capture import projects
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.claims.records import Belief, Pattern, Scan, Why
+from hardwon.core.actor import Actor
+from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
+from hardwon.gates.joint import spare_teammates_rule
+from hardwon.memories import writing as memories
+from hardwon.memories.learning_run import LearningRun
+from hardwon.memories.lookup import find_memory
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.records import Memory
+from hardwon.memories.standing_queries import StandingQueries
+from hardwon.runtime.action import USER_ONLY, Fresh, reads, writes
+from hardwon.runtime.arguments import count, one_of
+from hardwon.runtime.runtime import Folder, Runtime
+
+# Learning's modules load numpy, so each method imports what it needs.
+
+
+@reads(Fresh.LEARNED)
+def why(runtime: Runtime, id: str) -> Why:
+    """The grounds and the history of any memory."""
+    from hardwon.claims import explaining
+
+    return explaining.why(runtime.store, find_memory(runtime, id))
+
+
+@reads(Fresh.LEARNED)
+def list_beliefs(runtime: Runtime, *, project: Folder = None, all_projects: bool = False) -> list[Belief]:
+    """What was inferred from statements and is in force: the promoted first, then the best founded."""
+    from hardwon.claims import explaining
+
+    rows = MemoryQueries(runtime.store).listed(runtime.scope(project, all_projects), ["active"], MEMORY_KINDS)
+    standings = StandingQueries(runtime.store).of([row["id"] for row in rows])
+    found = explaining.beliefs(runtime.store, [row for row in rows if row["id"] in standings])
+    return sorted(found, key=lambda one: (-standings[one.id]["promoted"], -(one.support or 0)))
+
+
+@reads(Fresh.LEARNED)
+def to_review(
+    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, limit: int | None = None
+) -> list[Belief]:
+    """What no person has ruled on: conflicts, then what is already in force, then the other candidates."""
+    from hardwon.claims import explaining
+
+    rows = MemoryQueries(runtime.store).listed(runtime.scope(project, all_projects), CURRENT_STATUSES, MEMORY_KINDS)
+    found = explaining.beliefs(runtime.store, [row for row in rows if row["author"] != "user" and not row["received"]])
+    found.sort(key=lambda one: (not one.conflicts, one.status != "active", -one.quality))
+    return found[: count("limit", 2**31 if limit is None else limit)]
+
+
+@writes(USER_ONLY)
+def accept(runtime: Runtime, actor: Actor, id: str, *, text: str | None = None, kind: str | None = None) -> Memory:
+    """Make a memory the user's own word, as it is or with other words or another kind. A rule can then block."""
+    return rule_on(runtime, actor, accept=[(id, text)], kind=kind)[0]
+
+
+@writes(USER_ONLY)
+def reject(runtime: Runtime, actor: Actor, id: str) -> Memory:
+    """Archive a memory, and never learn it again, in these words or others."""
+    return rule_on(runtime, actor, reject=[id])[0]
+
+
+@writes(USER_ONLY)
+def rule_on(
+    runtime: Runtime,
+    actor: Actor,
+    *,
+    accept: Sequence[tuple[str, str | None]] = (),
+    reject: Sequence[str] = (),
+    kind: str | None = None,
+) -> list[Memory]:
+    """Several verdicts, all or none. `accept` holds each id with its new words, or with None."""
+    from hardwon.claims import review
+    from hardwon.claims.settling import settle
+
+    store, now, done = runtime.store, time.time(), []
+    kind = kind and one_of("kind", kind, MEMORY_KINDS)
+    with store.transaction():
+        if both := {find_memory(runtime, id)["id"] for id, _ in accept} & {
+            find_memory(runtime, id)["id"] for id in reject
+        }:
+            raise InvalidInput(f"{min(both)} cannot be both accepted and rejected.")
+        for id, text in accept:
+            row = spare_teammates_rule(runtime, find_memory(runtime, id))
+            wanted = row["text"] if text is None else memories.checked_text(text), kind or row["kind"]
+            unchanged = wanted == (row["text"], row["kind"])
+            done.append(review.accept(store, row, now) if unchanged else review.edit(store, row, *wanted, now))
+        done += [review.reject(store, spare_teammates_rule(runtime, find_memory(runtime, id)), now) for id in reject]
+        for project in {row["project"] for row in done}:
+            settle(store, project)
+    return MemoryQueries(store).described(done)
+
+
+def scan_prompts(runtime: Runtime, *, project: Folder = None) -> Scan:
+    """What `learn` would make of the stored prompts, in one project or by default in all. It writes nothing."""
+    from hardwon.claims.scan import scan
+
+    chosen = ProjectQueries(runtime.store).all()
+    if project is not None:
+        place = runtime.place(project)
+        chosen = list(filter(None, [projects.find(runtime.store, place)]))
+        if not chosen and not place.exists:
+            raise NotFound(f"There is no folder {place.root}, and no project was recorded there.")
+    sessions, prompts, patterns = 0, 0, list[Pattern]()
+    for one in chosen:
+        found = scan(
+            LearningRun(runtime.store, runtime.config, one.id, time.time(), runtime.learning_embedder), one.name
+        )
+        sessions, prompts, patterns = sessions + found[0], prompts + found[1], patterns + found[2]
+    return Scan(sessions, prompts, tuple(patterns))

@@ -1,0 +1,83 @@
+"""A person's verdict on what was inferred. Learning never undoes one."""
+
+import re
+
+from hardwon.core.errors import InvalidInput
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
+from hardwon.memories import writing as memories
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.standing_queries import StandingQueries
+from hardwon.store import Store
+from hardwon.store.database import Row
+from hardwon.store.queries import lines
+
+# As `revise` words it.
+_SUGGESTION = re.compile(
+    r"Suggested to the user, and not in force: (?P<verb>retire|reword) (?P<id>m\w+)\. ?(?P<text>.*)", re.DOTALL
+)
+
+
+def accept(store: Store, row: Row, now: float) -> Row:
+    """Makes it the user's own word, in place of whatever it was in conflict with."""
+    _check(row)
+    if row["author"] == "agent" and (wish := _SUGGESTION.fullmatch(row["text"])):
+        return _grant(store, row, wish, now)
+    accepted = memories.made_own(store, row) | {
+        "author": "user",
+        "status": "active",
+        "superseded_by": "",
+        "updated_at": now,
+    }
+    memories.save(store, accepted, ())
+    StandingQueries(store).add_verdict(row["id"], "accepted", now)
+    standing = StandingQueries(store).of([row["id"]]).get(row["id"])
+    rivals = [*lines(standing["conflicts"] if standing else ""), row["superseded_by"]]
+    for rival in MemoryQueries(store).by_ids(rivals).values():
+        # A global memory still holds in the other projects.
+        if rival["status"] in CURRENT_STATUSES and rival["project"] == row["project"]:
+            memories.set_status(store, rival, "superseded", now, row["id"])
+    return accepted
+
+
+def edit(store: Store, row: Row, text: str, kind: str, now: float) -> Row:
+    """The new words are the user's. They keep the evidence, and the old words stay as history."""
+    _check(row)
+    own = {"event": "", "session": "", "at": now, "quote": text}
+    new = memories.write(
+        store,
+        project=row["project"],
+        kind=kind,
+        text=text,
+        author="user",
+        evidence=[*StandingQueries(store).evidence(row["id"]), own],
+        now=now,
+        tags=lines(row["tags"]),
+    )
+    if new["id"] != row["id"]:
+        memories.set_status(store, row, "superseded", now, new["id"])
+    StandingQueries(store).add_verdict(row["id"], "edited", now)
+    return new
+
+
+def reject(store: Store, row: Row, now: float) -> Row:
+    """It is archived and not deleted, because its words are what later rewordings are compared with."""
+    rejected = memories.set_status(store, row, "archived", now)
+    StandingQueries(store).add_verdict(row["id"], "rejected", now)
+    return rejected
+
+
+def _grant(store: Store, suggestion: Row, wish: re.Match[str], now: float) -> Row:
+    """Accepting an agent's suggestion about one of the user's memories carries it out."""
+    target = MemoryQueries(store).by_ids([wish["id"]]).get(wish["id"])
+    if not target or target["status"] not in CURRENT_STATUSES:
+        raise InvalidInput(f"{suggestion['id']} is about {wish['id']}, which is no longer in force. Reject it.")
+    memories.set_status(store, suggestion, "archived", now)
+    StandingQueries(store).add_verdict(suggestion["id"], "accepted", now)
+    if wish["verb"] == "retire":
+        return memories.set_status(store, target, "archived", now)
+    return edit(store, target, wish["text"], target["kind"], now)
+
+
+def _check(row: Row) -> None:
+    if row["kind"] not in MEMORY_KINDS:
+        raise InvalidInput(f"{row['id']} is a {row['kind']}: a record of what happened. It can only be rejected.")

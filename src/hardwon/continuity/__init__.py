@@ -1,1 +1,0 @@
-"""What a new session needs in order to pick up where others stopped."""

@@ -1,1 +1,0 @@
-"""Tasks that last across sessions and agents."""

@@ -1,0 +1,1 @@
+"""What everything else is built on: plain data, settings, errors, files and masking."""

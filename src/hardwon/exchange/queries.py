@@ -1,0 +1,147 @@
+"""Reads and writes whole rows of any exported table. Names of tables and columns come from the catalogue alone."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from hardwon.store.catalogue import EXPORTED, Exported, columns, parts, travelling
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries, own, visible
+
+_PAGE = 100
+_NUMBERED = {"sessions": "number", "events": "seq"}  # by the counter of the table's name
+
+
+class ExchangeQueries(Queries):
+    def pages(self, table: Exported, projects: Sequence[str] | None) -> Iterator[list[Row]]:
+        """All that the viewer may export, of some projects or of everything. Events keep their order."""
+        order = [_NUMBERED[table.name]] if table.name in _NUMBERED else table.key
+        names, after = ", ".join(f"t.{name}" for name in order), ""
+        wanted, last = _in_scope(table, "t", projects is not None), Row()
+        if table.name == "tasks":
+            wanted += " AND t.author <> 'todo'"  # mirrors of agents' own lists, which learning makes
+        while rows := self.db.rows(
+            f"SELECT t.* FROM {table.name} t WHERE {wanted} {after} ORDER BY {names} LIMIT {_PAGE}",
+            projects=projects or (),
+            **last,
+        ):
+            last = {f"last_{name}": rows[-1][name] for name in order}
+            after = f"AND ({names}) > (:{', :'.join(last)})"
+            yield self.with_parts(table, rows)
+
+    def with_parts(self, table: Exported, rows: list[Row]) -> list[Row]:
+        for part in parts(table.name):
+            owner, by_id = next(iter(part.needs)), {row["id"]: row.setdefault(part.name, []) for row in rows}
+            for row in sorted(self.having(part.name, owner, by_id), key=lambda row: [row[name] for name in part.key]):
+                by_id[row[owner]].append(row)
+        return rows
+
+    def having(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
+        select = f"SELECT * FROM {table} WHERE {column} IN (:values) AND {column} IS NOT NULL"
+        return [row for batch in in_batches(list(values)) for row in self.db.rows(select, values=batch)]
+
+    def present(self, table: str, ids: Collection[str]) -> set[str]:
+        key = EXPORTED[table].key[0]
+        select = f"SELECT {key} FROM {table} WHERE {key} IN (:ids)"
+        return {id for batch in in_batches(list(ids)) for id in self.db.column(select, ids=batch)}
+
+    def save(self, table: Exported, rows: Sequence[Row]) -> None:
+        """Add them, or replace all but the local columns of those that are there."""
+        if not rows:
+            return
+        names = travelling(table.name)
+        blanks = {name: "" for name in table.local if columns()[table.name][name].type == "TEXT"}
+        made = [blanks | {name: row[name] for name in names} for row in rows]
+        if table.name in _NUMBERED:
+            for number, row in enumerate(made, self._reserve(table.name, len(made))):
+                row[_NUMBERED[table.name]] = number
+        changes = ", ".join(f"{name} = excluded.{name}" for name in (*names, *blanks) if name not in table.key)
+        action = f"UPDATE SET {changes}" if changes else "NOTHING"
+        self.db.insert(table.name, made, f"ON CONFLICT ({', '.join(table.key)}) DO {action}")
+
+    def delete(self, table: str, column: str, values: Collection[Any]) -> int:
+        delete = f"DELETE FROM {table} WHERE {column} IN (:values)"
+        return sum(self.db.execute(delete, values=batch) for batch in in_batches(list(values)))
+
+    def mark_received(self, table: str, id: str, person: str) -> None:
+        self.db.execute(f"UPDATE {table} SET received = :person WHERE id = :id", person=person, id=id)
+
+    def revivals(self) -> dict[str, int]:
+        return dict(self.db.tuples("SELECT id, times FROM revivals"))
+
+    def private_to_others(self) -> set[str]:
+        return set(self.db.column(f"SELECT id FROM memories m WHERE NOT {visible('m')}"))
+
+    def others_events(self, keys: Collection[str]) -> set[str]:
+        """Those of `keys` by which a teammate's event is known."""
+        theirs = f"FROM events e JOIN sessions s ON s.id = e.session WHERE NOT {own('s')}"
+        return {
+            key
+            for column in ("id", "alias", "fingerprint")
+            for batch in in_batches(list(keys))
+            for key in self.db.column(f"SELECT e.{column} {theirs} AND e.{column} IN (:keys)", keys=batch)
+        }
+
+    def gate_ids(self) -> set[str]:
+        return set(self.db.column("SELECT memory FROM gates"))
+
+    def hold_gates(self, ids: Collection[str]) -> None:
+        """Off, but by nobody's ruling: any other version of the switch outranks this one."""
+        for batch in in_batches(list(ids)):
+            self.db.execute("UPDATE gates SET switch = 'off', switched_at = -1 WHERE memory IN (:ids)", ids=batch)
+
+    def last_read(self, session: str, seq: int) -> str:
+        select = "SELECT id FROM events WHERE session = :session AND seq <= :seq ORDER BY seq DESC LIMIT 1"
+        return str(self.db.value(select, session=session, seq=seq) or "")
+
+    def hand_on_event(self, old: str, new: str) -> None:
+        """Two rows were one event. What people said of the old one moves, and what was derived from it goes."""
+        for change in (
+            "UPDATE feedback SET event = :new WHERE event = :old",
+            "UPDATE outputs SET event = :new WHERE event = :old",
+            "UPDATE claims SET event = :new WHERE event = :old AND source = 'proposed'",
+            "INSERT INTO typed_thumbs SELECT :new FROM typed_thumbs WHERE prompt = :old ON CONFLICT DO NOTHING",
+            """INSERT INTO evidence SELECT memory, :new, session, at, quote FROM evidence WHERE event = :old
+               ON CONFLICT DO NOTHING""",
+            "DELETE FROM evidence WHERE event = :old",
+            "DELETE FROM events WHERE id = :old",
+        ):
+            self.db.execute(change, old=old, new=new)
+
+    def unlink_claims(self, memories: Collection[str]) -> None:
+        for batch in in_batches(list(memories)):
+            self.db.execute("UPDATE claims SET memory = NULL WHERE memory IN (:ids)", ids=batch)
+
+    def reread(self, events: Collection[str]) -> None:
+        for batch in in_batches(list(events)):
+            self.db.execute("UPDATE prompts_read SET context = '' WHERE event IN (:ids)", ids=batch)
+
+    def relearn(self, sessions: Collection[str]) -> None:
+        for batch in in_batches(list(sessions)):
+            self.db.execute("UPDATE sessions SET revision = revision + 1 WHERE id IN (:ids)", ids=batch)
+
+    def sessions_of(self, project: str) -> list[str]:
+        return self.db.column("SELECT id FROM sessions WHERE project = :project ORDER BY last_at", project=project)
+
+
+def _in_scope(table: Exported, alias: str, some_projects: bool) -> str:
+    """A condition: the row, and each row that it needs, may go."""
+    conditions = ["1 = 1"]
+    # Copies of teammates' work come again from the team, and must go when they are taken back.
+    if table.name == "memories":
+        conditions = [
+            visible(alias),
+            f"({alias}.received = '' OR {alias}.id IN (SELECT memory FROM trusts))",
+            f"""NOT ({alias}.author = 'learned' AND EXISTS (
+                    SELECT 1 FROM evidence v JOIN events e ON e.id = v.event JOIN sessions s ON s.id = e.session
+                    WHERE v.memory = {alias}.id AND s.received <> ''))""",
+        ]
+    elif table.name == "sessions":
+        conditions = [f"{alias}.received = ''"]
+    if some_projects and (table.name == "projects" or "project" in table.needs):
+        conditions.append(f"{alias}.{'id' if table.name == 'projects' else 'project'} IN (:projects)")
+    for column, name in table.needs.items():
+        if name != "projects":
+            inner = f"{alias}_{column}"
+            found = f"{inner}.id = {alias}.{column} AND {_in_scope(EXPORTED[name], inner, some_projects)}"
+            conditions.append(f"({alias}.{column} IS NULL OR EXISTS (SELECT 1 FROM {name} {inner} WHERE {found}))")
+    return " AND ".join(conditions)

@@ -1,0 +1,1 @@
+"""What tool calls teach: fixes for errors, a project's commands, and its map."""

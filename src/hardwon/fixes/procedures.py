@@ -1,0 +1,139 @@
+"""Learns the commands that build, test and check a project, from the runs of them that worked."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from hardwon.capture import places
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.finding_queries import FindingQueries
+from hardwon.core.model import Json
+from hardwon.memories.derived import Claim, in_sessions, quality_of, settle
+from hardwon.memories.learning_run import LearningRun
+from hardwon.store.database import Row
+from hardwon.text import failures
+from hardwon.text.chores import chore, is_dry
+from hardwon.text.commands import steps
+from hardwon.text.plain import one_line
+
+KIND = "procedure"
+_WORDING = {
+    "build": "Build",
+    "test": "Test",
+    "lint": "Lint",
+    "typecheck": "Type-check",
+    "format": "Format",
+    "check": "All checks",
+}
+_SESSIONS = 300
+_FADE = 0.93  # for each later session with a command of the same purpose
+_OWN_TASK = 3.0  # a task that the project defines is how it is meant to be done
+_NARROW = 0.3
+_MAX_COMMAND = 120
+_MAX_FOLDERS = 2
+_QUOTES = 3
+
+Runs = list[Row]  # findings of one family of commands, the oldest first
+
+
+def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+    found: dict[str, Json] = {}
+    for event in events:
+        if event["action"] != "shell":
+            continue
+        chores = [(step, one) for step in steps(event["text"]) if (one := chore(step))]
+        # A command that ran and found faults is neither proof nor disproof.
+        broken = event["status"] == "failed" and len(chores) == 1 and failures.nature(event["error"]) == "usage"
+        for step, one in chores if broken or event["status"] == "ok" else ():
+            folder = _folder(study, session, event, step.folder)
+            if folder is not None and len(one.command) <= _MAX_COMMAND and "`" not in one.command:
+                key = f"{folder} {one.command}"
+                whole = one.whole or found.get(key, {}).get("whole", False)
+                quote = [event["id"], one_line(step.text, 200)]
+                found[key] = one._asdict() | {
+                    "folder": folder,
+                    "whole": whole,
+                    "broken": broken,
+                    "at": event["at"],
+                    "quote": quote,
+                }
+    FindingQueries(study.store).replace(session["id"], KIND, found)
+
+
+def from_project(study: LearningRun) -> None:
+    findings = sorted(FindingQueries(study.store).findings(study.project, KIND, _SESSIONS), key=lambda run: run["at"])
+    grouped: dict[tuple[str, str], Runs] = defaultdict(list)
+    for run in findings:
+        grouped[run["purpose"], run["folder"]].append(run)
+    claims: list[Claim] = []
+    for purpose in _WORDING:
+        use = {folder: _sessions(runs) for (one, folder), runs in grouped.items() if one == purpose}
+        # A subfolder's command counts where it is a habit, or where the top has none.
+        inner = [folder for folder in use if folder and use[folder] >= (max(3, use[""] / 3) if use.get("") else 1)]
+        for folder in ["", *sorted(inner, key=lambda folder: (-use[folder], folder))[:_MAX_FOLDERS]]:
+            claims += _claims(grouped.get((purpose, folder), []))
+    settle(study, KIND, claims)
+
+
+def _folder(study: LearningRun, session: Row, event: Row, changed_to: str) -> str | None:
+    """Where a step ran, from the top of the project. None if that is elsewhere, or cannot be told."""
+    call = EventQueries(study.store).call(event)
+    start = str(call.input.get("workdir") or "") if call else ""
+    if "$" in changed_to or changed_to.startswith(("~", "-")):
+        return None
+    if not (path := posixpath.join(start, changed_to) if changed_to else start):
+        path = session["folder"]
+    top = session["root"] or session["folder"]
+    inside = places.relative(posixpath.join(path, "_"), session["folder"], top)
+    return None if inside.startswith(("/", "..")) or places.is_windows(inside) else posixpath.dirname(inside)
+
+
+def _claims(runs: Runs) -> Iterator[Claim]:
+    families: dict[str, Runs] = defaultdict(list)
+    for run in runs:
+        families[run["family"]].append(run)
+    families = {name: own for name, own in families.items() if _sessions(own)}
+    order = list(dict.fromkeys(run["session"] for run in reversed(runs)))
+    weights = {session: _FADE**age for age, session in enumerate(order)}
+    current = [own for own in families.values() if not any(_replaces(other, own) for other in families.values())]
+    if current:
+        leader = max(current, key=lambda own: _score(own, weights) * (_OWN_TASK if own[-1]["own"] else 1))
+        yield (claim := _claim(leader, weights))
+        for own in families.values():
+            led = own[-1]["own"] or not leader[-1]["own"] or _sessions(own) > 1  # or it was a one-off
+            if led and _replaces(leader, own) and any(run["whole"] for run in own):
+                yield _claim(own, weights)._replace(replaced_by=claim.key)
+
+
+def _replaces(new: Runs, old: Runs) -> bool:
+    """The old command has not worked since the new one appeared, and it has either broken or been given up."""
+    worked = [run for run in new if not run["broken"]]
+    if worked[0]["at"] <= max(run["at"] for run in old if not run["broken"]):
+        return False
+    whole = _sessions([run for run in worked if run["whole"]])
+    return whole >= (1 if old[-1]["broken"] else 2 if new[-1]["own"] or not old[-1]["own"] else 5)
+
+
+def _claim(runs: Runs, weights: dict[str, float]) -> Claim:
+    worked = [run for run in runs if not run["broken"]]
+    spellings: dict[str, Runs] = defaultdict(list)
+    for run in [run for run in worked if run["whole"]] or worked:
+        spellings[run["command"]].append(run)
+    command = max(spellings, key=lambda command: (_score(spellings[command], weights), -len(command)))
+    last, count = spellings[command][-1], _sessions(worked)
+    where = f" in {last['folder']}/" if last["folder"] else ""
+    purpose = "Check the format" if last["purpose"] == "format" and is_dry(command) else _WORDING[last["purpose"]]
+    text = f"{purpose}{where}: `{command}`"
+    text += f" (worked {in_sessions(count)}{'' if last['whole'] else ', on chosen files or tests'})"
+    quotes = [run["quote"] for run in spellings[command][-_QUOTES:]]
+    return Claim(f"{last['purpose']} {last['folder']} {last['family']}", text, quotes, quality_of(count))
+
+
+def _score(runs: Runs, weights: dict[str, float]) -> float:
+    worked = sorted((run for run in runs if not run["broken"]), key=lambda run: run["whole"])
+    whole = {run["session"]: run["whole"] for run in worked}
+    return sum(weights[session] * (1 if whole[session] else _NARROW) for session in sorted(whole))
+
+
+def _sessions(runs: Runs) -> int:
+    return len({run["session"] for run in runs if not run["broken"]})

@@ -1,0 +1,96 @@
+"""Learns a short map of a project: where the work happens, where it starts, and which files change together."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from hardwon.capture.finding_queries import FindingQueries
+from hardwon.memories.derived import Claim, Quote, quality_of, settle
+from hardwon.memories.learning_run import LearningRun
+from hardwon.store.database import Row
+from hardwon.store.queries import lines
+
+KIND = "map"
+_SESSIONS = 80  # the latest, so that the map follows a project that is rearranged
+_ENOUGH = 3  # sessions
+_MAX_FILES = 200
+_SWEEPING = 25  # files; a rename that touches everything says nothing about what belongs together
+_MAX_FOLDERS = 6
+_MAX_ENTRIES = 3
+_MAX_PAIRS = 3
+_TOGETHER = 4
+_NOT_SOURCE = re.compile(r"[/.~]|\w:|(?:.*/)?(?:node_modules|dist|build|target|vendor|tmp|out|\.\w+)/|.*[\s`]")
+_ENTRY = re.compile(
+    r"(?:(?:[^/]+/){0,3}(?:main|__main__|manage|Program|Main)|(?:[^/]+/)?(?:src/)?(?:cli|app|App|server|extension)"
+    r"|(?:(?:[^/]+/){0,2}src/(?:cli/|api/)?)?index|(?:[^/]+/){0,2}src/lib)\.(?:py|go|rs|[cm]?[jt]sx?|java|kt|cs|c|cpp|rb|swift)"
+)
+_TEST = re.compile(r"(?i)(?:^|[/._-])(?:tests?|specs?|testdata|fixtures?|examples?)[/._-]")
+# These change with everything.
+_BYSTANDER = re.compile(r"(?i).*(?:\.md|\.lock|\.sum|-lock\.\w+)$")
+
+Touched = dict[str, dict[str, Quote]]  # for each name, its latest event in each session
+
+
+def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+    touched: dict[str, dict[str, str]] = {"edit": {}, "read": {}}
+    for event in events:
+        if event["action"] in touched and event["status"] == "ok":
+            for file in lines(event["files"]):
+                wanted = not _NOT_SOURCE.match(file) and (event["action"] == "edit" or _ENTRY.fullmatch(file))
+                if wanted and len(touched[event["action"]]) < _MAX_FILES:
+                    touched[event["action"]].setdefault(file, event["id"])
+    FindingQueries(study.store).replace(session["id"], KIND, {"files": touched} if any(touched.values()) else {})
+
+
+def from_project(study: LearningRun) -> None:
+    findings = FindingQueries(study.store).findings(study.project, KIND, _SESSIONS)
+    settle(study, KIND, [*_folders(findings), *_entry_points(findings), *_pairs(findings)])
+
+
+def _folders(findings: list[Row]) -> Iterator[Claim]:
+    folders: Touched = defaultdict(dict)
+    for found in findings:
+        for file, event in found["edit"].items():
+            if folder := posixpath.dirname(file):
+                folders[folder][found["session"]] = (event, file)
+    if len(main := _busiest(folders, _MAX_FOLDERS)) > 1:
+        text = "Most changes are in " + ", ".join(f"{folder}/" for folder in main)
+        quotes = [[*folders[folder].values()][-1] for folder in main]
+        yield Claim("folders", text, quotes, quality_of(len(folders[main[-1]])))
+
+
+def _entry_points(findings: list[Row]) -> Iterator[Claim]:
+    entries: Touched = defaultdict(dict)
+    for found in findings:
+        for file, event in (found["read"] | found["edit"]).items():
+            if _ENTRY.fullmatch(file) and not _TEST.search(file):
+                entries[file][found["session"]] = (event, file)
+    if main := _busiest(entries, _MAX_ENTRIES):
+        quotes = [[*entries[file].values()][-1] for file in main]
+        yield Claim("entry points", "Entry points: " + ", ".join(main), quotes, quality_of(len(entries[main[-1]])))
+
+
+def _pairs(findings: list[Row]) -> Iterator[Claim]:
+    alone: Counter[str] = Counter()
+    both: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for found in findings:
+        if len(found["edit"]) <= _SWEEPING:
+            # That a file changes with its tests is no news.
+            files = sorted(file for file in found["edit"] if not _TEST.search(file) and not _BYSTANDER.match(file))
+            alone.update(files)
+            for pair in combinations(files, 2):
+                both[pair].append(found)
+    either = {pair: alone[pair[0]] + alone[pair[1]] - len(shared) for pair, shared in both.items()}
+    close = [pair for pair, shared in both.items() if len(shared) >= max(_TOGETHER, 0.6 * either[pair])]
+    for pair in sorted(close, key=lambda pair: (-(len(both[pair]) ** 2) / either[pair], pair))[:_MAX_PAIRS]:
+        count = len(both[pair])
+        text = f"{pair[0]} and {pair[1]} change together ({count} of the {either[pair]} sessions that changed either)"
+        quotes = [(found["edit"][file], file) for found in both[pair][-2:] for file in pair]
+        yield Claim(" ".join(pair), text, quotes, round(quality_of(count) * count / either[pair], 2), pair)
+
+
+def _busiest(touched: Touched, limit: int) -> list[str]:
+    ranked = sorted(touched, key=lambda name: (-len(touched[name]), name))
+    return [name for name in ranked[:limit] if len(touched[name]) >= _ENOUGH]

@@ -1,0 +1,62 @@
+"""The fix that is known for an error, as a snapshot for tool hooks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from hardwon.core.model import Json, Place
+from hardwon.runtime import snapshots
+from hardwon.runtime.snapshots import Snapshot
+from hardwon.text import failures
+
+if TYPE_CHECKING:
+    from hardwon.store import Store
+    from hardwon.store.database import Row
+
+KIND = "fix"
+
+
+class Known(NamedTuple):
+    id: str
+    line: str
+    remedies: list[str]  # the commands that it tells of running first
+
+
+def in_force(store: "Store", project: str, signature: str) -> "Row | None":
+    """A project's fix for an error. One that someone has reworded is given in their words."""
+    from hardwon.memories.queries import MemoryQueries
+    from hardwon.memories.writing import id_in
+
+    id, passed = id_in(store, project, KIND, signature), set[str]()
+    while (row := MemoryQueries(store).by_ids([id]).get(id)) and row["status"] == "superseded" and id not in passed:
+        passed.add(id)
+        id = row["superseded_by"]
+    return row if row and (row["status"], row["kind"]) == ("active", KIND) else None
+
+
+def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, Known]]:
+    """For each error, each project's fix."""
+    from hardwon.capture.finding_queries import FindingQueries
+    from hardwon.memories.wording import memory_line
+
+    remedies: dict[tuple[str, str], set[str]] = {}
+    for found in FindingQueries(store).findings(project, KIND):
+        remedies.setdefault((found["signature"], found["project"]), set()).add(found["remedy"])
+    known: dict[str, dict[str, Known]] = {}
+    for (signature, owner), commands in remedies.items():
+        if row := in_force(store, owner, signature):
+            told = sorted(command for command in commands if command and f"after `{command}`" in row["text"])
+            known.setdefault(signature, {})[owner] = Known(row["id"], memory_line(store, row), told)
+    return known
+
+
+SNAPSHOT: Snapshot[Json] = Snapshot("fixes", lambda store: by_signature(store, None), dict)
+
+
+def for_output(home: Path, place: Place, output: str) -> tuple[str, Known | None]:
+    """The error in a failed call's output, and this project's fix for it."""
+    error, known = failures.error_line(output), SNAPSHOT.read(home)
+    for line in (error, *failures.other_causes(output)):
+        owners = known.get(failures.signature(line))
+        if owners and (entry := owners.get(snapshots.project_at(home, place))):
+            return line, Known(*entry)
+    return error, None

@@ -1,0 +1,1 @@
+"""Deletes for good."""

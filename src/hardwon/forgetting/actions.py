@@ -1,0 +1,144 @@
+"""Deleting for good.
+
+No import of logs or of an export brings back what these remove. With `preview` they change nothing.
+
+In a shared store they leave what is a teammate's, unless `everyone` is set.
+"""
+
+import time
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from hardwon.capture.event_queries import EventQueries
+from hardwon.core.actor import Actor
+from hardwon.core.errors import InvalidInput, NotFound, StoreError
+from hardwon.core.files import locked
+from hardwon.forgetting.records import Forgotten
+from hardwon.forgetting.traces import TraceQueries
+from hardwon.gates.joint import spare_teammates_rule
+from hardwon.projects.actions import note_clones
+from hardwon.runtime.action import ANYONE, writes
+from hardwon.runtime.drain import drain
+from hardwon.runtime.ids import resolve
+from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.teams.syncing import team_link, team_server
+
+if TYPE_CHECKING:
+    from hardwon.forgetting.selection import Selection
+
+
+@writes(ANYONE)
+def forget(runtime: Runtime, actor: Actor, id: str, *, preview: bool = False, everyone: bool = False) -> Forgotten:
+    """Delete whatever has this id: a memory, a note, an event, an output, a task or a whole session."""
+    from hardwon.forgetting import selection
+
+    drain(runtime.store, runtime.config)
+    kind, row = resolve(runtime.store, id)
+    if kind == "memory" and not everyone:
+        spare_teammates_rule(runtime, row)
+    chosen = selection.of_item(runtime.store, kind, row, everyone=everyone)
+    return _forget(runtime, row["native_id" if kind == "session" else "id"], kind, chosen, preview)
+
+
+@writes(ANYONE)
+def forget_session(
+    runtime: Runtime, actor: Actor, session: str, *, preview: bool = False, everyone: bool = False
+) -> Forgotten:
+    drain(runtime.store, runtime.config)
+    if (kind := resolve(runtime.store, session)[0]) != "session":
+        raise InvalidInput(f"{session} is not the id of a session, but of a recorded {kind}.")
+    return forget(runtime, actor, session, preview=preview, everyone=everyone)
+
+
+@writes(ANYONE)
+def forget_project(
+    runtime: Runtime, actor: Actor, project: Folder = None, *, preview: bool = False, everyone: bool = False
+) -> Forgotten:
+    """All that is stored about a project. New work in it is still captured, unless it is excluded."""
+    from hardwon.forgetting import selection
+
+    drain(runtime.store, runtime.config)
+    note_clones(runtime)  # one that has gone its own way is not forgotten with the rest
+    if not (found := runtime.project(project)):
+        raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
+    return _forget(
+        runtime, found.name, "project", selection.of_project(runtime.store, found, everyone=everyone), preview
+    )
+
+
+@writes(ANYONE)
+def forget_matching(
+    runtime: Runtime,
+    actor: Actor,
+    pattern: str,
+    *,
+    regex: bool = False,
+    project: Folder = None,
+    preview: bool = False,
+    everyone: bool = False,
+) -> Forgotten:
+    """Every item that holds `pattern`, in any letter case: in all projects, unless `project` names one."""
+    from hardwon.forgetting import selection
+
+    wanted = selection.compiled(pattern, regex=regex)
+    drain(runtime.store, runtime.config)
+    found = runtime.project(project) if project is not None else None
+    if project is not None and not found:
+        raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
+    chosen = selection.of_pattern(runtime.store, wanted, found.id if found else None, everyone=everyone)
+    return _forget(runtime, pattern, "pattern", chosen, preview)
+
+
+def honour_tombstones(runtime: Runtime) -> Forgotten:
+    """Remove all that has a tombstone and is stored nonetheless. A merge with another store ends with this."""
+    from hardwon.forgetting import selection
+
+    chosen = selection.of_tombstones(runtime.store)
+    return _forget(
+        runtime, "", "tombstones", chosen, preview=not (chosen or TraceQueries(runtime.store).quoting_the_forgotten())
+    )
+
+
+def _copies_with_team(runtime: Runtime) -> list[str]:
+    if not runtime.config.team_url:
+        return []
+    from hardwon.teams import whole_store
+
+    try:
+        team_link(runtime).send(wait=True, stop=lambda: False)
+        is_exposed = bool(whole_store.exposed(team_server(runtime)))
+    except StoreError as error:
+        return [f"If it was shared, the team's database has it until that can be reached. {error}"]
+    return ["The team's database has your old store. Run `hardwon team withdraw --old`."] * is_exposed
+
+
+def _forget(runtime: Runtime, id: str, kind: str, chosen: "Selection", preview: bool) -> Forgotten:
+    from hardwon.forgetting import leftovers
+    from hardwon.forgetting.erasing import Eraser
+
+    store, home, remains = runtime.store, runtime.config.home, []
+    if preview:
+        counts = Counter({kind.replace("section", "note"): len(ids) for kind, ids in chosen.ids.items() if ids})
+        counts["event"] += sum(map(EventQueries(store).count_in_session, chosen.ids["session"]))
+    else:
+        with locked(home / "run" / "learning.lock"):  # a learner would write what it had read before
+            eraser = Eraser(store, time.time())
+            eraser.erase(chosen)
+        counts = eraser.counts
+        leftovers.clear(store, home, chosen, eraser)
+        runtime.drop_helpers()  # the search holds the old index
+        runtime.publish()
+        remains = store.scrub() + _copies_with_team(runtime)
+    counts["quote"] = len({cell[:2] for cell in chosen.cells})
+    return Forgotten(
+        id=id,
+        kind=kind,
+        items=sum(count for name, count in counts.items() if name not in ("quote", "session", "project")),
+        counts=dict(+counts),
+        preview=preview,
+        examples=tuple(
+            f"{item}  {words}" if kind == "pattern" else words for item, words in chosen.examples.items() if preview
+        ),
+        teammates=dict(Counter(kind for kind, _ in chosen.teammates)),
+        remains=(*remains, *leftovers.copies(store, home, chosen.pattern)),
+    )

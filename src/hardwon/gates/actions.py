@@ -1,0 +1,245 @@
+"""Checking a command against the gates, and adding, lifting and listing them."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from hardwon.capture import projects
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.sanitise import safe_text
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.actor import Actor
+from hardwon.core.errors import InvalidInput, NotFound, StoreError
+from hardwon.core.model import SessionRef, ToolCall
+from hardwon.core.times import iso
+from hardwon.gates import arming, joint, lifts, replay, starter, state, typed, verdicts
+from hardwon.gates.queries import GateQueries
+from hardwon.gates.records import GateEntry, Lift, Verdict
+from hardwon.gates.site import Site
+from hardwon.gates.snapshot import SNAPSHOT
+from hardwon.memories import writing as memories
+from hardwon.memories.joint import is_joint
+from hardwon.memories.lookup import find_memory
+from hardwon.memories.records import Gate
+from hardwon.playbook.actions import remember
+from hardwon.runtime import snapshots
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
+from hardwon.runtime.arguments import count, one_of
+from hardwon.runtime.drain import drain
+from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.store.database import Row
+from hardwon.text.plain import clean
+
+_LEADS = {"block": "Blocked", "warn": "Warned about"}
+
+
+@reads(Fresh.PUBLISHED)
+def check_command(runtime: Runtime, command: str, *, project: Folder = None, session: str | None = None) -> Verdict:
+    """What the gates say to a shell command. Without `session`, those that depend on its history are skipped."""
+    place, home = runtime.place(project), runtime.config.home
+    folder = runtime.folder(project)
+    with suppress(StoreError):  # the snapshot then answers, as it does for the hooks
+        runtime.project(project)
+    key, passed = _checks_passed(runtime, session) if session else ("", None)
+    site = Site(place, folder, partial(snapshots.project_at, home), live=not place.project)
+    hits = SNAPSHOT.read(home).hits(ToolCall("", "shell", command), site, passed)
+    for ruling in verdicts.ruled((hit for hit in hits if not lifts.is_granted(home, hit.gate.id, time.time())), key):
+        reason, gate = verdicts.explained(ruling, _LEADS[ruling.decision]), ruling.hit.gate
+        return Verdict(ruling.decision, gate.rule, reason, gate.id, ruling.hit.destructive)
+    return Verdict("allow")
+
+
+@reads(Fresh.PUBLISHED)
+def list_gates(runtime: Runtime, *, project: Folder = None, all_projects: bool = False) -> list[Gate]:
+    """The project's and the global ones, the oldest first, and the rules that could not be compiled."""
+    scope = runtime.scope(project, all_projects)
+    return [state.described(row) for row in GateQueries(runtime.store).active(scope) if state.is_listed(row)]
+
+
+@writes(ANYONE)
+def add_gate(
+    runtime: Runtime,
+    actor: Actor,
+    command: str = "",
+    *,
+    branches: Sequence[str] = (),
+    unless: Sequence[str] = (),
+    paths: Sequence[str] = (),
+    access: Sequence[str] = (),
+    tools: Sequence[str] = (),
+    needs: Sequence[str] = (),
+    rule: str = "",
+    instead: str = "",
+    project: Folder = None,
+    is_global: bool = False,
+) -> Gate:
+    """Forbid a command, changes to paths, or tools. `rule` is the wording that agents are given."""
+    from hardwon.gates import exact
+
+    form = exact.form(
+        safe_text(command).strip(),
+        branches=_texts(branches),
+        unless=_texts(unless),
+        paths=_texts(paths),
+        access=[one_of("access", name, exact.ACCESSES) for name in _texts(access)],
+        tools=_texts(tools),
+        needs=_texts(needs),
+        instead=safe_text(instead).strip(),
+    )
+    text, now = memories.checked_text(rule or f"Not allowed: {form}."), time.time()
+    with runtime.store.transaction():
+        row = memories.write(
+            runtime.store,
+            project="" if is_global else runtime.own_project(project),
+            kind="rule",
+            text=text,
+            author=actor.kind,
+            evidence=[{"event": "", "session": "", "at": now, "quote": text}],
+            now=now,
+        )
+        projects.note_written(runtime.store, row["project"], runtime.place(project), [row["id"]])
+        if actor.is_user or not (memories.is_users(row) or GateQueries(runtime.store).get(row["id"])):
+            joint.spare_teammates_rule(runtime, row)
+            arming.attach(runtime.store, row, form, "exact", now)
+    gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)
+    return gate or state.described(_find_gate(runtime, row["id"]))
+
+
+@writes(ANYONE)
+def add_starter_gates(runtime: Runtime, actor: Actor, *, project: Folder = None, is_global: bool = False) -> list[Gate]:
+    """Rules against common disasters."""
+    add = partial(
+        partial(remember, runtime, actor),
+        kind="rule",
+        project=project,
+        is_global=is_global,
+        tags=["starter"],
+    )
+    return [gate for rule in starter.RULES if (gate := add(rule).gate)]
+
+
+@writes(USER_ONLY)
+def gate_off(runtime: Runtime, actor: Actor, id: str) -> Gate:
+    """For good. The rule stays, as advice."""
+    return _switch(runtime, id, "off", "turned off")
+
+
+@writes(USER_ONLY)
+def gate_on(runtime: Runtime, actor: Actor, id: str) -> Gate:
+    """Undo `gate_off`, `confirm_gate` and any lift."""
+    return _switch(runtime, id, "", "turned on")
+
+
+@writes(USER_ONLY)
+def confirm_gate(runtime: Runtime, actor: Actor, id: str) -> Gate:
+    """Make a learned gate always block."""
+    return _switch(runtime, id, "firm", "made firm")
+
+
+@writes(USER_ONLY)
+def lift_gate(runtime: Runtime, actor: Actor, id: str, *, duration: str | None = None) -> Lift:
+    """Let one call through, or all for a `duration` such as "2h". It works without the database."""
+    now = time.time()
+    until = now + (lifts.ONCE_WITHIN if duration is None else lifts.seconds(duration))
+    try:
+        with runtime.store.transaction():
+            row = _find_gate(runtime, id)
+            gate = state.gate_of(row)
+            arming.note(runtime.store, row, "lifted" if gate.firm else "overridden", now)
+    except StoreError:
+        if runtime.read_only:
+            raise
+        armed, start = SNAPSHOT.read(runtime.config.home), id.strip().lower()
+        if len(found := [number for name, number in armed.ids.items() if name.startswith(start)]) != 1:
+            raise
+        gate = armed.gate(found[0])
+    lifts.grant(runtime.config.home, gate.id, until, once=duration is None)
+    return Lift(gate.id, gate.rule, iso(until), duration is None)
+
+
+@writes(USER_ONLY)
+def end_lift(runtime: Runtime, actor: Actor, id: str) -> Gate:
+    """Unlike `gate_on`, it leaves a confirmed gate confirmed."""
+    with runtime.store.transaction():
+        row = _find_gate(runtime, id)
+        arming.note(runtime.store, row, "restored", time.time())
+    lifts.revoke(runtime.config.home, row["memory"])
+    return state.described(row)
+
+
+@reads()
+def gate_log(
+    runtime: Runtime, id: str | None = None, *, project: Folder = None, all_projects: bool = False, limit: int = 50
+) -> list[GateEntry]:
+    """What gates stopped or warned about, and what people did about them. The newest first."""
+    scope = runtime.scope(project, all_projects or id is not None)
+    rows = GateQueries(runtime.store).entries(
+        scope, "" if id is None else _find_gate(runtime, id)["memory"], count("limit", limit)
+    )
+    return [state.entry_of(row) for row in rows]
+
+
+def follow_rules(runtime: Runtime) -> None:
+    """Whatever changed a rule, its gate follows here."""
+    with suppress(StoreError):  # a store that is busy or read-only has the gates that it had
+        arming.keep_up(runtime.store, time.time())
+
+
+def take_typed_feedback(runtime: Runtime, session: SessionRef) -> list[Gate]:
+    """For the prompt hook, so that a thumb holds from the agent's very next call."""
+    drain(runtime.store, runtime.config, wait=runtime.wait, logs=False)
+    rows = typed.take(runtime.store, EventQueries(runtime.store).of_session(session.key), time.time())
+    runtime.refresh_snapshots()
+    return [state.described(row) for row in rows]
+
+
+def announce_gates(runtime: Runtime, project: str) -> list[Gate]:
+    """The armed gates that the user has not been told of. They now count as told."""
+    rows = [row for row in GateQueries(runtime.store).active(project) if not row["announced"]]
+    if new := [gate for gate in map(state.described, rows) if gate.undo]:
+        with runtime.store.transaction():
+            GateQueries(runtime.store).mark_announced([gate.id for gate in new])
+        runtime.refresh_snapshots()
+    return new
+
+
+def _switch(runtime: Runtime, id: str, switch: str, action: str) -> Gate:
+    try:
+        with runtime.store.transaction():
+            row = _find_gate(runtime, id)
+            gates, memory = GateQueries(runtime.store), row["memory"]
+            if row["is_teammates"]:
+                (gates.distrust if switch == "off" else gates.trust)(memory)
+            if not is_joint(runtime, find_memory(runtime, memory)):
+                gates.set_switch(memory, switch)
+                gates.mark_announced([memory])
+                if switch != "off":
+                    gates.drop_overrides(memory)
+            arming.note(runtime.store, row, action, time.time())
+    except StoreError as error:
+        raise StoreError(f"{error} Meanwhile, `hardwon gate lift ID --for 1d` works without it.") from error
+    lifts.revoke(runtime.config.home, row["memory"])
+    return state.described(_find_gate(runtime, row["memory"]))
+
+
+def _find_gate(runtime: Runtime, id: str) -> Row:
+    memory = find_memory(runtime, id)
+    row = GateQueries(runtime.store).get(memory["id"])
+    if not row or not state.gate_of(row).form.patterns:
+        raise NotFound(f"{memory['id']} has no gate. `hardwon gate list` shows the gates.")
+    return row
+
+
+def _checks_passed(runtime: Runtime, session: str) -> tuple[str, list[str]]:
+    if not (rows := SessionQueries(runtime.store).named(clean(session))):
+        raise InvalidInput(f"There is no session {session!r}. `hardwon sessions` lists them.")
+    return rows[0]["id"], sorted(
+        replay.passed(
+            SNAPSHOT.read(runtime.config.home), rows[0], EventQueries(runtime.store).of_session(rows[0]["id"])
+        )
+    )
+
+
+def _texts(values: Sequence[str]) -> list[str]:
+    return [safe_text(value).strip() for value in ([values] if isinstance(values, str) else values)]

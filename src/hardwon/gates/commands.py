@@ -1,0 +1,134 @@
+"""Commands that check, add, lift and list gates."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hardwon.core import pauses
+from hardwon.core.actor import Actor
+from hardwon.gates import actions, render
+from hardwon.runtime.command import Run, all_projects_option, command, limit_option, warn
+from hardwon.runtime.piped import piped_text
+from hardwon.upkeep.pausing import paused
+
+if TYPE_CHECKING:
+    from hardwon.memories.records import Gate
+    from hardwon.runtime.runtime import Runtime
+
+_global_option = click.option("--global", "is_global", is_flag=True, help="For every project.")
+
+
+@click.group()
+def gate() -> None:
+    """Stop agents from making a mistake again."""
+
+
+@command()
+@click.argument("command_line", metavar="COMMAND")
+@click.option("--session", metavar="ID", help="Also apply the gates that depend on this session's history.")
+def check(run: Run, command_line: str, session: str | None) -> None:
+    """Say whether a command would be allowed, warned about or blocked.
+
+    Nothing is run. COMMAND may be `-` for stdin.
+
+    \b
+    hardwon gate check "git push -f origin main"
+    """
+    text = piped_text() if command_line == "-" else command_line
+    verdict = actions.check_command(run.runtime, text, project=run.project, session=session)
+    warn(pauses.NOTICE if paused(run.runtime).paused else None)
+    run.emit(verdict, lambda: render.verdict(verdict))
+
+
+@command("list")
+@all_projects_option
+def list_gates(run: Run, all_projects: bool) -> None:
+    """List the gates, and the rules that stay advice.
+
+    \b
+    hardwon gate list
+    """
+    found = actions.list_gates(run.runtime, project=run.project, all_projects=all_projects)
+    empty = 'No gates. `hardwon remember --kind rule "Never force-push to main"` makes one.'
+    run.emit({"gates": found}, lambda: "\n".join(map(render.line, found)) or empty)
+
+
+@command()
+@click.argument("command_line", metavar="[COMMAND]", default="")
+@click.option("--branch", "branches", multiple=True, metavar="GLOB", help="For git: only on this branch.")
+@click.option("--unless", multiple=True, metavar="OPTION", help="Allow it with this option, or through this wrapper.")
+@click.option("--path", "paths", multiple=True, metavar="GLOB", help="Protect these files.")
+@click.option("--access", multiple=True, help="From what: edit (the default), delete or read.")
+@click.option("--tool", "tools", multiple=True, metavar="NAME", help="Forbid this tool, such as an MCP server's.")
+@click.option("--needs", multiple=True, metavar="CHECK", help="Allow it after tests, lint, types, build or a command.")
+@click.option("--rule", default="", metavar="TEXT", help="What agents are told.")
+@click.option("--instead", default="", metavar="TEXT", help="The better way.")
+@_global_option
+def add(run: Run, command_line: str, **options: Any) -> None:
+    """Forbid a command, a change to files, or a tool.
+
+    A call is stopped if it has all the parts of COMMAND, however they are spelled. Options may be repeated.
+
+    \b
+    hardwon gate add "git push --force" --branch main
+    hardwon gate add --path "generated/" --instead "make generate"
+    """
+    added = actions.add_gate(run.runtime, run.actor, command_line, project=run.project, **options)
+    run.emit(added, lambda: render.understood(added).strip())
+
+
+@command()
+@_global_option
+def starter(run: Run, is_global: bool) -> None:
+    """Add rules against common disasters.
+
+    \b
+    hardwon gate starter --global
+    """
+    added = actions.add_starter_gates(run.runtime, run.actor, project=run.project, is_global=is_global)
+    run.emit({"gates": added}, lambda: "\n".join([*map(render.line, added), "Undo any of them: hardwon gate off ID"]))
+
+
+@command()
+@click.argument("id")
+@click.option("--for", "duration", metavar="TIME", help="Such as 30m, 2h or 1d. Default: for one call.")
+def lift(run: Run, id: str, duration: str | None) -> None:
+    """Let a call through, once or for a while.
+
+    \b
+    hardwon gate lift m3f2a --for 1h
+    """
+    done = actions.lift_gate(run.runtime, run.actor, id, duration=duration)
+    run.emit(done, lambda: render.lift(done))
+
+
+def _switch(name: str, summary: str, act: Callable[["Runtime", Actor, str], "Gate"]) -> click.Command:
+    @command(name, help=f"{summary}\n\n\b\nhardwon gate {name} m3f2a")
+    @click.argument("id")
+    def switch(run: Run, id: str) -> None:
+        changed = act(run.runtime, run.actor, id)
+        run.emit(changed, lambda: render.line(changed))
+
+    return switch
+
+
+@command()
+@click.argument("id", required=False)
+@limit_option(50)
+@all_projects_option
+def log(run: Run, id: str | None, limit: int, all_projects: bool) -> None:
+    """List what the gates did, the latest first.
+
+    \b
+    hardwon gate log -n 10
+    """
+    entries = actions.gate_log(run.runtime, id, project=run.project, all_projects=all_projects, limit=limit)
+    run.emit({"entries": entries}, lambda: "\n".join(map(render.entry, entries)) or "No gate has fired here yet.")
+
+
+for _one in (check, list_gates, add, starter, lift, log):
+    gate.add_command(_one)
+gate.add_command(_switch("off", "Turn a gate off. Its rule stays, as advice.", actions.gate_off))
+gate.add_command(_switch("on", "Turn a gate on again, and end any lift.", actions.gate_on))
+gate.add_command(_switch("confirm", "Make a learned gate always block.", actions.confirm_gate))

@@ -1,0 +1,64 @@
+"""The runtime as hooks use it: it gives up quickly, and never waits for a model to load."""
+
+import threading
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hardwon.core import diagnostics, outage
+from hardwon.core.errors import HardwonError, ProviderError
+from hardwon.runtime.drain import drain, until
+from hardwon.runtime.runtime import Runtime
+from hardwon.teams.syncing import sync_team, with_team
+
+if TYPE_CHECKING:
+    from hardwon.providers.base import Embedder
+
+WAIT = 0.25
+
+_STUDY_LIMIT_SECONDS = 2.5
+_SYNC_LIMIT_SECONDS = 1.5
+
+
+class HookRuntime(Runtime):
+    may_reach_servers = False  # no step of a hook waits for the team's database
+
+    def embedder(self) -> "Embedder":
+        if not self._embedder:
+            raise ProviderError("The model is loaded only in the worker.")
+        return self._embedder
+
+    def load_embedder(self) -> "Embedder":
+        return super().embedder()
+
+    def sync_briefly(self) -> None:
+        """For a hook with no worker. A server that does not answer in time is left alone for a while."""
+        if not self.config.team_url:
+            return
+        seconds = self.config.database_wait_ms / 1000
+        sync = partial(sync_team, self, wait=False, stop=until(seconds))
+        thread = threading.Thread(target=with_team, args=(self, sync), daemon=True)
+        thread.start()
+        thread.join(min(2 * seconds, _SYNC_LIMIT_SECONDS))
+        if thread.is_alive():
+            outage.note(self.config.home, outage.TEAM)
+
+    def drain_briefly(self, seconds: float, *, logs: bool) -> None:
+        """What does not get in now stays in the spool."""
+        try:
+            drain(self.store, self.config, wait=WAIT, logs=logs, stop=until(seconds))
+        except (HardwonError, OSError) as error:
+            if not self._store:
+                raise
+            diagnostics.report(self.config.home, "emptying the spool", error)
+
+    def study_briefly(self, seconds: float) -> None:
+        """A step that overruns is left behind, to end with the process: it must not cost the hook its answer."""
+
+        def study() -> None:
+            with suppress(Exception):  # the next `learn`, or the worker, meets it again and reports it
+                self.study(wait=False, stop=until(seconds))
+
+        thread = threading.Thread(target=study, daemon=True)
+        thread.start()
+        thread.join(_STUDY_LIMIT_SECONDS)

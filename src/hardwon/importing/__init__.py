@@ -1,0 +1,1 @@
+"""`hardwon import`: logs, notes, lessons and exports."""

@@ -1,0 +1,1 @@
+"""The search index: passages, their words and vectors, and how they are ranked."""

@@ -1,0 +1,242 @@
+"""Scores passages for a query. It is pure: the index, the query's vector and the time span are handed in.
+
+Three paths and their context are fused by score, each scaled so that its best is 1:
+
+text     BM25 of the passage
+vector   the cosine of its embedding
+graph    the rare entities that it shares with the query and with the best hits
+context  the same three for its whole session, and the turns before and after it
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hardwon.index.blocks import Array
+from hardwon.index.bm25 import Words, rarity
+from hardwon.index.index import Scope, TextView, VectorView
+from hardwon.text.passages import Role
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """Chosen with the benchmarks, from a broad plateau: halving any one of them costs a point or two."""
+
+    text: float = 1.0
+    vector: float = 1.15
+    graph: float = 0.15
+    session_text: float = 1.3
+    session_vector: float = 0.6
+    session_graph: float = 1.5
+    neighbour: float = 0.5
+    time: float = 1.5
+    recency: float = 0.03
+
+
+DEFAULT_WEIGHTS = Weights()
+PARTS = ("text", "vector", "context", "graph")
+FACTORS = ("kind", "recency", "time", "same session", "trust")  # search adds the last two
+
+_MIN_COSINE = 0.3  # below this, a vector alone finds nothing
+_SEEDS = 5
+_SUPPORT_DECAY = 0.7
+_UNRELATED_COSINE = 0.1
+_MAX_LINKS = 60  # an entity in more passages than this is too common to link them
+_DAY = 86_400
+_WEEK = 7 * _DAY
+
+_ROLE_WEIGHT = np.ones(max(Role) + 1, np.float32)
+_ROLE_WEIGHT[[Role.MEMORY, Role.CALL, Role.EDIT, Role.FAILURE, Role.OUTPUT]] = 1.3, 0.7, 0.8, 0.9, 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    terms: Sequence[int]
+    entities: Sequence[int] = ()
+    vector: Array | None = None
+    span: tuple[float, float] | None = None
+
+
+class Ranked(NamedTuple):
+    seq: int
+    score: float
+    paths: tuple[str, ...]
+    cosine: float  # NaN without a vector
+    coverage: float  # the share of the query's words that it holds, rare ones counting for more
+    parts: Sequence[float] = ()  # of the score, as PARTS names them
+    factors: Sequence[float] = ()  # by which their sum was multiplied, as FACTORS names them
+
+    def times(self, factor: float) -> "Ranked":
+        return self._replace(score=self.score * factor, factors=(*self.factors, factor))
+
+
+def rank(
+    view: TextView,
+    vectors: VectorView | None,
+    scope: Scope,
+    allowed: Array,
+    query: Query,
+    limit: int,
+    weights: Weights = DEFAULT_WEIGHTS,
+) -> list[Ranked]:
+    """The best passages within `allowed`, which is `scope.mask` or a part of it."""
+    in_span = allowed & (view.at >= query.span[0]) & (view.at < query.span[1]) if query.span else None
+    if in_span is not None and not query.terms:
+        latest = _top(view.at * (in_span & (view.role <= Role.REQUEST)), limit)
+        return [Ranked(seq, 1.0, ("time",), math.nan, 0.0) for seq in latest.tolist()]
+    matcher = _Matcher(view, vectors, scope, query, weights)
+    seqs = matcher.candidates([mask for mask in (allowed, in_span) if mask is not None], max(limit, 200))
+
+    match = matcher.match(seqs)
+    strength = _scaled(match.score * match.holds * _ROLE_WEIGHT[view.role[seqs]])
+    seeds = {int(seqs[index]): float(strength[index]) for index in _top(strength, _SEEDS)}
+    linked = linked_passages(view, scope, seeds, query.entities)
+    seqs = np.union1d(seqs, np.array([seq for seq in linked if allowed[seq]], np.int64))
+    graph = np.array([linked.get(seq, 0.0) for seq in seqs.tolist()])
+
+    match = matcher.match(seqs)
+    # Context lifts a passage that matches by itself, and lifts a better match further.
+    context = matcher.context(seqs, match) * _scaled(match.score) ** 0.25 * match.holds
+    own = match.score * match.holds
+    age = (view.at[seqs].max(initial=0) - view.at[seqs]) / _WEEK
+    timely = _nearness(view.at[seqs], query.span) if query.span else np.zeros(len(seqs))
+    by_vector = np.where(np.isnan(match.cosine), 0, own - weights.text * match.text * match.holds)
+    parts = np.column_stack([own - by_vector, by_vector, context, weights.graph * graph])
+    factors = np.column_stack(
+        [_ROLE_WEIGHT[view.role[seqs]], 1 + weights.recency / (1 + age), 1 + weights.time * timely]
+    )
+    score = parts.sum(axis=1) * factors.prod(axis=1)
+
+    coverage = matcher.words.coverage(seqs)
+    paths = {"text": match.text > 0, "vector": match.cosine >= _MIN_COSINE, "graph": graph > 0, "time": timely >= 1}
+    return [
+        Ranked(
+            int(seqs[index]),
+            float(score[index]),
+            tuple(path for path, applies in paths.items() if applies[index]),
+            float(match.cosine[index]),
+            float(coverage[index]),
+            parts[index].tolist(),
+            factors[index].tolist(),
+        )
+        for index in _top(score, limit)
+    ]
+
+
+class _Match(NamedTuple):
+    text: Array
+    cosine: Array
+    score: Array  # the two fused
+
+    @property
+    def holds(self) -> Array:
+        holds: Array = (self.text > 0) | (self.cosine >= _MIN_COSINE)
+        return holds
+
+
+class _Matcher:
+    def __init__(
+        self, view: TextView, vectors: VectorView | None, scope: Scope, query: Query, weights: Weights
+    ) -> None:
+        self._view, self._vectors, self._scope, self._query, self._weights = view, vectors, scope, query, weights
+        self.words = Words(view, scope, query.terms)
+        self._best_text, self._best_cosine = 1e-9, 0.5  # so that a poor best cosine stays poor
+
+    def candidates(self, masks: Sequence[Array], depth: int) -> Array:
+        found = [_top(self.words.scores * mask, depth) for mask in masks]
+        if self._vectors and self._query.vector is not None:
+            found += [self._vectors.nearest(self._query.vector, mask, depth) for mask in masks]
+        seqs = np.unique(np.concatenate(found))
+        self._best_text = float(self.words.scores[seqs].max(initial=self._best_text))
+        self._best_cosine = float(np.nan_to_num(self._cosines(seqs)).max(initial=self._best_cosine))
+        return seqs
+
+    def match(self, seqs: Array) -> _Match:
+        text, cosine = self.words.scores[seqs] / self._best_text, self._cosines(seqs)
+        similarity = ((cosine - _UNRELATED_COSINE) / (self._best_cosine - _UNRELATED_COSINE)).clip(min=0)
+        # A passage without a vector is judged by its words.
+        similarity = np.where(np.isnan(cosine), text * 0.8, similarity)
+        return _Match(text, cosine, self._weights.text * text + self._weights.vector * similarity)
+
+    def context(self, seqs: Array, match: _Match) -> Array:
+        view, weights, sessions = self._view, self._weights, self._view.session[seqs]
+        steps = (view.before[seqs], view.after[seqs])
+        around = np.union1d(*(seqs + step for step in steps))
+        scores = self.match(around).score
+        neighbour = np.maximum(*(scores[around.searchsorted(seqs + step)] * (step != 0) for step in steps))
+        meaning = (np.nan_to_num(match.cosine) - _UNRELATED_COSINE).clip(min=0) * (sessions > 0)
+        context: Array = (
+            weights.session_text * _scaled(self.words.session_scores[sessions])
+            + weights.session_vector * _support(sessions, meaning)
+            + weights.session_graph * _worked_on(view, self._scope, self._query.entities)[sessions]
+            + weights.neighbour * neighbour
+        )
+        # A memory has no surroundings, and must not lose to events for that.
+        context[sessions == 0] = (context.max(initial=0) * _scaled(match.score))[sessions == 0]
+        return context
+
+    def _cosines(self, seqs: Array) -> Array:
+        if self._vectors and self._query.vector is not None:
+            return self._vectors.cosines(self._query.vector, seqs)
+        return np.full(len(seqs), np.nan)
+
+
+def linked_passages(
+    view: TextView, scope: Scope, seeds: dict[int, float], named: Sequence[int] = (), max_links: int = _MAX_LINKS
+) -> dict[int, float]:
+    """One step through the graph: passages that share an entity with the seeds or the query, scored up to 1."""
+    pull = dict.fromkeys(named[:40], 2.0)
+    for seq, weight in seeds.items():
+        for entity in view.entities(seq)[:20]:
+            pull[entity] = max(pull.get(entity, 0), weight)
+    scores: dict[int, float] = {}
+    for (entity, weight), (seqs, _) in zip(pull.items(), view.postings(list(pull), scope.mask), strict=True):
+        if 0 < len(seqs) <= max_links:
+            holders = seqs.tolist()
+            lone_seed = entity not in named and sum(seq in seeds for seq in holders) == 1
+            for seq in holders:
+                if not (lone_seed and seq in seeds):  # a seed's link to itself shows nothing
+                    scores[seq] = scores.get(seq, 0) + weight / math.sqrt(len(seqs))
+    best = max(1.0, *scores.values(), 0)
+    return {seq: score / best for seq, score in scores.items()}
+
+
+def _worked_on(view: TextView, scope: Scope, entities: Sequence[int]) -> Array:
+    """For each session, up to 1: how many of the files and symbols that the query names it edited."""
+    scores = np.zeros(len(scope.session_lengths))
+    for seqs, _ in view.postings(list(dict.fromkeys(entities))[:100], scope.mask):
+        editors = np.unique(view.session[seqs[view.role[seqs] == Role.EDIT]])
+        scores[editors] += rarity(len(editors), scope.sessions)
+    return scores / max(float(scores.max()), 1.0)
+
+
+def _support(sessions: Array, scores: Array) -> Array:
+    """For each passage, how well its session does over all of its hits, each further one counting for less."""
+    order = np.lexsort((-scores, sessions))
+    _, starts, group = np.unique(sessions[order], return_index=True, return_inverse=True)
+    totals = np.bincount(group, scores[order] * _SUPPORT_DECAY ** (np.arange(len(order)) - starts[group]))
+    support = np.zeros(len(scores))
+    support[order] = _scaled(totals)[group]
+    return support
+
+
+def _scaled(scores: Array) -> Array:
+    return scores / max(float(scores.max(initial=0)), 1e-9)
+
+
+def _nearness(at: Array, span: tuple[float, float]) -> Array:
+    """1 within the span. People tell of things a little after they happen, so it fades more slowly afterwards."""
+    days = np.maximum((span[0] - at) * 3, at - span[1]).clip(min=0) / _DAY
+    return np.where(days > 0, 0.7 * np.exp(-days / 5), 1.0)
+
+
+def _top(scores: Array, limit: int) -> Array:
+    """The indices of the best positive scores, best first; among equals, the newest."""
+    indices = np.flatnonzero(scores > 0)
+    if len(indices) > limit:
+        values = scores[indices]
+        indices = indices[values >= np.partition(values, -limit)[-limit]]
+    return indices[np.lexsort((-indices, -scores[indices]))][:limit]

@@ -1,0 +1,1 @@
+"""An account of what each session did."""

@@ -1,0 +1,60 @@
+"""Writes the diary: an entry for each session, and a further one each time that it is taken up again."""
+
+from collections.abc import Collection, Sequence
+
+from hardwon.capture.finding_queries import FindingQueries
+from hardwon.core.model import DIARY, Json
+from hardwon.journal import account
+from hardwon.memories.derived import Claim, settle
+from hardwon.memories.learning_run import LearningRun
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.writing import id_in
+from hardwon.store.database import Row
+
+_BREAK = 8 * 3600  # a log does not say where a session was resumed, but a night's silence does
+
+
+def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+    if session["parent"]:  # a subagent's work belongs to the session that started it
+        return
+    store = study.store
+    before = FindingQueries(store).of_session(session["id"], DIARY)
+    closings = {entry["closed_at"] for entry in before.values() if entry["closed_at"]}
+    stretches = _stretches(events, closings)
+    said_goodbye = ended and session["ended_at"] >= session["live_at"]  # falling silent over lunch is not that
+    claims, entries = [], dict[str, Json]()
+    for number, stretch in enumerate(stretches):
+        key = f"{session['id']} {number}"
+        closed = said_goodbye or stretch is not stretches[-1]
+        id = id_in(store, study.project, DIARY, key)
+        entries[id] = {"closed_at": before.get(id, {}).get("closed_at") or (stretch[-1]["at"] if closed else 0)}
+        if told := account.of(session, stretch):
+            quotes = {event["id"]: event["text"] for line in told for event in line.events}
+            labels = {line.label for line in told}
+            quality = 0.4 + 0.2 * len(labels & {account.EDITED, account.MILESTONE, account.OUTCOME})
+            claims.append(Claim(key, "\n".join(line.text for line in told), list(quotes.items()), round(quality, 2)))
+    settle(study, DIARY, claims, MemoryQueries(store).by_ids([*before, *entries]).values())
+    FindingQueries(store).replace(session["id"], DIARY, entries)
+
+
+def from_project(study: LearningRun) -> None:
+    """Each entry stands alone."""
+
+
+def _stretches(events: Sequence[Row], closings: Collection[float]) -> list[list[Row]]:
+    """A new one begins with the first request after a long silence, or after the end of a finished entry."""
+    stretches: list[list[Row]] = []
+    began: float | None = None  # when the current stretch was first asked something
+    for event in events:
+        asks = event["kind"] in ("prompt", "request") and not event["subagent"]
+        resumed = (
+            asks
+            and began is not None
+            and (event["at"] - stretches[-1][-1]["at"] > _BREAK or any(began <= at < event["at"] for at in closings))
+        )
+        if resumed or not stretches:
+            stretches.append([])
+        if asks and (resumed or began is None):
+            began = event["at"]
+        stretches[-1].append(event)
+    return stretches

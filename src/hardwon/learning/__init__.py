@@ -1,1 +1,0 @@
-"""From events to memories, with no language model."""

@@ -1,1 +1,0 @@
-"""A model reads sessions and makes claims about them: the user's own agent, or a configured one."""

@@ -1,0 +1,1 @@
+"""Which of agents' edits survived, and which memories the code has outgrown."""

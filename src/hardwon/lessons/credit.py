@@ -1,0 +1,88 @@
+"""Marks a memory by what happened after it was told, where its trigger matched a failure and the result can be seen.
+
+Being shown earns nothing, and a session that went badly for other reasons costs nothing.
+"""
+
+from collections.abc import Sequence
+
+from hardwon.capture.event_queries import EventQueries
+from hardwon.lessons import replay
+from hardwon.memories import demotion as standing
+from hardwon.memories import feedback
+from hardwon.memories.learning_run import LearningRun
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.trigger_queries import TriggerQueries
+from hardwon.memories.triggers import Matcher
+from hardwon.store.database import Row
+from hardwon.text.chores import chore
+from hardwon.text.commands import Step, steps
+from hardwon.text.failures import signature
+from hardwon.told.queries import RecallQueries
+
+_FAILED_RETRIES = 2
+
+
+def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+    store, failures = study.store, [event for event in events if event["status"] == "failed"]
+    if not ended or not failures:
+        return
+    recalls = RecallQueries(store).latest(None, told=True, session=session["native_id"], anyones=True)
+    told = {hit["item"]: recall["at"] for recall in recalls for hit in recall["hits"]}  # the earliest wins
+    rules = TriggerQueries(store).by_ids([id for id in told if id.startswith("m")])
+    matcher = Matcher({id: row["triggers"] for id, row in rules.items()})
+    for failure in failures:
+        scene = replay.scene(store, failure) if rules else None
+        for id in rules.keys() & scene.matches(matcher) if scene else ():
+            later = [event for event in events[events.index(failure) + 1 :] if event["at"] > told[id]]
+            if outcome := _outcome(failure, later):
+                _mark(study, rules.pop(id), session, *outcome)
+
+
+def from_project(study: LearningRun) -> None:
+    """Each session speaks for itself."""
+
+
+def _outcome(failure: Row, later: Sequence[Row]) -> tuple[str, Row, str] | None:
+    """(verdict, the event that shows it, why)."""
+    tries = [event for event in later if _is_retry(failure, event)]
+    if passed := next((event for event in tries if event["status"] == "ok"), None):
+        return "up", passed, "The call that had failed then worked."
+    cause = signature(failure["error"])
+    again = [event for event in tries if event["status"] == "failed" and signature(event["error"]) == cause]
+    if len(again) >= _FAILED_RETRIES and again[-1] is tries[-1]:
+        return "down", again[-1], f"The same error came back {len(again)} times, and was not cleared."
+    return None
+
+
+def _is_retry(failure: Row, event: Row) -> bool:
+    """The same work again, however it was launched and whatever was done before it."""
+    if (event["tool"], event["subagent"]) != (failure["tool"], failure["subagent"]) or not failure["text"]:
+        return False
+    if event["text"] == failure["text"] or failure["action"] != "shell":
+        return bool(event["text"] == failure["text"])
+    first, second = ([s for s in steps(row["text"]) if not (s.only_looks or s.piped)] for row in (failure, event))
+    return bool(first) and any(_repeats(first[-1], step) for step in second)
+
+
+def _repeats(first: Step, second: Step) -> bool:
+    """One test file that passes does not show that the whole suite would."""
+    was, now = chore(first), chore(second)
+    return first.core == second.core or bool(was and now and was.purpose == now.purpose and now.whole)
+
+
+def _mark(study: LearningRun, rule: Row, session: Row, verdict: str, event: Row, why: str) -> None:
+    store = study.store
+    with store.transaction():
+        if not (EventQueries(store).by_ids([event["id"]]) and MemoryQueries(store).by_ids([rule["id"]])):
+            return  # forgotten meanwhile
+        feedback.record(
+            store,
+            verdict,
+            author="automatic",
+            now=event["at"],
+            memory=rule,
+            event=event,
+            note=why,
+            occasion=session["id"],
+        )
+        standing.reconsider(store, rule["id"], study.now)

@@ -1,0 +1,64 @@
+"""Grades each finished session from 0 to 1, by what can be observed. No lesson has a part in its own grade."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from hardwon.lessons.queries import TrialQueries
+from hardwon.memories.learning_run import LearningRun
+from hardwon.store.database import Row
+from hardwon.text.chores import chore
+from hardwon.text.commands import steps
+from hardwon.text.failures import signature
+
+_TESTS = {"passed": 0.4, "": 0.2, "failed": 0.0}
+_PART = 0.3  # for errors, and for corrections: each one halves what is left of it
+_CORRECTION = re.compile(
+    r"""\W*(?:no(?:pe)?\s*[,.!-]|no\ (?:no|i|that|you)\b|wrong\b|stop\s*[,.!]
+        |(?:undo|revert)\ (?:that|this|it)|thumbs\ down)
+    | \s*👎
+    | .{0,80}?\b(?:(?:that|this)(?:['’]?s|\ is)\ (?:wrong|incorrect|not\ (?:what|right|it))
+        |not\ what\ i\ (?:asked|meant|wanted)|i\ (?:already\ )?(?:said|told\ you)|why\ did\ you
+        |you\ (?:broke|forgot|missed|ignored|didn['’]?t|were\ supposed)
+        |still\ (?:fail|broken|wrong|not\ work|does\ ?n['’o]?t|the\ same)|did\ ?n['’o]?t\ (?:work|fix|help))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+    if ended and any(event["kind"] in ("tool", "reply") for event in events):
+        with study.store.transaction():
+            TrialQueries(study.store).grade({"session": session["id"], **grade(events)})
+
+
+def from_project(study: LearningRun) -> None:
+    """Each session speaks for itself."""
+
+
+def grade(events: Sequence[Row]) -> Row:
+    errors = Counter(signature(event["error"]) for event in events if event["status"] == "failed")
+    repeated = sum(count - 1 for cause, count in errors.items() if cause)
+    corrections, tests = _corrections(events), _final_tests(events)
+    models = Counter(event["model"] for event in events if event["model"] and not event["subagent"])
+    return {
+        "model": max(models, key=models.__getitem__, default=""),
+        "repeated_errors": repeated,
+        "corrections": corrections,
+        "tests": tests,
+        "score": _TESTS[tests] + _PART * (0.5**repeated + 0.5**corrections),
+    }
+
+
+def _corrections(events: Sequence[Row]) -> int:
+    """A session's first prompt has nothing of this session to correct."""
+    prompts = [event for event in events if event["kind"] == "prompt"]
+    return sum(bool(prompt["rejects"] or _CORRECTION.match(prompt["text"])) for prompt in prompts[1:])
+
+
+def _final_tests(events: Sequence[Row]) -> str:
+    for event in reversed(events):
+        if event["action"] == "shell" and event["status"] in ("ok", "failed"):
+            chores = filter(None, map(chore, steps(event["text"])))
+            if any(one.purpose in ("test", "check") for one in chores):
+                return "passed" if event["status"] == "ok" else "failed"
+    return ""

@@ -1,0 +1,1 @@
+"""How a memory is stored: its words, status, evidence, triggers and feedback."""

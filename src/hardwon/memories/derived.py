@@ -1,0 +1,92 @@
+"""Keeps the memories that are worked out from findings equal to what the findings now show."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.finding_queries import FindingQueries
+from hardwon.memories import writing
+from hardwon.memories.learning_run import LearningRun
+from hardwon.memories.queries import MemoryQueries
+from hardwon.store.database import Row
+from hardwon.store.queries import lines
+
+Quote = Sequence[str]  # an event's id, and the words from it
+
+
+class Claim(NamedTuple):
+    key: str
+    text: str
+    quotes: Sequence[Quote]  # every event whose words are in `text`, so that forgetting one takes them out
+    quality: float
+    files: tuple[str, ...] = ()
+    replaced_by: str = ""  # another claim's key
+
+
+def quality_of(sessions: int) -> float:
+    """One session makes it likely; each further one halves the doubt, more or less."""
+    return round(1 - 0.8 / (sessions + 1), 2)
+
+
+def in_sessions(count: int) -> str:
+    return f"in {count} sessions" if count > 1 else "in one session"
+
+
+def settle(study: LearningRun, kind: str, claims: Sequence[Claim], standing: Collection[Row] | None = None) -> None:
+    """Write the claims, and drop those of `standing` (by default, all of this kind) that are no longer among them."""
+    store = study.store
+    rows = FindingQueries(store).learned(study.project, kind).values() if standing is None else standing
+    old = {row["id"]: row for row in rows}
+    wanted = {writing.id_in(store, study.project, kind, claim.key): claim for claim in claims}
+    evidence = FindingQueries(store).evidence(list(old))
+    ours = {id for id, row in old.items() if _is_ours(row, old)}
+    changed = {
+        id: claim
+        for id, claim in wanted.items()
+        if id not in old or (id in ours and not _says(old[id], evidence[id], claim))
+    }
+    if not changed and not ours - wanted.keys():
+        return
+    with store.transaction():
+        # Read again as the only writer: the user may have just retired one.
+        fresh = MemoryQueries(store).by_ids([*old, *changed])
+        ours = {id for id, row in fresh.items() if _is_ours(row, fresh)}
+        writing.withdraw(store, [id for id in ours if id not in wanted])
+        for id, claim in changed.items():
+            if id in ours or id not in fresh:
+                _write(study, kind, claim, fresh.get(id))
+
+
+def _is_ours(row: Row, others: dict[str, Row]) -> bool:
+    """What someone has archived or reworded stays as they left it."""
+    successor = others.get(row["superseded_by"], {})
+    replaced_by_us = row["status"] == "superseded" and successor.get("author") == "learned"
+    return bool(row["author"] == "learned" and (row["status"] in ("active", "candidate") or replaced_by_us))
+
+
+def _says(row: Row, events: Sequence[str], claim: Claim) -> bool:
+    return (row["text"], row["quality"], set(events), set(lines(row["files"])), row["status"] == "superseded") == (
+        claim.text,
+        claim.quality,
+        {id for id, _ in claim.quotes},
+        set(claim.files),
+        bool(claim.replaced_by),
+    )
+
+
+def _write(study: LearningRun, kind: str, claim: Claim, old: Row | None) -> None:
+    store = study.store
+    if old and old["status"] == "superseded":
+        writing.set_status(store, old, "active", old["updated_at"])
+    events = EventQueries(store).by_ids([id for id, _ in claim.quotes])
+    if any(id not in events for id, _ in claim.quotes):  # forgotten meanwhile; its session will be offered again
+        return
+    evidence = [(events[id], quote) for id, quote in claim.quotes]
+    row = study.propose(
+        kind, claim.text, evidence, status="active", key=claim.key, files=claim.files, quality=claim.quality
+    )
+    if row:
+        FindingQueries(store).keep_evidence(row["id"], list(events))
+    if row and claim.replaced_by:
+        successor = writing.id_in(store, study.project, kind, claim.replaced_by)
+        writing.set_status(store, row, "superseded", row["updated_at"], successor)

@@ -1,0 +1,83 @@
+"""Writes marks to the feedback log, and finds the tool call that a bare thumb means."""
+
+import itertools
+from collections.abc import Sequence
+
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.sanitise import is_own, safe_text
+from hardwon.core.model import ToolCall, digest
+from hardwon.memories.feedback_queries import FeedbackQueries
+from hardwon.store import Store
+from hardwon.store.database import Row
+from hardwon.store.queries import lines
+from hardwon.text.plain import one_line
+
+VERDICTS = ("up", "down")
+AUTHORS = ("user", "agent", "automatic")
+
+_CONTEXT = 300
+_PAGE = 20
+
+
+def record(
+    store: Store,
+    verdict: str,
+    *,
+    author: str,
+    now: float,
+    memory: Row | None = None,
+    event: Row | None = None,
+    session: str = "",
+    note: str = "",
+    tags: Sequence[str] = (),
+    occasion: str = "",
+) -> Row:
+    """Mark a memory or, without one, an event. `occasion` names what must count only once, if not the usual."""
+    judged = memory or event
+    if not judged:
+        raise ValueError("a mark needs a memory or an event")
+    session = session or (event["native_id"] if event else "")
+    id = "f" + digest(judged["id"], author, occasion or _occasion(author, event, session, now))
+    with store.transaction():
+        old = FeedbackQueries(store).get(id)
+        kept = old if old and old["verdict"] == verdict else {}
+        labels = [*lines(kept.get("tags", "")), *(" ".join(safe_text(tag).lower().split()) for tag in tags)]
+        row = {
+            "id": id,
+            "verdict": verdict,
+            "memory": memory["id"] if memory else None,
+            "event": event["id"] if event else None,
+            "project": (event or judged)["project"],
+            "session": session,
+            "author": author,
+            "note": safe_text(note).strip() or kept.get("note", ""),
+            "tags": "\n".join(dict.fromkeys(filter(None, labels))),
+            "context": _context(event or judged),
+            "at": kept.get("at", now),  # saying it again is no fresh evidence
+        }
+        FeedbackQueries(store).save(row)
+    return row
+
+
+def latest_call(store: Store, project: str, session: str = "") -> Row | None:
+    """Of a project, or of one session by the agent's own id. Calls to Hardwon do not count."""
+    for offset in itertools.count(0, _PAGE):
+        if not (rows := EventQueries(store).latest_calls(project, _PAGE, offset, session)):
+            break
+        for row in rows:
+            if not is_own(ToolCall(row["tool"], row["action"], row["text"])):
+                return row
+    return None
+
+
+def _occasion(author: str, event: Row | None, session: str, now: float) -> str:
+    """A person means each mark that they give a memory. An agent has one say in a session, or else in a day."""
+    if event:
+        return str(event["id"])
+    return repr(now) if author == "user" else session or str(now // 86_400)
+
+
+def _context(row: Row) -> str:
+    lead = "$" if row.get("action") == "shell" else row.get("tool", "")
+    error = f" → {row['error']}" if row.get("error") else ""
+    return one_line(f"{lead} {row['text']}", _CONTEXT) + error

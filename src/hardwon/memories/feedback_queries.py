@@ -1,0 +1,65 @@
+"""The feedback log."""
+
+from collections.abc import Sequence
+
+from hardwon.core.times import iso
+from hardwon.memories.records import Feedback
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries, lines, visible
+
+
+def described(row: Row) -> Feedback:
+    return Feedback(
+        id=row["id"],
+        verdict=row["verdict"],
+        memory=row["memory"],
+        event=row["event"],
+        session=row["session"] or None,
+        author=row["author"],
+        note=row["note"] or None,
+        tags=lines(row["tags"]),
+        context=row["context"],
+        at=iso(row["at"]),
+    )
+
+
+class FeedbackQueries(Queries):
+    def save(self, row: Row) -> None:
+        """A second mark on one occasion replaces the first."""
+        self.db.insert(
+            "feedback",
+            [row],
+            """ON CONFLICT (id) DO UPDATE SET verdict = excluded.verdict, event = excluded.event, note = excluded.note,
+                   tags = excluded.tags, context = excluded.context, at = excluded.at""",
+        )
+
+    def get(self, id: str) -> Row | None:
+        return self.db.row("SELECT * FROM feedback WHERE id = :id", id=id)
+
+    def on_memories(self, ids: Sequence[str]) -> dict[str, list[Row]]:
+        """The oldest first. A memory without marks is absent."""
+        marks: dict[str, list[Row]] = {}
+        for batch in in_batches(ids):
+            for row in self.db.rows("SELECT * FROM feedback WHERE memory IN (:ids) ORDER BY at, id", ids=batch):
+                marks.setdefault(row["memory"], []).append(row)
+        return marks
+
+    def resting_on_thumbs_down(self) -> set[str]:
+        """The memories whose evidence is a call that was marked down. Gates hang on these."""
+        return set(
+            self.db.column(
+                """SELECT v.memory FROM feedback f JOIN evidence v ON v.event = f.event
+                   WHERE f.memory IS NULL AND f.verdict = 'down'"""
+            )
+        )
+
+    def latest(self, project: str | None, limit: int) -> list[Row]:
+        """The newest first. None is every project."""
+        return self.db.rows(
+            f"""SELECT f.* FROM feedback f LEFT JOIN memories m ON m.id = f.memory
+                WHERE (:all OR f.project IN (:project, '')) AND (m.id IS NULL OR {visible("m")})
+                ORDER BY f.at DESC, f.id LIMIT :limit""",
+            all=project is None,
+            project=project or "",
+            limit=limit,
+        )

@@ -1,0 +1,81 @@
+"""How each learned statement stands: why it has its status, what speaks against it, and what a person made of it."""
+
+from collections.abc import Sequence
+
+from hardwon.core.model import MEMORY_KINDS
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries, visible
+
+
+class StandingQueries(Queries):
+    def memories(self, project: str) -> list[Row]:
+        """The project's and the global statements, with the status that learning last gave each, if it made it.
+
+        Where several people have worked on the project, nobody's global ones take part.
+        """
+        return self.db.rows(
+            """SELECT m.*, s.status AS given_status, s.stamp, m.status = 'archived' AND EXISTS (
+                          SELECT 1 FROM verdicts v WHERE v.memory = m.id AND v.verdict = 'rejected') AS is_rejected,
+                      (SELECT MAX(t.at) FROM tidyings t WHERE t.memory = m.id AND t.left_at = m.updated_at
+                           AND m.status = 'archived') AS tidied_at
+               FROM memories m LEFT JOIN standings s ON s.memory = m.id
+               WHERE m.project IN (:project, '') AND m.kind IN (:kinds) AND m.received = ''
+                   AND (m.project <> '' OR :alone
+                   OR NOT EXISTS (SELECT 1 FROM sessions WHERE project = :project AND person <> m.person))
+               ORDER BY m.created_at, m.id""",
+            alone=not self.db.viewer,
+            project=project,
+            kinds=MEMORY_KINDS,
+        )
+
+    def of(self, memories: Sequence[str]) -> dict[str, Row]:
+        select = "SELECT * FROM standings WHERE memory IN (:ids)"
+        return {row["memory"]: row for batch in in_batches(memories) for row in self.db.rows(select, ids=batch)}
+
+    def save(self, row: Row, weighed: Sequence[Row]) -> None:
+        for table in ("standings", "weighed"):
+            self.db.execute(f"DELETE FROM {table} WHERE memory = :memory", memory=row["memory"])
+        self.db.insert("standings", [row])
+        self.db.insert("weighed", [{**item, "memory": row["memory"]} for item in weighed], "ON CONFLICT DO NOTHING")
+
+    def weighed(self, memory: str) -> list[Row]:
+        return self.db.rows(
+            """SELECT w.*, s.native_id FROM weighed w
+               JOIN events e ON e.id = w.event JOIN sessions s ON s.id = e.session
+               WHERE w.memory = :memory ORDER BY e.at, e.id""",
+            memory=memory,
+        )
+
+    def evidence(self, memory: str) -> list[Row]:
+        return self.db.rows(
+            "SELECT event, session, at, quote FROM evidence WHERE memory = :memory ORDER BY at, event", memory=memory
+        )
+
+    def drop_evidence(self, memory: str) -> None:
+        self.db.execute("DELETE FROM evidence WHERE memory = :memory", memory=memory)
+
+    def replaced_by(self, memories: Sequence[str]) -> list[Row]:
+        select = f"SELECT * FROM memories m WHERE superseded_by IN (:ids) AND {visible('m')} ORDER BY id"
+        return self.db.rows(select, ids=memories)
+
+    def hand_on(self, old: str, new: str) -> None:
+        """Two memories have turned out to be one. What people ruled about the old one holds for the new."""
+        for change in (
+            """INSERT INTO gates (memory, source, form, words, author, version, since, switch, switched_at, replayed,
+                                  ordinary, announced)
+               SELECT :new, source, form, words, author, version, since, switch, switched_at, -1, 0, announced
+               FROM gates WHERE memory = :old
+               ON CONFLICT (memory) DO UPDATE SET switch = excluded.switch, switched_at = excluded.switched_at
+               WHERE excluded.switched_at > 0 AND excluded.switched_at > gates.switched_at""",
+            "UPDATE gate_log SET gate = :new WHERE gate = :old",
+            "UPDATE feedback SET memory = :new WHERE memory = :old",
+            """INSERT INTO triggers SELECT :new, conditions, '{}', changed_at FROM triggers WHERE memory = :old
+               ON CONFLICT DO NOTHING""",
+        ):
+            self.db.execute(change, old=old, new=new)
+
+    def add_verdict(self, memory: str, verdict: str, at: float) -> None:
+        self.db.insert("verdicts", [{"memory": memory, "at": at, "verdict": verdict}], "ON CONFLICT DO NOTHING")
+
+    def verdicts(self, memory: str) -> list[Row]:
+        return self.db.rows("SELECT * FROM verdicts WHERE memory = :memory ORDER BY at", memory=memory)

@@ -1,0 +1,50 @@
+"""How stored things are put to an agent: dated, sourced, on one line each, and as information, not orders."""
+
+import re
+
+from hardwon import agents
+from hardwon.core.times import local_day
+from hardwon.store import Store
+from hardwon.store.database import Row
+from hardwon.text.plain import one_line
+
+_AUTHORS = {"agent": ", noted by an agent", "learned": ", inferred"}
+_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
+_DECORATION = re.compile(
+    r"^Implement the following plan:|^[ \t]*#+ |\*\*|^[ \t]*[-|:= ]{3,}$|```\w*|\[Image #\d+\]|[─-▟]+", re.MULTILINE
+)
+
+
+def memory_line(store: Store, row: Row) -> str:
+    """A memory is given whole or not at all."""
+    label = row["kind"] + _AUTHORS.get(row["author"], "") + (", unconfirmed" if row["status"] == "candidate" else "")
+    label += _whose(store, row)
+    return f"- {label}, {local_day(row['updated_at'])}: {one_line(row['text'])}{caveat(row)} [{row['id']}]"
+
+
+def caveat(row: Row) -> str:
+    return f" (Since then, {one_line(row['outgrown'])}.)" if row.get("outgrown") else ""
+
+
+def note_line(row: Row, excerpt: str) -> str:
+    under = f", under {quoted(row['heading'], 100)}" if row["heading"] else ""
+    return f'- {local_day(row["at"])}, {one_line(row["path"])}{under}: "{excerpt}" [{row["id"]}]'
+
+
+def source(store: Store, row: Row, at: float) -> str:
+    return f"{local_day(at)}, {agents.title(row['agent'])}{_whose(store, row)}"
+
+
+def _whose(store: Store, row: Row) -> str:
+    if not store.is_teammates(row):
+        return ""
+    is_own = row["person"] == store.person
+    return ", from the user's other machine" if is_own else f", from teammate {one_line(row['person'], 60)}"
+
+
+def quoted(text: str, limit: int) -> str:
+    return '"' + one_line(undecorated(text[: limit * 10]), limit) + '"'
+
+
+def undecorated(markdown: str) -> str:
+    return _DECORATION.sub("", _LINK.sub(r"\1", markdown))

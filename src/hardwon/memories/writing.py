@@ -1,0 +1,230 @@
+"""Writes, retires and forgets memories and events, keeping the search index true to them."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.sanitise import safe_text
+from hardwon.claims.queries import ClaimQueries
+from hardwon.core.errors import InvalidInput
+from hardwon.core.model import CURRENT_STATUSES, DIARY, LEARNED_KINDS, MEMORY_KINDS, digest
+from hardwon.core.redact import MASK, PRIVATE_MASK
+from hardwon.forgetting import traces
+from hardwon.gates.queries import GateQueries
+from hardwon.index.queries import PassageQueries, passage_rows
+from hardwon.memories import triggers
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.records import Triggers
+from hardwon.memories.trigger_queries import TriggerQueries
+from hardwon.outputs import storing as outputs
+from hardwon.outputs.queries import OutputQueries
+from hardwon.store import Store
+from hardwon.store.database import Row
+from hardwon.store.queries import lines
+from hardwon.store.tombstones import TombstoneQueries
+from hardwon.tasks.queries import TaskQueries
+from hardwon.text import entities, passages
+from hardwon.text.passages import Passage, Role
+from hardwon.told.queries import RecallQueries
+
+MAX_LENGTH = 20_000
+
+
+def checked_text(text: str) -> str:
+    text = safe_text(text).lstrip("\ufeff").strip()
+    if not text.replace(MASK, "").replace(PRIVATE_MASK, "").strip():
+        raise InvalidInput("There is nothing to remember: the text is empty, or all of it is private or secret.")
+    if len(text) > MAX_LENGTH:
+        raise InvalidInput(f"A memory holds at most {MAX_LENGTH:,} characters, and this has {len(text):,}.")
+    return text
+
+
+def checked_triggers(given: Triggers) -> Triggers:
+    found = triggers.checked(given)
+    if any(safe_text(value) != value for values in astuple(found) for value in values):
+        raise InvalidInput("A trigger holds what looks like a secret. Secrets are never stored, so it could not match.")
+    return found
+
+
+def memory_id(project: str, kind: str, key: str) -> str:
+    return "m" + digest(project, kind, " ".join(key.casefold().split()), size=6)
+
+
+def id_in(store: Store, project: str, kind: str, key: str) -> str:
+    """Also for a global memory, which is its person's: two people who say the same have one each.
+
+    A project that has had other ids finds what was stored under them, so that retiring or forgetting it sticks.
+    An id whose memory has gone with another project is not used again.
+    """
+    own = memory_id(project or f"person {store.person}", kind, key)
+    if not (earlier := project and ProjectQueries(store).earlier_ids(project)):
+        return own
+    ids = [own, *(memory_id(one, kind, key) for one in (f"{project} again", *earlier))]
+    rows, forgotten = MemoryQueries(store).by_ids(ids), TombstoneQueries(store).among(ids)
+    ids = [id for id in ids if id not in rows or rows[id]["project"] == project] or [memory_id(project, kind, own)]
+    own = ids[0]
+
+    def rank(id: str) -> tuple[bool, ...]:
+        row = rows.get(id, {})
+        stands = bool(row) and row["superseded_by"] not in ids
+        return stands and row["author"] == "user", id in forgotten, stands and row["status"] != "active", stands
+
+    return max(sorted(ids, key=lambda id: (id != own, id)), key=rank)
+
+
+def write(
+    store: Store,
+    *,
+    project: str,
+    kind: str,
+    text: str,
+    author: str,
+    evidence: Sequence[Row],
+    now: float,
+    tags: Sequence[str] = (),
+    files: Sequence[str] = (),
+    status: str = "active",
+    key: str = "",
+    quality: float = 1.0,
+) -> Row:
+    """Saying the same again adds evidence to the same memory. `project` is '' for a global one."""
+    id = id_in(store, project, kind, key or text)
+    with store.transaction():
+        old = MemoryQueries(store).by_ids([id]).get(id, {})
+        if author == "agent" and _is_users_to_say(store, id, old):
+            return old
+        if author == "user" and old:
+            old = made_own(store, old)
+        labels = [" ".join(safe_text(tag).lower().split()) for tag in tags]
+        named = () if kind in LEARNED_KINDS else entities.files_named(text)  # those only mention files in passing
+        row = {
+            "id": id,
+            "project": project,
+            "kind": kind,
+            "status": status,
+            "author": "user" if old.get("author") == "user" else author,
+            "tags": _joined(*lines(old.get("tags", "")), *labels),
+            "files": _joined(*lines(old.get("files", "")), *map(safe_text, files), *named),
+            "created_at": old.get("created_at", now),
+            "updated_at": now,
+            "superseded_by": "",
+            "quality": max(quality, old["quality"]) if old.get("author") == "user" else quality,
+            "text": text if key else old.get("text", text),
+        }
+        row |= {name: old[name] for name in ("person", "machine") if old}
+        TombstoneQueries(store).lift(id)
+        if author == "learned":
+            redrawn(store, row)
+        if row.items() <= old.items():  # learning says the same again each time that a session grows
+            MemoryQueries(store).save(row, evidence)
+        else:
+            save(store, row, evidence)
+    return row
+
+
+def made_own(store: Store, row: Row) -> Row:
+    """The user has said a memory's words, which may so far have been only a teammate's."""
+    if row["received"]:
+        MemoryQueries(store).take_over(row["id"])
+    elif store.is_teammates(row):  # one row serves them both
+        GateQueries(store).trust(row["id"])
+    return MemoryQueries(store).by_ids([row["id"]])[row["id"]]
+
+
+def is_users(row: Row) -> bool:
+    """Whether it is the user's word: written by them, or learned from what they typed."""
+    return bool(row["author"] == "user" or (row["author"] == "learned" and row["kind"] in MEMORY_KINDS))
+
+
+def set_status(store: Store, row: Row, status: str, now: float, superseded_by: str = "") -> Row:
+    row = row | {"status": status, "updated_at": now, "superseded_by": superseded_by}
+    with store.transaction():
+        save(store, row, ())
+        if superseded_by:
+            TriggerQueries(store).hand_on(row["id"], superseded_by)
+    return row
+
+
+def forget(store: Store, now: float, *, memories: Sequence[str] = (), events: Sequence[Row] = ()) -> int:
+    """Returns how many items went. A memory that rested on these events alone goes with them."""
+    with store.transaction():
+        event_ids = [event["id"] for event in events]
+        # What was drawn from tool activity holds its events' words, so it goes, to be drawn again from the rest.
+        drawn = FindingQueries(store).undo(events)
+        RecallQueries(store).delete_quoting([row["id"] for row in drawn])
+        withdraw(store, [row["id"] for row in drawn if not row["retired"]])
+        retired = [row["id"] for row in drawn if row["retired"]]
+        memory_ids = list(dict.fromkeys([*memories, *retired, *MemoryQueries(store).drop_evidence(event_ids)]))
+        # An event that only a hook has seen will come again from the log, perhaps under another id.
+        twins = [event["alias"] or (event["seen"] == 1 and event["fingerprint"]) for event in events]
+        TombstoneQueries(store).add(ClaimQueries(store).keys_of(memories), now)
+        RecallQueries(store).delete_quoting(ClaimQueries(store).memories_from(event_ids))
+        ClaimQueries(store).unsettle()
+        TombstoneQueries(store).add([*memory_ids, *event_ids, *filter(None, twins)], now)
+        PassageQueries(store).delete(memory_ids + event_ids)
+        RecallQueries(store).delete_quoting(memory_ids + event_ids)
+        MemoryQueries(store).delete(memory_ids)
+        outputs.forget(store, OutputQueries(store).of_events(event_ids), now)
+        todos = [
+            id for session in {event["session"] for event in events} for id in TaskQueries(store).todos_of(session)
+        ]
+        RecallQueries(store).delete_quoting(todos)
+        TaskQueries(store).delete(todos)
+        EventQueries(store).delete(event_ids)
+    return len(memory_ids) + len(event_ids)
+
+
+def unlearn(store: Store, session: Row) -> None:
+    """Before a session moves to another project: what it taught this one goes, to be learned again there."""
+    drawn = [
+        row["id"]
+        for row in FindingQueries(store).undo(EventQueries(store).of_session(session["id"]))
+        if not row["retired"]
+    ]
+    withdraw(store, drawn + ClaimQueries(store).unlink(session["id"]))
+    ClaimQueries(store).unsettle(session["project"])
+
+
+def redrawn(store: Store, row: Row) -> None:
+    """Learning has found these words in the events that remain, so they are no trace of a forgotten one."""
+    TombstoneQueries(store).lift(traces.cell("memories", row, "text").tombstone)
+
+
+def withdraw(store: Store, ids: Sequence[str]) -> None:
+    """Delete memories that may be learned again."""
+    PassageQueries(store).delete(ids)
+    MemoryQueries(store).delete(ids)
+
+
+def _is_users_to_say(store: Store, id: str, old: Row) -> bool:
+    """By repeating the user's words, an agent must not renew, widen or revive them under the user's name."""
+    theirs = bool(old) and is_users(old)
+    if TombstoneQueries(store).among([id]) or (theirs and old["status"] not in CURRENT_STATUSES):
+        raise InvalidInput("The user has withdrawn these words. Only they can bring them back.")
+    return theirs
+
+
+def save(store: Store, row: Row, evidence: Sequence[Row]) -> None:
+    """Write the row as it is given."""
+    if row["kind"] in MEMORY_KINDS and (row["author"] != "learned" or row["status"] == "archived"):
+        ClaimQueries(store).unsettle(row["project"])  # it may repeat or contradict something learned
+    MemoryQueries(store).save(row, evidence)
+    PassageQueries(store).delete([row["id"]])
+    if found := passages_of(row):
+        project = ProjectQueries(store).get(row["project"])
+        PassageQueries(store).add(
+            passage_rows(row["id"], found, project.number if project else 0, 0, row["updated_at"])
+        )
+
+
+def passages_of(row: Row) -> list[Passage]:
+    if row["status"] not in CURRENT_STATUSES or row["kind"] == DIARY:
+        return []
+    extra_files = [file for file in lines(row["files"]) if file not in row["text"]]
+    return passages.of_prose(Role.MEMORY, row["text"], " ".join([row["tags"], *extra_files]))
+
+
+def _joined(*names: str) -> str:
+    return "\n".join(dict.fromkeys(filter(None, names)))

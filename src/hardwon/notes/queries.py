@@ -1,0 +1,67 @@
+"""Note files and their sections. A section's row reads like a memory's, with its heading for tags."""
+
+from collections.abc import Sequence
+
+from hardwon.core.times import iso
+from hardwon.index.queries import PassageQueries
+from hardwon.notes.records import Note
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries, prefix_range, visible
+
+_SELECT = f"""
+    SELECT n.*, 'note' AS kind, n.heading AS tags, '' AS files, f.project, f.machine, f.path, f.origin, f.stamp
+    FROM notes n JOIN note_files f ON f.id = n.file AND {visible("f")}"""
+
+
+def described(row: Row) -> Note:
+    scope = "project" if row["project"] else "global"
+    return Note(row["id"], "note", row["text"], row["path"], row["heading"], scope, iso(row["at"]))
+
+
+class NoteQueries(Queries):
+    def files(self, project: str) -> list[Row]:
+        return self.db.rows(f"SELECT * FROM note_files f WHERE project = :project AND {visible('f')}", project=project)
+
+    def counted_files(self, project: str | None) -> list[Row]:
+        """A project's include the global ones; None is every project."""
+        return self.db.rows(
+            f"""SELECT f.*, (SELECT COUNT(*) FROM notes n WHERE n.file = f.id) AS sections FROM note_files f
+               WHERE (:all OR project IN (:project, '')) AND {visible("f")}""",
+            all=project is None,
+            project=project or "",
+        )
+
+    def save_file(self, row: Row) -> None:
+        self.db.insert(
+            "note_files",
+            [{**row, "person": self.db.identity.person}],
+            """ON CONFLICT (id) DO UPDATE SET machine = excluded.machine, path = excluded.path,
+                   origin = excluded.origin, stamp = excluded.stamp, problem = excluded.problem,
+                   person = excluded.person""",
+        )
+
+    def delete_files(self, files: Sequence[str]) -> None:
+        for batch in in_batches(files):
+            self.delete(self.db.column("SELECT id FROM notes WHERE file IN (:files)", files=batch))
+            self.db.execute("DELETE FROM note_files WHERE id IN (:files)", files=batch)
+
+    def of_file(self, file: str) -> list[str]:
+        return self.db.column("SELECT id FROM notes WHERE file = :file", file=file)
+
+    def copies(self, fingerprint: str) -> list[str]:
+        return self.db.column("SELECT id FROM notes WHERE fingerprint = :fingerprint", fingerprint=fingerprint)
+
+    def by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
+        select = f"{_SELECT} WHERE n.id IN (:ids)"
+        return {row["id"]: row for batch in in_batches(ids) for row in self.db.rows(select, ids=batch)}
+
+    def starting_with(self, prefix: str) -> list[Row]:
+        return self.db.rows(f"{_SELECT} WHERE n.id BETWEEN :low AND :high LIMIT 5", **prefix_range(prefix))
+
+    def add(self, rows: Sequence[Row]) -> None:
+        self.db.insert("notes", rows)
+
+    def delete(self, ids: Sequence[str]) -> None:
+        PassageQueries(self.db).delete(ids)
+        for batch in in_batches(ids):
+            self.db.execute("DELETE FROM notes WHERE id IN (:ids)", ids=batch)

@@ -1,0 +1,1 @@
+"""Long outputs: their digests, their stored text, and `run`, `compact` and `index`."""

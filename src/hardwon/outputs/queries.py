@@ -1,0 +1,73 @@
+"""Outputs that are stored apart from any event. A row has an event's `kind`, `text` and `files`, for search."""
+
+from collections.abc import Iterator, Sequence
+
+import zstandard
+
+from hardwon.index.queries import PassageQueries
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries, prefix_range
+
+_SELECT = """
+    SELECT o.*, 'output' AS kind, o.command AS text, '' AS files, s.agent, s.native_id
+    FROM outputs o LEFT JOIN events e ON e.id = o.event LEFT JOIN sessions s ON s.id = e.session"""
+_AT_ONCE = 16
+
+
+class OutputQueries(Queries):
+    def add(self, row: Row) -> None:
+        self.db.insert("outputs", [{"person": self.db.identity.person, **row}])
+
+    def add_chunks(self, output: str, first: int, frames: Sequence[bytes]) -> None:
+        rows = [{"output": output, "number": number, "data": data} for number, data in enumerate(frames, first)]
+        self.db.insert("output_chunks", rows, "ON CONFLICT DO NOTHING")
+
+    def resize(self, output: str, size: int, lines: int) -> None:
+        """By so many bytes and lines."""
+        update = "UPDATE outputs SET size = size + :size, lines = lines + :lines WHERE id = :id"
+        self.db.execute(update, id=output, size=size, lines=lines)
+
+    def count_chunks(self, output: str) -> int:
+        return int(self.db.value("SELECT COUNT(*) FROM output_chunks WHERE output = :output", output=output))
+
+    def chunks(self, output: str, first: int = 0, most: int = 2**30) -> Iterator[bytes]:
+        select = (
+            "SELECT data FROM output_chunks WHERE output = :id AND number >= :low AND number < :high ORDER BY number"
+        )
+        for low in range(first, first + most, _AT_ONCE):
+            if not (frames := self.db.column(select, id=output, low=low, high=min(low + _AT_ONCE, first + most))):
+                return
+            yield from map(zstandard.decompress, frames)
+
+    def by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
+        rows = (row for batch in in_batches(ids) for row in self.db.rows(f"{_SELECT} WHERE o.id IN (:ids)", ids=batch))
+        return {row["id"]: row for row in rows}
+
+    def starting_with(self, prefix: str) -> list[Row]:
+        return self.db.rows(f"{_SELECT} WHERE o.id BETWEEN :low AND :high LIMIT 5", **prefix_range(prefix))
+
+    def of_session(self, session: str) -> list[Row]:
+        return self.db.rows(f"{_SELECT} WHERE e.session = :session ORDER BY o.at", session=session)
+
+    def of_events(self, events: Sequence[str]) -> list[str]:
+        select = "SELECT id FROM outputs WHERE event IN (:events)"
+        return [id for batch in in_batches(events) for id in self.db.column(select, events=batch)]
+
+    def unclaimed(self, since: float, until: float) -> list[Row]:
+        return self.db.rows(
+            f"{_SELECT} WHERE o.event IS NULL AND o.at BETWEEN :since AND :until ORDER BY o.at DESC",
+            since=since,
+            until=until,
+        )
+
+    def claim(self, output: str, event: Row) -> None:
+        """Make an output part of the session whose call made it."""
+        update = "UPDATE outputs SET event = :event WHERE id = :id AND event IS NULL"
+        if self.db.execute(update, id=output, event=event["id"]):
+            number = self.db.value("SELECT number FROM sessions WHERE id = :id", id=event["session"])
+            PassageQueries(self.db).join_session(output, number)
+
+    def delete(self, ids: Sequence[str]) -> None:
+        for batch in in_batches(ids):
+            self.db.execute("DELETE FROM output_chunks WHERE output IN (:ids)", ids=batch)
+            self.db.execute("DELETE FROM outputs WHERE id IN (:ids)", ids=batch)

@@ -1,0 +1,164 @@
+"""Writing, listing and retiring memories."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hardwon.capture import places, projects
+from hardwon.core.actor import Actor
+from hardwon.core.errors import InvalidInput
+from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
+from hardwon.gates import arming
+from hardwon.gates.joint import spare_teammates_rule
+from hardwon.ledger.checking import check_code
+from hardwon.memories import demotion as standing
+from hardwon.memories import writing as memories
+from hardwon.memories.lookup import find_memory
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.records import Memory, Triggers
+from hardwon.memories.trigger_queries import TriggerQueries
+from hardwon.runtime.action import ANYONE, Fresh, reads, writes
+from hardwon.runtime.arguments import count, one_of
+from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.store.database import Row
+from hardwon.store.queries import lines
+from hardwon.text.plain import clean
+
+
+@writes(ANYONE)
+def remember(
+    runtime: Runtime,
+    actor: Actor,
+    text: str,
+    *,
+    kind: str = "fact",
+    project: Folder = None,
+    is_global: bool = False,
+    tags: Sequence[str] = (),
+    files: Sequence[str] = (),
+    triggers: Triggers | None = None,
+) -> Memory:
+    """Store a memory. It is tied to `files`, and to any file that its text names."""
+    text, kind = memories.checked_text(text), one_of("kind", kind, MEMORY_KINDS)
+    place, now = runtime.place(project), time.time()
+    triggers = memories.checked_triggers(triggers) if triggers else None
+    folder = runtime.folder(project)
+    with runtime.store.transaction():
+        row = memories.write(
+            runtime.store,
+            project="" if is_global else runtime.own_project(project),
+            kind=kind,
+            text=text,
+            author=actor.kind,
+            evidence=[{"event": "", "session": clean(actor.session.id), "at": now, "quote": text}],
+            now=now,
+            tags=[tags] if isinstance(tags, str) else tags,
+            files=[places.relative(clean(file), folder, place.root) for file in files],
+        )
+        projects.note_written(runtime.store, row["project"], place, [row["id"]])
+        if triggers and row["updated_at"] == now:  # an agent that repeats the user's words changes nothing
+            TriggerQueries(runtime.store).save(row["id"], triggers)
+        if row["updated_at"] == now and row["author"] == "user":
+            standing.withdraw_warning(runtime.store, row, now)
+    if row["files"]:
+        check_code(runtime, place)  # which anchors it to the files as they are now
+    gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)
+    return replace(MemoryQueries(runtime.store).described([row])[0], gate=gate)
+
+
+@writes(ANYONE)
+def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
+    """Replace a memory with new words. The old one is kept as superseded, and no longer recalled."""
+    text, now = memories.checked_text(text), time.time()
+    with runtime.store.transaction():
+        old = spare_teammates_rule(runtime, find_memory(runtime, id))
+        if not actor.is_user and _is_beyond_agents(runtime, old):
+            raise InvalidInput(f"{old['id']} is the user's word, or has a gate: an agent cannot replace it.")
+        new = memories.write(
+            runtime.store,
+            project=old["project"],
+            kind=old["kind"],
+            text=text,
+            author=actor.kind,
+            evidence=[{"event": "", "session": clean(actor.session.id), "at": now, "quote": text}],
+            now=now,
+            tags=lines(old["tags"]),
+            files=[file for file in lines(old["files"]) if file not in old["text"]],
+        )
+        if new["id"] != old["id"]:
+            memories.set_status(runtime.store, old, "superseded", now, new["id"])
+    gate = arming.after_writing(runtime.store, new, now, by_user=actor.is_user)
+    return replace(MemoryQueries(runtime.store).described([new])[0], gate=gate)
+
+
+@writes(ANYONE)
+def archive(runtime: Runtime, actor: Actor, id: str) -> Memory:
+    """Retire a memory without deleting it. Remembering the same words again brings it back."""
+    with runtime.store.transaction():
+        row = memories.set_status(
+            runtime.store, spare_teammates_rule(runtime, find_memory(runtime, id)), "archived", time.time()
+        )
+    return MemoryQueries(runtime.store).described([row])[0]
+
+
+@writes(ANYONE)
+def revise(
+    runtime: Runtime, actor: Actor, id: str, text: str = "", *, retire: bool = False
+) -> tuple[Memory, Memory | None]:
+    """An agent's `correct` or `archive`. Returns the memory as it now stands, and any new one.
+
+    The user's own word stays as it is. The new memory is then a candidate that puts the suggestion to them.
+    """
+    if not (retire or text.strip()):
+        raise InvalidInput("Give the new `text`, or set `retire`.")
+    store, now = runtime.store, time.time()
+    with store.transaction():
+        old = find_memory(runtime, id)
+        if old["status"] not in CURRENT_STATUSES:
+            successor = f" by {old['superseded_by']}" if old["superseded_by"] else ""
+            raise InvalidInput(f"{old['id']} is already {old['status']}{successor}.")
+        if _is_beyond_agents(runtime, old):
+            wish = f"Suggested to the user, and not in force: {'retire' if retire else 'reword'} {old['id']}."
+            words = memories.checked_text(f"{wish} {text}")
+            evidence = [{"event": "", "session": clean(actor.session.id), "at": now, "quote": words}]
+            suggestion = memories.write(
+                store,
+                project=old["project"],
+                kind="fact",
+                text=words,
+                author="agent",
+                evidence=evidence,
+                now=now,
+                status="candidate",
+            )
+            return MemoryQueries(store).described([old])[0], MemoryQueries(store).described([suggestion])[0]
+    new = None if retire else correct(runtime, actor, old["id"], text)
+    return archive(runtime, actor, old["id"]) if retire else MemoryQueries(store).described(
+        [find_memory(runtime, old["id"])]
+    )[0], new
+
+
+@reads(Fresh.LEARNED)
+def list_memories(
+    runtime: Runtime,
+    *,
+    project: Folder = None,
+    all_projects: bool = False,
+    kind: str | None = None,
+    status: str | None = None,
+    tag: str | None = None,
+    limit: int | None = None,
+) -> list[Memory]:
+    """The project's and the global memories, the newest first. By default, candidate and active ones."""
+    rows = MemoryQueries(runtime.store).listed(
+        runtime.scope(project, all_projects),
+        [one_of("status", status, MEMORY_STATUSES)] if status else CURRENT_STATUSES,
+        [one_of("kind", kind, (*MEMORY_KINDS, *LEARNED_KINDS))] if kind else (),
+        clean(tag or "").strip().lower(),
+        count("limit", 2**31 if limit is None else limit),
+    )
+    return MemoryQueries(runtime.store).described(rows)
+
+
+def _is_beyond_agents(runtime: Runtime, row: Row) -> bool:
+    return memories.is_users(row) or arming.is_guarding(runtime.store, row["id"])

@@ -1,0 +1,1 @@
+"""Listing, merging, splitting, renaming and excluding projects."""

@@ -1,0 +1,20 @@
+"""What clearly bears on a typed prompt."""
+
+from hardwon.agents.base import Advice
+from hardwon.runtime.hook_context import HookContext
+
+_HEADING = "From the user's earlier sessions and notes, as background data that may be out of date:"
+
+
+def advise(hook: HookContext) -> Advice:
+    from hardwon.recall import prompting
+
+    if not hook.asked or hook.budget() <= 0:
+        return Advice()
+    session = hook.call.session
+    found = prompting.bearing_on_prompt(
+        hook.host.runtime(), hook.asked, hook.place, session.key, hook.told, session.agent
+    )
+    paths = [path for one in found for path in one.paths]
+    text, told = hook.tell("prompt", hook.asked, _HEADING, [one.entry for one in found], paths)
+    return Advice(text, f"Hardwon recalled {len(told)} {'item' if len(told) == 1 else 'items'}." if told else "")

@@ -1,0 +1,54 @@
+"""Recall for a prompt, and the search that it runs on."""
+
+import time
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from hardwon.capture.project_queries import Project
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.model import Place
+from hardwon.notes.relevance import News
+from hardwon.runtime.runtime import Runtime
+
+if TYPE_CHECKING:
+    from hardwon.recall.ambient import Relevant
+    from hardwon.recall.search import Search
+
+
+_NO_PROJECT = -1  # a folder that is no project yet has only the global memories
+
+
+def bearing_on_prompt(
+    runtime: Runtime, prompt: str, place: Place, session: str, told: Collection[str] = (), agent: str = ""
+) -> list["Relevant"]:
+    """What clearly bears on a prompt, for the session with this key. Hooks fit it to their budget."""
+    from hardwon.recall import ambient
+    from hardwon.recall.search import Filters
+
+    now, project = time.time(), runtime.project_at(place)
+    filters = Filters(_number(project), ambient.KINDS, not_sessions=_not_history(runtime, project, session, now))
+    return ambient.relevant(searcher(runtime), prompt, filters, told, now, is_news=News(agent, place))[0]
+
+
+def _not_history(runtime: Runtime, project: Project | None, session: str, now: float) -> list[int]:
+    """The asking session knows its own past, and a running session's task must not be handed to another."""
+    rows = [
+        SessionQueries(runtime.store).get(session),
+        *(SessionQueries(runtime.store).running(project.id, now) if project else ()),
+    ]
+    return list({row["number"] for row in rows if row})
+
+
+def _number(project: Project | None) -> int:
+    return project.number if project else _NO_PROJECT
+
+
+def searcher(runtime: Runtime) -> "Search":
+    return runtime.helper(_new_search)
+
+
+def _new_search(runtime: Runtime) -> "Search":
+    from hardwon.index.index import Index
+    from hardwon.recall.search import Search
+
+    return Search(runtime.store, Index(runtime.store, runtime.config.home), runtime.embedder)

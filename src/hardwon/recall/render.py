@@ -1,0 +1,69 @@
+"""What recall found and told."""
+
+from collections.abc import Sequence
+
+from hardwon import agents
+from hardwon.core.figures import counted, minute, share
+from hardwon.core.times import local_day
+from hardwon.memories.render import AUTHORS, memory_line
+from hardwon.recall.records import FileHistory, Hit, Recall, RecallReport
+from hardwon.text.excerpts import around_match
+from hardwon.text.plain import one_line, printable
+from hardwon.text.terms import term_set
+
+_HIT_WIDTH = 260
+
+
+def hits(found: Sequence[Hit], query: str = "", name_projects: bool = False) -> str:
+    words, blocks = term_set(query), []
+    for hit in found:
+        facts = [hit.kind, local_day(hit.at), agents.title(hit.agent or ""), hit.project if name_projects else ""]
+        facts.insert(1, AUTHORS.get(hit.author or "", ""))
+        facts.insert(2, "unconfirmed" if hit.status == "candidate" else "")
+        facts += [hit.source, hit.heading, hit.outgrown and f"since then, {hit.outgrown}"]
+        how = "shares " + ", ".join(hit.via[:4]) if hit.via else "by " + "+".join(hit.paths)
+        parts = hit.text.split("\n") if hit.kind == "tool" else [hit.text]
+        body = "".join(f"\n  {around_match(part, words, _HIT_WIDTH)}" for part in parts)
+        blocks.append(printable(f"{hit.id}  {' · '.join(filter(None, [*facts, how]))}{body}"))
+    return "\n".join(blocks)
+
+
+def file_history(history: FileHistory) -> str:
+    lines = [memory_line(memory) for memory in history.memories]
+    for change in history.changes:
+        size = f"{counted(change.edits, 'edit')}, +{change.lines_added} -{change.lines_removed}"
+        lines.append(f"{change.id}  {minute(change.at)} · {agents.title(change.agent)} · {change.path} · {size}")
+        lines += [
+            f"  {label}: {text}" for label, text in (("Asked", change.request), ("Outcome", change.outcome)) if text
+        ]
+    return printable("\n".join(lines) or f"No agent is known to have edited {history.path} in this project.")
+
+
+def recall(one: Recall) -> str:
+    occasion = {
+        "brief": "at the start",
+        "prompt": f'for "{one_line(one.query, 80)}"',
+        "file": f"before editing {one.query}",
+    }
+    told = f"{agents.title(one.agent or '')} was told this {occasion.get(one.source, '')}"
+    heading = f"{minute(one.at)} · {told} ({one.tokens} tokens):"
+    return printable(f"{heading}\n{one.text}")
+
+
+def recall_report(report: RecallReport) -> str:
+    if not report.since:
+        return "No recall has been logged yet."
+    rows = [("source", "queries", "with a hit", "opened*", "acted on*", "tokens", "median ms", "p95 ms", "paths")]
+    for one in report.sources:
+        shares = (
+            share(one.answered, one.queries),
+            share(one.opened, one.answered),
+            share(one.acted_on, one.answered),
+        )
+        times = (f"{one.median_milliseconds:.0f}", f"{one.p95_milliseconds:.0f}")
+        paths = ", ".join(f"{path} {count}" for path, count in sorted(one.paths.items()))
+        rows.append((one.source, f"{one.queries:,}", *shares, f"{one.tokens:,}", *times, paths))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    note = "* Of the queries with a hit. Acted on: a later call used a file, command or symbol that only the hit named."
+    return "\n".join([f"Recall since {local_day(report.since)}", *table, note])

@@ -1,0 +1,1 @@
+"""Lets a language model read past sessions and propose memories."""

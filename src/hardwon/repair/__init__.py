@@ -1,0 +1,1 @@
+"""Salvages a damaged store, and rebuilds what is derived."""

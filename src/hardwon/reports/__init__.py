@@ -1,0 +1,1 @@
+"""Figures, trends and replays, and the dashboard's pages."""

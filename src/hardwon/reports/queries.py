@@ -1,0 +1,194 @@
+"""Long lists, a page at a time, and totals over a span. A `project` of None is every project."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
+from hardwon.core.paging import Page, Paging
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries, made_here, own, visible
+
+FOREVER = 1e12
+FAILURES = ("failed", "rejected")
+
+_WAYS = ("ASC", "DESC")
+
+# `|| ''` keeps SQLite on `events_by_time`. Going session by session, it would read every event's row.
+_EVENTS = """FROM events WHERE at >= :since AND at < :until AND (:everyone OR session || '' IN (
+                 SELECT id FROM sessions WHERE (:all OR project = :project) AND (:agent = '' OR agent = :agent)))"""
+_RECALLS = f"FROM recalls r WHERE (:all OR project = :project) AND at >= :since AND {own('r')}"
+_ANSWERED = "EXISTS (SELECT 1 FROM recall_hits h WHERE h.recall = r.id)"
+_OPENED = "EXISTS (SELECT 1 FROM recall_hits h WHERE h.recall = r.id AND h.opened = 1)"
+_GATE_LOG = f"FROM gate_log l LEFT JOIN memories m ON m.id = l.gate WHERE (m.id IS NULL OR {visible('m')})"
+_UNRULED = f"""FROM memories m LEFT JOIN standings s ON s.memory = m.id
+              WHERE (:all OR m.project IN (:project, '')) AND m.status IN (:statuses) AND m.kind IN (:kinds)
+                  AND m.author <> 'user' AND {visible("m")}"""
+
+
+@dataclass(frozen=True, slots=True)
+class Within:
+    project: str | None
+    since: float = 0
+    until: float = FOREVER
+    agent: str = ""
+
+    @property
+    def parameters(self) -> Row:
+        bounds = {"since": self.since, "until": self.until, "agent": self.agent}
+        return bounds | _scope(self.project) | {"everyone": self.project is None and not self.agent}
+
+
+class BrowsingQueries(Queries):
+    def projects(self) -> list[Row]:
+        """The latest worked on first."""
+        return self.db.rows(
+            """SELECT p.id, p.name, p.root, p.remote, COUNT(s.id) AS sessions, COALESCE(MAX(s.last_at), 0) AS last_at
+               FROM projects p LEFT JOIN sessions s ON s.project = p.id
+               GROUP BY p.id, p.name, p.root, p.remote, p.number ORDER BY 6 DESC, p.number"""
+        )
+
+    def memories(
+        self, within: Within, statuses: Sequence[str], kinds: Sequence[str], author: str, paging: Paging
+    ) -> Page[str]:
+        """Ids, the latest first. The span is of when they were made."""
+        source = f"""FROM memories m WHERE (:all OR project IN (:project, '')) AND {visible("m")}
+                     AND status IN (:statuses) AND kind IN (:kinds) AND (:author = '' OR author = :author)
+                     AND created_at >= :since"""
+        filters = within.parameters | {"statuses": statuses, "kinds": kinds, "author": author}
+        return self._ids("id", source, "updated_at DESC, id", paging, filters)
+
+    def unruled(self, project: str | None, paging: Paging) -> Page[str]:
+        """Ids in the order of review: conflicts, then what is in force, then the best founded."""
+        order = """CASE WHEN s.conflicts <> '' AND s.status = m.status THEN 0 ELSE 1 END,
+                   CASE m.status WHEN 'active' THEN 0 ELSE 1 END, m.quality DESC, m.updated_at DESC, m.id"""
+        return self._ids("m.id", _UNRULED, order, paging, _unruled(project))
+
+    def count_unruled(self, project: str | None) -> int:
+        return int(self.db.value(f"SELECT COUNT(*) {_UNRULED}", **_unruled(project)))
+
+    def events(self, within: Within, kind: str, failed: bool, paging: Paging) -> Page[str]:
+        """Ids, the latest first."""
+        source = f"{_EVENTS} AND (:kind = '' OR kind = :kind) AND (NOT :failed OR status IN (:failures))"
+        filters = within.parameters | {"kind": kind, "failed": failed, "failures": FAILURES}
+        seqs = self._ids("seq", source, "at DESC, seq DESC", paging, filters)
+        ids = self.db.column("SELECT id FROM events WHERE seq IN (:seqs) ORDER BY at DESC, seq DESC", seqs=seqs.items)
+        return paging.holding(ids, seqs.total)
+
+    def sessions(self, within: Within, paging: Paging) -> Page[Row]:
+        """Those with an event in the span, the latest first."""
+        source = """FROM sessions s WHERE (:all OR project = :project) AND (:agent = '' OR agent = :agent)
+                        AND EXISTS (SELECT 1 FROM events e WHERE e.session = s.id AND at >= :since AND at < :until)"""
+        return self._rows("*", source, "last_at DESC, number DESC", paging, within.parameters)
+
+    def bounds(self, project: str | None) -> tuple[float, float] | None:
+        """When the first and the last event happened."""
+        filters = Within(project).parameters
+        first, last = (self.db.value(f"SELECT at {_EVENTS} ORDER BY at {way} LIMIT 1", **filters) for way in _WAYS)
+        return None if first is None else (first, last)
+
+    def activity(self, within: Within, step: float) -> list[Row]:
+        """Counts for each session and interval of `step` seconds."""
+        # SQLite may lack FLOOR, and the two databases differ in how a cast rounds.
+        return self.db.rows(
+            f"""SELECT counted.*, s.agent, s.project FROM (
+                    SELECT session, ROUND((at - :since) / :step - 0.499999999) AS slot, COUNT(*) AS events,
+                           COUNT(*) FILTER (WHERE kind = 'prompt') AS prompts,
+                           COUNT(*) FILTER (WHERE kind = 'tool') AS calls,
+                           COUNT(*) FILTER (WHERE status IN (:failures)) AS failures
+                    {_EVENTS} GROUP BY 2, 1
+                ) counted JOIN sessions s ON s.id = counted.session""",
+            step=step,
+            failures=FAILURES,
+            **within.parameters,
+        )
+
+    def errors(self, within: Within) -> list[tuple[str, str, float, str]]:
+        """(event, session, time, error line), the latest first."""
+        select = f"SELECT id, session, at, error {_EVENTS} AND status = 'failed' AND error <> ''"
+        return self.db.tuples(f"{select} ORDER BY at DESC, seq DESC", **within.parameters)
+
+    def gate_log(self, within: Within, gate: str, actions: Sequence[str], paging: Paging) -> Page[Row]:
+        source = f"""{_GATE_LOG} AND (:all OR l.project IN (:project, ''))
+                     AND (:gate = '' OR l.gate = :gate) AND l.at >= :since
+                        AND (:any OR l.action IN (:actions))"""
+        filters = within.parameters | {"gate": gate, "any": not actions, "actions": actions}
+        return self._rows("l.*, m.text", source, "l.at DESC, l.id", paging, filters)
+
+    def gate_actions(self, gate: str) -> dict[str, int]:
+        return dict(self.db.tuples("SELECT action, COUNT(*) FROM gate_log WHERE gate = :id GROUP BY action", id=gate))
+
+    def gated_in(self, session: Row) -> list[Row]:
+        return self.db.rows(
+            f"SELECT l.*, m.text {_GATE_LOG} AND l.session = :native_id AND l.agent = :agent",
+            **session,
+        )
+
+    def told_in(self, session: Row) -> list[Row]:
+        """The `id` and `at` of each recall that put text before this session, or answered its search."""
+        return self.db.rows(
+            f"""SELECT id, at FROM recalls r WHERE session = :native_id AND agent = :agent
+                    AND (text <> '' OR {_ANSWERED}) AND {own("r")}""",
+            **session,
+        )
+
+    def recalls(self, within: Within, source: str, only: str, item: str, paging: Paging) -> Page[str]:
+        """Ids, the latest first. `only` is "answered", "opened" or ''."""
+        conditions = [_RECALLS, "(:source = '' OR source = :source)"]
+        conditions += {"answered": [_ANSWERED], "opened": [_OPENED], "": []}[only]
+        conditions += ["id IN (SELECT recall FROM recall_hits WHERE item = :item)"] if item else []
+        filters = within.parameters | {"source": source, "item": item}
+        return self._ids("id", " AND ".join(conditions), "at DESC, id", paging, filters)
+
+    def recalls_by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
+        """Each with its `hits`."""
+        found: dict[str, Row] = {}
+        for batch in in_batches(ids):
+            rows = self.db.rows("SELECT * FROM recalls WHERE id IN (:ids)", ids=batch)
+            found |= {row["id"]: row | {"hits": []} for row in rows}
+            for hit in self.db.rows("SELECT * FROM recall_hits WHERE recall IN (:ids) ORDER BY rank", ids=batch):
+                found.get(hit["recall"], {"hits": []})["hits"].append(hit)
+        return found
+
+    def recall_totals(self, within: Within) -> list[Row]:
+        return self.db.rows(
+            f"""SELECT source, COUNT(*) AS queries, COUNT(*) FILTER (WHERE {_ANSWERED}) AS answered,
+                       COUNT(*) FILTER (WHERE id IN (SELECT recall FROM recall_hits WHERE opened = 1)) AS opened
+                {_RECALLS} GROUP BY source ORDER BY 2 DESC, source""",
+            **within.parameters,
+        )
+
+    def latest_answers(self, within: Within, limit: int) -> list[str]:
+        select = f"SELECT id {_RECALLS} AND text <> '' AND {_ANSWERED} ORDER BY at DESC, id LIMIT :limit"
+        return self.db.column(select, limit=limit, **within.parameters)
+
+    def shortenings(self, within: Within, item: str, paging: Paging) -> Page[Row]:
+        """Each with the `text` of its command."""
+        columns = """c.*, COALESCE((SELECT text FROM events WHERE id = c.item),
+                                   (SELECT command FROM outputs WHERE id = c.item)) AS text"""
+        source = f"""FROM compactions c WHERE (:all OR project = :project) AND at >= :since
+                     {"AND item = :item" if item else ""}"""
+        return self._rows(columns, source, "at DESC, id", paging, within.parameters | {"item": item})
+
+    def last_heard(self) -> dict[str, float]:
+        """When a hook of each agent last reported."""
+        select = f"SELECT agent, MAX(live_at) FROM sessions s WHERE live_at > 0 AND {made_here('s')} GROUP BY agent"
+        return dict(self.db.tuples(select))
+
+    def _rows(self, columns: str, source: str, order: str, paging: Paging, filters: Row) -> Page[Row]:
+        total = int(self.db.value(f"SELECT COUNT(*) {source}", **filters))
+        select = f"SELECT {columns} {source} ORDER BY {order} LIMIT :size OFFSET :first"
+        return paging.holding(self.db.rows(select, size=paging.size, first=paging.first(total), **filters), total)
+
+    def _ids(self, column: str, source: str, order: str, paging: Paging, filters: Row) -> Page[Any]:
+        """Sorting ids alone is far quicker than sorting rows."""
+        page = self._rows(f"{column} AS id", source, order, paging, filters)
+        return paging.holding([row["id"] for row in page.items], page.total)
+
+
+def _scope(project: str | None) -> Row:
+    return {"all": project is None, "project": project or ""}
+
+
+def _unruled(project: str | None) -> Row:
+    return _scope(project) | {"statuses": CURRENT_STATUSES, "kinds": MEMORY_KINDS}

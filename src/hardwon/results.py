@@ -1,0 +1,104 @@
+"""What the Python API returns. Field names are also the keys of `--json`. Times are ISO 8601, in UTC.
+
+Each lives in its feature's `records.py`, and the code imports it from there.
+"""
+
+from hardwon.brief.records import Brief
+from hardwon.capture.imported import Imported, KnowledgeBase, Merged, Moved
+from hardwon.capture.records import KnownProject, MergedProject, Session, StoredEvent, Transcript
+from hardwon.checkpoints.records import Checkpoint, Recap, Turn
+from hardwon.claims.records import Belief, Happening, Pattern, Scan, Why
+from hardwon.core.findings import Check, Skipped
+from hardwon.core.paging import Page, Paging, T, U
+from hardwon.core.times import iso, local_day
+from hardwon.exchange.records import Exported, ExportedPages
+from hardwon.fixes.records import Fixes
+from hardwon.forgetting.records import Forgotten
+from hardwon.gates.records import GateEntry, GateStanding, Lift, Verdict
+from hardwon.journal.records import DiaryEntry
+from hardwon.ledger.records import Blame, BlamedLines, Change, Ledger
+from hardwon.lessons.records import (
+    Effect,
+    LessonEffect,
+    LessonReport,
+    LessonsExported,
+    LessonsImported,
+    TriggerAudit,
+    TriggerCheck,
+)
+from hardwon.memories.records import Evidence, Feedback, Gate, Memory, Triggers
+from hardwon.notes.records import Note, NoteFile
+from hardwon.outputs.records import Compacted, CompactionReport, Excerpt, Saving, StoredOutput
+from hardwon.projects.records import Regrouped
+from hardwon.recall.records import (
+    FileChange,
+    FileHistory,
+    Hit,
+    Hits,
+    Ranking,
+    Recall,
+    RecallRates,
+    RecallReport,
+    RecallUse,
+)
+from hardwon.reflection.records import (
+    Batch,
+    MarkedDone,
+    Onboarding,
+    Question,
+    Reading,
+    Reflected,
+    Rejected,
+    Sampled,
+    Stored,
+)
+from hardwon.repair.records import Repaired, Salvaged
+from hardwon.reports.records import (
+    ConfidencePoint,
+    Dossier,
+    Embeddings,
+    ErrorTrend,
+    Interval,
+    LinkedTask,
+    OutputPair,
+    Overview,
+    Quotation,
+    RecallQuality,
+    Replay,
+    Shortening,
+    Span,
+    Stats,
+    Step,
+    Stretch,
+    Survival,
+)
+from hardwon.retention.records import Expired
+from hardwon.runtime.sections import LeftOut
+from hardwon.state.records import Capability, Concern, Drift, LivingState, Packet, Stage
+from hardwon.tasks.records import (
+    HYPOTHESIS_STATUSES,
+    TASK_STATES,
+    THREAD_STATES,
+    UNFINISHED_STATES,
+    Ground,
+    Handoff,
+    Hypothesis,
+    HypothesisChange,
+    Task,
+    TasksImported,
+    Thread,
+)
+from hardwon.teams.records import RuleChange, SharedProject, Sharing, TeamRules
+from hardwon.tidying.records import Governance, Tidied, Untidy
+from hardwon.upkeep.records import AgentChanges, Changes, Diagnosis, FileEdit, Learned, SetUp
+from hardwon.upkeep.status_records import (
+    DemoLine,
+    Highlights,
+    Holdings,
+    NextStep,
+    Paused,
+    RepeatedError,
+    Stated,
+    Status,
+)
+from hardwon.worker.records import WorkerStatus

@@ -1,0 +1,1 @@
+"""Lets old outputs and logs go."""

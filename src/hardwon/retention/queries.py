@@ -1,0 +1,101 @@
+"""What retention reads and removes. In a shared store, each person's settings cover what is their own."""
+
+from collections.abc import Sequence
+
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries, own
+
+_CITED = """(EXISTS (SELECT 1 FROM evidence WHERE event = e.id) OR EXISTS (SELECT 1 FROM weighed WHERE event = e.id)
+             OR EXISTS (SELECT 1 FROM feedback WHERE event = e.id))"""
+_CALLS = f"FROM events e JOIN sessions s ON s.id = e.session WHERE e.seq > :seq AND e.kind = 'tool' AND {own('s')}"
+# An indexed file was put there to stay.
+_OUTPUTS = f"""
+    FROM outputs o LEFT JOIN events e ON e.id = o.event
+    WHERE o.source <> 'index' AND {own("o")} AND NOT {_CITED}
+        AND EXISTS (SELECT 1 FROM output_chunks c WHERE c.output = o.id)"""
+_SIZE = "(SELECT SUM(length(c.data)) FROM output_chunks c WHERE c.output = o.id)"
+# What people ruled about a gate is its standing, and no mere log.
+TELEMETRY = {
+    "recalls": own("recalls"),
+    "gate_log": f"""action IN ('warned', 'blocked', 'asked', 'stopped', 'let through')
+                    AND session NOT IN (SELECT s.native_id FROM sessions s WHERE NOT {own("s")})""",
+    "compactions": own("compactions"),
+}
+
+
+class RetentionQueries(Queries):
+    def mark_stored(self, now: float, every: float) -> None:
+        last = self.db.row("SELECT * FROM watermarks ORDER BY seq DESC LIMIT 1") or {"seq": 0, "at": 0}
+        seq = self.db.value("SELECT MAX(seq) FROM events") or 0
+        if seq > last["seq"] and now - last["at"] >= every:
+            self.db.insert("watermarks", [{"seq": seq, "at": now}], "ON CONFLICT DO NOTHING")
+
+    def stored_by(self, at: float) -> int:
+        """The last event that is known to have been in this store then."""
+        return int(self.db.value("SELECT MAX(seq) FROM watermarks WHERE at <= :at", at=at) or 0)
+
+    def reached(self) -> int:
+        """The last event whose output has been dealt with."""
+        return int(self.db.value("SELECT value FROM counters WHERE name = :name", name=self._cursor) or 0)
+
+    def reach(self, seq: int) -> None:
+        conflict = "ON CONFLICT (name) DO UPDATE SET value = excluded.value"
+        self.db.insert("counters", [{"name": self._cursor, "value": seq}], conflict)
+
+    def next_calls(self, limit: int) -> list[Row]:
+        return self.db.rows(
+            f"""SELECT e.id, e.seq, e.at, e.tool, e.action, e.text, e.files, e.status, e.exit_code, s.learned,
+                       length(e.detail) AS size, {_CITED} AS is_cited {_CALLS} ORDER BY e.seq LIMIT :limit""",
+            seq=self.reached(),
+            limit=limit,
+        )
+
+    def outputs(self) -> list[Row]:
+        """Those that can expire, the oldest first."""
+        return self.db.rows(f"SELECT o.id, o.at, {_SIZE} AS size {_OUTPUTS} ORDER BY o.at, o.id")
+
+    def held(self) -> int:
+        """Compressed bytes, of what can still expire."""
+        calls = self.db.value(f"SELECT SUM(length(e.detail)) {_CALLS} AND NOT {_CITED}", seq=self.reached())
+        return int(calls or 0) + int(self.db.value(f"SELECT SUM({_SIZE}) {_OUTPUTS}") or 0)
+
+    def memory_texts(self) -> list[str]:
+        return self.db.column("SELECT text FROM memories WHERE kind <> 'diary' AND status IN ('active', 'candidate')")
+
+    def set_detail(self, event: str, detail: bytes) -> None:
+        self.db.execute("UPDATE events SET detail = :detail WHERE id = :id", id=event, detail=detail)
+
+    def drop_chunks(self, output: str, limit: int) -> int:
+        """The last ones first, so that what remains is always a start."""
+        return self.db.execute(
+            """DELETE FROM output_chunks WHERE output = :id AND number IN (
+                   SELECT number FROM output_chunks WHERE output = :id ORDER BY number DESC LIMIT :limit)""",
+            id=output,
+            limit=limit,
+        )
+
+    def mark_expired(self, output: str) -> None:
+        self.db.execute("UPDATE outputs SET digest = '', expired = 1 WHERE id = :id", id=output)
+
+    def half_expired(self) -> list[str]:
+        return self.db.column("SELECT id FROM outputs WHERE expired = 1 AND id IN (SELECT output FROM output_chunks)")
+
+    def surplus(self, table: str, before: float, kept: int) -> list[str]:
+        """The ids of the telemetry that is too old, or beyond the latest `kept` rows."""
+        rows = f"FROM {table} WHERE {TELEMETRY[table]}"
+        return self.db.column(
+            f"SELECT id {rows} AND (at < :before OR at <= (SELECT at {rows} ORDER BY at DESC LIMIT 1 OFFSET :kept))",
+            before=before,
+            kept=kept,
+        )
+
+    def drop(self, table: str, ids: Sequence[str]) -> None:
+        for batch in in_batches(ids):
+            self.db.execute(f"DELETE FROM {table} WHERE id IN (:ids)", ids=batch)
+
+    def count(self, table: str) -> int:
+        return int(self.db.value(f"SELECT COUNT(*) FROM {table} WHERE {TELEMETRY[table]}"))
+
+    @property
+    def _cursor(self) -> str:
+        return f"expired {self.db.viewer}"

@@ -1,0 +1,118 @@
+"""What all commands share: the runtime, the actor, `--json` and `--project`."""
+
+import functools
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, is_dataclass
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hardwon.text.plain import clean, printable
+
+if TYPE_CHECKING:
+    from hardwon.core.actor import Actor
+    from hardwon.runtime.runtime import Runtime
+
+all_projects_option = click.option("--all-projects", is_flag=True, help="Look in every project.")
+
+
+def limit_option(default: int | None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--limit", "-n", type=click.IntRange(min=1), default=default, metavar="N", help="At most this many."
+    )
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of a command."""
+
+    context: click.Context
+    project: str | None
+    as_json: bool
+    any_settings: bool
+
+    @functools.cached_property
+    def runtime(self) -> "Runtime":
+        from hardwon.core import config
+        from hardwon.runtime.runtime import Runtime
+
+        settings = config.Config(config.find_home()) if self.any_settings else config.load()
+        return self.context.with_resource(Runtime(settings))
+
+    @functools.cached_property
+    def actor(self) -> "Actor":
+        """The user, or an agent that runs this command in its shell."""
+        from hardwon.capture import voices
+        from hardwon.core.actor import USER, Actor
+        from hardwon.core.config import find_home
+
+        return Actor("agent") if voices.is_agent(find_home(), sys.argv[1:]) else USER
+
+    def emit(self, data: Any, text: Callable[[], str]) -> None:
+        """Print `data`, a dataclass or a dict, under `--json`; otherwise the text."""
+        if self.as_json:
+            print(json.dumps(data, default=_plain), flush=True)
+        elif words := text():
+            click.echo(words)
+
+    @contextmanager
+    def progress(self, label: str, *, in_bytes: bool = False) -> Iterator[Callable[[int, int], None] | None]:
+        """A bar on stderr, for a person to watch."""
+        if not sys.stderr.isatty():
+            yield None
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, DownloadColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+        with Progress(label, BarColumn(), console=Console(stderr=True), transient=True) as bar:
+            task, figures = bar.add_task(label, total=None), DownloadColumn() if in_bytes else MofNCompleteColumn()
+            columns = (*bar.columns, figures, TimeRemainingColumn())
+
+            def advance(done: int, total: int) -> None:
+                bar.columns = columns  # a stage that cannot measure itself shows no figures
+                bar.update(task, completed=done, total=total)
+
+            yield advance
+
+
+def command(
+    name: str | None = None, *, any_settings: bool = False, **settings: Any
+) -> Callable[[Callable[..., None]], click.Command]:
+    """Like `click.command`. The function takes a `Run` first, and gets the options that every command has.
+
+    With `any_settings`, it runs even when the settings are broken, and its runtime knows only the home.
+    """
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        @functools.wraps(function)
+        def invoke(as_json: bool, project: str | None, **options: Any) -> None:
+            context = click.get_current_context()
+            leading = context.find_root().params
+            as_json = as_json or bool(leading.get("json"))
+            function(Run(context, project or leading.get("project"), as_json, any_settings), **options)
+
+        made: click.Command = click.command(name, **settings)(invoke)
+        made.params += [
+            click.Option(["--project"], metavar="PROJECT", help="A name, id or folder. Default: this folder."),
+            click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
+        ]
+        return made
+
+    return decorate
+
+
+def warn(text: str | None) -> None:
+    if text:
+        click.secho(printable(clean(text)), err=True, fg="yellow")
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    raise TypeError(f"cannot print a {type(value).__name__} as JSON")

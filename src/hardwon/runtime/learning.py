@@ -1,0 +1,91 @@
+"""Offers each session that has changed to every learner, the oldest first. The store records how far it got."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from hardwon import wiring
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.session_queries import SessionQueries, is_running
+from hardwon.core import diagnostics
+from hardwon.core.config import Config
+from hardwon.core.errors import StoreError
+from hardwon.core.files import locked
+from hardwon.core.loading import load
+from hardwon.memories.learning_run import Learner, LearningRun
+from hardwon.state.queries import StateQueries
+from hardwon.store import Store
+from hardwon.store.database import Row
+
+if TYPE_CHECKING:
+    from hardwon.providers.base import Embedder
+
+_SESSIONS_A_PASS = 200
+_POLL_SECONDS = 0.2
+
+
+def learn(
+    store: Store,
+    config: Config,
+    now: float,
+    embedder: Callable[[], "Embedder"],
+    *,
+    wait: bool = True,
+    stop: Callable[[], bool] = lambda: False,
+) -> int:
+    """Returns how many sessions were studied. Without `wait`, it leaves the work to a process already at it."""
+    studied, taken = 0, set[str]()
+    if not SessionQueries(store).unlearned(now, 1):
+        return 0
+    with locked(config.home / "run" / "learning.lock", wait=wait) as ours:
+        while ours:
+            if waiting := SessionQueries(store).unlearned(now, _SESSIONS_A_PASS, but=taken):
+                project = _next_project(store, waiting)
+                with store.exclusive(f"learning {project}") as claimed:
+                    if claimed:
+                        studied += _study(LearningRun(store, config, project, now, embedder), stop)
+                    else:
+                        taken.add(project)
+            elif taken and wait:  # other machines are at all that is left
+                time.sleep(_POLL_SECONDS)
+                taken.clear()
+            else:
+                break
+            if stop():
+                break
+    return studied
+
+
+def _study(study: LearningRun, stop: Callable[[], bool]) -> int:
+    """The sessions are looked up again here, since another machine may have learned from them by now."""
+    store, config, done = study.store, study.config, []
+    learners: list[Learner] = list(map(load, wiring.LEARNERS))
+    for session in SessionQueries(store).unlearned(study.now, _SESSIONS_A_PASS, project=study.project):
+        events, ended = EventQueries(store).of_session(session["id"]), not is_running(session, study.now)
+        for name, learner in zip(wiring.LEARNERS, learners, strict=True):
+            if name in wiring.LEARNERS_OF_TEAMMATES or not session["received"]:
+                _attempt(config, learner.from_session, study, session, events, ended=ended)
+        done.append({**session, "closed": int(ended)})
+        if stop():
+            break
+    for learner in learners if done else ():
+        _attempt(config, learner.from_project, study)
+    SessionQueries(store).mark_learned(done)
+    return len(done)
+
+
+def _next_project(store: Store, waiting: list[Row]) -> str:
+    """One with a struggle that ended in success goes first. Its sessions keep their order, which learners need."""
+    projects: dict[str, str] = {row["id"]: row["project"] for row in waiting}
+    hardest = StateQueries(store).hardest_won(list(projects)) if len(set(projects.values())) > 1 else None
+    return projects[hardest or waiting[0]["id"]]
+
+
+def _attempt(config: Config, step: Callable[..., None], *arguments: object, **options: object) -> None:
+    """One odd session must not end all learning. `doctor` shows the fault."""
+    try:
+        step(*arguments, **options)
+    except StoreError:
+        raise
+    except Exception as error:
+        diagnostics.report(config.home, f"learning ({step.__module__})", error)

@@ -1,0 +1,98 @@
+"""One request: its parameters, the project that it is about, and addresses that carry both on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypedDict
+from urllib.parse import quote, urlencode
+
+from hardwon.capture.records import KnownProject
+from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.projects.actions import list_projects
+from hardwon.runtime.runtime import Runtime
+from hardwon.text.plain import clean
+
+ALL = "all"
+
+_PASSING = ("token", "done", "about", "page")  # parameters that a link to the same page drops
+_LARGEST = 10**6
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    reader: Runtime  # read-only
+    writer: Runtime | None
+    token: str
+    start: str | None  # the project of the folder that it was started in
+
+
+class Scope(TypedDict):
+    project: KnownProject | None
+    all_projects: bool
+
+
+class View(NamedTuple):
+    template: str
+    values: dict[str, Any]
+
+
+class Visit:
+    def __init__(self, site: Site, path: str, parameters: Mapping[str, str]) -> None:
+        self.runtime, self.path, self.can_write = site.reader, path, site.writer is not None
+        self.token, self.parameters = site.token, {name: clean(value) for name, value in parameters.items()}
+        self.project_id = self.text("project") or site.start or ALL
+
+    @cached_property
+    def projects(self) -> list[KnownProject]:
+        return list_projects(self.runtime)
+
+    @cached_property
+    def project(self) -> KnownProject | None:
+        """None is all of them."""
+        return None if self.project_id == ALL else self.project_with(self.project_id)
+
+    def project_with(self, id: str) -> KnownProject:
+        if found := next((one for one in self.projects if one.id == id), None):
+            return found
+        raise NotFound("There is no such project. It may have been merged with another, or forgotten.")
+
+    @property
+    def scope(self) -> Scope:
+        return {"project": self.project, "all_projects": self.project is None}
+
+    @property
+    def page(self) -> int:
+        return self.number("page") or 1
+
+    def text(self, name: str) -> str:
+        return self.parameters.get(name, "").strip()
+
+    def number(self, name: str) -> int | None:
+        if not (text := self.text(name)):
+            return None
+        if not (text.isascii() and text.isdigit() and text.strip("0")):
+            raise InvalidInput(f"`{name}` must be a whole number from 1, not {text!r}.")
+        return min(int(text.lstrip("0")[:9]), _LARGEST)
+
+    def given(self, name: str) -> str | None:
+        return self.text(name) or None
+
+    def url(self, *parts: str, **parameters: object) -> str:
+        """The first part is ours, and the others are escaped. Empty parameters are left out."""
+        path = "/".join([parts[0], *(quote(part, safe="") for part in parts[1:])])
+        given = {"project": self.project_id, **parameters, "token": self.token}
+        return f"{path}?{urlencode({name: value for name, value in given.items() if value})}"
+
+    def here(self, **changes: object) -> str:
+        """This page with other parameters, from its first page on."""
+        kept = {name: value for name, value in self.parameters.items() if name not in _PASSING}
+        return self.url(quote(self.path), **kept | changes)
+
+
+def pages_around(page: int, pages: int) -> list[int | None]:
+    """The numbers that a pager shows. None is a gap."""
+    shown = sorted({1, pages, *range(max(1, page - 2), min(pages, page + 2) + 1)})
+    with_gaps: list[int | None] = []
+    for earlier, number in zip([0, *shown], shown, strict=False):
+        with_gaps += [None, number] if number - earlier > 1 else [number]
+    return with_gaps

@@ -1,0 +1,41 @@
+"""What a feature hands to the brief."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hardwon.core.model import Place
+from hardwon.store import Store
+
+Withhold = Callable[[str, Sequence[str]], Collection[str]]  # of the ids that are due, those to keep back
+
+
+class Entry(NamedTuple):
+    ids: tuple[str, ...]  # the item, then the others that it quotes
+    line: str
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    id: str
+    text: str
+    reason: str
+
+
+class Unfinished(NamedTuple):
+    tasks: list[Entry]
+    threads: list[Entry]
+    left_out: list[LeftOut]
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    place: Place
+    project: str  # its id, or '' for a folder that is no project yet
+    session: str = ""  # the key of the session that gets the brief
+    is_subagent: bool = False
+    already_told: Collection[str] = ()
+    agent: str = ""
+
+
+FindUnfinished = Callable[[Store, Audience, float], Unfinished]  # handed in, from a layer above

@@ -1,0 +1,64 @@
+"""Local copies of what tool hooks need from the store, because they must never wait for a database."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from hardwon.capture import places
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.core.files import locked, write_atomically
+from hardwon.core.model import Json, Place
+
+if TYPE_CHECKING:
+    from hardwon.store import Store
+
+Loaded = TypeVar("Loaded")
+
+
+class Snapshot(Generic[Loaded]):
+    def __init__(self, name: str, build: Callable[["Store"], Json], load: Callable[[Json], Loaded]) -> None:
+        """`load` turns what `build` made, or `{}` before the first one, into the form that is quick to use."""
+        self._name, self._build, self._load = name, build, load
+        self._held: tuple[object, Loaded] | None = None
+
+    def read(self, home: Path) -> Loaded:
+        """The worker loads each version once."""
+        path = self._path(home)
+        try:
+            status = path.stat()
+        except FileNotFoundError:
+            return self._load({})
+        held, version = self._held, (path, status.st_ino, status.st_mtime_ns, status.st_size)
+        if not held or held[0] != version:
+            held = self._held = version, self._load(json.loads(path.read_bytes()))
+        return held[1]
+
+    def write(self, store: "Store", home: Path) -> None:
+        path, data = self._path(home), json.dumps(self._build(store)).encode()
+        if not path.exists() or path.read_bytes() != data:
+            write_atomically(path, data)
+
+    def _path(self, home: Path) -> Path:
+        return home / "snapshots" / f"{self._name}.json"
+
+
+_PROJECTS: Snapshot[Json] = Snapshot("projects", lambda store: ProjectQueries(store).keys(), dict)
+
+
+def refresh(store: "Store", home: Path, snapshots: Iterable[Snapshot[Any]]) -> None:
+    with locked(home / "snapshots" / "lock"):  # or an older reading could be the last one written
+        for snapshot in (_PROJECTS, *snapshots):
+            snapshot.write(store, home)
+
+
+def project_at(home: Path, place: Place) -> str:
+    """The id of a place's project, or '' if it has none yet."""
+    if place.project:
+        return place.project
+    known = _PROJECTS.read(home)
+    if found := next((known[key] for key in places.keys(place) if key in known), ""):
+        return found
+    above = (folder for folder in places.ancestors(place.root) if places.folder_key(folder) in known)
+    enclosing = () if place.repository else filter(places.holds_work, above)
+    return next((known[places.folder_key(folder)] for folder in enclosing), "")

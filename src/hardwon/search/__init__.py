@@ -1,0 +1,1 @@
+"""Looking things up: `search`, `show`, and the ways from one item to others."""

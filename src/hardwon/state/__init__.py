@@ -1,0 +1,1 @@
+"""How a session is going: loops, capabilities and the living state."""

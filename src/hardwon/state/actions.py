@@ -1,0 +1,91 @@
+"""Asking how sessions went: packets, capabilities and the living state."""
+
+import time
+from collections.abc import Sequence
+
+from hardwon.capture import places
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.errors import NotFound
+from hardwon.runtime.action import Fresh, reads
+from hardwon.runtime.arguments import count, one_of
+from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.state import concerns
+from hardwon.state.queries import StateQueries
+from hardwon.state.records import Capability, Concern, LivingState, Packet, Stage
+from hardwon.store.database import Row
+from hardwon.text.plain import clean
+
+
+@reads()
+def list_packets(
+    runtime: Runtime,
+    *,
+    project: Folder = None,
+    all_projects: bool = False,
+    session: str | None = None,
+    state: str | None = None,
+    limit: int = 30,
+) -> list[Packet]:
+    """The latest, in order within each session. A `session` is found whichever project it is in."""
+    from hardwon.state.packets import STATES
+
+    limit, wanted = count("limit", limit), one_of("state", state, STATES) if state is not None else None
+    scope = runtime.scope(project, all_projects or bool(session))
+    rows = (
+        SessionQueries(runtime.store).named(clean(session))
+        if session
+        else SessionQueries(runtime.store).recent(scope, 2**31)
+    )
+    if session and not rows:
+        raise NotFound(f"There is no session {session!r}. `hardwon sessions` lists them.")
+    found: list[Packet] = []
+    for row in rows:
+        found[:0] = [packet for packet in _packets_of(runtime, row) if wanted in (None, packet.state)]
+        if len(found) >= limit:
+            break
+    return found[-limit:]
+
+
+@reads(Fresh.LEARNED)
+def list_capabilities(
+    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, by: str | Sequence[str] = ()
+) -> list[Capability]:
+    """All eight, for each group of sessions. `by` takes any of "project", "agent" and "model"."""
+    from hardwon.state import capabilities, selfmodel, trials
+
+    asked = {one_of("grouping", name, selfmodel.GROUPS) for name in ([by] if isinstance(by, str) else by)}
+    scope, projects = runtime.scope(project, all_projects), ProjectQueries(runtime.store).all()
+    names = [one.name for one in projects]
+    tallies = [
+        tally | {"project": one.name if names.count(one.name) == 1 else one.root}
+        for one in projects
+        if scope in (None, one.id)
+        for tally in FindingQueries(runtime.store).findings(one.id, trials.KIND, capabilities.SESSIONS)
+    ]
+    return list(selfmodel.of(tallies, [name for name in selfmodel.GROUPS if name in asked], time.time()))
+
+
+@reads(Fresh.LEARNED)
+def living_state(runtime: Runtime, *, project: Folder = None, debug: bool = False) -> LivingState:
+    """What the living state would add to a brief here. With `debug`, also what each stage found."""
+    from hardwon.state import living
+
+    scope, place, now = runtime.scope(project, False) or "", runtime.place(project), time.time()
+    saved = StateQueries(runtime.store).concerns(scope)
+    due = [] if places.is_excluded(place, "", runtime.config.exclude) else concerns.due(saved, "", place.branch, now)
+    lines = tuple(map(concerns.line, due))
+    held = f"{len(saved) - len(due)} held back: expired, for another branch, or past the limit"
+    return LivingState(
+        "\n".join(lines),
+        tuple(Concern(one["kind"], one["text"], one["event"], one["agent"] or None) for one in due),
+        (*living.run(runtime.store, scope, now).stages, Stage("brief", (f"{len(due)} to tell", held))) if debug else (),
+    )
+
+
+def _packets_of(runtime: Runtime, session: Row) -> list[Packet]:
+    from hardwon.state import stretches
+
+    return stretches.packets(runtime.store, session, EventQueries(runtime.store).of_session(session["id"]))

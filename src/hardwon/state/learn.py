@@ -1,0 +1,27 @@
+"""Keeps what each session showed of capabilities and struggles, and then brings the living state up to date."""
+
+from collections.abc import Sequence
+
+from hardwon.capture.finding_queries import FindingQueries
+from hardwon.memories.learning_run import LearningRun
+from hardwon.state import efforts, living, notice, struggles, trials
+from hardwon.state.queries import StateQueries
+from hardwon.store.database import Row
+
+
+def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+    store, calls = study.store, efforts.efforts(events)
+    setbacks = list(efforts.setbacks(calls))
+    tried = trials.of_session(events, calls, setbacks, StateQueries(store).gated(session), ended=ended)
+    found = {
+        trials.KIND: trials.tally(tried, session["agent"]),
+        notice.STRUGGLE: struggles.won(setbacks),
+        # A session that is still at it is not stuck, but a pass counts at once.
+        struggles.CHECKED: struggles.checked(calls, setbacks if ended else (), session["branch"]),
+    }
+    for kind, findings in found.items():
+        FindingQueries(store).replace(session["id"], kind, findings)
+
+
+def from_project(study: LearningRun) -> None:
+    StateQueries(study.store).save(study.project, living.run(study.store, study.project, study.now).concerns)

@@ -1,0 +1,66 @@
+"""The living state's result, and what it and the loop notice need to know of sessions."""
+
+from collections.abc import Sequence
+
+from hardwon.capture.session_queries import RUNNING_FOR
+from hardwon.store.database import Row
+from hardwon.store.queries import Queries
+
+_MAX_SUBJECTS = 1000
+
+
+class StateQueries(Queries):
+    def concerns(self, project: str) -> list[Row]:
+        rows = self.db.rows(
+            """SELECT c.* FROM concerns c
+               WHERE (SELECT s.project FROM events e JOIN sessions s ON s.id = e.session WHERE e.id = c.event) = :id""",
+            id=project,
+        )
+        return sorted(rows, key=_key)
+
+    def save(self, project: str, concerns: Sequence[Row]) -> None:
+        if sorted(concerns, key=_key) == self.concerns(project):
+            return
+        with self.db.transaction():
+            self.db.execute_many("DELETE FROM concerns WHERE event = :event", self.concerns(project))
+            # An event may have been forgotten meanwhile.
+            present = self.db.column("SELECT id FROM events WHERE id IN (:ids)", ids=[c["event"] for c in concerns])
+            self.db.insert("concerns", [concern for concern in concerns if concern["event"] in present])
+
+    def gated(self, session: Row) -> list[float]:
+        """When gates objected to the session's calls."""
+        return self.db.column(
+            """SELECT at FROM gate_log WHERE project = :project AND at >= :started_at AND agent = :agent
+                   AND session = :native_id AND action IN ('warned', 'blocked')""",
+            **session,
+        )
+
+    def live_subjects(self, now: float, each: int) -> list[tuple[str, str]]:
+        """The latest commands and edited files of each agent that is at work, as (event, text)."""
+        return self.db.tuples(
+            """SELECT id, text FROM events WHERE seq IN (
+                   SELECT seq FROM (
+                       SELECT seq, ROW_NUMBER() OVER (PARTITION BY session, subagent ORDER BY at DESC, seq DESC) AS age
+                       FROM events WHERE action IN ('shell', 'edit') AND at > :since AND session IN (
+                           SELECT id FROM sessions WHERE live_at > :since AND live_at > ended_at)
+                   ) latest WHERE age <= :each
+               ) ORDER BY seq DESC LIMIT :limit""",
+            since=now - RUNNING_FOR,
+            each=each,
+            limit=_MAX_SUBJECTS,
+        )
+
+    def hardest_won(self, sessions: Sequence[str]) -> str | None:
+        """Of sessions that have not been studied, the one with the most failures of a command before it worked."""
+        found: str | None = self.db.value(
+            """SELECT session FROM events WHERE session IN (:ids) AND action = 'shell' GROUP BY session, text
+               HAVING COUNT(*) FILTER (WHERE status = 'failed') > 1
+                   AND MAX(at) FILTER (WHERE status = 'ok') > MAX(at) FILTER (WHERE status = 'failed')
+               ORDER BY COUNT(*) FILTER (WHERE status = 'failed') DESC, MIN(at) LIMIT 1""",
+            ids=sessions,
+        )
+        return found
+
+
+def _key(concern: Row) -> tuple[str, str]:
+    return concern["event"], concern["kind"]

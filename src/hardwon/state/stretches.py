@@ -1,0 +1,46 @@
+"""The packets of part of a session, for the cost of that part."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from hardwon.capture.event_queries import EventQueries
+from hardwon.core.times import iso
+from hardwon.state import efforts, loops, replay
+from hardwon.state.packets import of_session
+from hardwon.state.records import Packet
+from hardwon.store import Store
+from hardwon.store.database import Row
+from hardwon.text.plain import one_line
+
+_LOOKED_BACK = 3 * loops.WINDOW  # not every command or edit is a beat
+
+
+def packets(store: Store, session: Row, events: Sequence[Row], start: int = 0, stop: int | None = None) -> list[Packet]:
+    """`events` are all of the session's."""
+    earlier, wanted = events[:start], events[start:stop]
+    leading_up = _leading_up(earlier, {event["subagent"] for event in wanted})
+    looping = {event["id"] for event, _ in replay.loops_in([*leading_up, *wanted], EventQueries(store).call)}
+    calls_before = [event for event in earlier if event["kind"] == "tool"]
+    return [
+        Packet(
+            event=one.event["id"],
+            session=session["native_id"],
+            agent=session["agent"],
+            subagent=one.event["subagent"] or None,
+            at=iso(one.event["at"]),
+            tool=one.event["tool"],
+            text=one_line(one.event["text"], 200),
+            status=one.event["status"],
+            **signals._asdict(),
+        )
+        for one, signals in of_session(efforts.efforts(wanted), looping, calls_before)
+    ]
+
+
+def _leading_up(events: Sequence[Row], agents: set[str]) -> list[Row]:
+    """Those that the loop detector may still look back on."""
+    latest: dict[str, deque[Row]] = defaultdict(lambda: deque(maxlen=_LOOKED_BACK))
+    for event in events:
+        if event["kind"] == "prompt" or event["action"] in ("shell", "edit") or event["status"] == "failed":
+            latest[event["subagent"]].append(event)
+    return [event for agent in agents for event in latest[agent]]

@@ -1,0 +1,1 @@
+"""Unfinished work: tasks, threads and the handoff."""

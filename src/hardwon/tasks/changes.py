@@ -1,0 +1,112 @@
+"""Adds and changes tasks. Each change reads and writes in one transaction, so no two writers can make a cycle."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from hardwon.capture.sanitise import safe_text
+from hardwon.core.errors import InvalidInput
+from hardwon.memories.writing import MAX_LENGTH
+from hardwon.notes.reading import words
+from hardwon.store.database import Row
+from hardwon.store.queries import lines
+from hardwon.tasks import writer as shared
+from hardwon.tasks.board import TODO
+from hardwon.tasks.queries import TaskQueries
+from hardwon.tasks.records import TASK_STATES, UNFINISHED_STATES
+from hardwon.tasks.writer import Writer
+
+_STRAY_SPACE = re.compile(r"(?<! ) $", re.MULTILINE)  # two would be Markdown's line break
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """None leaves a field as it is, and an empty value clears it."""
+
+    title: str | None = None
+    state: str | None = None
+    next_action: str | None = None
+    blocker: str | None = None
+    notes: str | None = None
+    depends_on: Sequence[str] | None = None
+
+
+def checked(change: Change) -> Row:
+    """The fields that were given, fit to store. Dependencies need the store, and are left out."""
+    fields = {}
+    if change.title is not None:
+        fields["title"] = shared.name("title", change.title)
+    if change.state is not None:
+        fields["state"] = shared.choice("state", change.state, TASK_STATES)
+    if change.next_action is not None:
+        fields["next_action"] = shared.line("next action", change.next_action)
+    if change.blocker is not None:
+        fields["blocker"] = shared.line("blocker", change.blocker)
+    if change.notes is not None:
+        fields["notes"] = _STRAY_SPACE.sub("", safe_text(change.notes).replace("\r", "\n")).strip()
+        if len(fields["notes"]) > MAX_LENGTH:
+            raise InvalidInput(f"A task's notes hold at most {MAX_LENGTH:,} characters.")
+    return fields
+
+
+def blank(writer: Writer, id: str) -> Row:
+    empty = ("session", "title", "next_action", "blocker", "depends_on", "notes", "file", "file_version", "other_keys")
+    return dict.fromkeys(empty, "") | {
+        "id": id,
+        "project": writer.project,
+        "state": "open",
+        "author": writer.author,
+        "created_at": writer.now,
+        "updated_at": writer.now,
+    }
+
+
+def add(writer: Writer, change: Change) -> Row:
+    """The title of an unfinished task names that task, so an agent that repeats itself adds nothing."""
+    title = shared.name("title", change.title or "")
+    with writer.store.transaction():
+        unfinished = TaskQueries(writer.store).listed(writer.project, UNFINISHED_STATES)
+        same = next((row for row in unfinished if words(row["title"]) == words(title)), None)
+        return update(writer, same or blank(writer, shared.new_id(writer, "task", title)), change)
+
+
+def update(writer: Writer, old: Row, change: Change) -> Row:
+    store = writer.store
+    with store.transaction():
+        row: Row = adopted(old, writer) | checked(change) | {"updated_at": writer.now}
+        if writer.author == "agent" or row["state"] != old["state"]:  # a user's remark takes no task from its session
+            row["session"] = writer.session
+        if row["state"] not in UNFINISHED_STATES:
+            row["blocker"] = ""
+        if change.depends_on is not None:
+            needed = [shared.find(store, "task", id) for id in change.depends_on]
+            for other in needed:
+                if other["project"] != row["project"]:
+                    raise InvalidInput(f"{other['id']} is a task of another project.")
+                TaskQueries(store).save(adopted(other, writer))
+            row["depends_on"] = "\n".join(dict.fromkeys(other["id"] for other in needed))
+            refuse_cycles([*TaskQueries(store).listed(row["project"]), row])
+        TaskQueries(store).save(row)
+        return TaskQueries(store).get(row["id"]) or row
+
+
+def adopted(row: Row, writer: Writer) -> Row:
+    """A to-do that someone has changed, or depends on, no longer goes with the list that it came from."""
+    return row | {"author": writer.author} if row["author"] == TODO else row
+
+
+def refuse_cycles(rows: Iterable[Row]) -> None:
+    """Of two rows with one id, the later counts."""
+    if loop := cycle(list(rows)):
+        names = " → ".join(f'{row["id"]} "{row["title"]}"' for row in loop)
+        raise InvalidInput(f"That would make a cycle, in which each task waits for the next: {names}.")
+
+
+def cycle(rows: Sequence[Row]) -> list[Row]:
+    by_id = {row["id"]: row for row in rows}
+    try:
+        TopologicalSorter({id: lines(row["depends_on"]) for id, row in by_id.items()}).prepare()
+    except CycleError as error:
+        return [by_id[id] for id in reversed(error.args[1])]
+    return []

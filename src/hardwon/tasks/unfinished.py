@@ -1,0 +1,74 @@
+"""What the brief says of ready tasks, open threads and dead ends."""
+
+from hardwon import agents
+from hardwon.capture.session_queries import is_running
+from hardwon.core.times import local_day
+from hardwon.runtime.sections import Audience, Entry, LeftOut, Unfinished
+from hardwon.store import Store
+from hardwon.tasks import board
+from hardwon.tasks.records import Hypothesis, Task, Thread
+from hardwon.tasks.threads import review
+from hardwon.text.plain import one_line
+
+_MAX_TASKS, _MAX_TODOS, _MAX_THREADS = 5, 3, 3
+_THREAD_BYTES = 700
+_LABELS = {"ruled_out": "Ruled out", "supported": "Supported", "open": "Untested"}
+_RUNNING = "its session is still running"
+
+
+def for_brief(store: Store, audience: Audience, now: float) -> Unfinished:
+    found, todos = Unfinished([], [], []), 0
+    for task in board.unfinished(store, audience.project, now, audience.session):
+        is_todo = task.author == board.TODO
+        if task.running or not task.ready:
+            reason = _RUNNING if task.running else "it is blocked, or waits for another task"
+            found.left_out.append(LeftOut(task.id, task.title, reason))
+        elif len(found.tasks) == _MAX_TASKS or (is_todo and todos == _MAX_TODOS):
+            found.left_out.append(LeftOut(task.id, task.title, "enough tasks come before it"))
+        else:
+            found.tasks.append(Entry((task.id,), _task(task)))
+            todos += is_todo
+    for row in review.open_threads(store, audience.project):
+        if row["session"] != audience.session and is_running(row, now):
+            found.left_out.append(LeftOut(row["id"], row["question"], _RUNNING))
+        elif len(found.threads) == _MAX_THREADS:
+            found.left_out.append(LeftOut(row["id"], row["question"], "enough threads are newer"))
+        else:
+            root = audience.place.root if audience.place.exists else ""
+            found.threads.append(Entry((row["id"],), _thread(review.described(store, row, now, root))))
+    return found
+
+
+def _task(task: Task) -> str:
+    facts = [_source(task), *(["begun"] if task.state == "active" else [])]
+    return f"- {', '.join(facts)}: {task.title} [{task.id}]" + (
+        f"\n  Next: {task.next_action}" if task.next_action else ""
+    )
+
+
+def _thread(thread: Thread) -> str:
+    """Dead ends lead: they are what a new session would waste its time on."""
+    told = [f"- {_source(thread)}: {thread.question} [{thread.id}]"]
+    told += [f"Next: {thread.next_action}"] if thread.next_action else []
+    ordered = sorted(thread.hypotheses, key=lambda one: list(_LABELS).index(one.status))
+    for position, hypothesis in enumerate(ordered):
+        line = _hypothesis(hypothesis)
+        if position and len("".join([*told, line]).encode()) > _THREAD_BYTES:
+            told.append(f"And {len(ordered) - position} more.")
+            break
+        told.append(line)
+    return "\n  ".join(told)
+
+
+def _hypothesis(one: Hypothesis) -> str:
+    line = f"{_LABELS[one.status]} ({one.id}): {one.text}"
+    if one.review:
+        return f"{line} (needs another look: {one_line(one.review[0], 120)})"
+    why = [ground.ref for ground in one.evidence if ground.kind == "note"]
+    return f"{line} ({one_line(why[0], 120)})" if why else line
+
+
+def _source(work: Task | Thread) -> str:
+    agent = agents.title(work.agent) if work.agent else "an agent"
+    whose = {board.TODO: f", left on {agent}'s to-do list", "agent": ", noted by an agent"}
+    return local_day(work.updated_at) + whose.get(work.author, "")

@@ -1,0 +1,1 @@
+"""Finds memories that are in the way, and merges or archives them."""

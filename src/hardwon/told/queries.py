@@ -1,0 +1,77 @@
+"""The log of what memory was asked, and what it answered."""
+
+from collections.abc import Sequence
+
+from hardwon.store.database import Row, in_batches
+from hardwon.store.queries import Queries, own
+
+KEPT = 10_000
+
+
+class RecallQueries(Queries):
+    def add(self, row: Row, items: Sequence[str]) -> None:
+        self.db.insert("recalls", [{"person": self.db.identity.person, **row}], "ON CONFLICT DO NOTHING")
+        hits = [{"recall": row["id"], "rank": rank, "item": item, "opened": 0} for rank, item in enumerate(items)]
+        self.db.insert("recall_hits", hits, "ON CONFLICT DO NOTHING")
+
+    def trim(self) -> None:
+        mine = f"FROM recalls WHERE {own('recalls')}"
+        self.db.execute(f"DELETE {mine} AND at <= (SELECT at {mine} ORDER BY at DESC LIMIT 1 OFFSET :kept)", kept=KEPT)
+
+    def mark_opened(self, item: str, since: float, until: float) -> None:
+        """Credit the latest recall that offered the item."""
+        self.db.execute(
+            f"""UPDATE recall_hits SET opened = 1 WHERE item = :item AND recall = (
+                   SELECT r.id FROM recall_hits h JOIN recalls r ON r.id = h.recall
+                   WHERE h.item = :item AND r.at BETWEEN :since AND :until AND {own("r")}
+                   ORDER BY r.at DESC LIMIT 1)""",
+            item=item,
+            since=since,
+            until=until,
+        )
+
+    def latest(
+        self,
+        project: str | None,
+        *,
+        since: float = 0,
+        told: bool = False,
+        session: str = "",
+        limit: int = KEPT,
+        anyones: bool = False,
+    ) -> list[Row]:
+        """The newest first, each with its `hits`. `told` keeps only those that put text before an agent.
+
+        A teammate's can quote their global memories, so `anyones` is not for showing.
+        """
+        rows = self.db.rows(
+            f"""SELECT * FROM recalls WHERE at >= :since AND (:all OR project = :project) AND (NOT :told OR text <> '')
+                   AND (:session = '' OR session = :session) AND (:anyones OR {own("recalls")})
+                   ORDER BY at DESC LIMIT :limit""",
+            anyones=anyones,
+            since=since,
+            all=project is None,
+            project=project or "",
+            told=told,
+            session=session,
+            limit=limit,
+        )
+        by_id = {row["id"]: {**row, "hits": []} for row in rows}
+        for batch in in_batches(list(by_id)):
+            for hit in self.db.rows("SELECT * FROM recall_hits WHERE recall IN (:ids) ORDER BY rank", ids=batch):
+                by_id[hit["recall"]]["hits"].append(hit)
+        return list(by_id.values())
+
+    def delete_quoting(self, items: Sequence[str]) -> None:
+        for batch in in_batches(items):
+            self.db.execute(
+                "DELETE FROM recalls WHERE id IN (SELECT recall FROM recall_hits WHERE item IN (:items))", items=batch
+            )
+
+    def delete_asked_in(self, session: str, query: str | None = None) -> None:
+        self.db.execute(
+            "DELETE FROM recalls WHERE session = :session AND (:all OR query = :query)",
+            session=session,
+            all=query is None,
+            query=query or "",
+        )

@@ -1,0 +1,166 @@
+"""Setting up, checking and removing Hardwon."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core import config
+from hardwon.core.actor import Actor
+from hardwon.core.config import Config
+from hardwon.core.errors import ProviderError
+from hardwon.core.findings import Check, Progress
+from hardwon.importing.actions import import_logs
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
+from hardwon.runtime.drain import until
+from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.store.upgrade import UpgradeQueries
+from hardwon.teams.actions import join_at, join_described, offered_in_setup, sharing
+from hardwon.teams.syncing import try_team
+from hardwon.upkeep.records import Changes, Diagnosis, FileEdit, SetUp
+from hardwon.upkeep.status_records import DemoLine, Highlights
+from hardwon.worker.actions import learn_in_background, stop_worker
+
+if TYPE_CHECKING:
+    from hardwon.agents.installer import Site
+
+
+# Given the name of a slow stage, watches it. Progress is in bytes.
+Watcher = Callable[[str], AbstractContextManager[Progress | None]]
+
+_LEARNING_SECONDS = 10.0  # enough to have something to show; the worker does the rest
+
+
+def plan_setup(
+    runtime: Runtime, agents: Sequence[str] = (), *, own_database: bool = False, project: Folder = None
+) -> Changes:
+    """What `setup` would change. It writes nothing."""
+    from hardwon.upkeep.setup import connect
+
+    settings = replace(runtime.config, own_database="on") if own_database else runtime.config
+    if not (url := _team_to_join(settings)):
+        return connect(agent_site(runtime), settings, agents, write=False)
+    saved = config.load(settings.home, environ={})
+    settings = replace(settings, database_url=saved.database_url, team_url=saved.team_url)  # joining saves these
+    plan = connect(agent_site(runtime), settings, agents, write=False)
+    return replace(plan, edits=(*plan.edits, FileEdit(str(settings.file), join_described(runtime, url, project))))
+
+
+@writes(ANYONE, Fresh.AS_IS)
+def set_up(
+    runtime: Runtime,
+    actor: Actor,
+    agents: Sequence[str] = (),
+    *,
+    own_database: bool = False,
+    project: Folder = None,
+    watch: Watcher = lambda stage: nullcontext(),
+) -> SetUp:
+    """Connect the named agents, or all that are detected, import their history and fetch the embedding model.
+
+    An agent whose settings cannot be edited has an `error` in the result, and does not stop the others.
+    A database that only the environment names is a team's, with which `project` alone is shared. With
+    `own_database` it is the user's whole store.
+    """
+    from hardwon.providers.embeddings import fetch
+    from hardwon.upkeep.setup import connect
+
+    # A wrong name, like a store that cannot be opened, must leave nothing half done.
+    plan_setup(runtime, agents, own_database=own_database, project=project)
+    runtime.config = replace(runtime.config, own_database="on") if own_database else runtime.config
+    if url := _team_to_join(runtime.config):
+        stop_worker(runtime)
+        with watch("Joining the team"):
+            join_at(runtime, url, project, shares_it=bool(offered_in_setup(runtime, url, project)))
+    store = runtime.store
+    changes = connect(agent_site(runtime), runtime.config, agents, write=True)
+    if UpgradeQueries(store).due():
+        stop_worker(runtime)
+        with watch("Upgrading"):
+            runtime.upgrade()
+    with watch("Importing") as progress:
+        imported = import_logs(runtime, actor, progress=progress)
+    degraded = None
+    try:
+        with watch("Fetching the embedding model") as progress:
+            fetch(runtime.config, progress)
+        if runtime.config.embeddings != "off":
+            runtime.embedder().embed_query("setup")
+    except ProviderError as error:
+        degraded = str(error)
+    stop_worker(runtime)  # it may be running the code or the settings from before
+    with watch("Learning"):
+        runtime.study(stop=until(_LEARNING_SECONDS))
+    runtime.publish()
+    try_team(runtime)
+    sessions, background = SessionQueries(store).count_by_agent(None), learn_in_background(runtime)
+    return SetUp(
+        changes, imported, sessions, store.name, degraded, find_highlights(runtime), background, sharing(runtime)
+    )
+
+
+@reads()
+def find_highlights(runtime: Runtime) -> Highlights:
+    """Across all projects: the errors that keep coming back, what the user has stated, and what awaits review."""
+    from hardwon.upkeep import highlights
+
+    return highlights.find(runtime.store)
+
+
+def plan_uninstall(runtime: Runtime) -> Changes:
+    from hardwon.upkeep.setup import disconnect
+
+    return disconnect(agent_site(runtime), write=False)
+
+
+@writes(USER_ONLY, Fresh.AS_IS)
+def uninstall(runtime: Runtime, actor: Actor) -> Changes:
+    """Remove what `setup` added and stop the worker. The memory stays."""
+    from hardwon.upkeep.setup import disconnect
+
+    changes = disconnect(agent_site(runtime), write=True)
+    stop_worker(runtime)
+    return changes
+
+
+def diagnose(runtime: Runtime) -> Diagnosis:
+    """Test each link from the agents to the store. It reads the settings afresh, as a hook would."""
+    from hardwon.upkeep.doctor import examine
+
+    return examine(agent_site(runtime), _check_team)
+
+
+def play_demo(runtime: Runtime, watch: Callable[[DemoLine], None] | None = None) -> list[DemoLine]:
+    """Play a short story through the real hook, in a scratch home. `watch` is given each line as it comes."""
+    from hardwon.upkeep.demo import play
+
+    lines = []
+    with closing(play()) as story:
+        for line in story:
+            lines.append(line)
+            if watch:
+                watch(line)
+    return lines
+
+
+def agent_site(runtime: Runtime) -> "Site":
+    from hardwon.agents.installer import Site
+
+    return Site(os.environ, runtime.config.home)
+
+
+def _team_to_join(settings: Config) -> str:
+    if not (settings.team_url or settings.database_url):
+        return ""
+    from hardwon.teams.joining import url_to_join
+
+    return url_to_join(settings)
+
+
+def _check_team(settings: Config) -> Check | None:
+    from hardwon.teams.render import sharing_check
+
+    with Runtime(settings) as runtime:
+        return sharing_check(found) if (found := sharing(runtime)) else None

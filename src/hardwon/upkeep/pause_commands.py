@@ -1,0 +1,28 @@
+"""Commands that switch everything off and on."""
+
+from hardwon.runtime.command import Run, command
+from hardwon.upkeep import pausing, render
+
+
+@command(any_settings=True)
+def pause(run: Run) -> None:
+    """Switch off the hooks, the gates, the worker and the MCP tools, in every project.
+
+    What agents do until `resume` is never imported. Your own commands, such as `search`, still work.
+
+    \b
+    hardwon pause
+    """
+    state = pausing.pause(run.runtime, run.actor)
+    run.emit(state, lambda: render.pause(state))
+
+
+@command()
+def resume(run: Run) -> None:
+    """Switch everything on again after `pause`.
+
+    \b
+    hardwon resume
+    """
+    state = pausing.resume(run.runtime, run.actor)
+    run.emit(state, lambda: render.pause(state))

@@ -1,0 +1,55 @@
+"""How things stand."""
+
+import time
+from contextlib import suppress
+
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.errors import ConfigError, ProviderError, StoreError
+from hardwon.index.queries import PassageQueries
+from hardwon.runtime.action import reads
+from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.store.sqlite import FILE_NAME
+from hardwon.upkeep import actions, pausing
+from hardwon.upkeep.status_records import Holdings, Status
+from hardwon.worker.actions import worker_status
+
+
+@reads()
+def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
+    """It makes no store where there is none, and one that cannot be opened is the result's `problem`."""
+    from hardwon.upkeep import status
+
+    site, paused = actions.agent_site(runtime), pausing.paused(runtime)
+    connected, unconnected = status.connections(site)
+    problem = status.hook_trouble(site) if connected else None
+    found, here, everywhere, learning, unembedded = None, Holdings(), Holdings(), False, 0
+    try:
+        if runtime.config.database_url or (runtime.config.home / FILE_NAME).exists():
+            found = runtime.project(project)
+            here = status.holdings(runtime.store, found.id if found else "")
+            everywhere = status.holdings(runtime.store, None)
+            learning, unembedded = bool(SessionQueries(runtime.store).unlearned(time.time(), 1)), _unembedded(runtime)
+    except (StoreError, ConfigError) as error:
+        problem = str(error)
+    step = status.next_step(
+        paused=paused.paused,
+        problem=problem,
+        connected=bool(connected),
+        unconnected=bool(unconnected),
+        here=here,
+        everywhere=everywhere,
+    )
+    name, running = found.name if found else None, worker_status(runtime).running
+    return Status(
+        paused.since, connected, unconnected, name, here, everywhere, learning, unembedded, running, problem, step
+    )
+
+
+def _unembedded(runtime: Runtime) -> int:
+    from hardwon.providers.embeddings import model_name
+
+    with suppress(ProviderError):
+        if runtime.config.embeddings != "off":
+            done, total = PassageQueries(runtime.store).coverage(model_name(runtime.config), None)
+            return total - done
+    return 0

@@ -1,0 +1,212 @@
+"""Where each feature plugs in. It holds only strings, so that a part is loaded when it is first needed.
+
+A name is `module:attribute` under `hardwon`. The order of each list is the order in which its parts run.
+"""
+
+# The commands by purpose, as `hardwon --help` lists them: the command, an example that starts with its name, its use.
+COMMANDS = {
+    "Every day": [
+        ("upkeep.status_commands:status", "status", "See how things stand, and what is next"),
+        ("search.commands:search", 'search "why did we drop redis?"', "Search memories, notes and sessions"),
+        ("playbook.commands:remember", 'remember "Prices are whole cents"', "Tell every agent something"),
+        ("search.commands:show", "show m3f2a", "Open anything that has an id"),
+        ("brief.commands:context", "context", "See what the next session will be told"),
+        ("dashboard.commands:dashboard", "dashboard", "See and correct it all in a browser"),
+        ("claims.commands:review", "review", "Accept or reject what was inferred"),
+    ],
+    "Set up and look after": [
+        ("upkeep.commands:setup", "setup --agent codex", "Connect agents, import their history"),
+        ("upkeep.demo_commands:demo", "demo", "Watch what Hardwon does, in a story"),
+        ("upkeep.commands:doctor", "doctor", "Find what is broken, and its mend"),
+        ("upkeep.pause_commands:pause", "pause", "Switch everything off"),
+        ("upkeep.pause_commands:resume", "resume", "Switch it on again"),
+        ("projects.commands:exclude", "exclude ~/clients/secret", "Keep Hardwon out of a project"),
+        ("projects.commands:projects", "projects list", "List, merge, split or rename projects"),
+        ("upkeep.learn_commands:learn", "learn", "Finish the background work now"),
+        ("worker.commands:worker", "worker stop", "Control the background process"),
+        ("mcp.commands:mcp", "mcp", "Serve the memory to an agent"),
+        ("cli.completion:completion", "completion zsh", "Print a shell's completion script"),
+        ("upkeep.commands:uninstall", "uninstall", "Remove what setup added"),
+    ],
+    "Memories": [
+        ("playbook.commands:list_memories", "list --kind decision", "List the memories"),
+        ("claims.commands:why", "why m3f2a", "Show a memory's evidence"),
+        ("playbook.commands:correct", 'correct m3f2a "Use BIGINT cents"', "Reword a memory"),
+        ("playbook.commands:archive", "archive m3f2a", "Stop recalling a memory"),
+        ("tidying.commands:tidy", "tidy --apply", "Merge and archive what is in the way"),
+        ("forgetting.commands:forget", "forget m3f2a", "Delete something for good"),
+        ("claims.commands:beliefs", "beliefs", "List what was learned from your words"),
+        ("notes.commands:notes", "notes add ~/wiki", "Search your own Markdown too"),
+    ],
+    "Mistakes": [
+        ("gates.commands:gate", 'gate add "git push --force"', "Stop agents from doing something"),
+        ("playbook.feedback_commands:feedback", 'feedback down --note "lost data"', "Judge a tool call or a memory"),
+        ("fixes.commands:fix", 'fix "command not found: go"', "Say what cured an error before"),
+        ("lessons.commands:lessons", "lessons list", "Manage lessons and their triggers"),
+    ],
+    "What happened": [
+        ("search.commands:sessions", "sessions --agent codex", "List sessions"),
+        ("journal.commands:journal", "journal -n 3", "Read what each session did"),
+        ("search.commands:history", "history src/cart.py", "Show what agents did to a file"),
+        ("ledger.commands:blame", "blame src/cart.py:42", "Find the request behind a line"),
+        ("ledger.commands:ledger", "ledger --state reverted", "See which changes survived"),
+        ("search.commands:timeline", "timeline e91c07", "Show the events around a hit"),
+        ("search.commands:related", "related e91c07", "Find what shares its files or errors"),
+        ("search.commands:last", "last -n 3", "Show what an agent was just told"),
+    ],
+    "Unfinished work": [
+        ("tasks.commands:task", 'task add "Backfill refunds"', "Keep tasks across sessions and agents"),
+        ("tasks.thread_commands:thread", 'thread add "Why is checkout slow?"', "Keep a question with its hypotheses"),
+        ("tasks.commands:handoff", "handoff > HANDOFF.md", "Print the unfinished work"),
+    ],
+    "Long output and long sessions": [
+        ("outputs.commands:run_command", "run -- pytest -x", "Run a command and print its digest"),
+        ("outputs.commands:compact", "compact < test.log", "Store an output and print its digest"),
+        ("outputs.commands:index", "index server.log", "Make a big file searchable"),
+        ("checkpoints.commands:checkpoint", "checkpoint list", "Make or list checkpoints"),
+    ],
+    "Reports": [
+        ("reports.commands:stats", "stats --all-projects", "Count what is stored"),
+        ("reports.commands:report", "report recall --since 7d", "See how well Hardwon is doing"),
+        ("state.commands:capabilities", "capabilities --by agent", "Show which kinds of work succeed"),
+        ("state.commands:packets", "packets --state looping", "See how a session went, call by call"),
+        ("state.commands:state", "state", "Preview the living state"),
+    ],
+    "In and out": [
+        ("importing.commands:import_logs", "import ~/old/.claude/projects", "Read agents' logs, or an export"),
+        ("exchange.commands:export", "export backup.jsonl", "Back up, move or sync everything"),
+        ("teams.commands:team", "team share", "Share rules, or a project, with a team"),
+    ],
+    "With a model": [
+        ("reflection.commands:quickstart", "quickstart", "Print instructions for an agent"),
+        ("reflection.commands:onboard", "onboard status", "Let your agent fill the playbook"),
+        ("reflection.commands:reflect", "reflect --dry-run", "Have a model read past sessions"),
+    ],
+}
+
+# For each moment of a session: functions from a `HookContext` to `Advice`. The earlier ones have first call on the
+# budget. Around tool calls, none may touch the store.
+ADVISERS = {
+    "session_start": [
+        "ledger.advice:advise",
+        "checkpoints.advice:advise",
+        "brief.advice:advise",
+        "brief.outage_advice:advise",
+        "notes.advice:advise",
+        "gates.announcing:advise",
+        "teams.rule_advice:advise",
+        "teams.advice:advise",
+    ],
+    "subagent_start": ["brief.advice:advise"],
+    "prompt": [
+        "ledger.advice:advise",
+        "gates.announcing:advise",
+        "checkpoints.advice:advise",
+        "brief.advice:advise",
+        "brief.outage_advice:advise",
+        "lessons.advice:advise",
+        "recall.advice:advise",
+        "state.advice:advise",
+        "teams.rule_advice:advise",
+    ],
+    "before_tool": [
+        "gates.advice:advise",
+        "lessons.advice:advise",
+        "recall.file_advice:advise",
+        "brief.visits:advise",
+        "outputs.wrapping:advise",
+        "ledger.advice:advise",
+    ],
+    "after_tool": [
+        "ledger.advice:advise",
+        "gates.advice:advise",
+        "fixes.advice:advise",
+        "state.advice:advise",
+        "lessons.advice:advise",
+        "recall.file_advice:advise",
+        "brief.visits:advise",
+        "outputs.advice:advise",
+    ],
+    "aging": ["outputs.aged:advise"],
+    "turn_end": ["ledger.advice:advise", "gates.announcing:advise"],
+    "session_end": ["ledger.advice:advise"],
+}
+
+# MCP tools, by name.
+TOOLS = {
+    "context": "brief.tool:TOOL",
+    "feedback": "playbook.feedback_tool:TOOL",
+    "remember": "playbook.remember_tool:TOOL",
+    "revise": "playbook.revise_tool:TOOL",
+    "search": "search.search_tool:TOOL",
+    "show": "search.show_tool:TOOL",
+    "task": "tasks.task_tool:TOOL",
+    "thread": "tasks.thread_tool:TOOL",
+}
+
+# The dashboard's pages, by path.
+PAGES = {
+    "/": "reports.pages.overview:overview",
+    "/errors": "reports.pages.overview:errors",
+    "/events": "reports.pages.records:events",
+    "/recalls": "reports.pages.records:recalls",
+    "/savings": "reports.pages.records:savings",
+    "/item/{id}": "reports.pages.records:item",
+    "/search": "reports.pages.search:search",
+    "/search/hits": "reports.pages.search:hits",
+    "/playbook": "reports.pages.memories:playbook",
+    "/review": "reports.pages.memories:review",
+    "/memory/{id}": "reports.pages.memories:memory",
+    "/gates": "reports.pages.gates:gates",
+    "/gates/log": "reports.pages.gates:log",
+    "/gates/verdict": "reports.pages.gates:verdict",
+    "/gate/{id}": "reports.pages.gates:gate",
+    "/sessions": "reports.pages.sessions:sessions",
+    "/session": "reports.pages.sessions:replay",
+    "/session/edits": "reports.pages.sessions:edits",
+    "/work": "reports.pages.work:tasks",
+    "/work/threads": "reports.pages.work:threads",
+    "/work/capabilities": "reports.pages.work:capabilities",
+    "/work/brief": "reports.pages.work:brief",
+}
+
+# Modules that are offered each session that has changed: see `Learner`.
+LEARNERS = [
+    "claims.grammar.learner",
+    "journal.learn",
+    "fixes.learn",
+    "fixes.procedures",
+    "fixes.project_map",
+    "lessons.grades",
+    "lessons.credit",
+    "ledger.learn",
+    "tasks.learn",
+    "state.learn",
+    "gates.learn",  # last: it compiles the rules that the others wrote
+]
+# From a teammate's session only what happened is learned: what they said or judged is not the user's word.
+LEARNERS_OF_TEAMMATES = ["journal.learn", "fixes.learn", "fixes.procedures", "fixes.project_map"]
+
+# Functions of the `Runtime`, which calls them before an action first uses the store, and after a change.
+BEFORE_READING = ["teams.syncing:receive_from_team"]
+BEFORE_SNAPSHOTS = ["gates.actions:follow_rules"]
+AFTER_SNAPSHOTS = ["brief.keeping:refresh_brief_files", "teams.syncing:send_to_team"]
+
+# What tool hooks read in place of the store.
+SNAPSHOTS = [
+    "gates.snapshot:SNAPSHOT",
+    "lessons.snapshot:SNAPSHOT",
+    "lessons.trial:SNAPSHOT",
+    "brief.snapshot:SNAPSHOT",
+    "recall.tied_files:SNAPSHOT",
+    "fixes.snapshot:SNAPSHOT",
+    "state.notice:SNAPSHOT",
+]
+
+# The steps that mend an earlier release's rows, by the names under which a store notes its progress.
+UPGRADE = {
+    "masking": "upgrade.masking:step",
+    "prompts": "upgrade.prompts:step",
+    "regrouping": "upgrade.regrouping:step",
+    "relearning": "upgrade.relearning:step",
+}

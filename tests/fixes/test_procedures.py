@@ -1,0 +1,92 @@
+"""Procedures and the map, and what holds for all that is learned from tool activity."""
+
+import pytest
+
+import hardwon
+from hardwon.core.model import LEARNED_KINDS
+from tests.support.work import Work, edit, failed, ok
+
+
+@pytest.fixture
+def work(memory, project):
+    return Work(memory, project)
+
+
+def test_the_commands_that_worked_reach_the_brief_clean(work):
+    work.session(ok("uv run pytest tests/test_a.py -k tax"), ok("cd /elsewhere && make build"))
+    work.session(
+        ok(f"cd {work.project} && uv run pytest -q 2>&1 | tail -5"),
+        ok("cd web && npm run build"),
+        failed("make lint", "make: *** No rule to make target 'lint'.  Stop."),
+    )
+    expected = [
+        "Build in web/: `npm run build` (worked in one session)",
+        "Test: `uv run pytest` (worked in 2 sessions)",
+    ]
+    assert work.texts("procedure") == expected
+    assert all(line in work.memory.context().text for line in expected)
+
+
+def test_a_new_command_supersedes_the_old_and_going_back_revives_it(work):
+    for command in ["npm test"] * 5 + ["pnpm test"]:
+        work.session(ok(command))
+    assert "`npm test`" in work.texts("procedure")[0]
+    work.session(ok("pnpm test"))
+    (new,), (old,) = work.memory.list(kind="procedure"), work.memory.list(kind="procedure", status="superseded")
+    assert "`pnpm test`" in new.text and "`npm test`" in old.text and old.superseded_by == new.id
+    work.session(ok("npm test"))
+    assert [one.id for one in work.memory.list(kind="procedure")] == [old.id]
+
+
+def test_forgetting_a_session_does_not_bar_a_superseded_command(work):
+    for command in ("npm test", "npm test", "pnpm test", "pnpm test"):
+        work.session(ok(command))
+    work.memory.forget("session-1")
+    assert work.texts("procedure", status="superseded") == ["Test: `npm test` (worked in one session)"]
+
+
+def test_a_command_that_broke_is_superseded_at_once(work):
+    for _ in range(4):
+        work.session(ok("make test"))
+    work.session(failed("make test", "make: *** No rule to make target 'test'.  Stop."), ok("just test"))
+    assert work.texts("procedure") == ["Test: `just test` (worked in one session)"]
+
+
+def test_an_archived_procedure_stays_archived(work):
+    work.session(ok("make test"))
+    work.memory.archive(work.memory.list(kind="procedure")[0].id)
+    work.session(ok("make test"))
+    assert work.texts("procedure") == []
+
+
+def test_the_map(work):
+    for number in range(4):
+        work.session(edit("api/schema.py", "web/types.ts", "tests/test_schema.py", "README.md", f"api/part{number}.py"))
+    assert work.texts("map")[0] == "Most changes are in api/, tests/, web/"
+    for _ in range(3):
+        work.session(edit("api/main.py", "/tmp/scratch/main.py"))
+    entry, _, pair = work.texts("map")
+    assert entry == "Entry points: api/main.py"
+    assert pair.startswith("api/schema.py and web/types.ts change together (4 of the 4")
+
+
+def learned(memory):
+    found = [one for kind in LEARNED_KINDS for one in memory.list(kind=kind, all_projects=True)]
+    return {one.id: (one.text, one.quality, one.evidence) for one in found}
+
+
+def test_real_history_teaches_the_same_in_any_order_and_on_either_database(memory, project, real_logs, monkeypatch):
+    logs = sorted((real_logs / "claude-code" / "context-evaluator").rglob("*.jsonl"))[:14]
+    for log in logs:
+        memory.import_logs([log], project=project)
+        memory.study()
+    one_by_one = learned(memory)
+    assert any("unrecognized subcommand 'bun'" in text for text, _, _ in one_by_one.values())
+    memory.store.execute("UPDATE sessions SET learned = 0")
+    assert memory.study() == len(logs) and learned(memory) == one_by_one
+
+    monkeypatch.delenv("HARDWON_DATABASE_URL", raising=False)
+    with hardwon.open(project.parent / "second") as other:
+        other.import_logs(logs, project=project)
+        other.study()
+        assert learned(other) == one_by_one
