@@ -16,8 +16,8 @@ import hardwon
 from benchmarks import bench, hook_latency
 from hardwon.capture import places
 from hardwon.gates import replay, starter
-from hardwon.gates import state as standing
-from hardwon.gates.gate import Gate
+from hardwon.gates import state as gate_state
+from hardwon.gates.gate import CompiledGate
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.sentences import compile_rule
 from hardwon.memories import writing as memories
@@ -63,11 +63,11 @@ def histories():
         calls = GateQueries(memory.store).calls("", float("inf"), 2**31)
         commands = [row for row in calls if row["action"] == "shell"]
         good = {row["id"]: row for row in commands if row["status"] == "ok"}
-        rows = [(row, standing.gate_of(row)) for row in GateQueries(memory.store).active()]
+        rows = [(row, gate_state.gate_of(row)) for row in GateQueries(memory.store).active()]
         compiled = [(row, gate) for row, gate in rows if gate.form.patterns]
-        armed = [gate for row, gate in compiled if standing.is_armed(row, gate)]
+        armed = [gate for row, gate in compiled if gate_state.is_armed(row, gate)]
         for row, gate in compiled:
-            print(f"  {standing.described(row).state}: {gate.form}  <-  {gate.rule[:100]}")
+            print(f"  {gate_state.described(row).state}: {gate.form}  <-  {gate.rule[:100]}")
 
     def met(gates):
         return [(row["id"], hit.gate) for row, hit in replay.hits(gates, calls) if row["id"] in good]
@@ -82,7 +82,7 @@ def histories():
     bench.show("Learned gates", f"{len(armed)} armed, {len(compiled) - len(armed)} left as advice by the replay")
     bench.show("Successful commands blocked", share(blocked), textual, "0.1%", len(blocked) <= len(good) * 0.001)
     bench.show("Successful commands warned about", share(warned), textual, "2%", len(warned) <= len(good) * 0.02)
-    stock = [Gate(rule, "", compile_rule(rule)) for rule in starter.RULES]
+    stock = [CompiledGate(rule, "", compile_rule(rule)) for rule in starter.RULES]
     textual = share(id for id, row in good.items() if any(mentions(gate, row) for gate in stock))
     bench.show("Successful commands that the starter set would block", share(id for id, _ in met(stock)), textual)
     planted(calls)
@@ -95,7 +95,7 @@ def histories():
 def planted(calls):
     """The histories state few rules that compile. So each project is given common ones, whether they suit it or not,
     halfway through its history: the first half is replayed, and the second is counted."""
-    gates = [Gate(rule, "", compile_rule(rule)) for rule in COMMON_RULES]
+    gates = [CompiledGate(rule, "", compile_rule(rule)) for rule in COMMON_RULES]
     total = warned = unchecked = 0
     for project in {row["project"] for row in calls}:
         own = [row for row in calls if row["project"] == project]
@@ -103,7 +103,7 @@ def planted(calls):
         good = {row["id"] for row in later if row["action"] == "shell" and row["status"] == "ok"}
         habits = Counter(hit.gate.id for _, hit in replay.hits(gates, earlier))
         met = [(row["id"], hit.gate.id) for row, hit in replay.hits(gates, later) if row["id"] in good]
-        warned += len({id for id, gate in met if habits[gate] < standing.ORDINARY_WORK})
+        warned += len({id for id, gate in met if habits[gate] < gate_state.ORDINARY_WORK})
         total, unchecked = total + len(good), unchecked + len({id for id, _ in met})
     measure = f"Later successful commands warned about, with {len(gates)} planted rules"
     bench.show(measure, portion(warned, total), f"no replay: {portion(unchecked, total)}", "2%", warned <= total * 0.02)

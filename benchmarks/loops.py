@@ -17,7 +17,7 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import Place, SessionRef
 from hardwon.state import capabilities, loops, notice, replay, trail, trials
-from hardwon.state.capabilities import Record
+from hardwon.state.capabilities import SessionTally
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
@@ -45,7 +45,7 @@ def simulated(random, rate, sessions):
     """Sessions differ in length and in difficulty, so their calls are not independent."""
     for _ in range(sessions):
         own, tried = random.betavariate(5 * rate, 5 * (1 - rate)), 1 + int(random.expovariate(1 / 10))
-        yield Record(sum(random.random() < own for _ in range(tried)), tried)
+        yield SessionTally(sum(random.random() < own for _ in range(tried)), tried)
 
 
 def alarms(random, earlier, recent, runs):

@@ -9,16 +9,16 @@ import pytest
 
 import hardwon
 from hardwon.agents import windows
-from hardwon.agents.installer import Site, installers, is_hook_command
+from hardwon.agents.installer import InstallTarget, installers, is_hook_command
 from hardwon.agents.settings.mcp import is_server_command
 from hardwon.capture import places
 from hardwon.core import config, files
 from hardwon.core.model import Place, ToolCall
 from hardwon.gates import globs
 from hardwon.gates.exact import form
-from hardwon.gates.gate import Gate
+from hardwon.gates.gate import CompiledGate
+from hardwon.gates.location import InstallTarget as CallSite
 from hardwon.gates.rulebook import Rulebook
-from hardwon.gates.site import Site as CallSite
 from hardwon.hook.client import socket_folder
 from hardwon.upkeep import doctor, setup
 from tests.support.outside import ROOT
@@ -26,7 +26,7 @@ from tests.support.outside import ROOT
 
 def test_windows_launchers_find_their_home_and_uninstall_leaves_nothing(home, monkeypatch):
     monkeypatch.delenv("HARDWON_HOME")
-    site = Site(os.environ, home / "Zoë O'Neil" / "hardwon", is_windows=True)
+    site = InstallTarget(os.environ, home / "Zoë O'Neil" / "hardwon", is_windows=True)
     setup.connect(site, config.load(site.home), list(installers()), write=True)
     assert sorted(path.name for path in site.launcher.parent.iterdir()) == ["hardwon-hook.exe", "hardwon-mcp.exe"]
     checks = {check.name: check.status for check in doctor.examine(site).checks}
@@ -73,7 +73,7 @@ def test_a_file_that_is_open_for_a_moment_is_still_replaced(home, monkeypatch):
 
 
 def protects(glob, root, call):
-    gate = Gate(
+    gate = CompiledGate(
         "m1",
         "p",
         form("", paths=[glob], access=["edit", "delete"], branches=(), unless=(), tools=(), needs=(), instead=""),

@@ -18,7 +18,7 @@ from hardwon.agents import patches
 from hardwon.agents.codex import mcp as codex_mcp
 from hardwon.agents.gptme import settings as gptme_config
 from hardwon.agents.gptme import tools as gptme_tools
-from hardwon.agents.installer import Site as Installation
+from hardwon.agents.installer import InstallTarget as Installation
 from hardwon.agents.logfile import LogFile
 from hardwon.agents.settings.json_edit import JsonDocument
 from hardwon.agents.settings.yaml_list import YamlList
@@ -31,12 +31,11 @@ from hardwon.core.errors import HardwonError
 from hardwon.core.model import Place, ToolCall
 from hardwon.exchange import framing
 from hardwon.gates import exact, generalise, hazards, lifts, sentences, typed
-from hardwon.gates.site import Site
+from hardwon.gates.location import InstallTarget
 from hardwon.ledger import hunks, lines
 from hardwon.lessons import files as lesson_files
 from hardwon.memories import triggers
-from hardwon.outputs import answers, digest, noise, streams, views
-from hardwon.outputs import command_lines as commands
+from hardwon.outputs import answers, command_lines, digest, noise, streams, views
 from hardwon.reflection import batches as claims
 from hardwon.shell import script, sql
 from hardwon.state import loops
@@ -47,7 +46,7 @@ from hardwon.text import commands as command_steps
 from hardwon.text.plain import clean
 
 _NOW = 1_790_000_000
-_SITE = Site(Place("/srv/shop"), "/srv/shop", lambda place: "", live=False)
+_SITE = InstallTarget(Place("/srv/shop"), "/srv/shop", lambda place: "", live=False)
 
 
 @dataclass(frozen=True)
@@ -157,7 +156,7 @@ def shell(text):
 @parser("cd web && CI=1 npm run test -- --watch=false 2>&1 | tail -20", PARSERS["shell"].modules)
 def command_meaning(text):
     [chores.chore(step) for step in command_steps.steps(text)]
-    entities.in_command(text), noise.kinds(text), commands.checks(text), commands.essence(text)
+    entities.in_command(text), noise.kinds(text), command_lines.checks(text), command_lines.essence(text)
     sanitise.is_own(ToolCall("Bash", "shell", text))
 
 
@@ -354,7 +353,7 @@ def team_rules(text):
 
 
 def _small_export():
-    writer = framing.Writer(stream := io.BytesIO(), {})
+    writer = framing.ExportWriter(stream := io.BytesIO(), {})
     writer.add("forgotten", {"id": "m123456", "at": 1})
     writer.end()
     return stream.getvalue().decode()

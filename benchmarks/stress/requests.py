@@ -16,9 +16,9 @@ from hardwon.core import config
 from hardwon.core.files import write_atomically
 from hardwon.dashboard import app
 from hardwon.mcp.asker import Request
-from hardwon.mcp.desk import Desk, load_tools
+from hardwon.mcp.runner import ToolRunner, load_tools
 from hardwon.reports import pages
-from hardwon.runtime.page import Site
+from hardwon.runtime.page import Dashboard
 from tests.support import specimen
 
 TOOLS = list(load_tools())
@@ -30,7 +30,7 @@ _WORDS = ["1", "1-2", "-", "(", "*", "30d", "refunds", "cart.py", "session-1", "
 
 def fuzz_tool(name, examples):
     with _specimen() as (memory, project, texts):
-        chance, desk = random.Random(name), Desk(memory.config.home, str(project))
+        chance, desk = random.Random(name), ToolRunner(memory.config.home, str(project))
         schema, answered = desk.tools[name].definition(name)["inputSchema"], 0
         for _ in range(examples):
             arguments = _instance(schema, texts, chance)
@@ -43,7 +43,10 @@ def fuzz_tool(name, examples):
 def fuzz_page(path, examples):
     source = "".join(file.read_text("utf-8") for file in Path(pages.__file__).parent.glob("*.py"))
     names = sorted({*re.findall(r'visit\.(?:text|given|number)\("(\w+)"', source), "project", "page"})
-    with _specimen() as (memory, _, texts), TestClient(app.application(Site(memory, None, "token", None))) as client:
+    with (
+        _specimen() as (memory, _, texts),
+        TestClient(app.application(Dashboard(memory, None, "token", None))) as client,
+    ):
         chance = random.Random(path)
         for _ in range(examples):
             given = {name: chance.choice(texts) for name in chance.sample(names, chance.randint(1, 4))}

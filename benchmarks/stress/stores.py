@@ -46,7 +46,7 @@ def fuzz_export(table, examples):
         if not rows:
             return  # the table is newer than the specimen
         change = _spoil(chance.choice(rows), chance)
-        writer = framing.Writer(stream := io.BytesIO(), header)
+        writer = framing.ExportWriter(stream := io.BytesIO(), header)
         with contextlib.suppress(orjson.JSONEncodeError):  # no export can hold a lone surrogate
             for line in odd:
                 writer.add(line["table"], line["row"])

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from hardwon.agents.claude_style import MOMENTS
-from hardwon.agents.installer import Site, installers, is_hook_command
+from hardwon.agents.installer import InstallTarget, installers, is_hook_command
 from hardwon.core.errors import ConfigError
 
 FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
@@ -17,7 +17,7 @@ each_agent = pytest.mark.parametrize("agent", FILES)
 
 @pytest.fixture
 def site(home):
-    return Site(os.environ, home / "hardwon")
+    return InstallTarget(os.environ, home / "hardwon")
 
 
 def write(home, agent, content):
@@ -36,7 +36,7 @@ def carry_out(changes):
 
 def test_the_installed_definition_never_changes(home):
     """Codex would silently stop running it for every user."""
-    hooks = carry_out(installers()["codex"].install(Site(os.environ, type(home)("/data/my memory"))))["hooks"]
+    hooks = carry_out(installers()["codex"].install(InstallTarget(os.environ, type(home)("/data/my memory"))))["hooks"]
     command = "'/data/my memory/bin/hardwon-hook' codex 2>/dev/null || true"
     timeouts = {"SessionStart": 15, "SubagentStart": 10, "UserPromptSubmit": 10, "PreToolUse": 10, "PostToolUse": 10}
     timeouts |= {"Stop": 15, "SubagentStop": 15, "SessionEnd": 3}
@@ -107,7 +107,7 @@ def test_a_file_that_makes_no_sense_is_refused_with_its_line(home, site, agent, 
 
 @pytest.mark.parametrize(("agent", "variable"), [("claude-code", "CLAUDE_CONFIG_DIR"), ("codex", "CODEX_HOME")])
 def test_the_agents_own_variable_moves_its_folder(home, agent, variable):
-    site = Site({"HOME": str(home), variable: str(home / "elsewhere")}, home / "hardwon")
+    site = InstallTarget({"HOME": str(home), variable: str(home / "elsewhere")}, home / "hardwon")
     assert not installers()[agent].detected(site)
     (home / "elsewhere").mkdir()
     assert installers()[agent].detected(site)

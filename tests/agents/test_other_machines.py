@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from hardwon.agents.installer import USUAL_HOMES, Site, installers, is_hook_command
+from hardwon.agents.installer import USUAL_HOMES, InstallTarget, installers, is_hook_command
 from hardwon.upkeep import doctor, launcher
 from tests.support.logs import write
 
@@ -16,7 +16,7 @@ ALL_OFF, GEMINI_OFF = {"disableAllHooks": True}, {"hooksConfig": {"enabled": Fal
 
 
 def machine(folder, home=USUAL_HOMES[0]):
-    return Site({**os.environ, "HOME": str(folder)}, folder / home)
+    return InstallTarget({**os.environ, "HOME": str(folder)}, folder / home)
 
 
 def set_up(site, agent):

@@ -10,7 +10,7 @@ import pytest
 from hardwon import agents
 from hardwon.agents.base import Advice
 from hardwon.agents.gptme import messages as gptme_messages
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.agents.settings.plugin_file import source
 from tests.rig import isolation
 from tests.support.commands import hardwon, hook
@@ -125,7 +125,7 @@ def test_what_is_piped_into_gptme_is_not_the_users_word():
     ids=["refuses", "fails", "no object", "garbage", "hangs", "is gone"],
 )
 def test_only_a_launcher_that_ends_well_can_refuse(home, language, script, answer):
-    site = Site(os.environ, home / """Zoë's "home" 🛠""")
+    site = InstallTarget(os.environ, home / """Zoë's "home" 🛠""")
     if script:
         write(site.launcher, f"#!/bin/sh\n{script}\n").chmod(0o700)
     if language == "Python":

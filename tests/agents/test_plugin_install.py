@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from hardwon.agents.gptme.settings import PLUGIN
-from hardwon.agents.installer import Site, installers
+from hardwon.agents.installer import InstallTarget, installers
 from hardwon.core.errors import ConfigError
 from tests.support.commands import hardwon, hardwon_json
 
@@ -39,7 +39,7 @@ each_agent = pytest.mark.parametrize("agent", PLUGINS)
 
 @pytest.fixture
 def site(home):
-    return Site(os.environ, home / "hardwon")
+    return InstallTarget(os.environ, home / "hardwon")
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_someone_elses_file_of_that_name_is_left_alone(home, site, agent):
 
 
 def test_any_home_path_stays_text_in_the_plugin(home):
-    site = Site(os.environ, home / """Zoë's 🛠 "@server@" \\n""")
+    site = InstallTarget(os.environ, home / """Zoë's 🛠 "@server@" \\n""")
     plugin = next(change for change in installers()["gptme"].install(site) if change.path.name == "events.py")
     code = plugin.after + b"\nprint(LAUNCHER)"
     printed = subprocess.run([sys.executable, "-I", "-S", "-"], input=code, capture_output=True, check=True)
@@ -129,7 +129,7 @@ def test_uninstall_gives_gptmes_config_back_to_the_byte(config):
 
 
 def test_a_moved_home_takes_over_the_entries(home, site, config):
-    carry_out(installers()["gptme"].install(Site(os.environ, home / "before")))
+    carry_out(installers()["gptme"].install(InstallTarget(os.environ, home / "before")))
     carry_out(installers()["gptme"].install(site))
     assert "/before/" not in config.read_text()
     assert config.read_text().count(f"/{site.home.name}/") == 2

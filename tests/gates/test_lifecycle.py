@@ -13,7 +13,7 @@ from hardwon.capture.ingest import Ingest
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import Event, SessionRef, ToolCall
 from hardwon.gates import typed
-from hardwon.gates.gate import Form, Gate, session_random
+from hardwon.gates.gate import CompiledGate, Form, session_random
 from tests.support import mcp, outside
 from tests.support.actors import as_agent
 from tests.support.commands import git, hardwon, hardwon_json
@@ -197,7 +197,7 @@ def test_sampling_follows_the_posterior_and_is_fixed_for_a_session():
         gate, chance = replace(new, **votes), Random(6)
         return sum(gate.decide(chance) == "block" for _ in range(1000))
 
-    new = Gate("m1", "p", Form())
+    new = CompiledGate("m1", "p", Form())
     assert blocked() == 0
     assert 990 < blocked(confirmations=2) > blocked(confirmations=1) > 950
     assert 550 > blocked(confirmations=1, overrides=1) > 450 > 50 > blocked(confirmations=1, overrides=3)

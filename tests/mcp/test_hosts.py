@@ -10,7 +10,7 @@ import pytest
 from mcp import types
 
 import hardwon
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.agents.settings.mcp import server_command
 from hardwon.capture import callers
 from hardwon.core.model import SessionRef
@@ -63,7 +63,7 @@ def test_the_registered_command_needs_no_environment_and_ignores_the_projects_mo
     commands.hardwon("setup", "--yes", "--agent", "codex")
     commands.hardwon("remember", "Prices are whole cents")
     (project / "mcp.py").write_text("raise SystemExit(3)")
-    command = server_command(Site({}, home / "Zoë's $tore"))
+    command = server_command(InstallTarget({}, home / "Zoë's $tore"))
     environ = {"HOME": str(home), "PATH": "/usr/bin:/bin", "PYTHONPATH": str(project)}
     with mcp.connect(project, command=command, environ=environ) as server:
         assert "whole cents" in server.call("search", query="prices")

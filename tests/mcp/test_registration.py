@@ -7,7 +7,7 @@ import pytest
 import hardwon
 from hardwon.agents.claude_code import mcp as claude_code
 from hardwon.agents.codex import mcp as codex
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.agents.settings.mcp import server_command
 from hardwon.core.errors import ConfigError
 
@@ -24,7 +24,7 @@ LAYOUTS = [
 @pytest.fixture
 def site(home):
     (home / ".codex").mkdir()
-    return Site(os.environ, home / 'Zoë\'s "home"')
+    return InstallTarget(os.environ, home / 'Zoë\'s "home"')
 
 
 def apply(changes):
@@ -56,7 +56,7 @@ def test_what_the_user_adds_later_survives_a_new_home_and_uninstall(site, home):
     file = home / ".codex/config.toml"
     later = '\n# my theme\n[tui]\ntheme = "dark"\n'
     file.write_text(apply(codex.install(site)) + "enabled = false\n\n[mcp_servers.hardwon.env]\nA = 'b'\n" + later)
-    moved = Site(os.environ, home / "moved")
+    moved = InstallTarget(os.environ, home / "moved")
     entry = tomllib.loads(apply(codex.install(moved)))["mcp_servers"]["hardwon"]
     assert entry == {"command": server_command(moved)[0], "enabled": False, "env": {"A": "b"}}
     assert [check.status for check in codex.checks(moved)] == ["warning"]

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from hardwon.runtime import answers as pages
+from hardwon.runtime import answers as tool_answers
 from hardwon.text.plain import estimate_tokens
 from hardwon.told.queries import RecallQueries
 from tests.support import mcp
@@ -103,14 +103,14 @@ def test_a_long_output_comes_whole_in_bounded_pages(project):
         total = int(re.search(r"\[Page 1 of (\d+)\. Call again with page=2", server.call("show", id=id))[1])
         shown = [server.call("show", id=id, page=number + 1) for number in range(total)]
         assert f"this has {total}" in server.call("show", id=id, page=total + 1, fails=True)
-    assert max(len(page.encode()) for page in shown) <= pages.PAGE_BYTES + 100
+    assert max(len(page.encode()) for page in shown) <= tool_answers.PAGE_BYTES + 100
     assert [line for page in shown for line in page.split("\n") if "個目" in line] == lines
 
 
 def test_one_endless_line_is_cut_between_characters():
     text = "x" + "記" * 5000
-    assert "".join(pages.page(text, number).rpartition("\n")[0] for number in (1, 2, 3)) == text
-    assert pages.bounded(text).endswith("`show` one id.]")
+    assert "".join(tool_answers.page(text, number).rpartition("\n")[0] for number in (1, 2, 3)) == text
+    assert tool_answers.bounded(text).endswith("`show` one id.]")
 
 
 def test_errors_say_what_to_do_and_the_server_carries_on(project, home):

@@ -1,7 +1,6 @@
 import time
 
-from hardwon.memories import demotion as standing
-from hardwon.memories import feedback
+from hardwon.memories import demotion, feedback
 from hardwon.memories import writing as memories
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
@@ -16,7 +15,7 @@ def observe(memory, id, verdict, count):
     row, now = MemoryQueries(memory.store).by_ids([id])[id], time.time()
     for number in range(count):
         feedback.record(memory.store, verdict, author="automatic", now=now, memory=row, occasion=f"{verdict}{number}")
-        standing.reconsider(memory.store, id, now)
+        demotion.reconsider(memory.store, id, now)
 
 
 def test_three_harmful_marks_turn_a_rule_into_a_warning_until_it_is_said_again(memory, project):

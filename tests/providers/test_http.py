@@ -4,7 +4,7 @@ from email.utils import formatdate
 import pytest
 
 from hardwon.core.errors import ProviderError
-from hardwon.providers.http import Patience, Service, parse_url
+from hardwon.providers.http import RetryPolicy, Service, parse_url
 from tests.support.embeddings import openai_error
 from tests.support.loopback import DROP, HANG, Reply, Server
 
@@ -39,7 +39,7 @@ def test_passing_trouble_is_retried(server, service, trouble):
 def test_silence_is_retried_and_then_named(server, service):
     server.script = [HANG, HANG]
     with pytest.raises(ProviderError, match=r"did not answer within 0\.3 seconds"):
-        service.post({}, Patience(tries=2, timeout=0.3))
+        service.post({}, RetryPolicy(tries=2, timeout=0.3))
     assert len(server.requests) == 2
 
 

@@ -1,13 +1,13 @@
 from random import Random
 
 from hardwon.state import capabilities
-from hardwon.state.capabilities import Record
+from hardwon.state.capabilities import SessionTally
 from tests.support.commands import hardwon, hardwon_json, make_repository
 from tests.support.marks import ONE_DATABASE
 from tests.support.stories import Live, Story
 from tests.support.work import Work, asked, failed, ok
 
-GOOD, BAD = Record(9, 10), Record(2, 10)
+GOOD, BAD = SessionTally(9, 10), SessionTally(2, 10)
 
 
 def drifts(history, now=0):
@@ -58,13 +58,13 @@ def test_by_project_agent_and_model(memory, project, tmp_path):
 
 
 def test_many_sessions_give_more_certainty_than_one_long_one():
-    (_, none), (_, one), (sure, many) = map(capabilities.belief, ([], [Record(900, 1000)], [GOOD] * 100))
+    (_, none), (_, one), (sure, many) = map(capabilities.belief, ([], [SessionTally(900, 1000)], [GOOD] * 100))
     assert none > 2 * one > 4 * many and abs(sure - 0.9) < 0.01
 
 
 def test_drift_needs_a_lasting_drop_and_clears():
     assert drifts([GOOD] * 20 + [BAD] * 5)
-    assert not drifts([GOOD] * 24 + [Record(0, 500)])
+    assert not drifts([GOOD] * 24 + [SessionTally(0, 500)])
     assert not drifts([GOOD] * 5 + [BAD] * 5)
     assert not drifts([BAD] * 20 + [GOOD] * 5)
     assert not drifts([GOOD] * 20 + [BAD] * 5 + [GOOD] * 2)
@@ -76,6 +76,6 @@ def test_sessions_that_merely_differ_seldom_raise_it():
 
     def session():
         rate, tried = random.betavariate(1, 0.5), random.randint(1, 40)
-        return Record(round(rate * tried), tried)
+        return SessionTally(round(rate * tried), tried)
 
     assert sum(drifts([session() for _ in range(30)]) for _ in range(1000)) <= 6

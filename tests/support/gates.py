@@ -4,9 +4,9 @@ import itertools
 import os
 
 from hardwon.core.model import Place, ToolCall
-from hardwon.gates.gate import Gate
+from hardwon.gates.gate import CompiledGate
+from hardwon.gates.location import CallLocation
 from hardwon.gates.rulebook import Rulebook
-from hardwon.gates.site import Site
 from tests.support.commands import hook
 
 ROOT = "/srv/shop"
@@ -15,7 +15,7 @@ _calls = itertools.count()
 
 
 def site(branch="feature/x"):
-    return Site(Place(ROOT, branch=branch), ROOT, lambda place: "p", live=False)
+    return CallLocation(Place(ROOT, branch=branch), ROOT, lambda place: "p", live=False)
 
 
 def shell(command):
@@ -24,7 +24,7 @@ def shell(command):
 
 def stops(form, call, branch="feature/x", passed=()):
     call = shell(call) if isinstance(call, str) else call
-    return bool(Rulebook.of([Gate("m1", "p", form)]).hits(call, site(branch), passed))
+    return bool(Rulebook.of([CompiledGate("m1", "p", form)]).hits(call, site(branch), passed))
 
 
 def wrong(form, stopped, spared, branch="feature/x"):

@@ -57,7 +57,7 @@ def rewritten(export, change=lambda table, row: row, **header):
     """With other rows or another header, and checksums that fit."""
     first = json.loads(export.splitlines()[0])
     del first["check"]
-    writer = framing.Writer(stream := io.BytesIO(), first | header)
+    writer = framing.ExportWriter(stream := io.BytesIO(), first | header)
     for table, row in rows(export):
         writer.add(table, change(table, row))
     writer.end()

@@ -5,7 +5,7 @@ import re
 
 import hardwon
 from hardwon.core.model import SessionRef
-from hardwon.mcp.desk import load_tools
+from hardwon.mcp.runner import load_tools
 from hardwon.results import HypothesisChange as H
 from hardwon.tasks.queries import TaskQueries
 from hardwon.text.plain import estimate_tokens, without_marked

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from hardwon.agents.installer import Site, is_hook_command
+from hardwon.agents.installer import InstallTarget, is_hook_command
 from hardwon.upkeep import launcher
 
 ECHO = "import os, sys; print(os.environ['HARDWON_HOME'], sys.argv[1], sys.stdin.read(), sys.flags.isolated, sep='|')"
@@ -14,7 +14,7 @@ ECHO = "import os, sys; print(os.environ['HARDWON_HOME'], sys.argv[1], sys.stdin
 @pytest.fixture
 def site(home, monkeypatch):
     """A launcher in the most awkward of folders, for a client that says how it was started."""
-    site = Site(os.environ, home / 'Zoë\'s "$HOME" `id` {x} 記憶')
+    site = InstallTarget(os.environ, home / 'Zoë\'s "$HOME" `id` {x} 記憶')
     site.launcher.parent.mkdir(parents=True)
     (site.home / "client.py").write_text(ECHO)
     site.launcher.write_bytes(launcher.script(site.home, client=site.home / "client.py"))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import hardwon as api
-from hardwon.agents.installer import Change
+from hardwon.agents.installer import PlannedEdit
 from hardwon.core.errors import ConfigError
 from hardwon.upkeep import edits
 from tests.support.commands import BIN, hardwon, hardwon_json
@@ -98,7 +98,7 @@ def test_a_read_only_file_is_left_alone(claude_settings):
 def test_a_file_that_changed_since_it_was_read_is_not_overwritten(home, claude_settings):
     claude_settings.write_text('{"new": 1}')
     with pytest.raises(ConfigError, match="another program"):
-        edits.install(home / "hardwon", Change(claude_settings, b"{}", b'{"ours": 1}', ""), pristine=True)
+        edits.install(home / "hardwon", PlannedEdit(claude_settings, b"{}", b'{"ours": 1}', ""), pristine=True)
     assert claude_settings.read_text() == '{"new": 1}'
 
 

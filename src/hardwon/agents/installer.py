@@ -27,7 +27,7 @@ USUAL_HOMES = (".local/share/hardwon", "Library/Application Support/hardwon")
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class InstallTarget:
     """Where Hardwon is being set up."""
 
     environ: Mapping[str, str] = field(repr=False)
@@ -45,7 +45,7 @@ class Site:
         return self.home / "bin" / (f"{name}.exe" if self.is_windows else name)
 
     @property
-    def in_full(self) -> "Site":
+    def in_full(self) -> "InstallTarget":
         return replace(self, is_portable=False)
 
     def homes_from_user(self) -> tuple[str, ...]:
@@ -103,7 +103,7 @@ def is_hook_command(command: object, agent: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class PlannedEdit:
     """One file, before and after. None is a file that does not exist."""
 
     path: Path
@@ -123,19 +123,19 @@ class Probe:
 
 
 class Installer(Protocol):
-    def detected(self, site: Site) -> bool:
+    def detected(self, site: InstallTarget) -> bool:
         """Whether the agent seems to be used on this machine."""
 
-    def install(self, site: Site) -> list[Change]:
+    def install(self, site: InstallTarget) -> list[PlannedEdit]:
         """At most one change for each file."""
 
-    def uninstall(self, site: Site) -> list[Change]:
+    def uninstall(self, site: InstallTarget) -> list[PlannedEdit]:
         """Takes out what `install` put in, and nothing else. Empty means that the agent is not set up."""
 
-    def checks(self, site: Site) -> list[Check]:
+    def checks(self, site: InstallTarget) -> list[Check]:
         """What would keep the installed agent from reaching us. Each mend is also a closing step of set-up."""
 
-    def probe(self, site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+    def probe(self, site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
         """None if the agent has no hook to run."""
 
 

@@ -13,7 +13,7 @@ def call_key(call_id: str) -> str:
     return call_id if _RANDOM.search(call_id) else ""
 
 
-class Keys:
+class EventKeys:
     """Names the events of one session by their content, and counts repeats: "yes" can be typed twice."""
 
     def __init__(self, session: str) -> None:

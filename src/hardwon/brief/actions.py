@@ -14,12 +14,12 @@ from hardwon.core.model import Place, SessionRef
 from hardwon.ledger.checking import check_code
 from hardwon.lessons import trial
 from hardwon.notes.following import follow_notes
-from hardwon.notes.relevance import News
+from hardwon.notes.relevance import NoteFilter
 from hardwon.recall.prompting import _not_history, _number, searcher
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.runtime.sections import Audience, Entry
+from hardwon.runtime.sections import Audience, BriefEntry
 from hardwon.tasks import unfinished
 from hardwon.text.plain import clean
 
@@ -62,13 +62,13 @@ def context_file(runtime: Runtime, *, project: Folder = None) -> Path:
 
 def _bearing_on(
     runtime: Runtime, task: str, project: Project | None, place: Place, asker: SessionRef
-) -> tuple[list[Entry], str | None]:
+) -> tuple[list[BriefEntry], str | None]:
     from hardwon.recall import ambient
     from hardwon.recall.search import Filters
 
     now = time.time()
     filters = Filters(_number(project), ambient.KINDS, not_sessions=_not_history(runtime, project, asker.key, now))
     found, degraded = ambient.relevant(
-        searcher(runtime), task, filters, (), now, asked=True, is_news=News(asker.agent, place)
+        searcher(runtime), task, filters, (), now, asked=True, is_news=NoteFilter(asker.agent, place)
     )
     return [one.entry for one in found], degraded

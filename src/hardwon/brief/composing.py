@@ -10,7 +10,7 @@ from hardwon.lessons import snapshot as lessons
 from hardwon.memories import wording
 from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
-from hardwon.runtime.sections import Audience, Entry, FindUnfinished, LeftOut, Withhold
+from hardwon.runtime.sections import Audience, BriefEntry, FindUnfinished, LeftOut, Withhold
 from hardwon.state import concerns
 from hardwon.state.queries import StateQueries
 from hardwon.store import Store
@@ -61,21 +61,21 @@ _KNOW_HOW = (("procedure", 6, 0.0), ("fix", 2, 0.8), ("map", 4, 0.0))
 def compose(
     store: Store,
     audience: Audience,
-    task: Sequence[Entry],
+    task: Sequence[BriefEntry],
     budget: int,
     now: float,
     withhold: Withhold = lambda source, ids: (),
     unfinished: FindUnfinished | None = None,
 ) -> Brief:
     left_out: list[LeftOut] = []
-    sections = {heading: list[Entry]() for heading in HEADINGS}
+    sections = {heading: list[BriefEntry]() for heading in HEADINGS}
     superprojects = list(filter(None, (projects.find(store, one) for one in places.superprojects(audience.place))))
     for kind in _FOR_SUBAGENTS if audience.is_subagent else (*_STANDING_KINDS, "lesson", "fact"):
         rows = MemoryQueries(store).listed(audience.project, ["active"], [kind], limit=_MAX_MEMORIES)
         for outer in superprojects if kind in _STANDING_KINDS else ():
             rows += [row for row in MemoryQueries(store).listed(outer.id, ["active"], [kind]) if row["project"]]
         rows = _by_trust(store, rows, now, left_out)
-        entries = [Entry((row["id"],), wording.memory_line(store, row)) for row in rows]
+        entries = [BriefEntry((row["id"],), wording.memory_line(store, row)) for row in rows]
         sections[_STANDING if kind in _STANDING_KINDS else _OTHER] += entries
     sections[_WORK] = list(_know_how(store, audience))
     if not audience.is_subagent:
@@ -86,7 +86,7 @@ def compose(
             sections[_READY], sections[_THREADS], passed_over = unfinished(store, audience, now)
             left_out += passed_over
 
-    taken: dict[str, list[Entry]] = {heading: [] for heading in HEADINGS}
+    taken: dict[str, list[BriefEntry]] = {heading: [] for heading in HEADINGS}
     ids = dict.fromkeys(audience.already_told)
     opening = _OPENING + (_THINK_IN_CODE if budget >= _ROOM_TO_TEACH else "")
     room = budget * 4 - _size(marked(opening))
@@ -132,7 +132,7 @@ def _size(line: str) -> int:
     return len(line.encode()) + 1
 
 
-def _last_sessions(store: Store, audience: Audience, now: float, left_out: list[LeftOut]) -> Iterator[Entry]:
+def _last_sessions(store: Store, audience: Audience, now: float, left_out: list[LeftOut]) -> Iterator[BriefEntry]:
     def nearness(row: Row) -> int:
         same_branch = bool(row["branch"] and row["branch"] == audience.place.branch)
         return 2 * same_branch + int(row["root"] == audience.place.root) - 4 * store.is_teammates(row)
@@ -165,19 +165,19 @@ def _last_sessions(store: Store, audience: Audience, now: float, left_out: list[
             yield entry
 
 
-def _stopping_point(store: Store, session: Row) -> Entry | None:
+def _stopping_point(store: Store, session: Row) -> BriefEntry | None:
     told, quoted = stopping.point(store, session)
     branch = f", branch {one_line(session['branch'], 60)}" if session["branch"] else ""
     heading = f"- {wording.source(store, session, session['last_at'])}{branch} [{short_id(session['native_id'])}]"
-    return Entry((session["id"], *quoted), "\n  ".join([heading, *told])) if told else None
+    return BriefEntry((session["id"], *quoted), "\n  ".join([heading, *told])) if told else None
 
 
-def _concerns(store: Store, audience: Audience, now: float) -> list[Entry]:
+def _concerns(store: Store, audience: Audience, now: float) -> list[BriefEntry]:
     due = concerns.due(StateQueries(store).concerns(audience.project), audience.agent, audience.place.branch, now)
-    return [Entry((concern["event"],), concerns.line(concern)) for concern in due]
+    return [BriefEntry((concern["event"],), concerns.line(concern)) for concern in due]
 
 
-def _know_how(store: Store, audience: Audience) -> Iterator[Entry]:
+def _know_how(store: Store, audience: Audience) -> Iterator[BriefEntry]:
     """The commands, the errors that keep coming back, and the map: the best founded of each."""
     for kind, most, least_quality in _KNOW_HOW:
         rows = MemoryQueries(store).listed(audience.project, ["active"], [kind], limit=_MAX_MEMORIES)
@@ -185,4 +185,4 @@ def _know_how(store: Store, audience: Audience) -> Iterator[Entry]:
         for row in rows[:most]:
             if row["quality"] >= least_quality:
                 words = one_line(row["text"]) + wording.caveat(row)
-                yield Entry((row["id"],), f"- {words} [{row['id']}]")
+                yield BriefEntry((row["id"],), f"- {words} [{row['id']}]")

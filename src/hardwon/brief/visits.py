@@ -6,7 +6,7 @@ import re
 from hardwon.agents.base import Advice
 from hardwon.capture import places
 from hardwon.core.model import Place, ToolCall
-from hardwon.gates.site import Site
+from hardwon.gates.location import CallLocation
 from hardwon.runtime import snapshots
 from hardwon.runtime.hook_context import HookContext
 from hardwon.text.plain import one_line
@@ -39,7 +39,7 @@ def advise(hook: HookContext) -> Advice:
 def _visited(hook: HookContext, tool: ToolCall) -> list[Place]:
     """The other repositories that the call works in."""
     here = hook.place
-    site = Site(here, hook.call.cwd or hook.call.session.folder, lambda place: "").of_call(tool)
+    site = CallLocation(here, hook.call.cwd or hook.call.session.folder, lambda place: "").of_call(tool)
     may_enter = tool.action == "shell" and any(
         word in tool.subject for word in ("cd", "pushd", "-C", "--prefix", "--cwd")
     )

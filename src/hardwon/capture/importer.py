@@ -16,7 +16,7 @@ from hardwon.capture import places, revising, rows
 from hardwon.capture.imported import Imported
 from hardwon.capture.ingest import Ingest
 from hardwon.capture.log_queries import LogQueries
-from hardwon.capture.paused import Sieve
+from hardwon.capture.paused import PauseFilter
 from hardwon.capture.sanitise import formerly_safe, safe_event, safe_session
 from hardwon.core import pauses
 from hardwon.core.config import Config
@@ -132,7 +132,7 @@ class Importer:
         if not agent:
             raise UnreadableLog(log.why_unrecognised())
         events = known["events"] if known and (log.cursor.offset or log.cursor.state) else 0
-        sieve = Sieve(self._pauses, log_id(path), _written(path))
+        sieve = PauseFilter(self._pauses, log_id(path), _written(path))
         try:
             items = sieve.kept(_items(self._formats[agent], log))
             events += self._take(items, log, afresh=is_outdated(known)) + sieve.dropped

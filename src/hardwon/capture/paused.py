@@ -7,7 +7,7 @@ from hardwon.core.model import Event, SessionRef
 from hardwon.core.pauses import Pause
 
 
-class Sieve:
+class PauseFilter:
     """For one log, of which `written` is the time of the last change."""
 
     def __init__(self, pauses: Sequence[Pause], log: str, written: float) -> None:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.memories import wording
-from hardwon.outputs import command_lines as commands
-from hardwon.outputs import digest
+from hardwon.outputs import command_lines, digest
 from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.outputs.queries import OutputQueries
-from hardwon.runtime.sections import Entry
+from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
@@ -34,7 +33,7 @@ _OUTPUTS = 8
 class _Section(NamedTuple):
     heading: str
     share: float  # of the budget, before the later sections have had their turn
-    entries: list[Entry]  # the most needed first
+    entries: list[BriefEntry]  # the most needed first
 
 
 def compose(store: Store, session: str, until: float, budget: int, note: str = "") -> tuple[str, list[str]]:
@@ -43,13 +42,13 @@ def compose(store: Store, session: str, until: float, budget: int, note: str = "
     asked = [row for row in events if row["kind"] in ("prompt", "request") and not row["subagent"]]
     goal = next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
     ran = [row for row in events if row["action"] == "shell" and row["status"] != "rejected"][-_COMMANDS_READ:]
-    latest = list({commands.essence(row["text"]): row for row in ran}.items())
+    latest = list({command_lines.essence(row["text"]): row for row in ran}.items())
     latest.sort(key=lambda entry: (-entry[1]["at"], -entry[1]["seq"]))
     runs = [row for essence, row in latest if essence]
-    runs.sort(key=lambda row: not commands.checks(row["text"]))
+    runs.sort(key=lambda row: not command_lines.checks(row["text"]))
     failing = [row for row in runs if row["status"] == "failed"]
     sections = [
-        _Section("Note:", 0.1, [Entry((), f"- {one_line(note, 400)}")] if note else []),
+        _Section("Note:", 0.1, [BriefEntry((), f"- {one_line(note, 400)}")] if note else []),
         _Section("The goal, as first asked:", 0.15, [_said(goal, 600)] if goal else []),
         _Section("What the user said since:", 0.33, _corrections([row for row in asked if row is not goal])),
         _Section("Still failing at its last run:", 0.15, [_failed(store, row) for row in failing[:4]]),
@@ -61,7 +60,7 @@ def compose(store: Store, session: str, until: float, budget: int, note: str = "
 
 
 def _fitted(sections: list[_Section], budget: int, order: dict[str, int]) -> tuple[str, list[str]]:
-    taken: dict[str, list[Entry]] = {section.heading: [] for section in sections}
+    taken: dict[str, list[BriefEntry]] = {section.heading: [] for section in sections}
     room = budget * 4 - len(marked(_OPENING)) - sum(len(one.heading) + 20 for one in sections if one.entries)
     for first_pass in (True, False):
         for heading, share, entries in sections:
@@ -81,12 +80,12 @@ def _fitted(sections: list[_Section], budget: int, order: dict[str, int]) -> tup
     return marked("\n".join([_OPENING, *parts])) if parts else "", list(dict.fromkeys(ids))
 
 
-def _said(row: Row, limit: int) -> Entry:
+def _said(row: Row, limit: int) -> BriefEntry:
     whose = "(not typed by the user) " if row["kind"] == "request" else ""
-    return Entry((row["id"],), f"- {whose}{wording.quoted(row['text'], limit)} [{row['id']}]")
+    return BriefEntry((row["id"],), f"- {whose}{wording.quoted(row['text'], limit)} [{row['id']}]")
 
 
-def _corrections(asked: list[Row]) -> list[Entry]:
+def _corrections(asked: list[Row]) -> list[BriefEntry]:
     """The latest request, then corrections, then the rest, each the newest first."""
 
     def corrects(row: Row) -> bool:
@@ -97,26 +96,28 @@ def _corrections(asked: list[Row]) -> list[Entry]:
     return [_said(row, 320 if corrects(row) or row is worth[0] else 140) for row in worth]
 
 
-def _failed(store: Store, row: Row) -> Entry:
+def _failed(store: Store, row: Row) -> BriefEntry:
     call = EventQueries(store).call(row)
     said = ", ".join(wording.quoted(line, 200) for line in digest.gist(call.output if call else "") or [row["error"]])
-    return Entry((row["id"],), f"- `{one_line(row['text'], 140)}`: {said} [{row['id']}]")
+    return BriefEntry((row["id"],), f"- `{one_line(row['text'], 140)}`: {said} [{row['id']}]")
 
 
-def _ran(row: Row) -> Entry:
-    return Entry((row["id"],), f"- `{one_line(row['text'], 140)}`")
+def _ran(row: Row) -> BriefEntry:
+    return BriefEntry((row["id"],), f"- `{one_line(row['text'], 140)}`")
 
 
-def _files(events: list[Row]) -> Iterator[Entry]:
+def _files(events: list[Row]) -> Iterator[BriefEntry]:
     edits = [row for row in events if row["action"] == "edit" and row["status"] not in ("failed", "rejected")]
     for file, id in {file: row["id"] for row in reversed(edits) for file in lines(row["files"])}.items():
-        yield Entry((id,), f"- {one_line(file, 160)}")
+        yield BriefEntry((id,), f"- {one_line(file, 160)}")
 
 
-def _outputs(store: Store, session: str, events: list[Row], until: float) -> list[Entry]:
+def _outputs(store: Store, session: str, events: list[Row], until: float) -> list[BriefEntry]:
     shortened = CompactionQueries(store).shortened_in(session)
     apart = [row for row in OutputQueries(store).of_session(session) if row["at"] <= until and row["digest"]]
     large = EventQueries(store).with_long_output(session) - {row["event"] for row in apart}
-    rows = [row for row in events if row["id"] in shortened or (row["id"] in large and commands.essence(row["text"]))]
+    rows = [
+        row for row in events if row["id"] in shortened or (row["id"] in large and command_lines.essence(row["text"]))
+    ]
     rows = sorted(rows + apart, key=lambda row: -row["at"])[:_OUTPUTS]
-    return [Entry((row["id"],), f"- {row['id']}: `{one_line(row['text'], 70)}`") for row in rows]
+    return [BriefEntry((row["id"],), f"- {row['id']}: `{one_line(row['text'], 70)}`") for row in rows]

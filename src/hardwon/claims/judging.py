@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from hardwon.claims.groups import ClaimGroup, Neighbours, compare, gather
 from hardwon.claims.precedents import Precedent
 from hardwon.claims.relations import Relation
-from hardwon.claims.threads import Neighbours, Thread, compare, gather
 from hardwon.core.model import CURRENT_STATUSES, digest
 from hardwon.store.database import Row
 
@@ -19,7 +19,7 @@ _MAX_PRECEDENTS = 4  # on the side of a rule: what often worked is not thereby w
 class Finding:
     """A thread, and what is to become of it."""
 
-    thread: Thread
+    thread: ClaimGroup
     id: str  # of its memory
     home: Row | None = None  # the memory that already says this, and that learning may not change
     status: str = "candidate"
@@ -59,8 +59,8 @@ def judge(claims: Sequence[Row], memories: Sequence[Row], check: Callable[[str],
     for thread in gather(claims):
         if home := _home(thread, fixed, nearby):
             earlier, later = _split_at_return(thread, home, fixed)
-            housed += [Finding(Thread(earlier), home["id"], home, home["status"])] if earlier else []
-            thread = Thread(later)
+            housed += [Finding(ClaimGroup(earlier), home["id"], home, home["status"])] if earlier else []
+            thread = ClaimGroup(later)
         if thread.claims and thread.is_visible:
             findings.append(Finding(thread, _identity(thread, free)))
     _oppose(findings)
@@ -83,14 +83,14 @@ def _with_vectors(memories: list[Row], claims: Sequence[Row]) -> list[Row]:
     return [row | vectors.get(row["text"], {}) for row in memories]
 
 
-def _identity(thread: Thread, free: set[str]) -> str:
+def _identity(thread: ClaimGroup, free: set[str]) -> str:
     """A memory keeps its id when older logs bring an earlier claim, because feedback and gates refer to it."""
     id = next((claim["memory"] for claim in thread.claims if claim["memory"] in free), None)
     free.discard(id)
     return id or "m" + digest("said", thread.claims[0]["id"], size=6)
 
 
-def _home(thread: Thread, fixed: dict[str, Row], nearby: Neighbours) -> Row | None:
+def _home(thread: ClaimGroup, fixed: dict[str, Row], nearby: Neighbours) -> Row | None:
     homes = [fixed[claim["memory"]] for claim in thread.claims if claim["memory"] in fixed]
     for claim in {claim["wording"]: claim for claim in thread.claims}.values():
         for memory, found in nearby.related(claim):
@@ -101,7 +101,7 @@ def _home(thread: Thread, fixed: dict[str, Row], nearby: Neighbours) -> Row | No
     return min(homes, key=lambda row: (row["status"] not in CURRENT_STATUSES, not row["project"]), default=None)
 
 
-def _split_at_return(thread: Thread, home: Row, fixed: dict[str, Row]) -> tuple[list[Row], list[Row]]:
+def _split_at_return(thread: ClaimGroup, home: Row, fixed: dict[str, Row]) -> tuple[list[Row], list[Row]]:
     """Said again after a person replaced it with its opposite, or after it was tidied away as idle, it is news."""
     successor = fixed.get(home["superseded_by"])
     is_reversed = successor and compare(home, successor) in (Relation.CONTRARY, Relation.UNCLEAR)
@@ -137,11 +137,11 @@ def _oppose(findings: list[Finding]) -> None:
         finding.conflicts = [id for id in finding.conflicts if id not in gone]
 
 
-def _is_contender(thread: Thread) -> bool:
+def _is_contender(thread: ClaimGroup) -> bool:
     return thread.is_plain or len(thread.sessions) >= CONFIRMATIONS
 
 
-def _outranks(new: Thread, old: Thread) -> bool:
+def _outranks(new: ClaimGroup, old: ClaimGroup) -> bool:
     return new.is_plain or new.corrects or not (_is_contender(old) or old.corrects or old.is_typed > new.is_typed)
 
 

@@ -30,7 +30,7 @@ _OTHER_WORDS = {
 }
 
 
-class Entry(NamedTuple):
+class MenuEntry(NamedTuple):
     command: str  # as the wiring names it
     example: str
     purpose: str
@@ -43,7 +43,7 @@ class Entry(NamedTuple):
 class Menu(click.Group):
     def __init__(self, *, menu: Mapping[str, Sequence[tuple[str, str, str]]], **settings: Any) -> None:
         super().__init__(**settings)
-        self.menu = {heading: [Entry(*entry) for entry in entries] for heading, entries in menu.items()}
+        self.menu = {heading: [MenuEntry(*entry) for entry in entries] for heading, entries in menu.items()}
         self.entries = {entry.name: entry for entries in self.menu.values() for entry in entries}
 
     def list_commands(self, context: click.Context) -> list[str]:

@@ -20,8 +20,8 @@ from hardwon.core.errors import HardwonError, InvalidInput, NotFound, StoreError
 from hardwon.core.loading import load
 from hardwon.core.redact import redact
 from hardwon.dashboard.templating import error_page, page
-from hardwon.reports import buttons as actions
-from hardwon.runtime.page import ALL, Site, View, Visit
+from hardwon.reports import buttons
+from hardwon.runtime.page import ALL, Dashboard, View, Visit
 
 _LARGEST_FORM = 2**20
 _FAILURES = (
@@ -32,7 +32,7 @@ _FAILURES = (
 )
 
 
-def application(site: Site) -> Starlette:
+def application(site: Dashboard) -> Starlette:
     routes = [
         *(Route(path, partial(_show, site, load(view))) for path, view in wiring.PAGES.items()),
         Route("/{subject}/{id}/{verb}", partial(_act, site), methods=["POST"]),
@@ -43,7 +43,7 @@ def application(site: Site) -> Starlette:
     return app
 
 
-def _show(site: Site, view: Callable[..., View], request: Request) -> Response:
+def _show(site: Dashboard, view: Callable[..., View], request: Request) -> Response:
     visit = _visit(site, request)
     try:
         return page(visit, view(visit, **request.path_params))
@@ -51,7 +51,7 @@ def _show(site: Site, view: Callable[..., View], request: Request) -> Response:
         return _failure(visit, error)
 
 
-async def _act(site: Site, request: Request) -> Response:
+async def _act(site: Dashboard, request: Request) -> Response:
     visit, body = _visit(site, request), b""
     if not site.writer:
         return error_page(
@@ -63,13 +63,13 @@ async def _act(site: Site, request: Request) -> Response:
     form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
     try:
         return RedirectResponse(
-            await run_in_threadpool(actions.do, site.writer, visit, form, **request.path_params), 303
+            await run_in_threadpool(buttons.do, site.writer, visit, form, **request.path_params), 303
         )
     except Exception as error:
         return _failure(visit, error, typed=form.get("text") or form.get("note", ""))
 
 
-def _no_route(site: Site, request: Request, error: Exception) -> Response:
+def _no_route(site: Dashboard, request: Request, error: Exception) -> Response:
     home = _home(_visit(site, request))
     if isinstance(error, HTTPException) and error.status_code == 405:
         return error_page(
@@ -87,7 +87,7 @@ def _failure(visit: Visit, error: Exception, typed: str = "") -> Response:
     return error_page(500, "This is a fault in Hardwon", cause, _home(visit), typed)
 
 
-def _visit(site: Site, request: Request) -> Visit:
+def _visit(site: Dashboard, request: Request) -> Visit:
     return Visit(site, request.scope["path"], request.query_params)
 
 

@@ -21,7 +21,7 @@ class Block(NamedTuple):
     height: float
 
 
-class Column(NamedTuple):
+class ChartColumn(NamedTuple):
     interval: Interval
     day: str  # noon of its first day, which a change of the clocks does not move to another
     x: float
@@ -31,7 +31,7 @@ class Column(NamedTuple):
 
 
 class Stacked(NamedTuple):
-    columns: list[Column]
+    columns: list[ChartColumn]
     agents: list[tuple[str, int]]  # the busiest first
     rules: list[tuple[int, float]]  # a count, and its y
 
@@ -54,7 +54,7 @@ def stacked(span: Span, height: float) -> Stacked:
                 blocks.append(Block(agent, count, round(top := top - size, 1), round(size, 1)))
         noon = (datetime.fromisoformat(interval.since) + timedelta(hours=12)).isoformat()
         x = round((number + 0.5) * slot - width / 2, 3)
-        columns.append(Column(interval, noon, x, round(width, 3), blocks, number % every == every // 2))
+        columns.append(ChartColumn(interval, noon, x, round(width, 3), blocks, number % every == every // 2))
     return Stacked(columns, totals.most_common(), [(n * step, height - n * step * scale) for n in range(4)])
 
 

@@ -17,7 +17,7 @@ from hardwon.dashboard.access import Access
 from hardwon.dashboard.app import application
 from hardwon.projects.actions import known_project
 from hardwon.reports.actions import is_behind, keep_up
-from hardwon.runtime.page import Site
+from hardwon.runtime.page import Dashboard
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.search.actions import search_memory
 from hardwon.worker.actions import worker_status
@@ -55,7 +55,7 @@ def serving(memory: Runtime, *, project: Folder = None, port: int = 0, read_only
         keep_up(memory)
         start = known_project(memory, project)
         access = Access(listener.getsockname()[1])
-        site = Site(reader, None if read_only else memory, access.token, start.id if start else None)
+        site = Dashboard(reader, None if read_only else memory, access.token, start.id if start else None)
         settings = uvicorn.Config(
             access.around(application(site)),
             lifespan="off",

@@ -26,7 +26,7 @@ _OPENING = re.compile(rb'\s*\{\s*"(?:hardwon"\s*:\s*"export"|table":"\w+","row":
 _AGAIN = "Export it again."
 
 
-class Writer:
+class ExportWriter:
     def __init__(self, stream: IO[bytes], header: Json) -> None:
         self._stream, self._sum, self.size, self.rows = stream, 0, 0, 0
         self._write({"hardwon": "export", "format": FORMAT, "schema": len(MIGRATIONS), **header})

@@ -11,7 +11,7 @@ from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.exchange import actions
 from hardwon.exchange.records import ExportedPages
-from hardwon.gates import state as standing
+from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
 from hardwon.journal.actions import diary_entry
 from hardwon.memories.queries import MemoryQueries
@@ -52,7 +52,7 @@ def _pages(runtime: Runtime, project: str, name: str) -> dict[str, str]:
 
     store, now = runtime.store, time.time()
     own = [row for row in MemoryQueries(store).listed(project, CURRENT_STATUSES) if row["project"] == project]
-    gates = {row["memory"]: standing.described(row) for row in GateQueries(store).active(project)}
+    gates = {row["memory"]: gate_state.described(row) for row in GateQueries(store).active(project)}
     threads = [described_thread(runtime, row, None, None) for row in ThreadQueries(store).listed(project)]
     return {
         "playbook.md": pages.playbook(name, MemoryQueries(store).described(own[::-1]), gates),

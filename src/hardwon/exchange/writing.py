@@ -30,7 +30,7 @@ def write(store: Store, stream: IO[bytes], project: str | None, now: float) -> E
             "machine": store.identity.machine,
             "projects": len(ProjectQueries(store).all()) if project is None else 1,
         }
-        writer = framing.Writer(stream, header)
+        writer = framing.ExportWriter(stream, header)
         for table, row in rows(store, None if project is None else [project]):
             writer.add(table, row)
             counts[table] += row.get("kind") != DIARY or table != "memories"

@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hardwon.core.model import ToolCall
-from hardwon.fixes.retries import Change, code, is_named, is_repeat
+from hardwon.fixes.retries import CommandChange, code, is_named, is_repeat
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text import failures
 from hardwon.text.chores import chore, is_dry
-from hardwon.text.commands import Step, steps
+from hardwon.text.commands import CommandStep, steps
 
 _WINDOW = 20  # calls after the failure
 _MAX_REMEDIES = 2
@@ -68,10 +68,12 @@ def find(failure: Row, later: Sequence[Row], load: Callable[[Row], ToolCall | No
 class _Search:
     """Follows the calls after one failure until the error is gone, or nothing more can be told."""
 
-    def __init__(self, error: str, suspects: list[Step], call: ToolCall, load: Callable[[Row], ToolCall]) -> None:
+    def __init__(
+        self, error: str, suspects: list[CommandStep], call: ToolCall, load: Callable[[Row], ToolCall]
+    ) -> None:
         self._error, self._suspects, self._call, self._load = error, suspects, call, load
         self._nature, self._signature = failures.nature(error), failures.signature(error)
-        self._remedies: dict[Step, Row] = {}
+        self._remedies: dict[CommandStep, Row] = {}
         self._unconfined = False
         self.edits: list[Row] = []
         self.cure: Cure | None = None
@@ -90,15 +92,15 @@ class _Search:
             if step.rewrites:
                 self.edits.append(event)
             elif before and step.piped and step.core.startswith("xargs kill"):  # the step before it says what
-                self._remedies.setdefault(Step((*before.words, "|", *step.words)), event)
+                self._remedies.setdefault(CommandStep((*before.words, "|", *step.words)), event)
             elif (retried or event["status"] != "failed") and _may_be_remedy(step, self._suspects, self._nature):
                 self._remedies.setdefault(step._replace(folder=""), event)
         return None
 
-    def _repeats(self, old: Step, new: Step) -> bool:
+    def _repeats(self, old: CommandStep, new: CommandStep) -> bool:
         return old.words == new.words if self._nature == "usage" else is_repeat(old, new)
 
-    def _retried(self, old: Step, new: Step, event: Row) -> None:
+    def _retried(self, old: CommandStep, new: CommandStep, event: Row) -> None:
         call = self._load(event)
         self._unconfined |= _is_unconfined(call) and not _is_unconfined(self._call)
         if event["status"] == "unknown":  # it is still running, and a later call has its result
@@ -108,7 +110,7 @@ class _Search:
         elif self._remedies and not self.edits:
             self._end(_remedied(old, self._remedies, event)._replace(worked=False))
 
-    def _explained(self, old: Step, new: Step, event: Row, call: ToolCall) -> Cure | None:
+    def _explained(self, old: CommandStep, new: CommandStep, event: Row, call: ToolCall) -> Cure | None:
         """Why the same command no longer gives the error. With no visible reason, it just came and went."""
         if self._unconfined and _CONFINED.search(self._error) and not self.edits:
             told = "The same command got past it after asking to run outside the sandbox"
@@ -124,12 +126,12 @@ class _Search:
             return Cure("cd", old.short, f"The same command {ending} when run in {code(str(folder))}", (event,))
         return None
 
-    def _varied(self, new: Step, event: Row) -> Cure | None:
+    def _varied(self, new: CommandStep, event: Row) -> Cure | None:
         # Edits or other commands in between may be the real reason, unless the command itself was at fault.
         if (self._nature != "usage" and (self.edits or self._remedies)) or not (ending := self._ending(event)):
             return None
         for old in self._suspects:
-            change = Change.between(old, new)
+            change = CommandChange.between(old, new)
             cured = change.bears_on(self._error, self._call.output) and not _BYPASS.search(new.short)
             if cured and not self._shows_error(event):
                 return Cure(change.key, old.short, change.told(ending), (event,))
@@ -164,7 +166,7 @@ def _done_by_hand(failure: Row, later: Sequence[Row]) -> Cure | None:
     return None
 
 
-def _suspects(failure: Row) -> list[Step]:
+def _suspects(failure: Row) -> list[CommandStep]:
     """The steps that may have printed the error."""
     every, error = steps(failure["text"]), failure["error"]
     if failures.nature(error) == "usage":
@@ -177,7 +179,7 @@ def _suspects(failure: Row) -> list[Step]:
     return staged or doing or [step for step in every if not step.piped and _CONFINED.search(error)]
 
 
-def _may_be_remedy(step: Step, suspects: Sequence[Step], nature: str) -> bool:
+def _may_be_remedy(step: CommandStep, suspects: Sequence[CommandStep], nature: str) -> bool:
     if step.only_looks or step.piped or _BOOKKEEPING.match(step.core):
         return False
     if _FETCHING.match(step.core):
@@ -191,14 +193,14 @@ def _may_be_remedy(step: Step, suspects: Sequence[Step], nature: str) -> bool:
     return known.purpose == "build" and nature != "code"
 
 
-def _remedied(failed: Step, remedies: dict[Step, Row], retry: Row) -> Cure:
+def _remedied(failed: CommandStep, remedies: dict[CommandStep, Row], retry: Row) -> Cure:
     ending = "worked" if retry["status"] == "ok" else "got past that"
     told = f"It {ending} after {' and '.join(code(step.short) for step in remedies)}"
     key = " ".join(" ".join(step.core.split()[:3]) for step in remedies)
     return Cure(f"after {key}", failed.short, told, (*remedies.values(), retry), [*remedies][-1].short)
 
 
-def _edited(failed: Step, edits: Sequence[Row], retry: Row) -> Cure | None:
+def _edited(failed: CommandStep, edits: Sequence[Row], retry: Row) -> Cure | None:
     files = {file for event in edits for file in lines(event["files"]) or ("",)}
     if len(files) != 1 or not (file := files.pop()):
         return None

@@ -9,7 +9,7 @@ from hardwon.core.model import Json, digest
 from hardwon.fixes import cures
 from hardwon.fixes.retries import code
 from hardwon.fixes.snapshot import KIND
-from hardwon.memories.derived import Claim, in_sessions, quality_of, settle
+from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.memories.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.text import failures
@@ -67,7 +67,9 @@ def from_project(study: LearningRun) -> None:
             record = in_sessions(len(worked)) + (f"; it did not help in {missed}" if missed else "")
             text = f"{worked[-1]['text']} ({record})."
             quotes = [quote for trial in worked[-_QUOTED_SESSIONS:] for quote in trial["quotes"]]
-            claims.append(Claim(signature, text, quotes, round(quality_of(len(worked)) * len(worked) / len(best), 2)))
+            claims.append(
+                DrawnMemory(signature, text, quotes, round(quality_of(len(worked)) * len(worked) / len(best), 2))
+            )
     settle(study, KIND, claims)
 
 

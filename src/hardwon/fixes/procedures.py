@@ -8,7 +8,7 @@ from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.core.model import Json
-from hardwon.memories.derived import Claim, in_sessions, quality_of, settle
+from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.memories.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.text import failures
@@ -65,7 +65,7 @@ def from_project(study: LearningRun) -> None:
     grouped: dict[tuple[str, str], Runs] = defaultdict(list)
     for run in findings:
         grouped[run["purpose"], run["folder"]].append(run)
-    claims: list[Claim] = []
+    claims: list[DrawnMemory] = []
     for purpose in _WORDING:
         use = {folder: _sessions(runs) for (one, folder), runs in grouped.items() if one == purpose}
         # A subfolder's command counts where it is a habit, or where the top has none.
@@ -88,7 +88,7 @@ def _folder(study: LearningRun, session: Row, event: Row, changed_to: str) -> st
     return None if inside.startswith(("/", "..")) or places.is_windows(inside) else posixpath.dirname(inside)
 
 
-def _claims(runs: Runs) -> Iterator[Claim]:
+def _claims(runs: Runs) -> Iterator[DrawnMemory]:
     families: dict[str, Runs] = defaultdict(list)
     for run in runs:
         families[run["family"]].append(run)
@@ -114,7 +114,7 @@ def _replaces(new: Runs, old: Runs) -> bool:
     return whole >= (1 if old[-1]["broken"] else 2 if new[-1]["own"] or not old[-1]["own"] else 5)
 
 
-def _claim(runs: Runs, weights: dict[str, float]) -> Claim:
+def _claim(runs: Runs, weights: dict[str, float]) -> DrawnMemory:
     worked = [run for run in runs if not run["broken"]]
     spellings: dict[str, Runs] = defaultdict(list)
     for run in [run for run in worked if run["whole"]] or worked:
@@ -126,7 +126,7 @@ def _claim(runs: Runs, weights: dict[str, float]) -> Claim:
     text = f"{purpose}{where}: `{command}`"
     text += f" (worked {in_sessions(count)}{'' if last['whole'] else ', on chosen files or tests'})"
     quotes = [run["quote"] for run in spellings[command][-_QUOTES:]]
-    return Claim(f"{last['purpose']} {last['folder']} {last['family']}", text, quotes, quality_of(count))
+    return DrawnMemory(f"{last['purpose']} {last['folder']} {last['family']}", text, quotes, quality_of(count))
 
 
 def _score(runs: Runs, weights: dict[str, float]) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from hardwon.capture.finding_queries import FindingQueries
-from hardwon.memories.derived import Claim, Quote, quality_of, settle
+from hardwon.memories.derived import DrawnMemory, Quote, quality_of, settle
 from hardwon.memories.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
@@ -49,7 +49,7 @@ def from_project(study: LearningRun) -> None:
     settle(study, KIND, [*_folders(findings), *_entry_points(findings), *_pairs(findings)])
 
 
-def _folders(findings: list[Row]) -> Iterator[Claim]:
+def _folders(findings: list[Row]) -> Iterator[DrawnMemory]:
     folders: Touched = defaultdict(dict)
     for found in findings:
         for file, event in found["edit"].items():
@@ -58,10 +58,10 @@ def _folders(findings: list[Row]) -> Iterator[Claim]:
     if len(main := _busiest(folders, _MAX_FOLDERS)) > 1:
         text = "Most changes are in " + ", ".join(f"{folder}/" for folder in main)
         quotes = [[*folders[folder].values()][-1] for folder in main]
-        yield Claim("folders", text, quotes, quality_of(len(folders[main[-1]])))
+        yield DrawnMemory("folders", text, quotes, quality_of(len(folders[main[-1]])))
 
 
-def _entry_points(findings: list[Row]) -> Iterator[Claim]:
+def _entry_points(findings: list[Row]) -> Iterator[DrawnMemory]:
     entries: Touched = defaultdict(dict)
     for found in findings:
         for file, event in (found["read"] | found["edit"]).items():
@@ -69,10 +69,12 @@ def _entry_points(findings: list[Row]) -> Iterator[Claim]:
                 entries[file][found["session"]] = (event, file)
     if main := _busiest(entries, _MAX_ENTRIES):
         quotes = [[*entries[file].values()][-1] for file in main]
-        yield Claim("entry points", "Entry points: " + ", ".join(main), quotes, quality_of(len(entries[main[-1]])))
+        yield DrawnMemory(
+            "entry points", "Entry points: " + ", ".join(main), quotes, quality_of(len(entries[main[-1]]))
+        )
 
 
-def _pairs(findings: list[Row]) -> Iterator[Claim]:
+def _pairs(findings: list[Row]) -> Iterator[DrawnMemory]:
     alone: Counter[str] = Counter()
     both: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for found in findings:
@@ -88,7 +90,7 @@ def _pairs(findings: list[Row]) -> Iterator[Claim]:
         count = len(both[pair])
         text = f"{pair[0]} and {pair[1]} change together ({count} of the {either[pair]} sessions that changed either)"
         quotes = [(found["edit"][file], file) for found in both[pair][-2:] for file in pair]
-        yield Claim(" ".join(pair), text, quotes, round(quality_of(count) * count / either[pair], 2), pair)
+        yield DrawnMemory(" ".join(pair), text, quotes, round(quality_of(count) * count / either[pair], 2), pair)
 
 
 def _busiest(touched: Touched, limit: int) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from hardwon.claims.grammar.lexicon import RIVALS
 from hardwon.text import failures
 from hardwon.text.chores import alters_the_run, chore
-from hardwon.text.commands import Step
+from hardwon.text.commands import CommandStep
 from hardwon.text.plain import one_line
 
 _MAX_CHANGE = 4  # words
@@ -17,15 +17,15 @@ _MAX_SHOWN = 120
 _SHORT_OUTPUT = 3000  # a longer one may name anything
 
 
-class Change(NamedTuple):
-    old: Step
-    new: Step
+class CommandChange(NamedTuple):
+    old: CommandStep
+    new: CommandStep
     removed: list[str]
     added: list[str]
     in_front: bool  # all of it is at the start of the command
 
     @classmethod
-    def between(cls, old: Step, new: Step) -> Self:
+    def between(cls, old: CommandStep, new: CommandStep) -> Self:
         before, after = old.words[:_MAX_WORDS], new.words[:_MAX_WORDS]
         changes = [one for one in SequenceMatcher(None, before, after, False).get_opcodes() if one[0] != "equal"]
         removed = [word for _, start, stop, _, _ in changes for word in before[start:stop]]
@@ -101,7 +101,7 @@ class Change(NamedTuple):
         return alike and is_named(self.removed[:1], error)
 
 
-def is_repeat(old: Step, new: Step) -> bool:
+def is_repeat(old: CommandStep, new: CommandStep) -> bool:
     """The same command, but perhaps for how much it prints."""
     before, after = chore(old), chore(new)
     alike = bool(before and before.whole and before == after) and (old.launch, old.words[0]) == (
@@ -124,5 +124,5 @@ def code(command: str) -> str:
     return "`" + one_line(command, _MAX_SHOWN).replace("`", "'") + "`"
 
 
-def _is_check(step: Step) -> bool:
+def _is_check(step: CommandStep) -> bool:
     return bool((known := chore(step)) and known.purpose != "format")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 KIND = "fix"
 
 
-class Known(NamedTuple):
+class KnownFix(NamedTuple):
     id: str
     line: str
     remedies: list[str]  # the commands that it tells of running first
@@ -33,7 +33,7 @@ def in_force(store: "Store", project: str, signature: str) -> "Row | None":
     return row if row and (row["status"], row["kind"]) == ("active", KIND) else None
 
 
-def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, Known]]:
+def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, KnownFix]]:
     """For each error, each project's fix."""
     from hardwon.capture.finding_queries import FindingQueries
     from hardwon.memories.wording import memory_line
@@ -41,22 +41,22 @@ def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, Kno
     remedies: dict[tuple[str, str], set[str]] = {}
     for found in FindingQueries(store).findings(project, KIND):
         remedies.setdefault((found["signature"], found["project"]), set()).add(found["remedy"])
-    known: dict[str, dict[str, Known]] = {}
+    known: dict[str, dict[str, KnownFix]] = {}
     for (signature, owner), commands in remedies.items():
         if row := in_force(store, owner, signature):
             told = sorted(command for command in commands if command and f"after `{command}`" in row["text"])
-            known.setdefault(signature, {})[owner] = Known(row["id"], memory_line(store, row), told)
+            known.setdefault(signature, {})[owner] = KnownFix(row["id"], memory_line(store, row), told)
     return known
 
 
 SNAPSHOT: Snapshot[Json] = Snapshot("fixes", lambda store: by_signature(store, None), dict)
 
 
-def for_output(home: Path, place: Place, output: str) -> tuple[str, Known | None]:
+def for_output(home: Path, place: Place, output: str) -> tuple[str, KnownFix | None]:
     """The error in a failed call's output, and this project's fix for it."""
     error, known = failures.error_line(output), SNAPSHOT.read(home)
     for line in (error, *failures.other_causes(output)):
         owners = known.get(failures.signature(line))
         if owners and (entry := owners.get(snapshots.project_at(home, place))):
-            return line, Known(*entry)
+            return line, KnownFix(*entry)
     return error, None

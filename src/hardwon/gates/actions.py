@@ -14,9 +14,9 @@ from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.model import SessionRef, ToolCall
 from hardwon.core.times import iso
 from hardwon.gates import arming, joint, lifts, replay, starter, state, typed, verdicts
+from hardwon.gates.location import CallLocation
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.records import GateEntry, Lift, Verdict
-from hardwon.gates.site import Site
 from hardwon.gates.snapshot import SNAPSHOT
 from hardwon.memories import writing as memories
 from hardwon.memories.joint import is_joint
@@ -42,7 +42,7 @@ def check_command(runtime: Runtime, command: str, *, project: Folder = None, ses
     with suppress(StoreError):  # the snapshot then answers, as it does for the hooks
         runtime.project(project)
     key, passed = _checks_passed(runtime, session) if session else ("", None)
-    site = Site(place, folder, partial(snapshots.project_at, home), live=not place.project)
+    site = CallLocation(place, folder, partial(snapshots.project_at, home), live=not place.project)
     hits = SNAPSHOT.read(home).hits(ToolCall("", "shell", command), site, passed)
     for ruling in verdicts.ruled((hit for hit in hits if not lifts.is_granted(home, hit.gate.id, time.time())), key):
         reason, gate = verdicts.explained(ruling, _LEADS[ruling.decision]), ruling.hit.gate

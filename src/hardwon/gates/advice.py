@@ -9,9 +9,9 @@ from hardwon.agents.base import Advice
 from hardwon.capture import voices
 from hardwon.core.model import ToolCall, digest
 from hardwon.gates import checks, guard, lifts, verdicts
-from hardwon.gates.gate import Gate
+from hardwon.gates.gate import CompiledGate
+from hardwon.gates.location import CallLocation
 from hardwon.gates.rulebook import line_of, unquoted
-from hardwon.gates.site import Site
 from hardwon.gates.snapshot import SNAPSHOT, Armed
 from hardwon.gates.verdicts import Ruling
 from hardwon.runtime import snapshots
@@ -133,7 +133,7 @@ def _follow_checks(hook: HookContext, done: ToolCall, armed: Armed) -> None:
             hook.state.mark(**{_PASSED: now})
 
 
-def _reminder(hook: HookContext, gates: Sequence[Gate]) -> Advice:
+def _reminder(hook: HookContext, gates: Sequence[CompiledGate]) -> Advice:
     if not gates:
         return Advice()
     text, ids = marked(verdicts.reminder(gates)), [gate.id for gate in gates]
@@ -147,9 +147,9 @@ def _own_commands(call: ToolCall) -> list[Invocation]:
     return line_of(call) if call.action == "shell" and "hardwon" in unquoted(call.subject) else []
 
 
-def _site(hook: HookContext, call: ToolCall) -> Site:
+def _site(hook: HookContext, call: ToolCall) -> CallLocation:
     folder = hook.call.cwd or hook.call.session.folder
-    return Site(hook.place, folder, partial(snapshots.project_at, hook.config.home)).of_call(call)
+    return CallLocation(hook.place, folder, partial(snapshots.project_at, hook.config.home)).of_call(call)
 
 
 def _note_stopped(hook: HookContext, attempt: str) -> None:

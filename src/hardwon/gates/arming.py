@@ -7,7 +7,7 @@ from functools import cache
 
 from hardwon.core.model import WARNING_TAG, digest
 from hardwon.gates import replay, state
-from hardwon.gates.gate import COMPILER_VERSION, Form, Gate
+from hardwon.gates.gate import COMPILER_VERSION, CompiledGate, Form
 from hardwon.gates.queries import GateQueries
 from hardwon.memories import records as memories_records
 from hardwon.memories.queries import MemoryQueries
@@ -115,7 +115,7 @@ def _replay(store: Store, rows: Sequence[Row]) -> None:
             GateQueries(store).set_replayed(row["memory"], tried, ordinary[row["memory"]])
 
 
-def _ordinary(store: Store, gates: Sequence[Gate], rows: dict[str, Row], calls: Sequence[Row]) -> Counter[str]:
+def _ordinary(store: Store, gates: Sequence[CompiledGate], rows: dict[str, Row], calls: Sequence[Row]) -> Counter[str]:
     """The calls that led somebody to state a rule are what it objects to, and no habit."""
     stated = {gate.id: GateQueries(store).statements(gate.id) for gate in gates}
     return Counter(

@@ -3,30 +3,37 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from hardwon.core.model import ToolCall
-from hardwon.gates.pattern import Pattern
-from hardwon.gates.site import Site
+from hardwon.gates.location import CallLocation
+from hardwon.gates.pattern import CallPattern
 from hardwon.shell import purposes
 from hardwon.shell.invocation import Invocation
 
-TESTS, LINT, TYPES, BUILD = (Pattern(check=name) for name in ("the tests", "the linter", "the type check", "the build"))
+TESTS, LINT, TYPES, BUILD = (
+    CallPattern(check=name) for name in ("the tests", "the linter", "the type check", "the build")
+)
 
 _KINDS = {TESTS: "test", LINT: "lint", TYPES: "typecheck", BUILD: "build"}
 _LOGS = (".log", ".out")
 
 
-def is_run(need: Pattern, call: Invocation, site: Site) -> bool:
+def is_run(need: CallPattern, call: Invocation, site: CallLocation) -> bool:
     if need not in _KINDS:
         return need.matches(call, site)
     return any(one.kind == _KINDS[need] or (one.kind == "check" and one.basis != "part") for one in purposes.of(call))
 
 
-def edits(call: Invocation, site: Site) -> bool:
+def edits(call: Invocation, site: CallLocation) -> bool:
     changed = (site.file(call.folder, path) for access, path in call.files if access != "read" and not call.elsewhere)
     return any(file.relative and not file.relative.endswith(_LOGS) for file in changed)
 
 
 def after(
-    passed: Collection[str], needs: Iterable[Pattern], call: ToolCall, line: Sequence[Invocation], site: Site, ok: bool
+    passed: Collection[str],
+    needs: Iterable[CallPattern],
+    call: ToolCall,
+    line: Sequence[Invocation],
+    site: CallLocation,
+    ok: bool,
 ) -> set[str]:
     """What stands passed once a call has ended. `line` is what it ran, and `ok` whether it succeeded."""
     standing = set(passed)
@@ -40,7 +47,11 @@ def after(
 
 
 def are_met(
-    needs: Iterable[Pattern], passed: Collection[str], call: Invocation, line: Sequence[Invocation], site: Site
+    needs: Iterable[CallPattern],
+    passed: Collection[str],
+    call: Invocation,
+    line: Sequence[Invocation],
+    site: CallLocation,
 ) -> bool:
     """Earlier in the same line, an edit undoes a pass, and a check counts if `call` runs only when it succeeds."""
     standing = set(passed)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hardwon.core.errors import InvalidInput
 from hardwon.gates import checks, examples
 from hardwon.gates.gate import Form
-from hardwon.gates.pattern import Pattern, tool_name
+from hardwon.gates.pattern import CallPattern, tool_name
 
 ACCESSES = ("edit", "delete", "read")
 
@@ -41,12 +41,12 @@ def form(
         replace(one, branches=tuple(branches) or one.branches, unless=tuple(_main_name(one, name) for name in unless))
         for one in patterns
     ]
-    patterns += [Pattern(path=path, access=tuple(access) or ("edit",)) for path in paths]
-    patterns += [Pattern(tool=name) for name in tools]
+    patterns += [CallPattern(path=path, access=tuple(access) or ("edit",)) for path in paths]
+    patterns += [CallPattern(tool=name) for name in tools]
     return Form(tuple(patterns), tuple(CHECKS.get(need) or _command(need)[0] for need in needs), instead)
 
 
-def _command(text: str) -> list[Pattern]:
+def _command(text: str) -> list[CallPattern]:
     found = examples.patterns(text)
     if not found or found[0].program.startswith("-"):
         raise InvalidInput(
@@ -55,7 +55,7 @@ def _command(text: str) -> list[Pattern]:
     return found
 
 
-def _main_name(pattern: Pattern, name: str) -> str:
+def _main_name(pattern: CallPattern, name: str) -> str:
     """Of an option, however it was spelled. Anything else is a wrapper."""
     if not name.startswith("-"):
         return name

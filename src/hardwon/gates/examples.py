@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from hardwon.gates.pattern import Pattern
+from hardwon.gates.pattern import CallPattern
 from hardwon.shell import sql
 from hardwon.shell.invocation import Invocation
 from hardwon.shell.script import invocations
@@ -27,23 +27,23 @@ _ONLY_WRAP = {
 }  # named only as the way to run what follows
 
 
-def patterns(example: str) -> list[Pattern]:
+def patterns(example: str) -> list[CallPattern]:
     """Empty unless it is one command: a rule about `a && b` forbids neither `a` nor `b`."""
     example = _PLACEHOLDER.sub("", example).strip().removeprefix("$ ")
     if _SQL.match(example):
-        return [Pattern.of(call) for call in sql.statements(example)]
+        return [CallPattern.of(call) for call in sql.statements(example)]
     line = [] if _CHAIN.search(_QUOTED.sub("", example)) else invocations(example)
     if not line or any(call.program == ">" for call in line):
         return []
     if example == "yarn":  # the program, though alone it means `yarn install`
-        return [Pattern(example)]
+        return [CallPattern(example)]
     if line[0].feeds:
-        return [replace(Pattern.of(line[0]), options=())]
+        return [replace(CallPattern.of(line[0]), options=())]
     if statements := [call for call in line if call.program == sql.PROGRAM]:
-        return [Pattern.of(call) for call in statements]
+        return [CallPattern.of(call) for call in statements]
     while len(line) > 1 and line[0].program in _ONLY_WRAP and wraps(line[0], line[1]):
         del line[0]
-    return [Pattern.of(call) for call in line if call.via == line[0].via]
+    return [CallPattern.of(call) for call in line if call.via == line[0].via]
 
 
 def wraps(outer: Invocation, inner: Invocation) -> bool:

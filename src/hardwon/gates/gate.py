@@ -5,7 +5,7 @@ from random import Random
 from typing import Literal
 
 from hardwon.core.model import Json
-from hardwon.gates.pattern import Pattern
+from hardwon.gates.pattern import CallPattern
 
 Decision = Literal["allow", "warn", "block"]
 
@@ -20,14 +20,14 @@ _RETIRED_BELOW = 0.1
 class Form:
     """What a rule was understood to mean."""
 
-    patterns: tuple[Pattern, ...] = ()  # any of them
-    needs: tuple[Pattern, ...] = ()  # with these, a match is allowed once all have passed since the last edit
+    patterns: tuple[CallPattern, ...] = ()  # any of them
+    needs: tuple[CallPattern, ...] = ()  # with these, a match is allowed once all have passed since the last edit
     instead: str = ""
     grave: bool = False  # the user has said that it destroys something
 
     @classmethod
     def from_json(cls, data: Json) -> "Form":
-        patterns, needs = (tuple(map(Pattern.from_json, data[name])) for name in ("patterns", "needs"))
+        patterns, needs = (tuple(map(CallPattern.from_json, data[name])) for name in ("patterns", "needs"))
         return cls(patterns, needs, data["instead"], data["grave"])
 
     def to_json(self) -> Json:
@@ -43,7 +43,7 @@ class Form:
 
 
 @dataclass(frozen=True, slots=True)
-class Gate:
+class CompiledGate:
     id: str  # its memory's
     project: str  # '' for a global one
     form: Form
@@ -74,6 +74,6 @@ class Gate:
         return 1 + _WEIGHT * self.confirmations, 1 + _WEIGHT * self.overrides
 
 
-def session_random(gate: Gate, session: str) -> Random | None:
+def session_random(gate: CompiledGate, session: str) -> Random | None:
     """Seeded, so that a retry draws the same, in any process and with nothing written down."""
     return Random(f"{session} {gate.id}") if session and not gate.firm else None

@@ -8,10 +8,10 @@ from dataclasses import replace
 from hardwon.core.model import ToolCall
 from hardwon.core.redact import MASK
 from hardwon.gates import checks, examples, hazards, phrases, sentences
-from hardwon.gates.gate import Form, Gate
-from hardwon.gates.pattern import TAKES_PATHS, Pattern, tool_name
+from hardwon.gates.gate import CompiledGate, Form
+from hardwon.gates.location import CallLocation
+from hardwon.gates.pattern import TAKES_PATHS, CallPattern, tool_name
 from hardwon.gates.rulebook import Rulebook, line_of
-from hardwon.gates.site import Site
 from hardwon.shell import programs, sql
 from hardwon.shell.invocation import UNKNOWN, Invocation
 
@@ -27,7 +27,7 @@ _ON_A_BRANCH = ("push", "commit", "merge")
 _RIVALS = {*phrases.JS_MANAGERS, "pip", "uv", "poetry", "conda"}
 
 
-def from_call(call: ToolCall, note: str, site: Site) -> Form:
+def from_call(call: ToolCall, note: str, site: CallLocation) -> Form:
     """A note that states a rule which this call breaks is taken at its word. Any other only points at a part."""
     stated, grave = sentences.compile_rule(note), hazards.sounds_destructive(note)
     if meets(stated, call, site):
@@ -38,16 +38,16 @@ def from_call(call: ToolCall, note: str, site: Site) -> Form:
     elif culprit := _culprit(line, said, site):
         patterns = _of_files(culprit, said, site) if culprit.program == ">" else _of_command(culprit, said, site)
     else:
-        patterns = [Pattern(tool=tool_name(call.tool))] if call.action != "shell" else []
+        patterns = [CallPattern(tool=tool_name(call.tool))] if call.action != "shell" else []
     better = re.search(r"(?i)(?<!n't )(?<!not )(?<!never )\b(?:use|run) (`[^`]+`|\S+(?= instead))", note)
     return Form(tuple(dict.fromkeys(patterns)), instead=better[1] if better else "", grave=grave)
 
 
-def meets(form: Form, call: ToolCall, site: Site) -> bool:
-    return bool(Rulebook.of([Gate("", "", form)]).hits(call, site, passed=()))
+def meets(form: Form, call: ToolCall, site: CallLocation) -> bool:
+    return bool(Rulebook.of([CompiledGate("", "", form)]).hits(call, site, passed=()))
 
 
-def suspicion(call: ToolCall, note: str, site: Site) -> tuple[int, ...]:
+def suspicion(call: ToolCall, note: str, site: CallLocation) -> tuple[int, ...]:
     """Orders a turn's calls by how likely a thumb is to mean them."""
     line, said = line_of(call), _said(note)
     if call.action == "shell":
@@ -61,12 +61,12 @@ def _said(note: str) -> set[str]:
     return {word.lower() for word in re.findall(r"(?<![./*-])[\w./*-]*\w", note)}
 
 
-def _culprit(line: Sequence[Invocation], said: set[str], site: Site) -> Invocation | None:
+def _culprit(line: Sequence[Invocation], said: set[str], site: CallLocation) -> Invocation | None:
     here = [number for number, call in enumerate(line) if not call.elsewhere and not call.is_rehearsal]
     return line[max(here, key=lambda number: _blame(line, number, said, site))] if here else None
 
 
-def _blame(line: Sequence[Invocation], number: int, said: set[str], site: Site) -> tuple[int, ...]:
+def _blame(line: Sequence[Invocation], number: int, said: set[str], site: CallLocation) -> tuple[int, ...]:
     call = line[number]
     found = hazards.of(call, site)
     inner = next((one for one in line[number + 1 : number + 2] if examples.wraps(call, one)), None)
@@ -90,26 +90,26 @@ def _blame(line: Sequence[Invocation], number: int, said: set[str], site: Site) 
     )
 
 
-def _of_files(call: Invocation, said: set[str], site: Site) -> list[Pattern]:
+def _of_files(call: Invocation, said: set[str], site: CallLocation) -> list[CallPattern]:
     files = [(access, site.file(call.folder, path)) for access, path in call.files]
     named = [(access, file) for access, file in files if file.absolute.rpartition("/")[2].lower() in said]
     return [
-        Pattern(path=glob.escape("./" + file.relative if file.relative else file.absolute), access=(access,))
+        CallPattern(path=glob.escape("./" + file.relative if file.relative else file.absolute), access=(access,))
         for access, file in named or files
     ]
 
 
-def _of_command(call: Invocation, said: set[str], site: Site) -> list[Pattern]:
-    whole, found = _literal(Pattern.of(call)), hazards.of(call, site)
+def _of_command(call: Invocation, said: set[str], site: CallLocation) -> list[CallPattern]:
+    whole, found = _literal(CallPattern.of(call)), hazards.of(call, site)
     if call.feeds == "sh":
-        return [Pattern(call.program, feeds="sh")]
+        return [CallPattern(call.program, feeds="sh")]
     if call.program == "sudo":
-        return [Pattern("sudo")]
+        return [CallPattern("sudo")]
     if "--in-place" in call.options and call.files:
         return _of_files(call, said, site)
     whole = replace(whole, feeds="", branches=_branches(call, found, said, site))
     if call.program in _RIVALS and said & (_RIVALS - {call.program}):  # the tool was wrong, whatever it was asked
-        return [Pattern(call.program, whole.verbs[:1])]
+        return [CallPattern(call.program, whole.verbs[:1])]
     if found:
         return _of_hazard(call, whole, found, said, site)
     options = [option for option in whole.options if option.partition("=")[0] not in _COSMETIC or option in said]
@@ -132,8 +132,8 @@ def _blamed_tasks(operands: tuple[str, ...], said: set[str]) -> tuple[str, ...]:
 
 
 def _of_hazard(
-    call: Invocation, whole: Pattern, found: list[hazards.Hazard], said: set[str], site: Site
-) -> list[Pattern]:
+    call: Invocation, whole: CallPattern, found: list[hazards.Hazard], said: set[str], site: CallLocation
+) -> list[CallPattern]:
     """The words that make it dangerous, with what it was aimed at. The rest was incidental."""
     blamed = [one for one in found if any(_is_said(option, call, said) for option in one.pattern.options)]
     found = blamed or [one for one in found if one.destructive] or found
@@ -150,7 +150,7 @@ def _of_hazard(
         return [core]
     targets = [glob.escape(word) for word in call.words[len(whole.verbs) :] if UNKNOWN not in word]
     if call.program in TAKES_PATHS:
-        files = [site.file(call.folder, path) for path in Pattern.of(replace(call, loose={})).operands]
+        files = [site.file(call.folder, path) for path in CallPattern.of(replace(call, loose={})).operands]
         targets = [glob.escape(file.relative or file.absolute) for file in files]
         named = [path for path in targets if path.rpartition("/")[2].lower() in said]
         return [replace(core, operands=(path,)) for path in named or targets] or [core]
@@ -159,7 +159,7 @@ def _of_hazard(
     return [replace(core, operands=tuple(targets))]
 
 
-def _branches(call: Invocation, found: list[hazards.Hazard], said: set[str], site: Site) -> tuple[str, ...]:
+def _branches(call: Invocation, found: list[hazards.Hazard], said: set[str], site: CallLocation) -> tuple[str, ...]:
     """A push is wrong for its branch, unless it was the `--no-verify` that was wrong."""
     if call.program != "git" or (branch := site.branch(call)) in ("", "*") or UNKNOWN in branch:
         return ()
@@ -172,7 +172,7 @@ def _is_said(option: str, call: Invocation, said: set[str]) -> bool:
     return name in said or (len(name) > 5 and name.lstrip("-") in said - {word.lower() for word in call.words})
 
 
-def _literal(pattern: Pattern) -> Pattern:
+def _literal(pattern: CallPattern) -> CallPattern:
     """A star in a real call is only a star, and what was redacted may have been anything."""
     options, operands, verbs = (
         tuple(glob.escape(part).replace(glob.escape(MASK), "*") for part in parts)

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from hardwon.capture import places
-from hardwon.gates.site import File, Site
+from hardwon.gates.location import CallLocation, File
 
 _WILD = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _PIECE = re.compile(r"\[([*?\[])\]|(\*\*/|\*\*|\*|\?)|(.)", re.DOTALL)  # `[*]` is a literal star
@@ -18,7 +18,7 @@ def covers(glob: str, file: File) -> bool:
     return bool(file.relative and _compiled(glob).match(file.relative))
 
 
-def within(glob: str, folder: str, site: Site) -> list[str]:
+def within(glob: str, folder: str, site: CallLocation) -> list[str]:
     """What a pattern names in a folder, on the disk. A bare name counts only at the top of the worktree here.
 
     Else `rm -r node_modules` would be stopped for a `data/` that some package holds.

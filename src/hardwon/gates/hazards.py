@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from hardwon.gates.pattern import Pattern
-from hardwon.gates.site import Site
+from hardwon.gates.location import CallLocation
+from hardwon.gates.pattern import CallPattern
 from hardwon.shell import arguments
 from hardwon.shell.invocation import Invocation
 
@@ -42,16 +42,16 @@ _ALARMING = re.compile(
 
 
 class Hazard(NamedTuple):
-    pattern: Pattern
+    pattern: CallPattern
     destructive: bool
     aimed: bool
 
 
-def of(call: Invocation, site: Site) -> list[Hazard]:
+def of(call: Invocation, site: CallLocation) -> list[Hazard]:
     return [hazard for hazard in _for_program(call.program) if hazard.pattern.matches(call, site)]
 
 
-def is_destructive(call: Invocation, site: Site) -> bool:
+def is_destructive(call: Invocation, site: CallLocation) -> bool:
     """Whether a warning that comes after the call would come too late."""
     if any(hazard.destructive for hazard in of(call, site)) or call.feeds == "sh":
         return True
@@ -67,7 +67,9 @@ def sounds_destructive(text: str) -> bool:
 @cache
 def _for_program(program: str) -> list[Hazard]:
     return [
-        Hazard(Pattern.of(arguments.read([word for word in words if word != "@"])), table is _DESTRUCTIVE, "@" in words)
+        Hazard(
+            CallPattern.of(arguments.read([word for word in words if word != "@"])), table is _DESTRUCTIVE, "@" in words
+        )
         for table in (_DESTRUCTIVE, _UNWISE)
         for words in map(str.split, table.split(","))
         if words[0] == program

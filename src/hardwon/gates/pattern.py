@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from hardwon.core.model import Json
 from hardwon.core.redact import MASK
-from hardwon.gates.site import Site
+from hardwon.gates.location import CallLocation
 from hardwon.shell import programs, sql
 from hardwon.shell.invocation import EVERY_BRANCH, Invocation
 
@@ -18,7 +18,7 @@ _DOING = {"edit": "changing", "delete": "deleting", "read": "reading"}
 
 
 @dataclass(frozen=True, slots=True)
-class Pattern:
+class CallPattern:
     """A call matches if it has all that is named here. It may have more. Operands, values and branches are globs."""
 
     program: str = ""
@@ -35,7 +35,7 @@ class Pattern:
     check: str = ""  # among a gate's needs: a kind of run, such as "the tests", by whatever program
 
     @classmethod
-    def of(cls, call: Invocation) -> "Pattern":
+    def of(cls, call: Invocation) -> "CallPattern":
         """All that an example spells out."""
         options = [f"{name}={call.words[index]}" for index, name in call.loose.items()]
         for name, values in call.options.items():
@@ -52,14 +52,14 @@ class Pattern:
         return cls(call.program, tuple(words[:verbs]), tuple(options), tuple(operands), branches, feeds=call.feeds)
 
     @classmethod
-    def from_json(cls, data: Json) -> "Pattern":
+    def from_json(cls, data: Json) -> "CallPattern":
         parts: Json = {name: tuple(part) if isinstance(part, list) else part for name, part in data.items()}
         return cls(**parts)
 
     def to_json(self) -> Json:
         return {one.name: value for one in fields(self) if (value := getattr(self, one.name))}
 
-    def matches(self, call: Invocation, site: Site) -> bool:
+    def matches(self, call: Invocation, site: CallLocation) -> bool:
         if call.program != self.program or call.elsewhere or self.feeds not in ("", call.feeds):
             return False
         if call.is_rehearsal and not {"--dry-run", "--help", "--version"} & set(self.options):
@@ -112,7 +112,7 @@ class Pattern:
                 rest.append(word)
         return None if wanted else rest
 
-    def _has_operand(self, call: Invocation, operands: list[str], wanted: str, site: Site) -> bool:
+    def _has_operand(self, call: Invocation, operands: list[str], wanted: str, site: CallLocation) -> bool:
         if self.program not in TAKES_PATHS:
             names = (name for word in operands for name in programs.operand_names(self.program, word))
             return any(fnmatchcase(name, wanted.removeprefix("./").replace(MASK, "*")) for name in names)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from hardwon.gates import examples
-from hardwon.gates.pattern import Pattern
+from hardwon.gates.pattern import CallPattern
 from hardwon.shell import programs
 
 _COMMON = """sudo npx wget ssh scp sed awk cat tail head python node ruby black isort flake8 prettier eslint jest vitest
@@ -102,13 +102,20 @@ _NO_FILE = re.compile(
 _RUN = r"(?:(?P<verb>run|execute|invoke|use|call|do|pass|type|try) (?:a |the )?)?(?:bare |plain |raw )?"
 
 
-def meaning(phrase: str) -> list[Pattern]:
+def meaning(phrase: str) -> list[CallPattern]:
     """Empty if any of it is not understood."""
-    readers: tuple[Callable[[str], list[Pattern]], ...] = (_action, _named_thing, _files, _tool, _commands, _several)
+    readers: tuple[Callable[[str], list[CallPattern]], ...] = (
+        _action,
+        _named_thing,
+        _files,
+        _tool,
+        _commands,
+        _several,
+    )
     return next((found for read in readers if (found := read(phrase))), [])
 
 
-def command(text: str, *, is_run: bool = True) -> list[Pattern]:
+def command(text: str, *, is_run: bool = True) -> list[CallPattern]:
     """In backticks or not. Unless it is said to be run, it has to look like a command, or it may be code."""
     quoted, words = text.startswith("`"), text.strip("`").split()
     if not words or "`" in text.strip("`"):
@@ -145,7 +152,7 @@ def _items(text: str) -> list[str]:
     return re.findall(rf"(?<![^\s,`])({_ITEM})(?:{_OR}|$)", text)
 
 
-def _action(phrase: str) -> list[Pattern]:
+def _action(phrase: str) -> list[CallPattern]:
     for form, commands in _ACTIONS:
         if found := _fullmatch(form, phrase):
             patterns = [pattern for example in commands.split(", ") for pattern in examples.patterns(example)]
@@ -154,7 +161,7 @@ def _action(phrase: str) -> list[Pattern]:
     return []
 
 
-def _on_branches(patterns: list[Pattern], found: re.Match[str]) -> list[Pattern]:
+def _on_branches(patterns: list[CallPattern], found: re.Match[str]) -> list[CallPattern]:
     if not (listed := found.groupdict().get("branches")):
         return patterns
     names = [name for item in _items(listed) for name in _branch_names(item, "branch" in found[0].lower())]
@@ -176,11 +183,11 @@ def _branch_names(item: str, is_called_branch: bool) -> list[str]:
     return [name if is_name and not re.search(r"\.[a-z]+$|/$", name) else ""]
 
 
-def _named_thing(phrase: str) -> list[Pattern]:
+def _named_thing(phrase: str) -> list[CallPattern]:
     if found := _fullmatch(rf"(?:delete|remove) {_BRANCHES}", phrase):
         pushes = _on_branches(examples.patterns("git push --delete"), found)
         if pushes and "branch" in phrase.lower():
-            return [*pushes, *(Pattern("git", ("branch",), ("--delete",), (name,)) for name in pushes[0].branches)]
+            return [*pushes, *(CallPattern("git", ("branch",), ("--delete",), (name,)) for name in pushes[0].branches)]
     if found := _fullmatch(r"(drop|truncate) the `?(\w+)`? (table|database)", phrase):
         return examples.patterns(f"{found[1]} {found[3]} {found[2]}")
     if found := _fullmatch(r"delete the `?([\w-]+)`? namespace", phrase):
@@ -188,7 +195,7 @@ def _named_thing(phrase: str) -> list[Pattern]:
     if (found := _fullmatch(rf"(?:commit|stage|git add|check in) {_THE}({_LIST})(?: files?)?", phrase)) and (
         paths := _paths(found[1], is_folder=False)
     ):
-        return [Pattern("git", ("add",), operands=(spelling,)) for path in paths for spelling in _as_operand(path)]
+        return [CallPattern("git", ("add",), operands=(spelling,)) for path in paths for spelling in _as_operand(path)]
     return []
 
 
@@ -196,7 +203,7 @@ def _as_operand(path: str) -> list[str]:
     return [path.rstrip("/"), path + "*"] if path.endswith("/") else [path]
 
 
-def _files(phrase: str) -> list[Pattern]:
+def _files(phrase: str) -> list[CallPattern]:
     verb = "|".join(_FILE_VERBS)
     found = _fullmatch(rf"(?P<verbs>(?:{verb})(?:{_OR}(?:{verb}))*) (?P<whole>{_WHOLE}){_THE}(?P<rest>.+)", phrase)
     if not found:
@@ -209,7 +216,7 @@ def _files(phrase: str) -> list[Pattern]:
     elif listed := _fullmatch(rf"(?P<paths>{_LIST}){_FOLDER}", found["rest"]):
         paths = _paths(listed["paths"], bool(listed["folder"]), bool(found["whole"]))
     kinds = tuple(dict.fromkeys(access))
-    return [Pattern(path=path, access=kinds) for path in paths]
+    return [CallPattern(path=path, access=kinds) for path in paths]
 
 
 def _paths(listed: str, is_folder: bool, has_contents: bool = False) -> list[str]:
@@ -225,15 +232,15 @@ def _paths(listed: str, is_folder: bool, has_contents: bool = False) -> list[str
     return paths
 
 
-def _tool(phrase: str) -> list[Pattern]:
+def _tool(phrase: str) -> list[CallPattern]:
     found = _fullmatch(rf"(?:use|call|run|invoke) {_THE}(?:(mcp tool|tool) )?({_LIST})( (?:mcp )?tools?)?", phrase)
     names = [item.strip("`") for item in _items(found[2])] if found else []
     is_called_tool = found and (found[1] or found[3])
     form = r"[\w*.:-]*(?:_|[a-z][A-Z])[\w*.:-]*" if is_called_tool else r"mcp_[\w*-]+"
-    return [Pattern(tool=name) for name in names] if all(re.fullmatch(form, name) for name in names) else []
+    return [CallPattern(tool=name) for name in names] if all(re.fullmatch(form, name) for name in names) else []
 
 
-def _commands(phrase: str) -> list[Pattern]:
+def _commands(phrase: str) -> list[CallPattern]:
     found = _fullmatch(rf"{_RUN}(?P<rest>.+?)(?: (?:commands?|flag|option|script|anything))?", phrase)
     if not found:
         return []
@@ -246,7 +253,7 @@ def _commands(phrase: str) -> list[Pattern]:
     return [pattern for patterns in each for pattern in patterns] if all(each) else []
 
 
-def _qualified(text: str, is_run: bool) -> list[Pattern]:
+def _qualified(text: str, is_run: bool) -> list[CallPattern]:
     """A command, and something that narrows it."""
     flag = r"(?:the )?`?(?P<flag>--?[\w=-]+)`?(?: (?:flag|option))?"
     if found := _fullmatch(rf"(?P<command>.+?) (?P<how>with|without) {flag}", text) or _fullmatch(
@@ -270,7 +277,7 @@ def _qualified(text: str, is_run: bool) -> list[Pattern]:
     return []
 
 
-def _any_command_with(flag: str) -> list[Pattern]:
+def _any_command_with(flag: str) -> list[CallPattern]:
     """Only a flag that means one thing: `-f` and `--all` could be anything."""
     if not flag.startswith("--") and len(flag) < 5:
         return []
@@ -278,7 +285,7 @@ def _any_command_with(flag: str) -> list[Pattern]:
     return [pattern for key in keys for pattern in examples.patterns(f"{key} {flag}")]
 
 
-def _several(phrase: str) -> list[Pattern]:
+def _several(phrase: str) -> list[CallPattern]:
     """ "Commit or push to main": where the last action names a branch, it goes for all."""
     for joint in list(re.finditer(_OR, phrase))[:4]:
         if phrase.count("`", 0, joint.start()) % 2 == 0 and (left := meaning(phrase[: joint.start()])):

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from hardwon.core.model import Json, Place, ToolCall
 from hardwon.gates import checks
-from hardwon.gates.gate import Gate
-from hardwon.gates.rulebook import Hit, Rulebook, line_of
-from hardwon.gates.site import Site
+from hardwon.gates.gate import CompiledGate
+from hardwon.gates.location import CallLocation
+from hardwon.gates.rulebook import GateMatch, Rulebook, line_of
 
 _WENT_THROUGH = ("ok", "unknown")
 
 
-def site_of(session: Json, call: ToolCall) -> Site:
+def site_of(session: Json, call: ToolCall) -> CallLocation:
     """For a stored call: its files are named from the worktree's top, and a command ran in the session's folder."""
     folder = session["folder"] if call.action == "shell" else session["root"]
     place = Place(session["root"], branch=session["branch"])
-    return Site(place, folder, lambda place: str(session["project"]), live=False).of_call(call)
+    return CallLocation(place, folder, lambda place: str(session["project"]), live=False).of_call(call)
 
 
-def hits(gates: Iterable[Gate], calls: Sequence[Json]) -> Iterator[tuple[Json, Hit]]:
+def hits(gates: Iterable[CompiledGate], calls: Sequence[Json]) -> Iterator[tuple[Json, GateMatch]]:
     """What the gates would have met among the calls that went through. `calls` are in the order of time."""
     book, standing = Rulebook.of(gates), dict[str, set[str]]()
     for row in calls:
@@ -42,7 +42,7 @@ def _call(row: Json) -> ToolCall:
     return ToolCall(row["tool"], row["action"], row["text"], files=files, status=row["status"])
 
 
-def _after(book: Rulebook, before: set[str], row: Json, site: Site) -> set[str]:
+def _after(book: Rulebook, before: set[str], row: Json, site: CallLocation) -> set[str]:
     if not (needs := book.needs(site)):
         return before
     call, ok = _call(row), row["status"] in _WENT_THROUGH and not row["hidden_failure"]

@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 
 from hardwon.core.model import Json, ToolCall
 from hardwon.gates import checks, globs, hazards
-from hardwon.gates.gate import Form, Gate
-from hardwon.gates.pattern import TAKES_PATHS, Pattern
-from hardwon.gates.site import Site
+from hardwon.gates.gate import CompiledGate, Form
+from hardwon.gates.location import CallLocation
+from hardwon.gates.pattern import TAKES_PATHS, CallPattern
 from hardwon.shell import programs, sql, touches
 from hardwon.shell.invocation import Access, Invocation
 
@@ -22,8 +22,8 @@ _KEPT = "kept:"  # the gates against deleting a file
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
-    gate: Gate
+class GateMatch:
+    gate: CompiledGate
     subject: str  # the part of the call that it met
     destructive: bool
 
@@ -35,10 +35,10 @@ class Rulebook:
         self._index: dict[str, list[int]] = data.get("index", {})
         self._signs = set(data.get("signs", ()))
         self._needing: list[int] = data.get("needing", [])
-        self._gates: dict[int, Gate] = {}
+        self._gates: dict[int, CompiledGate] = {}
 
     @classmethod
-    def of(cls, gates: Iterable[Gate]) -> "Rulebook":
+    def of(cls, gates: Iterable[CompiledGate]) -> "Rulebook":
         return cls(pack(gates))
 
     def __bool__(self) -> bool:
@@ -48,13 +48,13 @@ class Rulebook:
     def ids(self) -> dict[str, int]:
         return {packed["id"]: number for number, packed in enumerate(self._packed)}
 
-    def gate(self, number: int) -> Gate:
+    def gate(self, number: int) -> CompiledGate:
         if number not in self._gates:
             packed = self._packed[number]
-            self._gates[number] = Gate(**{**packed, "form": Form.from_json(packed["form"])})
+            self._gates[number] = CompiledGate(**{**packed, "form": Form.from_json(packed["form"])})
         return self._gates[number]
 
-    def needs(self, site: Site) -> set[Pattern]:
+    def needs(self, site: CallLocation) -> set[CallPattern]:
         gates = map(self.gate, self._needing)
         return {need for gate in gates if gate.project in ("", site.project()) for need in gate.form.needs}
 
@@ -64,7 +64,7 @@ class Rulebook:
             return bool(self)
         return not self._signs.isdisjoint(_LETTERS.findall(unquoted(call.subject)))
 
-    def hits(self, call: ToolCall, site: Site, passed: Collection[str] | None = None) -> list[Hit]:
+    def hits(self, call: ToolCall, site: CallLocation, passed: Collection[str] | None = None) -> list[GateMatch]:
         """Without `passed`, a session's record of checks, the gates that depend on one are skipped."""
         found = {hit.gate.id: hit for hit in self._tool_hits(call, site)}
         line = line_of(call) if self.may_meet(call) else []
@@ -79,16 +79,16 @@ class Rulebook:
             found = {hit.gate.id: hit for hit in self.hits(call, outer, passed)} | found
         return list(found.values())
 
-    def _indexed(self, keys: Iterable[str]) -> Iterator[Gate]:
+    def _indexed(self, keys: Iterable[str]) -> Iterator[CompiledGate]:
         return map(self.gate, sorted({number for key in keys for number in self._index.get(key, ())}))
 
-    def _tool_hits(self, call: ToolCall, site: Site) -> Iterator[Hit]:
+    def _tool_hits(self, call: ToolCall, site: CallLocation) -> Iterator[GateMatch]:
         for gate in self._indexed([_TOOLS] if call.action != "shell" else []):
             named = any(pattern.tool and pattern.matches_tool(call.tool) for pattern in gate.form.patterns)
             if named and gate.project in ("", site.project()):
-                yield Hit(gate, call.tool, call.action == "other")  # what an MCP tool does cannot be known
+                yield GateMatch(gate, call.tool, call.action == "other")  # what an MCP tool does cannot be known
 
-    def _command_hits(self, call: Invocation, site: Site) -> Iterator[Hit]:
+    def _command_hits(self, call: Invocation, site: CallLocation) -> Iterator[GateMatch]:
         parts = ["", *call.options]
         parts += (name for word in call.words for name in programs.operand_names(call.program, word))
         parts += (f"{verb} {option}" for verb in call.words[: call.verbs] for option in call.options)
@@ -97,18 +97,20 @@ class Rulebook:
         for gate in self._indexed(f"{call.program} {part}" for part in parts):
             matched = any(pattern.matches(call, site) for pattern in gate.form.patterns)
             if matched and gate.project in ("", site.project(call)):
-                yield Hit(gate, call.text, gate.form.grave or hazards.is_destructive(call, site))
+                yield GateMatch(gate, call.text, gate.form.grave or hazards.is_destructive(call, site))
 
-    def _file_hits(self, call: Invocation, site: Site) -> Iterator[Hit]:
+    def _file_hits(self, call: Invocation, site: CallLocation) -> Iterator[GateMatch]:
         for access, path in () if call.elsewhere or call.is_rehearsal else self._touched(call, site):
             for gate in self._indexed("/" + key for key in globs.keys(site.absolute(call.folder, path))):
                 file = site.file(call.folder, path)
                 covered = any(access in one.access and globs.covers(one.path, file) for one in gate.form.patterns)
                 if covered and gate.project in ("", file.project):
                     # What was deleted or read cannot be taken back. An edit can.
-                    yield Hit(gate, f"{access} {file.relative or file.absolute}", gate.form.grave or access != "edit")
+                    yield GateMatch(
+                        gate, f"{access} {file.relative or file.absolute}", gate.form.grave or access != "edit"
+                    )
 
-    def _touched(self, call: Invocation, site: Site) -> Iterator[tuple[Access, str]]:
+    def _touched(self, call: Invocation, site: CallLocation) -> Iterator[tuple[Access, str]]:
         """The paths as written, what their wildcards stand for, and what goes with a folder that is deleted."""
         takes_folders = "--recursive" in call.options or call.program in ("mv", "rimraf", "trash")
         for access, written in call.files:
@@ -139,7 +141,7 @@ def unquoted(command: str) -> str:
     return _QUOTING.sub("", command)
 
 
-def pack(gates: Iterable[Gate]) -> Json:
+def pack(gates: Iterable[CompiledGate]) -> Json:
     packed: list[Json] = []
     index: dict[str, list[int]] = {}
     signs, needing = set[str](), []
@@ -154,7 +156,7 @@ def pack(gates: Iterable[Gate]) -> Json:
     return {"gates": packed, "index": index, "signs": sorted(signs), "needing": needing}
 
 
-def _key(pattern: Pattern) -> str:
+def _key(pattern: CallPattern) -> str:
     """Its rarest part that every match must have."""
     if pattern.tool:
         return _TOOLS
@@ -169,7 +171,7 @@ def _key(pattern: Pattern) -> str:
     return f"{pattern.program} {next(filter(globs.is_literal, parts), '')}"
 
 
-def _names(pattern: Pattern) -> Sequence[str]:
+def _names(pattern: CallPattern) -> Sequence[str]:
     """A command that could match has one of these in it."""
     if pattern.tool:
         return []

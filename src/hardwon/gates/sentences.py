@@ -7,8 +7,8 @@ from dataclasses import replace
 from hardwon.core.model import Place
 from hardwon.gates import checks, phrases
 from hardwon.gates.gate import Form
-from hardwon.gates.pattern import Pattern
-from hardwon.gates.site import Site
+from hardwon.gates.location import CallLocation
+from hardwon.gates.pattern import CallPattern
 from hardwon.shell.script import invocations
 
 _LONGEST = 600
@@ -59,14 +59,14 @@ _PURPOSE = (
     r"(?: (?:for|to) (?:install(?:ing)? |manag(?:e|ing) )?(?:python |node |js )?"
     r"(?:everything|anything|installs|packages?|dependencies|deps|(?:package|dependency) management))?"
 )
-_NOWHERE = Site(Place("/"), "/", lambda place: "", live=False)
+_NOWHERE = CallLocation(Place("/"), "/", lambda place: "", live=False)
 
 
 def compile_rule(text: str) -> Form:
     """A form without patterns means that the rule stays advice."""
     if len(text) > _LONGEST:
         return Form()
-    patterns: list[Pattern] = []
+    patterns: list[CallPattern] = []
     others: list[str] = []
     needing, instead = Form(), ""
     for clause in _clauses(text):
@@ -104,7 +104,7 @@ def _match(form: str, clause: str) -> re.Match[str] | None:
     return re.fullmatch(form, clause, re.IGNORECASE)
 
 
-def _prohibited(clause: str) -> list[Pattern]:
+def _prohibited(clause: str) -> list[CallPattern]:
     if found := _match(rf"{_NEVER},? (.+)", clause):
         return phrases.meaning(found[1])
     if found := _match(
@@ -134,14 +134,16 @@ def _choice(clause: str) -> Form | None:
     return Form() if is_conditional else Form(tuple(phrases.meaning(f"use {found[2]}")), instead=found[1])
 
 
-def _rivals(tool: str) -> list[Pattern]:
+def _rivals(tool: str) -> list[CallPattern]:
     """To name the project's package manager rules out installing with the others, and nothing more."""
     found = _match(rf"(?:only )?`?(\w+)`?(?: only| exclusively| as (?:the|our) package manager)?{_PURPOSE}", tool)
     name = found[1].lower() if found else ""
     if name in phrases.JS_MANAGERS:
         others = [other for other in phrases.JS_MANAGERS if other != name]
-        return [Pattern(other, (verb,)) for other in others for verb in ("install", "ci" if other == "npm" else "add")]
-    return [Pattern("pip", ("install",))] if name in ("uv", "poetry") else []
+        return [
+            CallPattern(other, (verb,)) for other in others for verb in ("install", "ci" if other == "npm" else "add")
+        ]
+    return [CallPattern("pip", ("install",))] if name in ("uv", "poetry") else []
 
 
 def _sequence(clause: str) -> Form:
@@ -166,7 +168,7 @@ def _sequence(clause: str) -> Form:
     return Form(tuple(patterns), tuple(need[0] for need in needs)) if all(needs) else Form()
 
 
-def _check(words: str) -> list[Pattern]:
+def _check(words: str) -> list[CallPattern]:
     named = [need for form, need in _CHECKS.items() if _match(rf"(?:all )?(?:the )?(?:{form})", words)]
     return named or phrases.command(words)
 
@@ -179,14 +181,14 @@ def _allowed(clause: str, is_better_way: bool) -> list[str]:
     )
 
 
-def _sparing(patterns: list[Pattern], allowed: list[str]) -> list[Pattern]:
+def _sparing(patterns: list[CallPattern], allowed: list[str]) -> list[CallPattern]:
     """A gate must let through what its own rule recommends."""
     for example in allowed:
         patterns = [spared for pattern in patterns if (spared := _spared(pattern, example))]
     return patterns
 
 
-def _spared(pattern: Pattern, example: str) -> Pattern | None:
+def _spared(pattern: CallPattern, example: str) -> CallPattern | None:
     if example.startswith("-"):
         example = " ".join([pattern.program, *pattern.verbs, example])
     for call in invocations(example):

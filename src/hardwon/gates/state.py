@@ -7,7 +7,7 @@ from pathlib import Path
 from hardwon.core.model import GATE_STOPS, Json
 from hardwon.core.times import iso, local_day
 from hardwon.gates import lifts
-from hardwon.gates.gate import Form, Gate
+from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.records import GateEntry, GateStanding
 from hardwon.memories import records as memories_records
 from hardwon.text.plain import one_line
@@ -25,7 +25,7 @@ _UNCOMPILED = (
 )
 
 
-def gate_of(row: Json) -> Gate:
+def gate_of(row: Json) -> CompiledGate:
     return _gate(row, one_line(row["text"], 600), _origin(row))
 
 
@@ -44,7 +44,7 @@ def awaits_trust(row: Json) -> bool:
     return bool(row["is_teammates"] and not row["trusted"] and is_meant and json.loads(row["form"])["patterns"])
 
 
-def is_armed(row: Json, gate: Gate) -> bool:
+def is_armed(row: Json, gate: CompiledGate) -> bool:
     return _state(row, gate)[0] in ("warn", "block")
 
 
@@ -87,9 +87,9 @@ def entry_of(row: Json) -> GateEntry:
     return GateEntry(iso(row["at"]), row["action"], *(row[name] or None for name in names))
 
 
-def _gate(row: Json, rule: str = "", origin: str = "") -> Gate:
+def _gate(row: Json, rule: str = "", origin: str = "") -> CompiledGate:
     form, votes = Form.from_json(json.loads(row["form"])), (row["confirmations"], row["overrides"])
-    return Gate(row["memory"], row["project"], form, rule, origin, _is_firm(row), *votes)
+    return CompiledGate(row["memory"], row["project"], form, rule, origin, _is_firm(row), *votes)
 
 
 def _is_firm(row: Json) -> bool:
@@ -102,7 +102,7 @@ def _is_owners_word(row: Json) -> bool:
     return bool(row["switch"] == "firm" or (row["owner"] == "user" and (row["kind"] == "rule" or accepted)))
 
 
-def _state(row: Json, gate: Gate) -> tuple[str, str]:
+def _state(row: Json, gate: CompiledGate) -> tuple[str, str]:
     confirm = f"`hardwon gate confirm {gate.id}` makes it block."
     if not gate.form.patterns:
         return "advice", _UNCOMPILED

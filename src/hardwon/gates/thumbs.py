@@ -5,9 +5,9 @@ from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import ToolCall
 from hardwon.gates import arming, generalise, hazards, replay, state
 from hardwon.gates.gate import Form
+from hardwon.gates.location import CallLocation
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.rulebook import Rulebook, line_of
-from hardwon.gates.site import Site
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate
@@ -61,12 +61,12 @@ def on_call(store: Store, mark: Row, event: Row, at: float, now: float, *, refus
         return GateQueries(store).get(met[0]["memory"]) if met else None
 
 
-def stored_call(store: Store, event: Row) -> tuple[ToolCall | None, Site]:
+def stored_call(store: Store, event: Row) -> tuple[ToolCall | None, CallLocation]:
     call = EventQueries(store).call(event) if event["kind"] == "tool" else None
     return call, replay.site_of(SessionQueries(store).get(event["session"]) or {}, call or ToolCall(""))
 
 
-def _met(store: Store, project: str, call: ToolCall, site: Site) -> list[Row]:
+def _met(store: Store, project: str, call: ToolCall, site: CallLocation) -> list[Row]:
     """Gates that stayed advice for the history's sake count too: a person's word outweighs the history."""
     rows = {
         row["memory"]: row
@@ -77,7 +77,7 @@ def _met(store: Store, project: str, call: ToolCall, site: Site) -> list[Row]:
     return [rows[hit.gate.id] for hit in Rulebook.of(gates).hits(call, site)]
 
 
-def _is_lasting(store: Store, event: Row, form: Form, call: ToolCall, site: Site) -> bool:
+def _is_lasting(store: Store, event: Row, form: Form, call: ToolCall, site: CallLocation) -> bool:
     """Most refusals mean "not now" or "not like that". One of something dangerous, or a repeated one, means more."""
     if call.action != "shell" and not call.tool.lower().startswith("mcp"):
         return False

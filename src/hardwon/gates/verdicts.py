@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hardwon.core.redact import redact
-from hardwon.gates.gate import Decision, Gate, session_random
-from hardwon.gates.rulebook import Hit
+from hardwon.gates.gate import CompiledGate, Decision, session_random
+from hardwon.gates.rulebook import GateMatch
 from hardwon.text.plain import clean, one_line
 
 
 class Ruling(NamedTuple):
     decision: Decision
-    hit: Hit
+    hit: GateMatch
 
     @property
     def subject(self) -> str:
@@ -23,7 +23,7 @@ def shown(subject: str) -> str:
     return one_line(redact(clean(subject)), 300)
 
 
-def ruled(hits: Iterable[Hit], session: str = "") -> list[Ruling]:
+def ruled(hits: Iterable[GateMatch], session: str = "") -> list[Ruling]:
     """The gravest first."""
     rulings = [Ruling(hit.gate.decide(session_random(hit.gate, session)), hit) for hit in hits]
     return sorted(rulings, key=lambda one: (one.decision != "block", not one.hit.gate.firm, not one.hit.destructive))
@@ -41,7 +41,7 @@ def explained(ruling: Ruling, lead: str) -> str:
     return "\n".join(lines)
 
 
-def reminder(gates: Sequence[Gate]) -> str:
+def reminder(gates: Sequence[CompiledGate]) -> str:
     lines = (f"- {gate.rule} ({gate.origin}) [{gate.id}]" for gate in gates)
     return "\n".join(["That call goes against a rule here. It was let through, with this warning:", *lines])
 

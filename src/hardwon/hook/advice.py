@@ -20,9 +20,9 @@ def advise(hook: HookContext) -> Advice:
     run: Callable[[Callable[[], Any]], Advice] = operator.call
     if call.moment not in ("before_tool", "after_tool", "aging"):
         if hook.config.database_url:
-            from hardwon.hook.patience import Patient
+            from hardwon.hook.deadline import StoreDeadline
 
-            hook.host = patient = Patient(hook.host)
+            hook.host = patient = StoreDeadline(hook.host)
             run = patient.within_time
         _follow_context(hook)
         with _reported(hook, "catching up"):

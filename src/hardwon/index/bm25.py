@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hardwon.index.blocks import Array
-from hardwon.index.index import Scope, TextView
+from hardwon.index.index import IndexScope, TextView
 from hardwon.text.passages import Role
 
 _K1, _B = 1.2, 0.5
@@ -17,7 +17,7 @@ _MAX_LOOKUPS = 300
 
 
 class Words:
-    def __init__(self, view: TextView, scope: Scope, terms: Sequence[int]) -> None:
+    def __init__(self, view: TextView, scope: IndexScope, terms: Sequence[int]) -> None:
         repeats: dict[int, int] = {}
         for term in terms:
             if term in repeats or len(repeats) < _MAX_LOOKUPS:

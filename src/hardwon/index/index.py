@@ -35,7 +35,7 @@ def cache_folder(home: Path) -> Path:
     return home / "cache" / "index"
 
 
-class Scope:
+class IndexScope:
     """The passages of one project, with the global ones, and the statistics that BM25 needs of them."""
 
     def __init__(self, view: "TextView", project: int | None) -> None:
@@ -70,11 +70,11 @@ class TextView:
             np.concatenate([block[column] for block in blocks]) for column in range(7)
         )
         self.role[[seq for seq in hidden if seq < len(self.role)]] = 0
-        self.scopes: dict[int | None, Scope] = {}
+        self.scopes: dict[int | None, IndexScope] = {}
 
-    def scope(self, project: int | None) -> Scope:
+    def scope(self, project: int | None) -> IndexScope:
         if project not in self.scopes:
-            self.scopes[project] = Scope(self, project)
+            self.scopes[project] = IndexScope(self, project)
         return self.scopes[project]
 
     def postings(self, terms: Sequence[int], mask: Array) -> list[tuple[Array, Array]]:

@@ -17,7 +17,7 @@ import numpy as np
 
 from hardwon.index.blocks import Array
 from hardwon.index.bm25 import Words, rarity
-from hardwon.index.index import Scope, TextView, VectorView
+from hardwon.index.index import IndexScope, TextView, VectorView
 from hardwon.text.passages import Role
 
 
@@ -76,7 +76,7 @@ class Ranked(NamedTuple):
 def rank(
     view: TextView,
     vectors: VectorView | None,
-    scope: Scope,
+    scope: IndexScope,
     allowed: Array,
     query: Query,
     limit: int,
@@ -139,7 +139,7 @@ class _Match(NamedTuple):
 
 class _Matcher:
     def __init__(
-        self, view: TextView, vectors: VectorView | None, scope: Scope, query: Query, weights: Weights
+        self, view: TextView, vectors: VectorView | None, scope: IndexScope, query: Query, weights: Weights
     ) -> None:
         self._view, self._vectors, self._scope, self._query, self._weights = view, vectors, scope, query, weights
         self.words = Words(view, scope, query.terms)
@@ -185,7 +185,7 @@ class _Matcher:
 
 
 def linked_passages(
-    view: TextView, scope: Scope, seeds: dict[int, float], named: Sequence[int] = (), max_links: int = _MAX_LINKS
+    view: TextView, scope: IndexScope, seeds: dict[int, float], named: Sequence[int] = (), max_links: int = _MAX_LINKS
 ) -> dict[int, float]:
     """One step through the graph: passages that share an entity with the seeds or the query, scored up to 1."""
     pull = dict.fromkeys(named[:40], 2.0)
@@ -204,7 +204,7 @@ def linked_passages(
     return {seq: score / best for seq, score in scores.items()}
 
 
-def _worked_on(view: TextView, scope: Scope, entities: Sequence[int]) -> Array:
+def _worked_on(view: TextView, scope: IndexScope, entities: Sequence[int]) -> Array:
     """For each session, up to 1: how many of the files and symbols that the query names it edited."""
     scores = np.zeros(len(scope.session_lengths))
     for seqs, _ in view.postings(list(dict.fromkeys(entities))[:100], scope.mask):

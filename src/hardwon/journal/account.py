@@ -57,7 +57,7 @@ _UNFINISHED = re.compile(
 )
 
 
-class Line(NamedTuple):
+class AccountLine(NamedTuple):
     label: str
     words: str
     events: Sequence[Row]  # all whose words it holds
@@ -67,7 +67,7 @@ class Line(NamedTuple):
         return f"{self.label}: {self.words}"
 
 
-def of(session: Row, events: Sequence[Row]) -> list[Line]:
+def of(session: Row, events: Sequence[Row]) -> list[AccountLine]:
     """Nothing, where nothing was asked."""
     own = [event for event in events if not event["subagent"]]
     asked = [event for event in own if event["kind"] in ("prompt", "request")]
@@ -75,7 +75,7 @@ def of(session: Row, events: Sequence[Row]) -> list[Line]:
         return []
     topics = [event for event in asked if is_substantial(event["text"])] or asked[:1]
     account = [
-        Line(label, wording.quoted(_subject(event["text"]), 160), [event])
+        AccountLine(label, wording.quoted(_subject(event["text"]), 160), [event])
         for label, event in zip((ASKED, LAST_ASKED), [topics[0], *topics[1:][-1:]], strict=False)
     ]
     commands = [event for event in own if event["action"] == "shell"]
@@ -83,9 +83,9 @@ def of(session: Row, events: Sequence[Row]) -> list[Line]:
     account += _errors(commands, own[own.index(asked[-1]) :])
     if replies := [event for event in own if event["kind"] == "reply"]:
         last = replies[-1]
-        outcome = Line(OUTCOME if own[-1] is last else CUT_SHORT, wording.quoted(last["text"], 220), [last])
+        outcome = AccountLine(OUTCOME if own[-1] is last else CUT_SHORT, wording.quoted(last["text"], 220), [last])
         loose = [said for said in _sentences(last) if _UNFINISHED.search(said) and said[:60] not in outcome.words]
-        account += [*(Line(OPEN, wording.quoted(said, 160), [last]) for said in loose[:2]), outcome]
+        account += [*(AccountLine(OPEN, wording.quoted(said, 160), [last]) for said in loose[:2]), outcome]
     return account
 
 
@@ -95,7 +95,7 @@ def _subject(request: str) -> str:
     return title[1] if title and len(title[1].split()) > 2 else request
 
 
-def _edited(session: Row, events: Sequence[Row]) -> Iterator[Line]:
+def _edited(session: Row, events: Sequence[Row]) -> Iterator[AccountLine]:
     edits = [
         (file, event)
         for event in events
@@ -106,18 +106,20 @@ def _edited(session: Row, events: Sequence[Row]) -> Iterator[Line]:
     if files := [file for file, _ in Counter(file for file, _ in edits).most_common()]:
         more = f" and {len(files) - _MAX_FILES} more" if len(files) > _MAX_FILES else ""
         named, last = files[:_MAX_FILES], dict(edits)
-        yield Line(EDITED, ", ".join(one_line(file, 100) for file in named) + more, [last[file] for file in named])
+        yield AccountLine(
+            EDITED, ", ".join(one_line(file, 100) for file in named) + more, [last[file] for file in named]
+        )
 
 
-def _decisions(asked: Sequence[Row]) -> Iterator[Line]:
+def _decisions(asked: Sequence[Row]) -> Iterator[AccountLine]:
     for event in asked:
         if event["kind"] == "prompt" and len(event["text"]) < 1500:  # a longer one is mostly pasted
             for said in _sentences(event):
                 if _CHOICE.match(said) and not said.endswith("?") and is_substantial(said):
-                    yield Line(DECIDED, wording.quoted(said, 160), [event])
+                    yield AccountLine(DECIDED, wording.quoted(said, 160), [event])
 
 
-def _milestones(commands: Sequence[Row]) -> Iterator[Line]:
+def _milestones(commands: Sequence[Row]) -> Iterator[AccountLine]:
     commits: dict[str, Row] = {}
     published: dict[str, Row] = {}
     for event in commands:
@@ -136,13 +138,13 @@ def _milestones(commands: Sequence[Row]) -> Iterator[Line]:
         sent = ", ".join(published)
         parts = [words, sent if late else f"before that, {sent}"]
         done.append(("; ".join(filter(None, parts)), [*events, *published.values()]))
-    return (Line(MILESTONE, words, events) for words, events in done)
+    return (AccountLine(MILESTONE, words, events) for words, events in done)
 
 
-def _errors(commands: Sequence[Row], last_turn: Sequence[Row]) -> list[Line]:
+def _errors(commands: Sequence[Row], last_turn: Sequence[Row]) -> list[AccountLine]:
     """Each kind of command that failed: how that ended, or that it did not."""
     failing: dict[str, Row] = {}
-    ended: dict[str, Line] = {}
+    ended: dict[str, AccountLine] = {}
     for event in commands:
         kinds = _kinds(event)
         if event["status"] == "ok":
@@ -151,18 +153,21 @@ def _errors(commands: Sequence[Row], last_turn: Sequence[Row]) -> list[Line]:
                 twin = {"lint": "format", "format": "lint"}.get(kind, "") if "lint" in kinds[kind] else ""
                 if failure := failing.pop(kind, None) or failing.pop(twin, None):
                     words = f"{_failure(failure)}; later `{one_line(kinds[kind], 60)}` worked"
-                    ended[failure["id"]] = Line(ERROR, words, [failure, event])
+                    ended[failure["id"]] = AccountLine(ERROR, words, [failure, event])
         elif event["status"] == "failed" and kinds and failures.was_run(event["error"]):
             failing["test" if "test" in kinds and _FAILED_TEST.search(event["error"]) else [*kinds][-1]] = event
     # Only a check can be said to be still failing. For the rest, moving on was the ending.
     last = [event for event in last_turn if event["action"] == "shell"][-1:]
     left = [event for kind, event in failing.items() if kind in ("build", "test", "lint", "typecheck") or event in last]
     dropped = [
-        Line(ERROR, f"{_failure(event)}; not seen to work later", [event])
+        AccountLine(ERROR, f"{_failure(event)}; not seen to work later", [event])
         for event in failing.values()
         if event not in left
     ]
-    return [*[*dropped, *ended.values()][-_MAX_LINES:], *(Line(OPEN, _failure(event), [event]) for event in left[-2:])]
+    return [
+        *[*dropped, *ended.values()][-_MAX_LINES:],
+        *(AccountLine(OPEN, _failure(event), [event]) for event in left[-2:]),
+    ]
 
 
 def _kinds(event: Row) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.core.model import DIARY, Json
 from hardwon.journal import account
-from hardwon.memories.derived import Claim, settle
+from hardwon.memories.derived import DrawnMemory, settle
 from hardwon.memories.learning_run import LearningRun
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
@@ -32,7 +32,9 @@ def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, end
             quotes = {event["id"]: event["text"] for line in told for event in line.events}
             labels = {line.label for line in told}
             quality = 0.4 + 0.2 * len(labels & {account.EDITED, account.MILESTONE, account.OUTCOME})
-            claims.append(Claim(key, "\n".join(line.text for line in told), list(quotes.items()), round(quality, 2)))
+            claims.append(
+                DrawnMemory(key, "\n".join(line.text for line in told), list(quotes.items()), round(quality, 2))
+            )
     settle(study, DIARY, claims, MemoryQueries(store).by_ids([*before, *entries]).values())
     FindingQueries(store).replace(session["id"], DIARY, entries)
 

@@ -10,8 +10,7 @@ from hardwon.core.model import Place, digest
 from hardwon.ledger import recorded, states
 from hardwon.ledger.queries import LedgerQueries
 from hardwon.ledger.survey import Survey
-from hardwon.memories import demotion as standing
-from hardwon.memories import feedback
+from hardwon.memories import demotion, feedback
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
@@ -106,4 +105,4 @@ def _mark(store: Store, id: str, session: str, change: Row | None, now: float) -
                     note=why,
                     occasion=occasion,
                 )
-                standing.reconsider(store, id, now)
+                demotion.reconsider(store, id, now)

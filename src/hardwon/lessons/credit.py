@@ -7,15 +7,14 @@ from collections.abc import Sequence
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.lessons import replay
-from hardwon.memories import demotion as standing
-from hardwon.memories import feedback
+from hardwon.memories import demotion, feedback
 from hardwon.memories.learning_run import LearningRun
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.triggers import Matcher
 from hardwon.store.database import Row
 from hardwon.text.chores import chore
-from hardwon.text.commands import Step, steps
+from hardwon.text.commands import CommandStep, steps
 from hardwon.text.failures import signature
 from hardwon.told.queries import RecallQueries
 
@@ -64,7 +63,7 @@ def _is_retry(failure: Row, event: Row) -> bool:
     return bool(first) and any(_repeats(first[-1], step) for step in second)
 
 
-def _repeats(first: Step, second: Step) -> bool:
+def _repeats(first: CommandStep, second: CommandStep) -> bool:
     """One test file that passes does not show that the whole suite would."""
     was, now = chore(first), chore(second)
     return first.core == second.core or bool(was and now and was.purpose == now.purpose and now.whole)
@@ -85,4 +84,4 @@ def _mark(study: LearningRun, rule: Row, session: Row, verdict: str, event: Row,
             note=why,
             occasion=session["id"],
         )
-        standing.reconsider(store, rule["id"], study.now)
+        demotion.reconsider(store, rule["id"], study.now)

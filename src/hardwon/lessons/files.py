@@ -9,7 +9,7 @@ from hardwon.core.errors import InvalidInput
 from hardwon.memories import triggers
 from hardwon.memories.records import Triggers
 from hardwon.text import front_matter
-from hardwon.text.front_matter import Keys, at, is_empty
+from hardwon.text.front_matter import FrontMatter, at, is_empty
 from hardwon.text.markdown import is_lesson
 
 # A file's word for its status, and ours.
@@ -44,7 +44,7 @@ def parse(document: str) -> LessonFile:
     if not is_lesson(document):
         raise InvalidInput("line 1: it is not a lesson, which starts with front matter that has `match`.")
     front, end = front_matter.read(document, _EXAMPLE)
-    match = Keys(front.take("match"), "`match`", _EXAMPLE)
+    match = FrontMatter(front.take("match"), "`match`", _EXAMPLE)
     found: dict[str, list[str]] = {field: [] for field in triggers.FIELDS}
     for name, field in _FIELD_NAMES.items():
         for node, value in _texts(match.take(name), name):

@@ -16,7 +16,7 @@ from hardwon import __version__
 from hardwon.agents.paths import from_uri
 from hardwon.agents.settings.mcp import SERVER
 from hardwon.mcp.asker import Request
-from hardwon.mcp.desk import Desk
+from hardwon.mcp.runner import ToolRunner
 
 # Hosts that defer tools show the model nothing but this, so it names them.
 INSTRUCTIONS = (
@@ -32,7 +32,7 @@ _HOST_CHECK_SECONDS = 1.0
 def serve(home: Path, project: str | None, host: int) -> NoReturn:
     """`host` is the id of the process that started this one."""
     threading.Thread(target=_follow, args=(host,), daemon=True).start()
-    anyio.run(_run, Desk(home, project))
+    anyio.run(_run, ToolRunner(home, project))
     os._exit(0)  # without waiting for a call that nobody is left to hear: each write is a transaction
 
 
@@ -43,16 +43,16 @@ def _follow(host: int) -> None:
     os._exit(0)
 
 
-async def _run(desk: Desk) -> None:
+async def _run(runner: ToolRunner) -> None:
     turn = anyio.Lock()
     one_at_a_time = threading.Lock()  # a cancelled call gives up its turn, but its thread runs on
 
     def answer(request: Request, arguments: dict[str, Any]) -> tuple[str, bool]:
         with one_at_a_time:
-            return desk.answer(request, arguments)
+            return runner.answer(request, arguments)
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        definitions = [tool.definition(name) for name, tool in desk.tools.items()]
+        definitions = [tool.definition(name) for name, tool in runner.tools.items()]
         return types.ListToolsResult(tools=list(map(types.Tool.model_validate, definitions)))
 
     async def call_tool(

@@ -14,7 +14,7 @@ from hardwon.store.queries import lines
 Quote = Sequence[str]  # an event's id, and the words from it
 
 
-class Claim(NamedTuple):
+class DrawnMemory(NamedTuple):
     key: str
     text: str
     quotes: Sequence[Quote]  # every event whose words are in `text`, so that forgetting one takes them out
@@ -32,7 +32,9 @@ def in_sessions(count: int) -> str:
     return f"in {count} sessions" if count > 1 else "in one session"
 
 
-def settle(study: LearningRun, kind: str, claims: Sequence[Claim], standing: Collection[Row] | None = None) -> None:
+def settle(
+    study: LearningRun, kind: str, claims: Sequence[DrawnMemory], standing: Collection[Row] | None = None
+) -> None:
     """Write the claims, and drop those of `standing` (by default, all of this kind) that are no longer among them."""
     store = study.store
     rows = FindingQueries(store).learned(study.project, kind).values() if standing is None else standing
@@ -64,7 +66,7 @@ def _is_ours(row: Row, others: dict[str, Row]) -> bool:
     return bool(row["author"] == "learned" and (row["status"] in ("active", "candidate") or replaced_by_us))
 
 
-def _says(row: Row, events: Sequence[str], claim: Claim) -> bool:
+def _says(row: Row, events: Sequence[str], claim: DrawnMemory) -> bool:
     return (row["text"], row["quality"], set(events), set(lines(row["files"])), row["status"] == "superseded") == (
         claim.text,
         claim.quality,
@@ -74,7 +76,7 @@ def _says(row: Row, events: Sequence[str], claim: Claim) -> bool:
     )
 
 
-def _write(study: LearningRun, kind: str, claim: Claim, old: Row | None) -> None:
+def _write(study: LearningRun, kind: str, claim: DrawnMemory, old: Row | None) -> None:
     store = study.store
     if old and old["status"] == "superseded":
         writing.set_status(store, old, "active", old["updated_at"])

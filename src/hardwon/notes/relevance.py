@@ -20,7 +20,7 @@ _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)  # hosts take no import fr
 _IMPORT_DEPTH = 5
 
 
-class News:
+class NoteFilter:
     """For one question. Files are read only when a note turns out to be relevant."""
 
     def __init__(self, agent: str, place: Place, environ: Mapping[str, str] = os.environ) -> None:

@@ -29,7 +29,7 @@ from hardwon.text import digests
 from hardwon.text.plain import clean, readable
 
 if TYPE_CHECKING:
-    from hardwon.outputs.writer import Keeper
+    from hardwon.outputs.writer import OutputWriter
 
 
 _SHOWN_WHOLE = 2**22
@@ -176,9 +176,9 @@ def report_compaction(
 @contextlib.contextmanager
 def _keeping(
     runtime: Runtime, project: Folder, ask: str | None, command: str = "", file: str = ""
-) -> Iterator[tuple["Keeper", Place]]:
+) -> Iterator[tuple["OutputWriter", Place]]:
     from hardwon.outputs import answers
-    from hardwon.outputs.writer import Keeper
+    from hardwon.outputs.writer import OutputWriter
 
     if ask is not None:
         answers.words(ask)  # a bad question must not cost a long run
@@ -189,7 +189,7 @@ def _keeping(
     view = withholding.Viewpoint(_working_folder() or place.root, runtime.config.exclude)
     note = (file and view.objection([file])) or (command and view.objection_to_command(command))
     refusal = _PAUSED if paused else _EXCLUDED if excluded else _WITHHELD.get(note, "")
-    keeper = Keeper(runtime.config.home, refusal, view.without_bodies)
+    keeper = OutputWriter(runtime.config.home, refusal, view.without_bodies)
     try:
         yield keeper, place
     finally:
@@ -197,7 +197,13 @@ def _keeping(
 
 
 def _kept(
-    runtime: Runtime, keeper: "Keeper", place: Place, way: str, command: str, exit_code: int | None, ask: str | None
+    runtime: Runtime,
+    keeper: "OutputWriter",
+    place: Place,
+    way: str,
+    command: str,
+    exit_code: int | None,
+    ask: str | None,
 ) -> Compacted:
     from hardwon.outputs import answers, command_lines, digest
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from hardwon.core.redact import redact
 from hardwon.outputs import command_lines, lines, noise, outlines
-from hardwon.outputs import failures as reports
-from hardwon.outputs.line_filter import Sieve
-from hardwon.outputs.lines import Kind, Line
-from hardwon.outputs.selection import Selection
+from hardwon.outputs import failures as output_failures
+from hardwon.outputs.line_filter import LineFilter
+from hardwon.outputs.lines import Kind, OutputLine
+from hardwon.outputs.selection import ChosenLines
 from hardwon.text import digests
 from hardwon.text.plain import clean
 
@@ -52,7 +52,7 @@ def of_text(text: str, origin: Origin) -> str | None:
 
 def gist(text: str) -> list[str]:
     """Three lines at most: the first failed test, and the error nearest to it or else the first, with its place."""
-    failures = reports.find([line for line in sieved(text).finish() if line.kind != Kind.BLANK])
+    failures = output_failures.find([line for line in sieved(text).finish() if line.kind != Kind.BLANK])
     test = next((one for one in failures if one.line.kind == Kind.FAILED_TEST), None)
     errors = [one for one in failures if one.line.kind == Kind.ERROR]
     error = min(errors, key=lambda one: abs(one.line.number - test.line.number) if test else 0, default=None)
@@ -62,14 +62,16 @@ def gist(text: str) -> list[str]:
     return [line.body.strip() for line in sorted(told[:3])]
 
 
-def sieved(text: str) -> Sieve:
-    sieve = Sieve()
+def sieved(text: str) -> LineFilter:
+    sieve = LineFilter()
     for start in range(0, len(text), 2**18):
         sieve.feed(text[start : start + 2**18])
     return sieve
 
 
-def of_sieve(sieve: Sieve, size: int, origin: Origin, unsafe: Callable[[Line], bool] | None = None) -> str | None:
+def of_sieve(
+    sieve: LineFilter, size: int, origin: Origin, unsafe: Callable[[OutputLine], bool] | None = None
+) -> str | None:
     """An `unsafe` line is shown only as part of a failure."""
     if size <= SMALL or (noise.kinds(origin.command) and is_data(sieve.whole or "")):
         return None
@@ -86,23 +88,25 @@ def is_data(text: str) -> bool:
     return bool(_DATA.search(clean(text[:2000]))) or ("\n+++ " in text and bool(_PATCH.search(text)))
 
 
-def masked_only_in_context(stored: Iterable[str]) -> Callable[[Line], bool]:
+def masked_only_in_context(stored: Iterable[str]) -> Callable[[OutputLine], bool]:
     """Tells a line such as the middle of a key. Shown on its own, it would not be masked in the host's log."""
     safe = set(map(lines.visible, stored))
     # Twice, because a key's line that stands quite alone is masked, and in a digest it may have company.
     return lambda line: line.text not in safe and redact(twice := f"{line.text}\n{line.text}") == twice
 
 
-def make(sieve: Sieve, size: int, origin: Origin, most: int, unsafe: Callable[[Line], bool] | None) -> Digest:
+def make(
+    sieve: LineFilter, size: int, origin: Origin, most: int, unsafe: Callable[[OutputLine], bool] | None
+) -> Digest:
     """Every failure is kept until the digest has about `most` bytes. The rest of it is in proportion to `size`."""
-    chosen = Selection(sieve.finish(), complete=sieve.whole is not None)
+    chosen = ChosenLines(sieve.finish(), complete=sieve.whole is not None)
     verdicts = "\n".join(line.body for line in chosen.lines[-30:] if line.kind == Kind.TOTAL)
     is_check = command_lines.checks(origin.command) or bool(_PASSED.search(verdicts) or _FAILED.search(verdicts))
     # A check's facts are its failures and totals. Of other output, any line may be what the agent wanted.
     budget = min(max(size // 12, 500), 1500) if is_check else min(max(size // 3, 2000), 4000)
     failures, missing = [], 0
     if not (body := _outline(sieve, chosen.lines, origin, budget, is_check=is_check)):
-        failures = reports.find(chosen.lines)
+        failures = output_failures.find(chosen.lines)
         missing = _take_trouble(chosen, failures, size, most, origin, is_check=is_check)
         limit = min(max(chosen.size + budget // 3, budget), most)
         thorough = not (is_check and verdicts) or size > 30_000 or bool(origin.exit_code and not failures)
@@ -122,7 +126,9 @@ def make(sieve: Sieve, size: int, origin: Origin, most: int, unsafe: Callable[[L
     return Digest(text, failed, not missing and not unseen, bool(verdicts))
 
 
-def _outline(sieve: Sieve, found: list[Line], origin: Origin, budget: int, *, is_check: bool) -> list[str] | None:
+def _outline(
+    sieve: LineFilter, found: list[OutputLine], origin: Origin, budget: int, *, is_check: bool
+) -> list[str] | None:
     if sieve.whole is None or is_check:  # an outline of a sample would have the wrong counts
         return None
     matches = outlines.of_matches(found, budget) if command_lines.searches(origin.command) else None
@@ -134,7 +140,7 @@ def _outline(sieve: Sieve, found: list[Line], origin: Origin, budget: int, *, is
 
 
 def _take_trouble(
-    chosen: Selection, failures: list[reports.Report], size: int, most: int, origin: Origin, *, is_check: bool
+    chosen: ChosenLines, failures: list[output_failures.Report], size: int, most: int, origin: Origin, *, is_check: bool
 ) -> int:
     """Breadth before depth: every failure with its place, then details. Returns how many found no room."""
     totals = [line for line in chosen.lines if line.kind == Kind.TOTAL]
@@ -143,13 +149,13 @@ def _take_trouble(
         chosen.take([line for line in chosen.lines if echoed.fullmatch(line.text.strip())], most, again=True)
     needed = list(failures)
     if passed := _passed(totals, failures, origin.exit_code):  # tests print the errors that they provoke
-        needed = [reports.Report(one.line, [], []) for one in failures]
+        needed = [output_failures.Report(one.line, [], []) for one in failures]
     complaints = _varied([line for line in chosen.lines if line.kind == Kind.COMPLAINT])
     if is_check:  # a failure in a form that we do not know, or the total of one package among many
-        needed += [reports.Report(line, [], []) for line in complaints]
-        needed += [reports.Report(line, [], []) for line in totals if _FAILED.search(line.body)]
+        needed += [output_failures.Report(line, [], []) for line in complaints]
+        needed += [output_failures.Report(line, [], []) for line in totals if _FAILED.search(line.body)]
     if {"lint", "typecheck", "check", "job"} & noise.kinds(origin.command):  # a linter's warnings are its findings
-        needed += reports.find(chosen.lines, (Kind.WARNING,))
+        needed += output_failures.find(chosen.lines, (Kind.WARNING,))
     last = sorted(needed[: len(failures)])[-3:]  # after errors that were only logged comes the one that ended the run
     for report in [*last, *needed]:
         chosen.take([report.line], most)
@@ -164,7 +170,7 @@ def _take_trouble(
     return missing
 
 
-def _passed(totals: list[Line], failures: list[reports.Report], exit_code: int | None) -> bool:
+def _passed(totals: list[OutputLine], failures: list[output_failures.Report], exit_code: int | None) -> bool:
     """Only on the word of a test runner, since a pipe hides an exit code."""
     said = "\n".join(line.body for line in totals)
     if exit_code or any(report.line.kind == Kind.FAILED_TEST for report in failures):
@@ -176,7 +182,9 @@ def _passed(totals: list[Line], failures: list[reports.Report], exit_code: int |
     )
 
 
-def _take_general(chosen: Selection, limit: int, unsafe: Callable[[Line], bool] | None, *, thorough: bool) -> None:
+def _take_general(
+    chosen: ChosenLines, limit: int, unsafe: Callable[[OutputLine], bool] | None, *, thorough: bool
+) -> None:
     """The ends, then what stands out: complaints, warnings, and the lines least like the others."""
     found = [line for line in chosen.lines if not (unsafe and unsafe(line))]
     telling = [line for line in found if line.kind not in (Kind.ROUTINE, Kind.FRAME, Kind.SOURCE)] or found
@@ -192,7 +200,7 @@ def _take_general(chosen: Selection, limit: int, unsafe: Callable[[Line], bool] 
         return
     words = Counter(word for template in counts for word in set(template.split()))
 
-    def rarity(line: Line) -> float:
+    def rarity(line: OutputLine) -> float:
         own = templates[line.number].split()[:12]
         surprise = sum(math.log(len(counts) / words[word]) for word in own) / (len(own) + 2)
         return surprise + 2 * bool(re.search(r"\w/\w|\w\.[a-z]{1,4}\b", line.body[:200]))
@@ -203,7 +211,7 @@ def _take_general(chosen: Selection, limit: int, unsafe: Callable[[Line], bool] 
         chosen.take([line], limit)
 
 
-def _varied(found: list[Line]) -> list[Line]:
+def _varied(found: list[OutputLine]) -> list[OutputLine]:
     """One of each wording first."""
     met: Counter[str] = Counter()
     turns = []

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from hardwon.outputs import lines
-from hardwon.outputs.lines import FAILURES, Kind, Line
+from hardwon.outputs.lines import FAILURES, Kind, OutputLine
 
 _REACH = 40  # lines below a failure that can still be about it
 _FILE_REACH = 500  # findings under one file's name
@@ -25,12 +25,12 @@ _FILE_HEADING = re.compile(r"\S+\.\w{1,6}:?$")
 
 
 class Report(NamedTuple):
-    line: Line
-    essentials: list[Line]  # where it happened, and the first of what it says
-    details: list[Line]
+    line: OutputLine
+    essentials: list[OutputLine]  # where it happened, and the first of what it says
+    details: list[OutputLine]
 
 
-def find(found: list[Line], kinds: tuple[Kind, ...] = FAILURES) -> list[Report]:
+def find(found: list[OutputLine], kinds: tuple[Kind, ...] = FAILURES) -> list[Report]:
     """One for each distinct failure, the most telling first. `found` has no blank lines."""
     distinct: dict[tuple[str, ...], Report] = {}
     for stream in _streams(found):
@@ -51,15 +51,15 @@ def find(found: list[Line], kinds: tuple[Kind, ...] = FAILURES) -> list[Report]:
     return sorted(reports, key=lambda report: turns[report.line.number])
 
 
-def _streams(found: list[Line]) -> Iterable[list[Line]]:
+def _streams(found: list[OutputLine]) -> Iterable[list[OutputLine]]:
     """Tasks that run at once interleave their lines, and a failure goes on only in the lines of its own task."""
-    counts, streams = Counter(line.source for line in found), dict[str, list[Line]]()
+    counts, streams = Counter(line.source for line in found), dict[str, list[OutputLine]]()
     for line in filter(lambda line: line.body, found):  # a prefix alone is a blank line
         streams.setdefault(line.source if counts[line.source] >= _A_STREAM else "", []).append(line)
     return streams.values()
 
 
-def _report(found: list[Line], index: int) -> Report:
+def _report(found: list[OutputLine], index: int) -> Report:
     line = found[index]
     following = enumerate(_neighbours(found, index, 1))
     below = [other for _, other in takewhile(lambda pair: _continues(line, *pair), following)]
@@ -82,7 +82,7 @@ def _report(found: list[Line], index: int) -> Report:
     return Report(line, place + message, [*compared, *marked[:8], *nested][:_MESSAGE_LINES] + own[:3])
 
 
-def _neighbours(found: list[Line], index: int, step: int) -> Iterator[Line]:
+def _neighbours(found: list[OutputLine], index: int, step: int) -> Iterator[OutputLine]:
     apart = _REACH if found[index].source else 3  # other tasks' lines may lie between
     for other in range(index + step, index + step * _REACH, step):
         if not 0 <= other < len(found) or abs(found[other].number - found[other - step].number) > apart:
@@ -90,17 +90,17 @@ def _neighbours(found: list[Line], index: int, step: int) -> Iterator[Line]:
         yield found[other]
 
 
-def _continues(line: Line, between: int, other: Line) -> bool:
+def _continues(line: OutputLine, between: int, other: OutputLine) -> bool:
     if other.kind in (*FAILURES, line.kind, Kind.TOTAL):
         return False
     return between < 7 or other.indent > line.indent or other.kind in (Kind.FRAME, Kind.SOURCE) or _compares(other)
 
 
-def _compares(line: Line) -> bool:
+def _compares(line: OutputLine) -> bool:
     return bool(_COMPARISON.match(line.body[: lines.JUDGED]))
 
 
-def _place_above(line: Line, neighbours: Iterator[Line], earlier: Iterator[Line]) -> list[Line]:
+def _place_above(line: OutputLine, neighbours: Iterator[OutputLine], earlier: Iterator[OutputLine]) -> list[OutputLine]:
     if re.match(r"\s*\d+:\d+ ", line.body):  # a linter that names each file once
         return list(islice((other for other in earlier if _FILE_HEADING.match(other.body)), 1))
     above = list(islice(neighbours, 1))

@@ -8,7 +8,7 @@ take minutes.
 from collections import Counter
 
 from hardwon.outputs import lines
-from hardwon.outputs.lines import Kind, Line
+from hardwon.outputs.lines import Kind, OutputLine
 
 WHOLE, _WHOLE_LINES = 2**22, 40_000
 _END_LINES = 300
@@ -25,11 +25,11 @@ _CUES = """error err! fail fatal exception panic critical severe cannot can't un
 _CUE_WORDS = [*_CUES.encode().split(), b"not ok", b"not found", b"could not", b"no such", b"no space"]
 
 
-class Sieve:
+class LineFilter:
     def __init__(self) -> None:
         self.count = 0  # of lines, once finished
         self.whole: str | None = ""  # the text, until there is too much of it
-        self._found: list[Line] | None = None
+        self._found: list[OutputLine] | None = None
         self._open_line = ""
         self._kept: dict[int, str] = {}
         self._tail: list[str] = []
@@ -51,12 +51,12 @@ class Sieve:
         if newline:
             self._sift(complete)
 
-    def finish(self) -> list[Line]:
+    def finish(self) -> list[OutputLine]:
         if self._found is None:
             self._found = self._read()
         return self._found
 
-    def _read(self) -> list[Line]:
+    def _read(self) -> list[OutputLine]:
         if self.whole is not None:
             self._tail = self.whole.removesuffix("\n").split("\n") if self.whole else []
         elif self._open_line:

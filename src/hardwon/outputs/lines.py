@@ -27,7 +27,7 @@ class Kind(IntEnum):
 FAILURES = (Kind.FAILED_TEST, Kind.ERROR)
 
 
-class Line(NamedTuple):
+class OutputLine(NamedTuple):
     number: int  # from 1
     text: str
     body: str  # without what a task runner or a CI log puts before every line
@@ -146,13 +146,13 @@ def visible(raw: str) -> str:
     return printable(text.rpartition("\r")[2]).lstrip("\ufeff").rstrip()
 
 
-def read(number: int, raw: str) -> Line:
+def read(number: int, raw: str) -> OutputLine:
     text = visible(raw)
     start, kind = _judged(text[:_SEARCHED].translate(_DIGITS))
-    return Line(number, text, text[start:], kind, _source(text[:start]) if start else "")
+    return OutputLine(number, text, text[start:], kind, _source(text[:start]) if start else "")
 
 
-def identity(line: Line) -> str:
+def identity(line: OutputLine) -> str:
     """The same for two reports of one thing, which differ only in when, how long and where in memory."""
     words = line.body.strip()
     if time := _LEADING_TIME.match(words):
@@ -160,7 +160,7 @@ def identity(line: Line) -> str:
     return line.source + (_INCIDENTAL.sub("", words) if words.endswith(("s)", "s]")) or "0x" in words else words)
 
 
-def template(line: Line) -> str:
+def template(line: OutputLine) -> str:
     """The same for lines that one print statement wrote."""
     return _VARIABLE.sub("#", line.body.strip()[:160])
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from hardwon.outputs import lines
-from hardwon.outputs.lines import Kind, Line
+from hardwon.outputs.lines import Kind, OutputLine
 from hardwon.text.plain import one_line
 
 _MOSTLY = 0.8
@@ -37,7 +37,7 @@ def of_json(text: str, budget: int) -> list[str] | None:
     return [one_line(_first_that_fits(forms, budget)[0], budget), *told, *more]
 
 
-def of_paths(found: list[Line], budget: int) -> list[str] | None:
+def of_paths(found: list[OutputLine], budget: int) -> list[str] | None:
     """Each folder once, with its names."""
     folders: dict[str, list[str]] = {}
     others = []
@@ -61,7 +61,7 @@ def of_paths(found: list[Line], budget: int) -> list[str] | None:
     return [*([f"Under {top}/"] if top else []), *_grouped(folders, entry_for, others, budget, "folders")]
 
 
-def of_matches(found: list[Line], budget: int) -> list[str] | None:
+def of_matches(found: list[OutputLine], budget: int) -> list[str] | None:
     """Each file once, with as many of its matches as fit and the line numbers of the others."""
     files: dict[str, list[str]] = {}
     others = []
@@ -81,7 +81,7 @@ def of_matches(found: list[Line], budget: int) -> list[str] | None:
     return _grouped(files, entry_for, others, budget, "files")
 
 
-def of_long_lines(found: list[Line], budget: int) -> list[str]:
+def of_long_lines(found: list[OutputLine], budget: int) -> list[str]:
     """For a few huge lines: the ends of each, and the first trouble between them."""
     part, told = budget // (3 * max(1, len(found))), []
     for text in (line.text for line in found):
@@ -94,7 +94,7 @@ def of_long_lines(found: list[Line], budget: int) -> list[str]:
 def _grouped(
     groups: dict[str, list[str]],
     entry: Callable[[str, list[str], int], str],
-    others: list[Line],
+    others: list[OutputLine],
     budget: int,
     noun: str,
 ) -> list[str]:

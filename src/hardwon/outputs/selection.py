@@ -4,31 +4,31 @@ from collections import Counter
 from collections.abc import Iterable
 
 from hardwon.outputs import lines
-from hardwon.outputs.lines import Kind, Line
+from hardwon.outputs.lines import Kind, OutputLine
 
 _LONGEST = {Kind.FAILED_TEST: 2000, Kind.ERROR: 2000, Kind.COMPLAINT: 700, Kind.WARNING: 400}
 _LONGEST_OTHER = 240
 _GAP = 10  # bytes, about, of the mark for lines left out
 
 
-class Selection:
-    def __init__(self, found: list[Line], *, complete: bool) -> None:
+class ChosenLines:
+    def __init__(self, found: list[OutputLine], *, complete: bool) -> None:
         """`complete` says that no line of the output is missing from `found`, so that repeats can be counted."""
         self.lines = [line for line in found if line.kind != Kind.BLANK]
         self.size = 0
         self._blank = {line.number for line in found if line.kind == Kind.BLANK}
-        self._chosen: dict[int, Line] = {}
+        self._chosen: dict[int, OutputLine] = {}
         self._said: set[str] = set()
         self._repeats = Counter(lines.identity(line) for line in self.lines if complete and line.kind >= Kind.PLAIN)
 
-    def holds(self, line: Line) -> bool:
+    def holds(self, line: OutputLine) -> bool:
         return line.number in self._chosen
 
-    def has(self, line: Line) -> bool:
+    def has(self, line: OutputLine) -> bool:
         """This line, or one that says the same."""
         return lines.identity(line) in self._said
 
-    def take(self, wanted: Iterable[Line], limit: float, *, again: bool = False) -> bool:
+    def take(self, wanted: Iterable[OutputLine], limit: float, *, again: bool = False) -> bool:
         """All of these or none, if the digest stays within `limit`. With `again`, also what is said elsewhere."""
         new = [line for line in wanted if line.number not in self._chosen and (again or not self.has(line))]
         apart = new and not {new[0].number - 1, new[-1].number + 1} & self._chosen.keys()
@@ -40,7 +40,7 @@ class Selection:
         self._said.update(map(lines.identity, new))
         return True
 
-    def fill(self, wanted: Iterable[Line], limit: float) -> None:
+    def fill(self, wanted: Iterable[OutputLine], limit: float) -> None:
         """In order, until one does not fit."""
         for line in wanted:
             if not self.take([line], limit):
@@ -64,7 +64,7 @@ class Selection:
         return [f"[…{first}-{last}]" if first < last else f"[…{first}]"]
 
 
-def _shown(line: Line) -> str:
+def _shown(line: OutputLine) -> str:
     limit = _LONGEST.get(line.kind, _LONGEST_OTHER)
     text = line.text.rstrip("━─ ") if line.text.endswith(("━━━", "───")) else line.text
     if len(text) <= limit:

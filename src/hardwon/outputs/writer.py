@@ -10,20 +10,20 @@ from hardwon.capture.sanitise import safe_text
 from hardwon.core.model import Place
 from hardwon.outputs import digest, files, streams
 from hardwon.outputs.files import Draft
-from hardwon.outputs.line_filter import Sieve
+from hardwon.outputs.line_filter import LineFilter
 from hardwon.text import digests
 
 VERBATIM = 2**20  # bytes that can be handed back as they came
 
 
-class Keeper:
+class OutputWriter:
     def __init__(self, home: Path, refusal: str = "", without_bodies: Callable[[str], str] = str) -> None:
         """With a `refusal`, the reason not to store anything, it only sieves."""
         self.id, self.problem, self.size, self.lines = files.new_id(), refusal, 0, 0
         self.verbatim: bytearray | None = bytearray()  # in memory only, since it is not redacted
         self.note = ""
         self._redactor, self._stored_size = streams.Redactor(without_bodies), 0
-        self._original, self._masked = Sieve(), Sieve()  # one digest for the caller, and one to store
+        self._original, self._masked = LineFilter(), LineFilter()  # one digest for the caller, and one to store
         self._utf8 = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         self._utf16: codecs.IncrementalDecoder | None = None
         self._draft: Draft | None = None

@@ -11,7 +11,7 @@ from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, ME
 from hardwon.gates import arming
 from hardwon.gates.joint import spare_teammates_rule
 from hardwon.ledger.checking import check_code
-from hardwon.memories import demotion as standing
+from hardwon.memories import demotion
 from hardwon.memories import writing as memories
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
@@ -59,7 +59,7 @@ def remember(
         if triggers and row["updated_at"] == now:  # an agent that repeats the user's words changes nothing
             TriggerQueries(runtime.store).save(row["id"], triggers)
         if row["updated_at"] == now and row["author"] == "user":
-            standing.withdraw_warning(runtime.store, row, now)
+            demotion.withdraw_warning(runtime.store, row, now)
     if row["files"]:
         check_code(runtime, place)  # which anchors it to the files as they are now
     gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)

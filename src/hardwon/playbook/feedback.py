@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
-from hardwon.memories import demotion as standing
-from hardwon.memories import feedback
+from hardwon.memories import demotion, feedback
 from hardwon.memories.feedback_queries import FeedbackQueries, described
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Feedback, Memory
@@ -51,7 +50,7 @@ def give_feedback(
         tags=[tags] if isinstance(tags, str) else tags,
     )
     if memory:
-        standing.reconsider(runtime.store, memory["id"], now)
+        demotion.reconsider(runtime.store, memory["id"], now)
     gate = thumbs.on_mark(runtime.store, mark, event, now)
     return replace(described(mark), judged=_as_it_stands(runtime, mark["memory"]), gate=gate)
 

@@ -18,15 +18,15 @@ from hardwon.text.plain import clean, one_line
 
 
 @dataclass(frozen=True, slots=True)
-class Patience:
+class RetryPolicy:
     tries: int
     timeout: float  # seconds of silence that end a try
     first_wait: float = 0.5  # doubles with each try
     longest_wait: float = 30  # a service that asks for more is left for a later run
 
 
-BACKGROUND = Patience(tries=5, timeout=60)
-INTERACTIVE = Patience(tries=1, timeout=2)
+BACKGROUND = RetryPolicy(tries=5, timeout=60)
+INTERACTIVE = RetryPolicy(tries=1, timeout=2)
 
 
 class Refused(ProviderError):
@@ -81,7 +81,7 @@ class Service:
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
             raise ProviderError(f"Cannot use the proxy or certificate settings: {self._safe(error)}.") from None
 
-    def post(self, body: Mapping[str, Any], patience: Patience = BACKGROUND) -> Any:
+    def post(self, body: Mapping[str, Any], patience: RetryPolicy = BACKGROUND) -> Any:
         tries = 0
         while True:
             tries += 1

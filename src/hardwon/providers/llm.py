@@ -46,7 +46,7 @@ class Model(ABC):
                 raise ProviderError(f"{usual.host} needs a key. Set llm_api_key or {self._variable}.")
         self._model, self._limit = config.llm_model, config.llm_answer_tokens
         # One try: a call that timed out may have been billed, so each must pass the budget by itself.
-        self._patience = http.Patience(tries=1, timeout=config.llm_timeout_seconds)
+        self._patience = http.RetryPolicy(tries=1, timeout=config.llm_timeout_seconds)
         mends = {
             0: self._no_connection,
             401: "Check llm_api_key.",

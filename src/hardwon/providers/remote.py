@@ -49,7 +49,7 @@ class _RemoteEmbedder(ABC):
     def close(self) -> None:
         self._service.close()
 
-    def _request(self, inputs: list[str], patience: http.Patience) -> Vectors:
+    def _request(self, inputs: list[str], patience: http.RetryPolicy) -> Vectors:
         try:
             answer = self._service.post(self._body(inputs), patience)
         except http.Refused as refusal:

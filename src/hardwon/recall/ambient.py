@@ -17,9 +17,9 @@ from hardwon.memories.confidence import DOUBTED
 from hardwon.memories.queries import MemoryQueries
 from hardwon.recall import items
 from hardwon.recall.explore import outcome_of
-from hardwon.recall.items import Item
+from hardwon.recall.items import FoundItem
 from hardwon.recall.search import Filters, Found, Search
-from hardwon.runtime.sections import Entry
+from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text.excerpts import around_match
@@ -38,7 +38,7 @@ _FAILURE = re.compile(r'(?>.*? failed with ")(.*?)"\. ', re.DOTALL)
 
 
 class Relevant(NamedTuple):
-    entry: Entry
+    entry: BriefEntry
     paths: tuple[str, ...]
 
 
@@ -73,7 +73,7 @@ def _by_words_alone(found: Found) -> Found:
     return Found(found.item, found.rank._replace(cosine=math.nan))
 
 
-def _is_unconfirmed(item: Item) -> bool:
+def _is_unconfirmed(item: FoundItem) -> bool:
     """A candidate may be the very opposite of what the user wants. It is found by search, and never volunteered."""
     return item.is_memory and item.row["status"] == "candidate" and item.row["kind"] in MEMORY_KINDS
 
@@ -116,7 +116,7 @@ def _clearly_bears(found: Found, topic: frozenset[int], everywhere: frozenset[in
     return rank.cosine >= 0.45 and rank.cosine + rank.coverage / 2 >= 0.78
 
 
-def _is_narration(store: Store, item: Item) -> bool:
+def _is_narration(store: Store, item: FoundItem) -> bool:
     """What an agent says between calls ("Now let me check...") is of no use later. Its closing reply is."""
     return (
         item.role == Role.REPLY
@@ -140,12 +140,12 @@ def _entries(store: Store, clear: list[Found], topic: frozenset[int], told: Coll
         for one in memory.evidence
     }
     for item, rank in [found for found in memories if found.item.id not in told][:_MAX_MEMORIES]:
-        yield Relevant(Entry((item.id,), wording.memory_line(store, item.row)), rank.paths)
+        yield Relevant(BriefEntry((item.id,), wording.memory_line(store, item.row)), rank.paths)
     for item, rank in [found for found in clear if found.item.role == Role.NOTE and found.item.id not in told][
         :_MAX_NOTES
     ]:
         excerpt = around_match(wording.undecorated(item.text), topic, 400)
-        yield Relevant(Entry((item.id,), wording.note_line(item.row, excerpt)), rank.paths)
+        yield Relevant(BriefEntry((item.id,), wording.note_line(item.row, excerpt)), rank.paths)
     sessions: set[str] = set()
     for item, rank in clear:
         if "session" not in item.row or item.row["session"] in sessions or len(sessions) == _MAX_EPISODES:
@@ -158,7 +158,7 @@ def _entries(store: Store, clear: list[Found], topic: frozenset[int], told: Coll
             yield Relevant(entry, rank.paths)
 
 
-def _episode(store: Store, item: Item, topic: frozenset[int]) -> Entry:
+def _episode(store: Store, item: FoundItem, topic: frozenset[int]) -> BriefEntry:
     start = f"- {wording.source(store, item.row, item.row['at'])}"
     if item.role == Role.FAILURE:
         text = f"{wording.quoted(items.call_line(item.row, 100), 260)}"
@@ -167,8 +167,8 @@ def _episode(store: Store, item: Item, topic: frozenset[int]) -> Entry:
         label = {Role.PROMPT: "the user asked", Role.REQUEST: "the task was", Role.REPLY: "the agent said"}[item.role]
         text = f'{label} "{excerpt}"'
     if item.role != Role.REPLY and (outcome := outcome_of(store, item.row)):
-        return Entry(
+        return BriefEntry(
             (item.id, outcome["id"]),
             f"{start}: {text}; the turn ended {wording.quoted(outcome['text'], 220)} [{item.id}]",
         )
-    return Entry((item.id,), f"{start}: {text} [{item.id}]")
+    return BriefEntry((item.id,), f"{start}: {text} [{item.id}]")

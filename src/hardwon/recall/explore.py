@@ -13,7 +13,7 @@ from hardwon.index.queries import PassageQueries
 from hardwon.index.ranking import Ranked
 from hardwon.memories.queries import MemoryQueries
 from hardwon.recall import items
-from hardwon.recall.items import Item
+from hardwon.recall.items import FoundItem
 from hardwon.recall.records import FileChange, FileHistory, Hits
 from hardwon.recall.search import Search
 from hardwon.store import Store
@@ -80,7 +80,7 @@ def file_history(search: Search, path: str, project: int, limit: int) -> FileHis
     )
     names = {file for item in found if not item.is_memory for file in lines(item.row["files"])}
     meant = {path} & names or {name for name in names if name.endswith("/" + path)}
-    groups: dict[tuple[str, str], tuple[Row | None, list[Item]]] = {}
+    groups: dict[tuple[str, str], tuple[Row | None, list[FoundItem]]] = {}
     for item in (item for item in found if not item.is_memory):
         for file in meant.intersection(lines(item.row["files"])):
             request = request_behind(store, item.row)
@@ -116,7 +116,7 @@ def outcome_of(store: Store, event: Row) -> Row | None:
     return reply
 
 
-def _change(store: Store, path: str, request: Row | None, edits: list[Item]) -> FileChange:
+def _change(store: Store, path: str, request: Row | None, edits: list[FoundItem]) -> FileChange:
     last, signs = edits[0].row, []
     for edit in edits:
         call, inside = EventQueries(store).call(edit.row), False

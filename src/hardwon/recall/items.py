@@ -20,7 +20,7 @@ _OUTPUT_LINES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class FoundItem:
     passage: Row
     row: Row  # a memory's, a note's or an event's
 
@@ -53,22 +53,22 @@ def call_line(row: Row, limit: int = 300) -> str:
     return line
 
 
-def load(store: Store, seqs: Sequence[int]) -> dict[int, Item]:
+def load(store: Store, seqs: Sequence[int]) -> dict[int, FoundItem]:
     """What has been forgotten since the index was read is simply absent."""
     return of_passages(store, list(PassageQueries(store).by_seq(seqs).values()))
 
 
-def of_passages(store: Store, found: Sequence[Row]) -> dict[int, Item]:
+def of_passages(store: Store, found: Sequence[Row]) -> dict[int, FoundItem]:
     ids = {passage["item"] for passage in found}
     rows = MemoryQueries(store).by_ids([id for id in ids if id[0] == "m"]) | EventQueries(store).by_ids(
         [id for id in ids if id[0] == "e"]
     )
     rows |= OutputQueries(store).by_ids([id for id in ids if id[0] == "o"])
     rows |= NoteQueries(store).by_ids([id for id in ids if id[0] == "n"])
-    return {passage["seq"]: Item(passage, rows[passage["item"]]) for passage in found if passage["item"] in rows}
+    return {passage["seq"]: FoundItem(passage, rows[passage["item"]]) for passage in found if passage["item"] in rows}
 
 
-def shown_text(store: Store, item: Item, query: frozenset[int]) -> str:
+def shown_text(store: Store, item: FoundItem, query: frozenset[int]) -> str:
     if item.is_memory and item.role == Role.MEMORY:
         return str(item.row["text"])
     if item.role != Role.OUTPUT:

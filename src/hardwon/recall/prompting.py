@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from hardwon.capture.project_queries import Project
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import Place
-from hardwon.notes.relevance import News
+from hardwon.notes.relevance import NoteFilter
 from hardwon.runtime.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def bearing_on_prompt(
 
     now, project = time.time(), runtime.project_at(place)
     filters = Filters(_number(project), ambient.KINDS, not_sessions=_not_history(runtime, project, session, now))
-    return ambient.relevant(searcher(runtime), prompt, filters, told, now, is_news=News(agent, place))[0]
+    return ambient.relevant(searcher(runtime), prompt, filters, told, now, is_news=NoteFilter(agent, place))[0]
 
 
 def _not_history(runtime: Runtime, project: Project | None, session: str, now: float) -> list[int]:

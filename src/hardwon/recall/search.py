@@ -12,7 +12,7 @@ from hardwon.core.errors import ProviderError
 from hardwon.core.times import iso
 from hardwon.index import backfill, ranking
 from hardwon.index.blocks import Array
-from hardwon.index.index import Index, Scope, TextView
+from hardwon.index.index import Index, IndexScope, TextView
 from hardwon.index.queries import PassageQueries
 from hardwon.index.ranking import Query, Ranked, Weights
 from hardwon.index.vectors import vector_queries
@@ -20,7 +20,7 @@ from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
 from hardwon.providers.base import Embedder
 from hardwon.recall import items
-from hardwon.recall.items import Item
+from hardwon.recall.items import FoundItem
 from hardwon.recall.records import Hit, Hits, Ranking
 from hardwon.store import Store
 from hardwon.text import entities, likeness, timeframe
@@ -62,7 +62,7 @@ class Filters:
 
 
 class Found(NamedTuple):
-    item: Item
+    item: FoundItem
     rank: Ranked
 
 
@@ -136,7 +136,7 @@ class Search:
         """One passage for each item, and one item for each thing said."""
         found: list[Found] = []
         seen: set[str] = set()
-        said: list[tuple[Item, likeness.Wording]] = []
+        said: list[tuple[FoundItem, likeness.Wording]] = []
         for item, rank in self._loaded(ranked, limit + 10):
             if item.id in seen:
                 continue
@@ -195,13 +195,13 @@ class Search:
         weighed = (Found(item, rank.times(factors.get(item.id, 1))) for item, rank in found)
         return sorted(weighed, key=lambda one: -one.rank.score)
 
-    def _loaded(self, ranked: Sequence[Ranked], step: int) -> Iterator[tuple[Item, Ranked]]:
+    def _loaded(self, ranked: Sequence[Ranked], step: int) -> Iterator[tuple[FoundItem, Ranked]]:
         for start in range(0, len(ranked), step):
             batch = ranked[start : start + step]
             loaded = items.load(self.store, [rank.seq for rank in batch])
             yield from ((loaded[rank.seq], rank) for rank in batch if rank.seq in loaded)
 
-    def _allowed(self, view: TextView, scope: Scope, filters: Filters) -> Array:
+    def _allowed(self, view: TextView, scope: IndexScope, filters: Filters) -> Array:
         mask = scope.mask
         if filters.kinds:
             mask = scope.with_roles(frozenset(role for kind in filters.kinds for role in _ROLES.get(kind, ())))
@@ -220,7 +220,7 @@ class Search:
         return mask
 
 
-def _repeats(item: Item, words: likeness.Wording, earlier: Item, said: likeness.Wording) -> bool:
+def _repeats(item: FoundItem, words: likeness.Wording, earlier: FoundItem, said: likeness.Wording) -> bool:
     """An event never stands in for a memory, nor one project for another."""
     return (
         likeness.repeats(words, said, closely=item.passage["role"] in (Role.MEMORY, Role.NOTE))

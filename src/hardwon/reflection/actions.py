@@ -99,7 +99,9 @@ def remember_batch(
     """An agent's memories: a JSON array or JSON Lines, or the entries themselves. Raises if all are bad."""
     from hardwon.reflection import recording
 
-    entries = batches.in_batch(batch) if isinstance(batch, str | bytes) else [batches.Entry(entry) for entry in batch]
+    entries = (
+        batches.in_batch(batch) if isinstance(batch, str | bytes) else [batches.BatchEntry(entry) for entry in batch]
+    )
     if not (found := _included_project(runtime, project)):
         with runtime.store.transaction():
             found = projects.ensure(runtime.store, runtime.place(project)).id

@@ -21,13 +21,13 @@ _TRAILING_COMMA = re.compile(r",\s*[\]}]")
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 
-class Entry(NamedTuple):
+class BatchEntry(NamedTuple):
     value: Any  # an `InvalidInput` where it could not be read
     line: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class ProposedClaim:
     text: str
     kind: str
     tags: tuple[str, ...]
@@ -37,7 +37,7 @@ class Claim:
     ignored: tuple[str, ...]  # fields that mean nothing here
 
 
-def in_batch(data: str | bytes) -> list[Entry]:
+def in_batch(data: str | bytes) -> list[BatchEntry]:
     """A broken line is one bad entry. A broken array is an error, since nothing says where its next entry starts."""
     text = _FENCE_LINE.sub("", _decoded(data).replace("\r\n", "\n").replace("\r", "\n"))
     entries, start = [], _after_space(text, 0)
@@ -47,18 +47,22 @@ def in_batch(data: str | bytes) -> list[Entry]:
         line = text.count("\n", 0, start) + 1
         try:
             value, end = _value_at(text, start)
-            entries += [Entry(item) for item in items] if (items := _items(value)) is not None else [Entry(value, line)]
+            entries += (
+                [BatchEntry(item) for item in items]
+                if (items := _items(value)) is not None
+                else [BatchEntry(value, line)]
+            )
         except (ValueError, RecursionError) as error:
             where = f" ({error})" if isinstance(error, json.JSONDecodeError) else ""
             if not entries and re.match(r'\[|\{\s*"memories"', text[start : start + 100], re.IGNORECASE):
                 raise InvalidInput(f"The batch is not valid JSON{where}. Nothing was stored.") from None
-            entries.append(Entry(InvalidInput(f"It is not valid JSON{where}."), line))
+            entries.append(BatchEntry(InvalidInput(f"It is not valid JSON{where}."), line))
             end = _next_entry(text, start)
         start = _after_space(text, end)
     return entries
 
 
-def in_answer(text: str) -> list[Entry]:
+def in_answer(text: str) -> list[BatchEntry]:
     """All or nothing. Models wrap their JSON in fences, courtesies and reasoning."""
     text = _THINKING.sub("", text)
     for opening in re.finditer(r'\{\s*"memories"|\A\s*(?:```\w*\s*)?(?=[\[{])', text, re.IGNORECASE):
@@ -67,11 +71,11 @@ def in_answer(text: str) -> list[Entry]:
         except (ValueError, RecursionError):
             continue
         if items is not None and all(isinstance(item, dict) for item in items):
-            return [Entry(item) for item in items]
+            return [BatchEntry(item) for item in items]
     raise InvalidInput("it is not the JSON that was asked for")
 
 
-def claim(entry: Entry) -> Claim:
+def claim(entry: BatchEntry) -> ProposedClaim:
     if isinstance(entry.value, InvalidInput):
         raise entry.value
     given = _fields(entry.value, "An entry", '{"text": "..."}')
@@ -83,7 +87,7 @@ def claim(entry: Entry) -> Claim:
     cited = given.get("evidence") or []
     shape = '{"event": "...", "quote": "..."}'
     evidence = [_fields(item, "Evidence", shape) for item in (cited if isinstance(cited, list | tuple) else [cited])]
-    return Claim(
+    return ProposedClaim(
         checked_text(unicodedata.normalize("NFC", _string(given, "text"))),
         kind,
         _strings(given, "tags"),

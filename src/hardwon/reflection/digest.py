@@ -18,7 +18,7 @@ _NARRATION = 130  # characters: a shorter reply in mid-turn is "now let me check
 _CONTEXT = 2  # lines from before the unread part: "do B" means nothing alone
 
 
-class Line(NamedTuple):
+class DigestLine(NamedTuple):
     text: str
     rank: int  # the lowest is the last to be left out
 
@@ -27,7 +27,7 @@ class Line(NamedTuple):
         return len(self.text.encode()) + 1
 
 
-def lines(events: Sequence[Row], after: int = 0) -> list[Line]:
+def lines(events: Sequence[Row], after: int = 0) -> list[DigestLine]:
     """Of the events stored after the one whose `seq` is `after`. Empty when none of them is worth reading."""
     found = list(_lines([event for event in events if event["kind"] == "tool" or not event["subagent"]]))
     unread = [index for index, (event, _) in enumerate(found) if event["seq"] > after]
@@ -35,7 +35,7 @@ def lines(events: Sequence[Row], after: int = 0) -> list[Line]:
     return [found[index][1] for index in (*context, *unread)]
 
 
-def fitted(found: Sequence[Line], size: int) -> list[Line]:
+def fitted(found: Sequence[DigestLine], size: int) -> list[DigestLine]:
     """The best that fit in `size` bytes, in their own order."""
     kept = []
     for index in sorted(range(len(found)), key=lambda index: found[index].rank):
@@ -45,8 +45,8 @@ def fitted(found: Sequence[Line], size: int) -> list[Line]:
     return [found[index] for index in sorted(kept)]
 
 
-def paged(found: Sequence[Line], size: int) -> list[list[Line]]:
-    pages: list[list[Line]] = [[]]
+def paged(found: Sequence[DigestLine], size: int) -> list[list[DigestLine]]:
+    pages: list[list[DigestLine]] = [[]]
     for line in found:
         if pages[-1] and sum(other.size for other in pages[-1]) + line.size > size:
             pages.append([])
@@ -59,7 +59,7 @@ def fenced(tag: str, texts: Sequence[str]) -> str:
     return "\n".join([f"<{tag}>", *(_FENCE.sub("‹", text) for text in texts), f"</{tag}>"])
 
 
-def _lines(events: Sequence[Row]) -> Iterator[tuple[Row, Line]]:
+def _lines(events: Sequence[Row]) -> Iterator[tuple[Row, DigestLine]]:
     watched, reflecting, last = 0, False, ""
     for event, following in zip(events, [*events[1:], None], strict=False):
         kind, text, rank = event["kind"], event["text"], 3
@@ -86,7 +86,7 @@ def _lines(events: Sequence[Row]) -> Iterator[tuple[Row, Line]]:
         else:
             continue
         if words != last:
-            yield event, Line(f"[{event['id']}] {words}", rank)
+            yield event, DigestLine(f"[{event['id']}] {words}", rank)
         last = words
 
 

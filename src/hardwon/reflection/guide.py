@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, Json
 from hardwon.memories.queries import MemoryQueries
-from hardwon.reflection.digest import Line, fenced
+from hardwon.reflection.digest import DigestLine, fenced
 from hardwon.store import Store
 from hardwon.text.plain import one_line
 from hardwon.text.prompts import topic_terms
@@ -55,7 +55,7 @@ def instructions() -> str:
     )
 
 
-def known(store: Store, project: str, found: Sequence[Line]) -> list[str]:
+def known(store: Store, project: str, found: Sequence[DigestLine]) -> list[str]:
     """The current memories nearest to what is being read."""
     terms, room, chosen = topic_terms(" ".join(line.text for line in found)), KNOWN_BYTES, []
     rows = MemoryQueries(store).listed(project, CURRENT_STATUSES, MEMORY_KINDS, limit=1000)
@@ -67,6 +67,6 @@ def known(store: Store, project: str, found: Sequence[Line]) -> list[str]:
     return chosen
 
 
-def material(already_known: Sequence[str] | None, found: Sequence[Line]) -> str:
+def material(already_known: Sequence[str] | None, found: Sequence[DigestLine]) -> str:
     session = fenced("session-data", [line.text for line in found])
     return session if already_known is None else fenced("already-known", already_known) + "\n" + session

@@ -5,7 +5,7 @@ import re
 from hardwon.capture.event_queries import EventQueries
 from hardwon.claims.grammar import typed
 from hardwon.core.errors import InvalidInput
-from hardwon.reflection.batches import Claim
+from hardwon.reflection.batches import ProposedClaim
 from hardwon.reflection.digest import ARROW, LABEL
 from hardwon.store import Store
 from hardwon.store.database import Row
@@ -20,7 +20,7 @@ _SHORTEST_ID = 6
 _SAME = str.maketrans("’‘“”", "''\"\"")
 
 
-def verified(store: Store, claim: Claim, project: str, session: Row | None) -> list[Quoted]:
+def verified(store: Store, claim: ProposedClaim, project: str, session: Row | None) -> list[Quoted]:
     """Raises `InvalidInput` at the first quote that does not hold."""
     evidence = []
     for id, quote in claim.evidence:

@@ -14,7 +14,7 @@ from hardwon.memories import writing as memories
 from hardwon.memories.learning_run import LearningRun
 from hardwon.memories.queries import MemoryQueries
 from hardwon.reflection import batches, quotes
-from hardwon.reflection.batches import Claim, Entry
+from hardwon.reflection.batches import BatchEntry, ProposedClaim
 from hardwon.reflection.records import Batch, Rejected, Stored
 from hardwon.runtime.ids import resolve
 from hardwon.store import Store
@@ -24,15 +24,15 @@ from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import one_line
 
 
-def from_agent(study: LearningRun, entries: Sequence[Entry]) -> Batch:
-    def write(claim: Claim) -> tuple[str, str]:
+def from_agent(study: LearningRun, entries: Sequence[BatchEntry]) -> Batch:
+    def write(claim: ProposedClaim) -> tuple[str, str]:
         session = session_named(study.store, claim.session) if claim.session else None
         return _proposed(study, claim, session) if claim.evidence else _noted(study, claim, session)
 
     return _each(study, entries, write)
 
 
-def from_llm(study: LearningRun, entries: Sequence[Entry], session: Row) -> Batch:
+def from_llm(study: LearningRun, entries: Sequence[BatchEntry], session: Row) -> Batch:
     """It has seen one session, so it can cite no other, and must cite that one."""
     return _each(study, entries, lambda claim: _proposed(study, claim, session))
 
@@ -47,7 +47,9 @@ def session_named(store: Store, name: str) -> Row:
     raise NotFound(f"There is no session {one_line(name, 80)!r}. `hardwon onboard sample` lists unread ones.")
 
 
-def _each(study: LearningRun, entries: Sequence[Entry], write: Callable[[Claim], tuple[str, str]]) -> Batch:
+def _each(
+    study: LearningRun, entries: Sequence[BatchEntry], write: Callable[[ProposedClaim], tuple[str, str]]
+) -> Batch:
     store, stored, rejected, ignored = study.store, [], [], set[str]()
     seen = {row["id"] for row in _current(study)}
     for position, entry in enumerate(entries, 1):
@@ -64,7 +66,7 @@ def _each(study: LearningRun, entries: Sequence[Entry], write: Callable[[Claim],
     return Batch(tuple(stored), tuple(rejected), tuple(sorted(ignored)))
 
 
-def _proposed(study: LearningRun, claim: Claim, session: Row | None) -> tuple[str, str]:
+def _proposed(study: LearningRun, claim: ProposedClaim, session: Row | None) -> tuple[str, str]:
     evidence = quotes.verified(study.store, claim, study.project, session)
     outcome = consider(study, claim.kind, claim.text, [(event["id"], quote) for event, quote in evidence])
     if outcome.verdict == "refused" or not outcome.memory:
@@ -72,7 +74,7 @@ def _proposed(study: LearningRun, claim: Claim, session: Row | None) -> tuple[st
     return outcome.memory, outcome.reason
 
 
-def _noted(study: LearningRun, claim: Claim, session: Row | None) -> tuple[str, str]:
+def _noted(study: LearningRun, claim: ProposedClaim, session: Row | None) -> tuple[str, str]:
     """A candidate that nothing promotes, so that leaving the evidence out gains nothing."""
     if problem := flaw(claim.text):
         raise InvalidInput(f"Refused, because {problem}.")
@@ -99,7 +101,7 @@ def _noted(study: LearningRun, claim: Claim, session: Row | None) -> tuple[str, 
     return row["id"], "it quotes no event, so only `hardwon review` can put it in force"
 
 
-def _labelled(study: LearningRun, id: str, claim: Claim) -> Row:
+def _labelled(study: LearningRun, id: str, claim: ProposedClaim) -> Row:
     """With the claim's tags and files, unless it is the user's word, which a model may not widen."""
     store, project = study.store, ProjectQueries(study.store).get(study.project)
     root = project.root if project else ""

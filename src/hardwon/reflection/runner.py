@@ -15,7 +15,7 @@ from hardwon.memories.learning_run import LearningRun
 from hardwon.providers import http
 from hardwon.providers.llm import Model, open_model
 from hardwon.reflection import batches, digest, guide, recording
-from hardwon.reflection import budget as ledger
+from hardwon.reflection import budget as model_budget
 from hardwon.reflection.exclusion import is_excluded
 from hardwon.reflection.queries import ReflectionQueries
 from hardwon.reflection.records import Question, Reflected
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _MOST_BYTES = 24_000  # of one session
 _FEWEST_BYTES = 2_000
 _SERVICE_WAIT = 6 * 3600
-_SESSION_WAIT = 7 * ledger.DAY  # one session that no model can answer must not use up each day's budget
+_SESSION_WAIT = 7 * model_budget.DAY  # one session that no model can answer must not use up each day's budget
 
 
 class _Paused(Exception):
@@ -52,12 +52,12 @@ class Runner:
         """The service's failures are part of the result. Without `wait`, it leaves the work to a process at it."""
         done, lock = Reflected(), self._config.home / "run" / "reflection.lock"
         with closing(open_model(self._config)) as model, locked(lock, wait=wait) as ours:
-            failure = ledger.last_failure(self._store, self._config)
+            failure = model_budget.last_failure(self._store, self._config)
             last = ReflectionQueries(self._store).last_call()
-            retry = retry or bool(last and last["settings"] != ledger.settings_mark(self._config))
+            retry = retry or bool(last and last["settings"] != model_budget.settings_mark(self._config))
             try:
                 if failure and not retry and failure["retry_at"] > time.time():
-                    raise _Paused(ledger.failed(failure["error"], failure["retry_at"]))
+                    raise _Paused(model_budget.failed(failure["error"], failure["retry_at"]))
                 for session in self._waiting(project) if ours else ():
                     if done.sessions >= limit:
                         break
@@ -70,7 +70,7 @@ class Runner:
     def _waiting(self, project: str | None) -> Iterator[Row]:
         for session in ReflectionQueries(self._store).unread(project, time.time()):
             latest = self._settings()
-            if ledger.settings_mark(latest) != ledger.settings_mark(self._config):
+            if model_budget.settings_mark(latest) != model_budget.settings_mark(self._config):
                 return
             self._config = latest
             if not is_excluded(self._store, latest, session):
@@ -81,7 +81,9 @@ class Runner:
         waiting = sum(
             not is_excluded(store, self._config, row) for row in ReflectionQueries(store).unread(project, now)
         )
-        return replace(done, waiting=waiting, spent=ledger.spent(store, now), budget=self._config.llm_daily_tokens)
+        return replace(
+            done, waiting=waiting, spent=model_budget.spent(store, now), budget=self._config.llm_daily_tokens
+        )
 
     def _question(self, model: Model, session: Row) -> tuple[Question | None, int]:
         """With the `seq` of the last event that it covers. None when there is nothing to ask about."""
@@ -129,15 +131,17 @@ class Runner:
         """Books the call before it is made, so that neither a crash nor a second machine overruns the budget."""
         store, now = self._store, time.time()
         with store.transaction():
-            if (used := ledger.spent(store, now)) + most > self._config.llm_daily_tokens:
-                raise _Paused(ledger.too_dear(self._config, used, most))
-            if not ReflectionQueries(store).take(session, now + ledger.back_off(session["tries"] + 1, _SESSION_WAIT)):
+            if (used := model_budget.spent(store, now)) + most > self._config.llm_daily_tokens:
+                raise _Paused(model_budget.too_dear(self._config, used, most))
+            if not ReflectionQueries(store).take(
+                session, now + model_budget.back_off(session["tries"] + 1, _SESSION_WAIT)
+            ):
                 return None
-            return ReflectionQueries(store).begin_call(now, ledger.settings_mark(self._config), most)
+            return ReflectionQueries(store).begin_call(now, model_budget.settings_mark(self._config), most)
 
     def _failed(self, call: int, tokens: int, error: str, asked_wait: float = 0) -> _Paused:
-        before = ledger.last_failure(self._store, self._config)
+        before = model_budget.last_failure(self._store, self._config)
         failures = before["failures"] + 1 if before else 1
-        retry_at = time.time() + max(ledger.back_off(failures, _SERVICE_WAIT), min(asked_wait, ledger.DAY))
+        retry_at = time.time() + max(model_budget.back_off(failures, _SERVICE_WAIT), min(asked_wait, model_budget.DAY))
         ReflectionQueries(self._store).end_call(call, tokens, error, failures, retry_at)
-        return _Paused(ledger.failed(error, retry_at))
+        return _Paused(model_budget.failed(error, retry_at))

@@ -17,7 +17,7 @@ _WAL_HEADER, _FRAME_HEADER = 32, 24
 _WAL_MAGIC = {b"\x37\x7f\x06\x82": "<", b"\x37\x7f\x06\x83": ">"}  # with the byte order of its checksums
 
 
-class Record(NamedTuple):
+class SalvagedRow(NamedTuple):
     rowid: int
     values: list[Any]
     is_whole: bool  # otherwise its last values are missing, or text is cut short
@@ -91,7 +91,7 @@ class Pages:
             seen |= new
         return seen - self.children.keys()
 
-    def records(self, number: int) -> Iterator[Record | None]:
+    def records(self, number: int) -> Iterator[SalvagedRow | None]:
         """None for a cell that makes no sense."""
         page = self._page(number)
         for at in self._cells(page, _HEADER * (number == 1), 8):
@@ -99,7 +99,7 @@ class Pages:
                 length, at = _varint(page, at)
                 rowid, at = _varint(page, at)
                 payload = self._payload(page, at, length)
-                yield Record(rowid, _values(payload, length), len(payload) == length)
+                yield SalvagedRow(rowid, _values(payload, length), len(payload) == length)
             except (IndexError, ValueError, struct.error):
                 yield None
 

@@ -15,7 +15,7 @@ import zstandard
 from hardwon.capture.event_queries import pack_detail
 from hardwon.core.errors import InvalidInput, StoreTooNew
 from hardwon.core.model import ToolCall
-from hardwon.repair.pages import Pages, Record, page_size_of, read_log
+from hardwon.repair.pages import Pages, SalvagedRow, page_size_of, read_log
 from hardwon.store import catalogue, migrations
 from hardwon.store.sqlite import SQLite
 
@@ -138,16 +138,16 @@ class _Copy:
                 for is_rowid in [bool(key and is_simple and kind == "INTEGER")]
             ]
 
-    def _by_shape(self, records: list[Record], tables: set[str]) -> str:
+    def _by_shape(self, records: list[SalvagedRow], tables: set[str]) -> str:
         """A page that has lost its parent belongs to the one table, of those that miss pages, that its rows fit."""
         fitting = [table for table in tables if records and all(self._fits(table, record) for record in records)]
         exact = [table for table in fitting if self._is_exact(table, records[0])] if fitting[1:] else fitting
         return exact[0] if len(exact) == 1 else ""
 
-    def _is_exact(self, table: str, record: Record) -> bool:
+    def _is_exact(self, table: str, record: SalvagedRow) -> bool:
         return len(self._columns[table]) == len(record.values)
 
-    def _fits(self, table: str, record: Record) -> bool:
+    def _fits(self, table: str, record: SalvagedRow) -> bool:
         """A row from before a column was added lacks that column."""
         columns, count = self._columns[table], len(record.values)
         return (
@@ -160,7 +160,7 @@ class _Copy:
             )
         )
 
-    def _insert(self, table: str, record: Record | None) -> None:
+    def _insert(self, table: str, record: SalvagedRow | None) -> None:
         row = {}
         if record and self._fits(table, record) and (record.is_whole or table in ("events", "memories")):
             row = dict(zip((column.name for column in self._columns[table]), record.values, strict=False))

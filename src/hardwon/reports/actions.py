@@ -107,13 +107,13 @@ def is_behind(runtime: Runtime) -> bool:
 @reads(Fresh.LEARNED)
 def memory_dossier(runtime: Runtime, id: str, *, page: int = 1, page_size: int = 5) -> Dossier:
     """`page` is of the evidence."""
-    from hardwon.claims import explaining as accounts
+    from hardwon.claims import explaining
     from hardwon.recall import explore
     from hardwon.reports import dossier
 
     store, row = runtime.store, find_memory(runtime, id)
     why, owner, gate = (
-        accounts.why(store, row),
+        explaining.why(store, row),
         ProjectQueries(store).get(row["project"]),
         GateQueries(store).get(row["id"]),
     )

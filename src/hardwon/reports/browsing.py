@@ -19,7 +19,7 @@ from hardwon.core.model import (
     MEMORY_STATUSES,
 )
 from hardwon.core.paging import Page, Paging
-from hardwon.gates import state as standing
+from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.records import GateEntry, GateStanding
 from hardwon.memories.lookup import find_memory
@@ -75,10 +75,10 @@ def browse_review(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, page: int = 1, page_size: int = SIZE
 ) -> Page[Belief]:
     """What `review` lists."""
-    from hardwon.claims import explaining as accounts
+    from hardwon.claims import explaining
 
     ids = BrowsingQueries(runtime.store).unruled(runtime.scope(project, all_projects), Paging(page, page_size))
-    return ids.holding(accounts.beliefs(runtime.store, _memories_in(runtime, ids)))
+    return ids.holding(explaining.beliefs(runtime.store, _memories_in(runtime, ids)))
 
 
 @reads()
@@ -132,8 +132,10 @@ def browse_gates(
 ) -> Page[GateStanding]:
     """What `gates` lists: those that block, then those that warn, then the rest."""
     order = ("block", "warn", "off", "advice")
-    rows = filter(standing.is_listed, reversed(GateQueries(runtime.store).active(runtime.scope(project, all_projects))))
-    found = Paging(page, page_size).of(sorted(rows, key=lambda row: order.index(standing.state_of(row))))
+    rows = filter(
+        gate_state.is_listed, reversed(GateQueries(runtime.store).active(runtime.scope(project, all_projects)))
+    )
+    found = Paging(page, page_size).of(sorted(rows, key=lambda row: order.index(gate_state.state_of(row))))
     return found.holding([in_full(runtime, row) for row in found.items])
 
 
@@ -164,7 +166,7 @@ def browse_gate_log(
         _OUTCOMES[one_of("outcome", outcome, _OUTCOMES)] if outcome else (),
         Paging(page, page_size),
     )
-    return rows.holding([standing.entry_of(row) for row in rows.items])
+    return rows.holding([gate_state.entry_of(row) for row in rows.items])
 
 
 @reads()
@@ -253,7 +255,7 @@ def browse_threads(
 
 
 def in_full(runtime: Runtime, row: Row) -> GateStanding:
-    return standing.in_full(
+    return gate_state.in_full(
         row, BrowsingQueries(runtime.store).gate_actions(row["memory"]), runtime.config.home, time.time()
     )
 

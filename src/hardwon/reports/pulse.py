@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from hardwon import agents
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.capture.spool import Spool
 from hardwon.core import pauses
@@ -28,7 +28,7 @@ _COUNTED = 1000  # sessions
 def checks(config: Config, store: Store, embedder: Callable[[], "Embedder"], now: float) -> Iterator[Check]:
     yield Check("store", "ok", store.name)
     yield Check("hooks", "warning", pauses.NOTICE) if pauses.since(config.home) is not None else _hooks(store)
-    yield health.of_hook_errors(Site(os.environ, config.home), now)
+    yield health.of_hook_errors(InstallTarget(os.environ, config.home), now)
     yield _backlog(config, store, now)
     yield _embeddings(config, store, embedder)
     if config.worker == "off":

@@ -19,14 +19,14 @@ _LARGEST = 10**6
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class Dashboard:
     reader: Runtime  # read-only
     writer: Runtime | None
     token: str
     start: str | None  # the project of the folder that it was started in
 
 
-class Scope(TypedDict):
+class PageScope(TypedDict):
     project: KnownProject | None
     all_projects: bool
 
@@ -37,7 +37,7 @@ class View(NamedTuple):
 
 
 class Visit:
-    def __init__(self, site: Site, path: str, parameters: Mapping[str, str]) -> None:
+    def __init__(self, site: Dashboard, path: str, parameters: Mapping[str, str]) -> None:
         self.runtime, self.path, self.can_write = site.reader, path, site.writer is not None
         self.token, self.parameters = site.token, {name: clean(value) for name, value in parameters.items()}
         self.project_id = self.text("project") or site.start or ALL
@@ -57,7 +57,7 @@ class Visit:
         raise NotFound("There is no such project. It may have been merged with another, or forgotten.")
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> PageScope:
         return {"project": self.project, "all_projects": self.project is None}
 
     @property

@@ -10,7 +10,7 @@ from hardwon.store import Store
 Withhold = Callable[[str, Sequence[str]], Collection[str]]  # of the ids that are due, those to keep back
 
 
-class Entry(NamedTuple):
+class BriefEntry(NamedTuple):
     ids: tuple[str, ...]  # the item, then the others that it quotes
     line: str
 
@@ -23,8 +23,8 @@ class LeftOut:
 
 
 class Unfinished(NamedTuple):
-    tasks: list[Entry]
-    threads: list[Entry]
+    tasks: list[BriefEntry]
+    threads: list[BriefEntry]
     left_out: list[LeftOut]
 
 

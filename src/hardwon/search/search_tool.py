@@ -16,14 +16,14 @@ from hardwon.search import actions, showing
 _MAX_HITS = 15
 
 
-class Search(Arguments):
+class SearchArguments(Arguments):
     query: str
     scope: Literal["project", "session", "all"] = "project"
     kind: str = Field("", description="memory, note, prompt, reply, edit or failure")
     limit: int = 6
 
 
-def _search(call: Call, given: Search) -> str:
+def _search(call: Call, given: SearchArguments) -> str:
     asker, limit = call.asker, min(given.limit, _MAX_HITS)
     wanted = recap.understood(given.query)
     if wanted and (given.scope == "session" or (given.scope == "project" and wanted.ago is not None)):
@@ -69,6 +69,6 @@ TOOL = Tool(
     "Search memories, notes and all agents' past sessions, by words, an error or a file name. "
     'scope=session also takes "15 turns ago", "turn 3", "file PATH" or "last error".',
     "reads",
-    Search,
+    SearchArguments,
     _search,
 )

@@ -11,7 +11,7 @@ from hardwon.ledger import actions as ledger_actions
 from hardwon.ledger.render import blame
 from hardwon.outputs.actions import read_output
 from hardwon.recall.render import file_history, hits
-from hardwon.runtime import answers as pages
+from hardwon.runtime import answers as tool_answers
 from hardwon.runtime.tool import Arguments, Call, Tool
 from hardwon.search import actions, render, showing
 
@@ -26,7 +26,7 @@ class Show(Arguments):
 
 
 def _show(call: Call, given: Show) -> str:
-    return pages.page(_text(call, given), given.page)
+    return tool_answers.page(_text(call, given), given.page)
 
 
 def _text(call: Call, given: Show) -> str:
@@ -43,7 +43,9 @@ def _text(call: Call, given: Show) -> str:
         return file_history(actions.file_history(memory, id, project=call.asker.folder))
     if given.view == "blame":
         return blame(ledger_actions.blame(memory, id, project=call.asker.folder), with_text=False)
-    shown = showing.show(memory, id, page_size=sys.maxsize, most_seen=pages.PAGE_BYTES)  # pages are cut here, by size
+    shown = showing.show(
+        memory, id, page_size=sys.maxsize, most_seen=tool_answers.PAGE_BYTES
+    )  # pages are cut here, by size
     if isinstance(shown, Transcript):
         lines = [event_line(event, 400) for event in shown.events]
         return "\n".join([session(shown.session, name_project=True), *lines])

@@ -27,7 +27,7 @@ _thread = threading.local()  # a parser serves one thread
 
 
 @dataclass(slots=True)
-class Step:
+class ParsedCommand:
     """A simple command, or else the one `node` that needs handling of its own."""
 
     joint: str  # what joins it to the step before: `&&`, `||`, `|`, `&` or `;`
@@ -75,9 +75,9 @@ def _with_line_ends(source: bytes, root: Node) -> bytes:
     return source
 
 
-def steps(nodes: list[Node]) -> list[Step]:
+def steps(nodes: list[Node]) -> list[ParsedCommand]:
     """The grammar hangs a redirection on a whole chain, and a chain on a heredoc. In a row, each is in its place."""
-    found: list[Step] = []
+    found: list[ParsedCommand] = []
     joint, negated, waiting = ";", False, nodes[::-1]
     while waiting:
         node = waiting.pop()
@@ -90,10 +90,10 @@ def steps(nodes: list[Node]) -> list[Step]:
             joint = _JOINTS.get(kind, joint)
         elif kind.endswith("_redirect"):
             if not found or joint != ";":
-                found.append(Step(joint))
+                found.append(ParsedCommand(joint))
             waiting += _attach(found[-1], node)[::-1]
         elif kind != "comment":
-            found.append(step := Step(joint, node=None if kind == "command" else node, negated=negated))
+            found.append(step := ParsedCommand(joint, node=None if kind == "command" else node, negated=negated))
             joint, negated = ";", False
             for child in node.children if kind == "command" else ():
                 if child.type.endswith("_redirect"):
@@ -103,7 +103,7 @@ def steps(nodes: list[Node]) -> list[Step]:
     return found
 
 
-def _attach(step: Step, redirect: Node) -> list[Node]:
+def _attach(step: ParsedCommand, redirect: Node) -> list[Node]:
     """Returns the rest of the line, which the grammar puts inside a heredoc."""
     step.redirects.append(redirect)
     if redirect.type == "file_redirect":

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from tree_sitter import Node
 
 from hardwon.shell import arguments, git, grammar, sql, touches, wrappers
-from hardwon.shell.grammar import Step, text_of
+from hardwon.shell.grammar import ParsedCommand, text_of
 from hardwon.shell.invocation import UNKNOWN, Access, Invocation, joined
 from hardwon.shell.words import Expander
 
@@ -76,7 +76,7 @@ class _Shell:
         self.after = given
         return printed
 
-    def _step(self, step: Step, stdin: str) -> str:
+    def _step(self, step: ParsedCommand, stdin: str) -> str:
         expander = Expander(self.variables, lambda node: self._child()._run(node.children))
         argv = []
         for word in step.words:

@@ -18,7 +18,7 @@ _LEAST_DROP = 0.15
 _DRAWS = 4999
 
 
-class Record(NamedTuple):
+class SessionTally(NamedTuple):
     """Of one capability in one session."""
 
     worked: int
@@ -38,14 +38,14 @@ class Shift(NamedTuple):
     chance: float  # of so large a drop among sessions in any order
 
 
-def records(tallies: Iterable[Row], capability: str) -> list[Record]:
+def records(tallies: Iterable[Row], capability: str) -> list[SessionTally]:
     """One for each session, the oldest first."""
-    by_session: dict[str, list[Record]] = defaultdict(list)
+    by_session: dict[str, list[SessionTally]] = defaultdict(list)
     for tally in tallies:
         if counts := tally["counts"].get(capability):
-            by_session[tally["session"]].append(Record(counts[0], counts[1], tally["at"], counts[2]))
+            by_session[tally["session"]].append(SessionTally(counts[0], counts[1], tally["at"], counts[2]))
     joined = [
-        Record(
+        SessionTally(
             sum(one.worked for one in parts),
             sum(one.tried for one in parts),
             max(one.at for one in parts),
@@ -56,14 +56,14 @@ def records(tallies: Iterable[Row], capability: str) -> list[Record]:
     return sorted(joined, key=lambda one: one.at)
 
 
-def belief(history: Sequence[Record]) -> tuple[float, float]:
+def belief(history: Sequence[SessionTally]) -> tuple[float, float]:
     """Confidence and uncertainty: the mean and the standard deviation of a Beta posterior, from a flat prior."""
     good, total = _weighed(history)
     mean = (good + 1) / (total + 2)
     return mean, math.sqrt(mean * (1 - mean) / (total + 3))
 
 
-def drift(history: Sequence[Record], now: float, random: Random) -> Shift | None:
+def drift(history: Sequence[SessionTally], now: float, random: Random) -> Shift | None:
     """A permutation test on whole sessions. Calls within one are not independent, so a test on calls cries wolf."""
     earlier, recent = history[:-RECENT], history[-RECENT:]
     if len(earlier) < LEAST_EARLIER or now - recent[-1].at > FRESH_SECONDS:
@@ -80,10 +80,10 @@ def drift(history: Sequence[Record], now: float, random: Random) -> Shift | None
     return Shift(_rate(recent), _rate(earlier), as_low / (_DRAWS + 1))
 
 
-def _weighed(history: Sequence[Record]) -> tuple[float, float]:
+def _weighed(history: Sequence[SessionTally]) -> tuple[float, float]:
     return sum(one.weight * one.worked / one.tried for one in history), sum(one.weight for one in history)
 
 
-def _rate(history: Sequence[Record]) -> float:
+def _rate(history: Sequence[SessionTally]) -> float:
     good, total = _weighed(history)
     return good / total

@@ -35,7 +35,7 @@ def of(tallies: Sequence[Row], by: Sequence[str], now: float) -> Iterator[Capabi
             )
 
 
-def _drift(history: Sequence[capabilities.Record], now: float) -> Drift | None:
+def _drift(history: Sequence[capabilities.SessionTally], now: float) -> Drift | None:
     # Seeded, so that looking again is no second chance.
     if not (shift := capabilities.drift(history, now, Random(0))):
         return None

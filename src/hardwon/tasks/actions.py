@@ -31,8 +31,8 @@ from hardwon.tasks.records import (
 )
 from hardwon.tasks.threads import changes as thread_changes
 from hardwon.tasks.threads import review
-from hardwon.tasks.threads.evidence import Site
-from hardwon.tasks.writer import Writer
+from hardwon.tasks.threads.evidence import PathBase
+from hardwon.tasks.writer import WorkWriter
 
 ALL = "all"
 
@@ -51,7 +51,7 @@ def add_task(
     project: Folder = None,
 ) -> Task:
     """If an unfinished task has this title, that one is updated."""
-    change = task_changes.Change(title, state, next_action, blocker, notes, _many(depends_on))
+    change = task_changes.TaskUpdate(title, state, next_action, blocker, notes, _many(depends_on))
     with runtime.store.transaction():
         writer = _writer(runtime, runtime.own_project(project), actor)
         row = task_changes.add(writer, change)
@@ -73,8 +73,8 @@ def update_task(
     depends_on: Sequence[str] | None = None,
 ) -> Task:
     """None leaves a field as it is, and an empty value clears it."""
-    change = task_changes.Change(title, state, next_action, blocker, notes, _many(depends_on))
-    if change == task_changes.Change():
+    change = task_changes.TaskUpdate(title, state, next_action, blocker, notes, _many(depends_on))
+    if change == task_changes.TaskUpdate():
         raise InvalidInput("Nothing was given to change.")
     with runtime.store.transaction():
         old = _to_change(runtime, "task", id, actor)
@@ -157,17 +157,17 @@ def save_thread(
     project: Folder = None,
 ) -> Thread:
     """Change the thread with this id, or the open one with this question, or start one. A conclusion ends it."""
-    change = thread_changes.Change(question, hypotheses, _many(retract) or (), next_action, conclusion, state)
+    change = thread_changes.ThreadUpdate(question, hypotheses, _many(retract) or (), next_action, conclusion, state)
     store, place = runtime.store, runtime.place(project)
     here = runtime.scope(project, False)  # which also takes in the calls that it may cite
-    site = Site(runtime.folder(project), place.root)
+    site = PathBase(runtime.folder(project), place.root)
     with store.transaction():
         if id is None:
             row = thread_changes.start(_writer(runtime, runtime.own_project(project), actor), site, change)
             projects.note_written(store, row["project"], place, [row["id"]])
         else:
             old = _to_change(runtime, "thread", id, actor)
-            site = site if old["project"] == here else Site(old["root"], old["root"])
+            site = site if old["project"] == here else PathBase(old["root"], old["root"])
             row = thread_changes.update(_writer(runtime, old["project"], actor), site, old, change)
     return review.described(store, row, time.time())
 
@@ -209,8 +209,8 @@ def described_thread(runtime: Runtime, row: Row, here: str | None, folder: Folde
     return review.described(runtime.store, row, time.time(), root)
 
 
-def _writer(runtime: Runtime, project: str, actor: Actor) -> Writer:
-    return Writer(runtime.store, project, time.time(), actor.kind, _key(actor.session))
+def _writer(runtime: Runtime, project: str, actor: Actor) -> WorkWriter:
+    return WorkWriter(runtime.store, project, time.time(), actor.kind, _key(actor.session))
 
 
 def _to_change(runtime: Runtime, kind: str, id: str, actor: Actor) -> Row:

@@ -15,13 +15,13 @@ from hardwon.tasks import writer as shared
 from hardwon.tasks.board import TODO
 from hardwon.tasks.queries import TaskQueries
 from hardwon.tasks.records import TASK_STATES, UNFINISHED_STATES
-from hardwon.tasks.writer import Writer
+from hardwon.tasks.writer import WorkWriter
 
 _STRAY_SPACE = re.compile(r"(?<! ) $", re.MULTILINE)  # two would be Markdown's line break
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class TaskUpdate:
     """None leaves a field as it is, and an empty value clears it."""
 
     title: str | None = None
@@ -32,7 +32,7 @@ class Change:
     depends_on: Sequence[str] | None = None
 
 
-def checked(change: Change) -> Row:
+def checked(change: TaskUpdate) -> Row:
     """The fields that were given, fit to store. Dependencies need the store, and are left out."""
     fields = {}
     if change.title is not None:
@@ -50,7 +50,7 @@ def checked(change: Change) -> Row:
     return fields
 
 
-def blank(writer: Writer, id: str) -> Row:
+def blank(writer: WorkWriter, id: str) -> Row:
     empty = ("session", "title", "next_action", "blocker", "depends_on", "notes", "file", "file_version", "other_keys")
     return dict.fromkeys(empty, "") | {
         "id": id,
@@ -62,7 +62,7 @@ def blank(writer: Writer, id: str) -> Row:
     }
 
 
-def add(writer: Writer, change: Change) -> Row:
+def add(writer: WorkWriter, change: TaskUpdate) -> Row:
     """The title of an unfinished task names that task, so an agent that repeats itself adds nothing."""
     title = shared.name("title", change.title or "")
     with writer.store.transaction():
@@ -71,7 +71,7 @@ def add(writer: Writer, change: Change) -> Row:
         return update(writer, same or blank(writer, shared.new_id(writer, "task", title)), change)
 
 
-def update(writer: Writer, old: Row, change: Change) -> Row:
+def update(writer: WorkWriter, old: Row, change: TaskUpdate) -> Row:
     store = writer.store
     with store.transaction():
         row: Row = adopted(old, writer) | checked(change) | {"updated_at": writer.now}
@@ -91,7 +91,7 @@ def update(writer: Writer, old: Row, change: Change) -> Row:
         return TaskQueries(store).get(row["id"]) or row
 
 
-def adopted(row: Row, writer: Writer) -> Row:
+def adopted(row: Row, writer: WorkWriter) -> Row:
     """A to-do that someone has changed, or depends on, no longer goes with the list that it came from."""
     return row | {"author": writer.author} if row["author"] == TODO else row
 

@@ -11,7 +11,7 @@ import yaml
 from hardwon.core.errors import InvalidInput
 from hardwon.core.times import iso
 from hardwon.text import front_matter
-from hardwon.text.front_matter import Keys, at, is_empty
+from hardwon.text.front_matter import FrontMatter, at, is_empty
 
 _STATES = {
     **dict.fromkeys(("open", "new", "todo", "backlog", "pending", "paused", "waiting", "blocked", "someday"), "open"),
@@ -87,7 +87,7 @@ def dump(task: TaskFile) -> str:
     return f"---\n{front_matter.serialised(front)}---\n" + (f"\n{task.notes}\n" if task.notes else "")
 
 
-def _take(front: Keys, names: tuple[str, ...]) -> Any:
+def _take(front: FrontMatter, names: tuple[str, ...]) -> Any:
     given = [node for node in map(front.take, names) if not is_empty(node)]
     if len(given) > 1:
         raise at(given[1], f"`{names[0]}` is given twice, under different names.")

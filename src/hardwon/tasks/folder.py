@@ -22,7 +22,7 @@ from hardwon.tasks import board, changes
 from hardwon.tasks import files as task_files
 from hardwon.tasks.files import TaskFile
 from hardwon.tasks.queries import TaskQueries
-from hardwon.tasks.writer import Writer, id_of
+from hardwon.tasks.writer import WorkWriter, id_of
 from hardwon.text.markdown import OPENING
 from hardwon.text.plain import clean
 
@@ -41,7 +41,7 @@ def read(path: Path) -> Read:
         task = task_files.parse(reading.read(path))
     for name in _TEXTS:
         with _blaming(path, task.lines.get(name)):
-            task = replace(task, **changes.checked(changes.Change(**{name: getattr(task, name)})))
+            task = replace(task, **changes.checked(changes.TaskUpdate(**{name: getattr(task, name)})))
     return Read(path, task)
 
 
@@ -50,7 +50,7 @@ def has_front_matter(path: Path) -> bool:
         return bool(OPENING.match(reading.read(path)))
 
 
-def take(writer: Writer, files: Sequence[Read]) -> tuple[list[str], list[Skipped]]:
+def take(writer: WorkWriter, files: Sequence[Read]) -> tuple[list[str], list[Skipped]]:
     """The ids of the tasks that changed, and the files of forgotten ones."""
     store, changed, skipped = writer.store, dict[str, Row](), []
     with store.transaction():
@@ -99,7 +99,7 @@ def export(store: Store, rows: Sequence[Row], folder: Path, *, overwrite: bool) 
     return list(wanted)
 
 
-def _identified(writer: Writer, files: Sequence[Read], known: dict[str, Row]) -> dict[str, Read]:
+def _identified(writer: WorkWriter, files: Sequence[Read], known: dict[str, Row]) -> dict[str, Read]:
     by_title = {words(row["title"]): id for id, row in known.items()}
     sources: dict[str, Read] = {}
     for file in files:
@@ -125,7 +125,7 @@ def _names(known: dict[str, Row], sources: dict[str, Read]) -> dict[str, str]:
     return {words(name): id for name, id in named if name}
 
 
-def _needed(writer: Writer, name: str, names: dict[str, str]) -> str:
+def _needed(writer: WorkWriter, name: str, names: dict[str, str]) -> str:
     if id := names.get(words(name)) or names.get(words(name).removesuffix(".md")):
         return id
     keys = [name.lower(), id_of("task", writer.project, name), id_of("task", writer.project, name, "id")]
@@ -136,7 +136,7 @@ def _needed(writer: Writer, name: str, names: dict[str, str]) -> str:
     raise InvalidInput(f"it depends on {name!r}, which is no task's id, file name or title.")
 
 
-def _row(writer: Writer, id: str, old: Row | None, path: Path, task: TaskFile) -> Row:
+def _row(writer: WorkWriter, id: str, old: Row | None, path: Path, task: TaskFile) -> Row:
     if old:
         row = changes.adopted(old, writer) | {"updated_at": writer.now}
         row["session"] = old["session"] if old["state"] == task.state else ""

@@ -15,7 +15,7 @@ from hardwon.tasks import changes, leftovers, todos
 from hardwon.tasks.board import TODO, TODO_LIFETIME
 from hardwon.tasks.queries import TaskQueries
 from hardwon.tasks.records import UNFINISHED_STATES
-from hardwon.tasks.writer import MAX_LINE, MAX_NAME, Writer, id_of
+from hardwon.tasks.writer import MAX_LINE, MAX_NAME, WorkWriter, id_of
 from hardwon.text.plain import one_line
 
 _LATER_SESSIONS = 3  # on its branch that did not take a list up, after which nobody will
@@ -78,8 +78,8 @@ def from_project(study: LearningRun) -> None:
 def _follow(study: LearningRun, row: Row, item: Json) -> None:
     """An agent that puts a task on its own list, and starts it or ticks it off there, has said so of the task."""
     if row["state"] in UNFINISHED_STATES and item["state"] in ("active", "done") and item["at"] > row["updated_at"]:
-        writer = Writer(study.store, study.project, item["at"], "agent", item["session"])
-        changes.update(writer, row, changes.Change(state=item["state"]))
+        writer = WorkWriter(study.store, study.project, item["at"], "agent", item["session"])
+        changes.update(writer, row, changes.TaskUpdate(state=item["state"]))
 
 
 def _mirrors(study: LearningRun, latest: dict[str, Json]) -> Iterator[Row]:
@@ -91,7 +91,7 @@ def _mirrors(study: LearningRun, latest: dict[str, Json]) -> Iterator[Row]:
         keys = [id_of("task", owner, item["title"], *more) for owner in owners for more in ([item["session"]], [])]
         forgotten = TombstoneQueries(study.store).among(keys)
         if not forgotten and item["at"] > study.now - TODO_LIFETIME:
-            yield changes.blank(Writer(study.store, study.project, item["at"], TODO), id) | {
+            yield changes.blank(WorkWriter(study.store, study.project, item["at"], TODO), id) | {
                 **{name: item[name] for name in ("title", "state", "notes", "session")},
                 "created_at": item["at"] + item["order"] / 1000,  # which keeps the list's order
                 "depends_on": "\n".join(needs),
@@ -111,5 +111,5 @@ def _current_sessions(study: LearningRun) -> set[str]:
     }
 
 
-def _title(item: todos.Item) -> str:
+def _title(item: todos.TodoItem) -> str:
     return one_line(item.title, MAX_NAME)

@@ -11,7 +11,7 @@ from hardwon.tasks.records import TASK_STATES
 _NONE = "none"  # an empty value cannot clear a field, since some models send one for all that they leave out
 
 
-class Task(Arguments):
+class TaskArguments(Arguments):
     id: str = ""
     title: str = ""
     state: str = Field("", json_schema_extra={"enum": list(TASK_STATES)})
@@ -21,7 +21,7 @@ class Task(Arguments):
     notes: str = ""
 
 
-def _task(call: Call, given: Task) -> str:
+def _task(call: Call, given: TaskArguments) -> str:
     memory, asker = call.runtime, call.asker
     fields: dict[str, Any] = {
         name: "" if value in (_NONE, [_NONE]) else value for name, value in given if value and name != "id"
@@ -46,6 +46,6 @@ def _task(call: Call, given: Task) -> str:
 TOOL = Tool(
     'Add a task for later sessions, or update one by id ("none" clears a field). No arguments: list.',
     "adds",
-    Task,
+    TaskArguments,
     _task,
 )

@@ -7,7 +7,7 @@ from hardwon.tasks import actions, render
 from hardwon.tasks.records import HYPOTHESIS_STATUSES, HypothesisChange
 
 
-class Hypothesis(Arguments):
+class HypothesisArguments(Arguments):
     id: str = ""
     text: str = ""
     status: str = Field("", json_schema_extra={"enum": list(HYPOTHESIS_STATUSES)})
@@ -16,16 +16,16 @@ class Hypothesis(Arguments):
     rechecked: bool = False
 
 
-class Thread(Arguments):
+class ThreadArguments(Arguments):
     id: str = ""
     question: str = ""
-    hypotheses: list[Hypothesis] = Field([])
+    hypotheses: list[HypothesisArguments] = Field([])
     retract: list[str] = Field([])
     next_action: str = ""
     conclusion: str = ""
 
 
-def _thread(call: Call, given: Thread) -> str:
+def _thread(call: Call, given: ThreadArguments) -> str:
     memory, folder = call.runtime, call.asker.folder
     if not any(value for name, value in given if name != "id"):
         if given.id:
@@ -52,6 +52,6 @@ TOOL = Tool(
     "Keep an open question and its hypotheses for later sessions. With id, send only changes. "
     "retract: evidence that proved wrong.",
     "adds",
-    Thread,
+    ThreadArguments,
     _thread,
 )

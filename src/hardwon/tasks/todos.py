@@ -18,14 +18,14 @@ _JS_FIELD = re.compile(rf"""\b(step|status)["']?\s*:\s*({_JS_STRING})""")
 
 
 @dataclass(slots=True)
-class Item:
+class TodoItem:
     title: str = ""
     state: str = "open"
     notes: str = ""
     after: list[str] = field(default_factory=list)  # keys of the items that it waits for
 
 
-Items = dict[str, Item]  # by the agent's own key for each
+Items = dict[str, TodoItem]  # by the agent's own key for each
 Reader = Callable[[Items, ToolCall], None]
 
 
@@ -47,7 +47,7 @@ def _whole_list(items: Items, call: ToolCall) -> None:
             items.clear()
         for entry in mappings(given):
             title = first_string(entry, "content", "step", "description")
-            item = items.setdefault(_key(entry.get("id")) or title, Item())
+            item = items.setdefault(_key(entry.get("id")) or title, TodoItem())
             item.title, item.state = title or item.title, _state(entry, item)
             item.after += _keys(entry.get("dependencies"))
 
@@ -65,7 +65,7 @@ def _create(items: Items, call: ToolCall) -> None:
     """A hook is not shown the new item's number, but Claude Code counts up."""
     said = _CREATED.search(call.output)
     key = said[1] if said else str(max((int(key) for key in items if key.isdecimal()), default=0) + 1)
-    items[key] = Item(string(call.input.get("subject")), notes=string(call.input.get("description")))
+    items[key] = TodoItem(string(call.input.get("subject")), notes=string(call.input.get("description")))
 
 
 def _update(items: Items, call: ToolCall) -> None:
@@ -75,14 +75,14 @@ def _update(items: Items, call: ToolCall) -> None:
         item.notes = string(given.get("description")) or item.notes
         item.after += _keys(given.get("addBlockedBy"))
         for other in _keys(given.get("addBlocks")):
-            items.get(other, Item()).after.append(key)
+            items.get(other, TodoItem()).after.append(key)
 
 
 def _gptme(items: Items, call: ToolCall) -> None:
     """One call holds several operations, and only the result says which of them worked."""
     for verb, key, part, value, cleared in _GPTME_LINE.findall(call.output):
         if verb == "Added":
-            items[key] = Item(value)
+            items[key] = TodoItem(value)
         elif cleared:
             for item in items.values():
                 item.state = "done" if item.state == "done" else item.state if cleared == "completed" else "dropped"
@@ -92,7 +92,7 @@ def _gptme(items: Items, call: ToolCall) -> None:
             items[key].state = _state({"status": value}, items[key]) if part else "dropped"
 
 
-def _state(entry: Json, item: Item) -> str:
+def _state(entry: Json, item: TodoItem) -> str:
     word = re.sub("[^a-z]", "", string(entry.get("status")).lower()).removeprefix("todostatus")
     return _STATES.get(word, item.state)
 

@@ -3,7 +3,7 @@
 from hardwon import agents
 from hardwon.capture.session_queries import is_running
 from hardwon.core.times import local_day
-from hardwon.runtime.sections import Audience, Entry, LeftOut, Unfinished
+from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Unfinished
 from hardwon.store import Store
 from hardwon.tasks import board
 from hardwon.tasks.records import Hypothesis, Task, Thread
@@ -26,7 +26,7 @@ def for_brief(store: Store, audience: Audience, now: float) -> Unfinished:
         elif len(found.tasks) == _MAX_TASKS or (is_todo and todos == _MAX_TODOS):
             found.left_out.append(LeftOut(task.id, task.title, "enough tasks come before it"))
         else:
-            found.tasks.append(Entry((task.id,), _task(task)))
+            found.tasks.append(BriefEntry((task.id,), _task(task)))
             todos += is_todo
     for row in review.open_threads(store, audience.project):
         if row["session"] != audience.session and is_running(row, now):
@@ -35,7 +35,7 @@ def for_brief(store: Store, audience: Audience, now: float) -> Unfinished:
             found.left_out.append(LeftOut(row["id"], row["question"], "enough threads are newer"))
         else:
             root = audience.place.root if audience.place.exists else ""
-            found.threads.append(Entry((row["id"],), _thread(review.described(store, row, now, root))))
+            found.threads.append(BriefEntry((row["id"],), _thread(review.described(store, row, now, root))))
     return found
 
 

@@ -21,7 +21,7 @@ _PREFIXES = {"task": "t", "thread": "q"}
 
 
 @dataclass(frozen=True, slots=True)
-class Writer:
+class WorkWriter:
     store: Store
     project: str
     now: float
@@ -54,7 +54,7 @@ def id_of(kind: str, project: str, text: str, *more: str) -> str:
     return _PREFIXES[kind] + digest(project, words(text), *more, size=6)
 
 
-def new_id(writer: Writer, kind: str, text: str) -> str:
+def new_id(writer: WorkWriter, kind: str, text: str) -> str:
     """The same words give the same id on every machine. Used again later, they give the next in a series."""
     store, first = writer.store, id_of(kind, writer.project, text)
     if writer.author != "user" and TombstoneQueries(store).among([first]):

@@ -11,7 +11,7 @@ from hardwon.forgetting import leftovers
 from hardwon.forgetting.erasing import Eraser
 from hardwon.forgetting.selection import Selection
 from hardwon.gates import arming
-from hardwon.gates import state as standing
+from hardwon.gates import state as gate_state
 from hardwon.gates.gate import Form
 from hardwon.gates.queries import GateQueries
 from hardwon.memories import triggers
@@ -40,7 +40,7 @@ def keep_memory(store: Store, record: Json, now: float) -> None:
     conditions = memories.checked_triggers(triggers.from_json(json.loads(record["triggers"] or "{}")))
     with store.transaction():
         if (gate := GateQueries(store).get(row["id"])) and gate["trusted"]:
-            is_same = (gate["text"], standing.gate_of(gate).form) == (row["text"], form)
+            is_same = (gate["text"], gate_state.gate_of(gate).form) == (row["text"], form)
             GateQueries(store).propose(row["id"], "" if is_same else json.dumps(record))
             return
         ExchangeQueries(store).save(EXPORTED["memories"], [row | {"status": "active", "superseded_by": ""}])

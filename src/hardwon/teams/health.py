@@ -6,7 +6,7 @@ from hardwon.core.config import Config
 from hardwon.core.errors import StoreError
 from hardwon.store import Store
 from hardwon.teams import whole_store
-from hardwon.teams.link import Link
+from hardwon.teams.link import TeamLink
 from hardwon.teams.records import Sharing
 from hardwon.teams.server import TeamServer
 
@@ -20,7 +20,7 @@ def sharing(store: Store, config: Config) -> Sharing | None:
             return None
         return Sharing(store.name, exposed=tuple(whole_store.exposed(store)), is_the_store=True)
     with closing(TeamServer(config.team_url, store.identity, _WAIT)) as server:
-        projects = tuple(Link(store, config, server).described())
+        projects = tuple(TeamLink(store, config, server).described())
         try:
             server.check()
             elsewhere = set(server.remotes_of(store.person)) - {one.remote for one in projects}

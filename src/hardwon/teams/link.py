@@ -18,7 +18,7 @@ from hardwon.teams.server import TeamServer
 from hardwon.teams.shares import Shares, received_in
 
 
-class Link:
+class TeamLink:
     def __init__(self, store: Store, config: Config, server: TeamServer) -> None:
         self._store, self._config, self._server = store, config, server
         self.shares = Shares(store, server.key)

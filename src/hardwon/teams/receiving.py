@@ -21,7 +21,7 @@ from hardwon.store.tombstones import TombstoneQueries
 from hardwon.teams import copies
 from hardwon.teams.sending import OWN_COLUMNS
 from hardwon.teams.server import Address, TeamServer
-from hardwon.teams.shares import SHARED_TABLES, Known, Shares, event_ids
+from hardwon.teams.shares import SHARED_TABLES, KnownItem, Shares, event_ids
 
 
 class Receiver:
@@ -62,7 +62,7 @@ class Receiver:
             self._shares.note(address, version, before.sent if before else "")
         return True
 
-    def _drop_all_but(self, there: Collection[Address], known: dict[Address, Known]) -> dict[Address, Known]:
+    def _drop_all_but(self, there: Collection[Address], known: dict[Address, KnownItem]) -> dict[Address, KnownItem]:
         """Returns what is then known. What this store sent and is missing there is thereby sent again."""
         gone = {address for address in known if address not in there}
         offered = {address.item for address in there}

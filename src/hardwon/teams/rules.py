@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hardwon.core.model import CURRENT_STATUSES, digest
 from hardwon.gates import arming
-from hardwon.gates import state as standing
+from hardwon.gates import state as gate_state
 from hardwon.gates.gate import Form
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.sentences import compile_rule
@@ -84,7 +84,7 @@ def worth_sharing(store: Store, project: str) -> list[Row]:
     found = []
     for row in MemoryQueries(store).listed(project, ["active"], arming.KINDS):
         gate = GateQueries(store).get(row["id"])
-        state = standing.described(gate).state if gate else "advice"
+        state = gate_state.described(gate).state if gate else "advice"
         is_stated = row["author"] == "user" and row["kind"] in KINDS and not store.is_teammates(row)
         if row["project"] and (state == "block" or (is_stated and state != "off")):
             found.append(row)
@@ -93,8 +93,8 @@ def worth_sharing(store: Store, project: str) -> list[Row]:
 
 def rule_of(store: Store, memory: Row) -> Rule:
     gate = GateQueries(store).get(memory["id"])
-    form = standing.gate_of(gate).form if gate and gate["switch"] != "off" else Form()
-    if memory["kind"] == "decision" and not (gate and standing.state_of(gate) == "block"):
+    form = gate_state.gate_of(gate).form if gate and gate["switch"] != "off" else Form()
+    if memory["kind"] == "decision" and not (gate and gate_state.state_of(gate) == "block"):
         return Rule(memory["text"], Form(), "decision")
     return Rule(memory["text"], None if form == compile_rule(memory["text"]) else form)
 

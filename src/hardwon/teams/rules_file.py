@@ -20,7 +20,7 @@ from hardwon.core.errors import NOT_TOML, InvalidInput
 from hardwon.core.model import Json
 from hardwon.gates import exact
 from hardwon.gates.gate import Form
-from hardwon.gates.pattern import Pattern
+from hardwon.gates.pattern import CallPattern
 from hardwon.memories.writing import checked_text
 from hardwon.notes.reading import words
 from hardwon.text.plain import one_line
@@ -197,7 +197,7 @@ def _spelled(form: Form) -> Json:
     return {"form": tomlkit.string(text := json.dumps(form.to_json()), literal="'" not in text)}
 
 
-def _command(pattern: Pattern) -> str:
+def _command(pattern: CallPattern) -> str:
     line = shlex.join([pattern.program, *pattern.verbs, *pattern.options, *pattern.operands])
     return f"{line} | {pattern.feeds}" if pattern.feeds else line
 

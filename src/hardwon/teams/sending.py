@@ -9,7 +9,7 @@ from hardwon.capture import places
 from hardwon.core.model import MEMORY_KINDS, Json, digest
 from hardwon.exchange import codec
 from hardwon.exchange.queries import ExchangeQueries
-from hardwon.gates import state as standing
+from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
@@ -19,7 +19,7 @@ from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.tasks.queries import TaskQueries, ThreadQueries
 from hardwon.teams.server import Address, TeamServer, Version
-from hardwon.teams.shares import Known, Shares, own_sessions
+from hardwon.teams.shares import KnownItem, Shares, own_sessions
 
 _UNCONFIRMED = "?"
 # What each store works out for itself.
@@ -41,7 +41,7 @@ def send(store: Store, server: TeamServer, shares: Shares, remote: str, project:
         server.remove(address)
         shares.drop(address)
     for address, offer in offers.items():
-        before = known.get(address, Known(Version("", 0), ""))
+        before = known.get(address, KnownItem(Version("", 0), ""))
         if before.sent != offer.version:
             if stop():
                 return False
@@ -60,7 +60,7 @@ def record_of(table: str, row: Row) -> Json:
     return {"table": table, "row": {name: OWN_COLUMNS.get(name, row[name]) for name in travelling(table)}}
 
 
-def _offers(store: Store, project: str, known: dict[Address, Known]) -> Iterator[tuple[str, Offer]]:
+def _offers(store: Store, project: str, known: dict[Address, KnownItem]) -> Iterator[tuple[str, Offer]]:
     for record in (*_memories(store, project), *_work(store, project, known)):
         yield record["row"]["id"], Offer(stamp_of(record), record)
     for row in own_sessions(store, project):
@@ -77,14 +77,14 @@ def _memories(store: Store, project: str) -> Iterator[Json]:
     ]
     triggers = TriggerQueries(store).by_ids([row["id"] for row in rows])
     forms = {
-        row["memory"]: row["form"] for row in GateQueries(store).active(project) if standing.state_of(row) == "block"
+        row["memory"]: row["form"] for row in GateQueries(store).active(project) if gate_state.state_of(row) == "block"
     }
     for row in rows:
         conditions = triggers.get(row["id"], {}).get("conditions")
         yield record_of("memories", row) | {"gate": forms.get(row["id"]), "triggers": conditions}
 
 
-def _work(store: Store, project: str, known: dict[Address, Known]) -> Iterator[Json]:
+def _work(store: Store, project: str, known: dict[Address, KnownItem]) -> Iterator[Json]:
     """Anyone may move a task or a thread on, so a teammate's is sent too once it has been changed here."""
     theirs = {one.version.stamp for one in known.values() if not one.sent}
     for name, table in (("tasks", TaskQueries(store)), ("threads", ThreadQueries(store))):

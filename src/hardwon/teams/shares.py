@@ -13,7 +13,7 @@ SHARED_TABLES = ("sessions", "memories", "tasks", "threads")
 _THE_SHARE = "team = :team AND remote = :remote"
 
 
-class Known(NamedTuple):
+class KnownItem(NamedTuple):
     version: Version
     sent: str  # which version this store sent, or '' for what came from elsewhere
 
@@ -48,10 +48,10 @@ class Shares:
         select = f"SELECT COUNT(*) FROM shared_items WHERE {_THE_SHARE}"
         return int(self._db.value(select, team=self._team, remote=remote))
 
-    def known(self, remote: str) -> dict[Address, Known]:
+    def known(self, remote: str) -> dict[Address, KnownItem]:
         select = f"SELECT person, item, stamp, change, sent FROM shared_items WHERE {_THE_SHARE}"
         return {
-            Address(remote, person, item): Known(Version(stamp, change), sent)
+            Address(remote, person, item): KnownItem(Version(stamp, change), sent)
             for person, item, stamp, change, sent in self._db.tuples(select, team=self._team, remote=remote)
         }
 

@@ -11,7 +11,7 @@ from hardwon.store.opening import require_postgres
 from hardwon.store.upgrade import UpgradeQueries
 
 if TYPE_CHECKING:
-    from hardwon.teams.link import Link
+    from hardwon.teams.link import TeamLink
     from hardwon.teams.server import TeamServer
 
 _TEAM_RETRY_SECONDS = 30.0
@@ -37,11 +37,11 @@ def _new_server(runtime: Runtime) -> "TeamServer":
     return TeamServer(runtime.config.team_url, runtime.database.identity, BRIEF_WAIT)
 
 
-def team_link(runtime: Runtime) -> "Link":
+def team_link(runtime: Runtime) -> "TeamLink":
     server = team_server(runtime)
-    from hardwon.teams.link import Link
+    from hardwon.teams.link import TeamLink
 
-    return Link(runtime.store, runtime.config, server)
+    return TeamLink(runtime.store, runtime.config, server)
 
 
 def sync_team(runtime: Runtime, *, wait: bool = True, stop: Callable[[], bool] = lambda: False) -> None:

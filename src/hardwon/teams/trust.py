@@ -2,7 +2,7 @@
 
 import json
 
-from hardwon.gates import state as standing
+from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
@@ -22,16 +22,16 @@ def accept(store: Store, project: str, now: float) -> None:
             continue
         if row["proposal"]:
             copies.keep_memory(store, json.loads(row["proposal"]), now)
-        if (gate := GateQueries(store).get(row["memory"])) and standing.gate_of(gate).form.patterns:
+        if (gate := GateQueries(store).get(row["memory"])) and gate_state.gate_of(gate).form.patterns:
             GateQueries(store).trust(row["memory"])
 
 
 def _waiting(store: Store, project: str) -> list[Row]:
-    return [row for row in GateQueries(store).active(project) if row["proposal"] or standing.awaits_trust(row)]
+    return [row for row in GateQueries(store).active(project) if row["proposal"] or gate_state.awaits_trust(row)]
 
 
 def _described(row: Row) -> RuleChange:
-    form, person = standing.gate_of(row).form, row["person"]
+    form, person = gate_state.gate_of(row).form, row["person"]
     if not row["proposal"]:
         return RuleChange("added", row["text"], str(form), form.instead or None, None, person)
     if not (record := json.loads(row["proposal"])):

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hardwon.shell import arguments, purposes, wrappers
-from hardwon.text.commands import Step
+from hardwon.text.commands import CommandStep
 
 # Their tasks are the project's own, where Cargo's or Go's are the same everywhere.
 _DEFINED_BY_THE_PROJECT = re.compile(r"(?:npm|pnpm|yarn|bun run|make|just|task|mise|rake|composer|turbo|nx|deno task) ")
@@ -25,7 +25,7 @@ _WHOLE = re.compile(r"warnings|\.|\./\.\.\.|(?:\./)?(?:src|tests?|spec|lib|app|b
 _PASSING_SETTING = re.compile(r"env$|\w+=.*(?:/tmp/|\$|\[redacted\])|(?:GOOS|GOARCH|NO_COLOR|FORCE_COLOR|\w*DEBUG)=")
 
 
-class Chore(NamedTuple):
+class CheckCommand(NamedTuple):
     purpose: str
     family: str  # the tool and its subcommand, however it was launched
     command: str
@@ -34,7 +34,7 @@ class Chore(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def chore(step: Step) -> Chore | None:
+def chore(step: CommandStep) -> CheckCommand | None:
     if step.piped or step.only_looks or not (known := _recognised(step)):
         return None
     purpose, head, own = known
@@ -55,7 +55,7 @@ def chore(step: Step) -> Chore | None:
         kept = [word for word in kept if word in ("-w", "-race", "--write", "--fix", "--check", "--noEmit")]
     command = re.sub(r"^g?timeout \S+ ", "", " ".join([*lead, *kept]))
     family = " ".join(word for word in head.split() if word[0] != "-" and (word != "run" or head.startswith("bun")))
-    return Chore(purpose, family, command, whole, own)
+    return CheckCommand(purpose, family, command, whole, own)
 
 
 def alters_the_run(option: str) -> bool:
@@ -68,7 +68,7 @@ def is_dry(command: str) -> bool:
     return bool(re.search(r" (?:-l|-d|--check|--diff)(?= |$)", command)) and " -w" not in command
 
 
-def _recognised(step: Step) -> tuple[str, str, bool] | None:
+def _recognised(step: CommandStep) -> tuple[str, str, bool] | None:
     """Its purpose, the start of `core` that names the work, and whether the project defines it."""
     call, words = arguments.read(step.work), step.core.split()
     is_script = call.program in wrappers.SHELLS and len(words) > 1 and words[1].endswith(".sh")

@@ -28,7 +28,7 @@ _REWRITES = re.compile(
 )
 
 
-class Step(NamedTuple):
+class CommandStep(NamedTuple):
     words: tuple[str, ...]  # with their quotes
     folder: str = ""  # where the line's own `cd` has led
     piped: bool = False  # it reads the output of the step before it
@@ -76,10 +76,10 @@ def _launched(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def steps(command: str) -> tuple[Step, ...]:
+def steps(command: str) -> tuple[CommandStep, ...]:
     from hardwon.shell import grammar  # the brief, which imports this module, seldom needs the parser
 
-    found: list[Step] = []
+    found: list[CommandStep] = []
     folder, waiting = "", grammar.steps([grammar.parse(command[:_MAX_COMMAND])])[::-1]
     while waiting:
         step = waiting.pop()
@@ -87,12 +87,12 @@ def steps(command: str) -> tuple[Step, ...]:
             inside = step.node.children_by_field_name("body") or step.node.children
             waiting += grammar.steps(inside)[::-1]
         elif step.node and step.node.type == "declaration_command":  # `export NAME=value`
-            found.append(Step(tuple(map(grammar.text_of, step.node.children)), folder))
+            found.append(CommandStep(tuple(map(grammar.text_of, step.node.children)), folder))
         elif len(words := tuple(map(grammar.text_of, step.words))) == 2 and words[0] == "cd":
             target = words[1].strip("'\"")
             folder = f"{folder}/{target}" if folder and target[:1] not in "/~$" else target
         elif words:
             targets = [node.child_by_field_name("destination") for node in step.redirects if b">" in (node.text or b"")]
             writes = any(target and not _SCRATCH.match(grammar.text_of(target)) for target in targets)
-            found.append(Step(words, folder, step.joint == "|", writes))
+            found.append(CommandStep(words, folder, step.joint == "|", writes))
     return tuple(found)

@@ -17,7 +17,7 @@ _NULL = "tag:yaml.org,2002:null"
 _LAYOUT = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
 
 
-def read(document: str, example: str) -> tuple["Keys", int]:
+def read(document: str, example: str) -> tuple["FrontMatter", int]:
     """The keys, and where the text under them starts. `document` has LF line ends, and `example` is one good line."""
     if not (opening := OPENING.match(document)):
         raise InvalidInput("line 1: it does not start with front matter, between two lines of `---`.")
@@ -26,10 +26,10 @@ def read(document: str, example: str) -> tuple["Keys", int]:
         raise InvalidInput(f"line {above}: the front matter that opens here is never closed by `---`.")
     text = _LAYOUT.sub(lambda found: found[0].replace("\xa0", " "), document[opening.end() : closing.start()])
     node = compose("\n" * above + text)
-    return Keys(node, "the front matter", example), closing.end()
+    return FrontMatter(node, "the front matter", example), closing.end()
 
 
-class Keys:
+class FrontMatter:
     """A mapping whose keys are taken one by one, in any letter case."""
 
     def __init__(self, node: Any, name: str, example: str) -> None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from hardwon.core.errors import InvalidInput
 
 
-class Span(NamedTuple):
+class TimeSpan(NamedTuple):
     """In epoch seconds. `start` is inside the span and `end` is not."""
 
     start: float
@@ -61,7 +61,7 @@ _PLAIN_AFTER = re.compile(
 )
 
 
-def find(query: str, now: float) -> tuple[str, Span | None]:
+def find(query: str, now: float) -> tuple[str, TimeSpan | None]:
     """The query without its time words, and the span that they name. Without any, the query is returned as it is."""
     if not _TIME_WORD.search(query, 0, _OPENING):
         return query, None
@@ -80,7 +80,7 @@ def find(query: str, now: float) -> tuple[str, Span | None]:
     return rest.lstrip(",;: ").rstrip(", "), _combined(phrases, now)
 
 
-def as_of(query: str, then: float) -> Span | None:
+def as_of(query: str, then: float) -> TimeSpan | None:
     """For a history that ends at `then`: "in March" is its last March. None if the query counts back from today."""
     span, day_later = find(query, then)[1], find(query, then + 86_400)[1]
     return span if span and span == day_later and re.search(rf"\b{_PARTS['MONTH']}\b", query, re.IGNORECASE) else None
@@ -113,7 +113,7 @@ class _Phrase(NamedTuple):
     first: int
     last: int
     lead: str
-    span: Span
+    span: TimeSpan
 
 
 def _phrases(text: str, now: datetime, *, certain: bool = False) -> list[_Phrase]:
@@ -123,7 +123,7 @@ def _phrases(text: str, now: datetime, *, certain: bool = False) -> list[_Phrase
         for match in _compiled(form).finditer(text):
             try:
                 start, end = read(match, now)
-                span = Span(start.timestamp(), end.timestamp())
+                span = TimeSpan(start.timestamp(), end.timestamp())
             except (ValueError, LookupError, OverflowError, OSError):  # such as 31 February
                 continue
             # Nothing is remembered from the future, so "in 2048" is a number.
@@ -170,14 +170,14 @@ def _is_about_time(match: re.Match[str]) -> bool:
     return True
 
 
-def _combined(phrases: list[_Phrase], now: float) -> Span:
+def _combined(phrases: list[_Phrase], now: float) -> TimeSpan:
     """Several periods count as all the time from the first to the last. "Since" and "before" then narrow it."""
     starts = [span.start if lead == "since" else span.end for *_, lead, span in phrases if lead in ("since", "after")]
     ends = [span.start if lead == "before" else span.end for *_, lead, span in phrases if lead in ("before", "until")]
     periods = [span for *_, lead, span in phrases if lead not in ("since", "after", "before", "until")]
     start = max(starts) if starts else min((span.start for span in periods), default=0.0)
     end = min(ends) if ends else max((span.end for span in periods), default=now + 1)
-    return Span(start, max(start, end))
+    return TimeSpan(start, max(start, end))
 
 
 def _word(match: re.Match[str], name: str) -> str:

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hardwon.claims.groups import Neighbours
 from hardwon.claims.relations import Relation
 from hardwon.claims.stance import content_of, stance_of
-from hardwon.claims.threads import Neighbours
 from hardwon.core.model import CURRENT_STATUSES, GONE, MEMORY_KINDS, WARNING_TAG
 from hardwon.gates import arming
 from hardwon.memories import confidence

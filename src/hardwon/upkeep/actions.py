@@ -24,7 +24,7 @@ from hardwon.upkeep.status_records import DemoLine, Highlights
 from hardwon.worker.actions import learn_in_background, stop_worker
 
 if TYPE_CHECKING:
-    from hardwon.agents.installer import Site
+    from hardwon.agents.installer import InstallTarget
 
 
 # Given the name of a slow stage, watches it. Progress is in bytes.
@@ -145,10 +145,10 @@ def play_demo(runtime: Runtime, watch: Callable[[DemoLine], None] | None = None)
     return lines
 
 
-def agent_site(runtime: Runtime) -> "Site":
-    from hardwon.agents.installer import Site
+def agent_site(runtime: Runtime) -> "InstallTarget":
+    from hardwon.agents.installer import InstallTarget
 
-    return Site(os.environ, runtime.config.home)
+    return InstallTarget(os.environ, runtime.config.home)
 
 
 def _team_to_join(settings: Config) -> str:

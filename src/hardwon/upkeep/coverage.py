@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 
 from hardwon.agents.base import LogFormat
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.agents.logfile import LogFile
 from hardwon.capture.importer import log_id
 from hardwon.capture.log_queries import LogQueries
@@ -17,7 +17,7 @@ from hardwon.store import Store
 _NEWEST = 10
 
 
-def check_logs(site: Site, store: Store, format: LogFormat, now: float) -> Check | None:
+def check_logs(site: InstallTarget, store: Store, format: LogFormat, now: float) -> Check | None:
     """None for an agent that has no logs."""
     written = {}
     for path in format.locations(site.environ):

@@ -14,7 +14,7 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from hardwon import agents
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.core.errors import HardwonError
 from hardwon.core.files import write_atomically
 from hardwon.core.model import Json
@@ -65,7 +65,7 @@ class _Stage:
         self.environ |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
         self.environ |= {"HARDWON_HOME": str(home), "HARDWON_WORKER": "off", "HARDWON_EMBEDDINGS": "off"}
         self.environ |= {"OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
-        self.site = Site(self.environ, home)
+        self.site = InstallTarget(self.environ, home)
         launcher.write(launcher.install(self.site))
 
     def hardwon(self, *arguments: str) -> Iterator[DemoLine]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from hardwon import agents
-from hardwon.agents.installer import Installer, Site, installers
+from hardwon.agents.installer import Installer, InstallTarget, installers
 from hardwon.core import config
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError, HardwonError
@@ -24,13 +24,13 @@ T = TypeVar("T")
 _STORE_WAIT = 10.0
 
 
-def examine(site: Site, check_team: Callable[[Config], Check | None] = lambda settings: None) -> Diagnosis:
+def examine(site: InstallTarget, check_team: Callable[[Config], Check | None] = lambda settings: None) -> Diagnosis:
     checks = _Examination(site).run(check_team)
     return Diagnosis(all(check.status != "broken" for check in checks), tuple(checks))
 
 
 class _Examination:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: InstallTarget) -> None:
         self._site = site
         self._checks: list[Check] = []
 

@@ -16,7 +16,7 @@ from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
-from hardwon.agents.installer import Change
+from hardwon.agents.installer import PlannedEdit
 from hardwon.core.errors import ConfigError
 from hardwon.core.files import replace_file, write_atomically
 from hardwon.core.model import digest
@@ -30,7 +30,7 @@ class _Receipt:
     folders: list[str]  # that we made for it, innermost first
 
 
-def install(home: Path, change: Change, *, pristine: bool) -> Path | None:
+def install(home: Path, change: PlannedEdit, *, pristine: bool) -> Path | None:
     """Returns the backup. `pristine` says that the file holds nothing of ours yet."""
     folder, receipt = _folder(home, change.path), _receipt(home, change)
     with failures_named(change.path):
@@ -45,7 +45,7 @@ def install(home: Path, change: Change, *, pristine: bool) -> Path | None:
     return backup
 
 
-def uninstall(home: Path, change: Change) -> Path | None:
+def uninstall(home: Path, change: PlannedEdit) -> Path | None:
     folder, receipt = _folder(home, change.path), _receipt(home, change)
     if receipt and (receipt.original or not change.path.is_symlink()):  # a file that they have adopted stays
         with contextlib.suppress(OSError):  # without the backup, the planned change will do
@@ -57,7 +57,7 @@ def uninstall(home: Path, change: Change) -> Path | None:
     return backup
 
 
-def folders_made(home: Path, change: Change) -> list[str]:
+def folders_made(home: Path, change: PlannedEdit) -> list[str]:
     receipt = _receipt(home, change)
     return [*map(str, change.folders), *(receipt.folders if receipt else ())]
 
@@ -76,7 +76,7 @@ def _hash(data: bytes | None) -> str:
     return "" if data is None else sha256(data).hexdigest()
 
 
-def _receipt(home: Path, change: Change) -> _Receipt | None:
+def _receipt(home: Path, change: PlannedEdit) -> _Receipt | None:
     """Only while the file is as we left it."""
     try:
         receipt = _Receipt(**json.loads((_folder(home, change.path) / "receipt.json").read_bytes()))
@@ -85,7 +85,7 @@ def _receipt(home: Path, change: Change) -> _Receipt | None:
     return receipt if receipt.written == _hash(change.before) else None
 
 
-def _back_up(folder: Path, change: Change) -> Path | None:
+def _back_up(folder: Path, change: PlannedEdit) -> Path | None:
     if change.before is None:
         return None
     backup = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{_hash(change.before)[:8]}{change.path.suffix}"
@@ -93,7 +93,7 @@ def _back_up(folder: Path, change: Change) -> Path | None:
     return backup
 
 
-def _write(change: Change) -> None:
+def _write(change: PlannedEdit) -> None:
     target = Path(os.path.realpath(change.path))  # a link into someone's dotfiles stays a link
     existing = target.stat() if target.exists() else None
     if (target.read_bytes() if existing else None) != change.before:

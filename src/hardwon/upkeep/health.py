@@ -7,7 +7,7 @@ import stat
 import time
 from datetime import datetime
 
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.capture.spool import Spool
 from hardwon.core import diagnostics, pauses
 from hardwon.core.config import Config
@@ -37,7 +37,7 @@ def of_settings(settings: Config) -> Check:
     return Check("settings", "ok", str(settings.file) if settings.file.exists() else "The defaults.")
 
 
-def of_home(site: Site) -> Check:
+def of_home(site: InstallTarget) -> Check:
     """What matters is whether others can reach a file: a private home hides all that is in it."""
     try:
         home = private_folder(site.home)
@@ -52,14 +52,14 @@ def of_home(site: Site) -> Check:
     return Check("home", "ok", str(home) if site.is_windows else f"{home} is private.")
 
 
-def of_pause(site: Site) -> Check | None:
+def of_pause(site: InstallTarget) -> Check | None:
     if (start := pauses.since(site.home)) is None:
         return None
     detail = f"Paused since {datetime.fromtimestamp(start):%Y-%m-%d %H:%M}: nothing is recorded, recalled or blocked."
     return Check("pause", "warning", detail, "Run `hardwon resume`.")
 
 
-def of_spool(site: Site) -> Check:
+def of_spool(site: InstallTarget) -> Check:
     folder, token = Spool(site.home).folder, secrets.token_bytes(16)
     file = folder / f".doctor-{token.hex()}.tmp"
     try:
@@ -114,7 +114,7 @@ def of_notes(settings: Config, store: Store) -> Check:
     return Check("notes", "ok", f"Files followed: {len(files):,}.")
 
 
-def of_launcher(site: Site) -> Check:
+def of_launcher(site: InstallTarget) -> Check:
     if not os.access(site.launcher, os.X_OK):
         return Check("launcher", "broken", f"{site.launcher} is missing, or is not executable.", SET_UP)
     if stale := launcher.install(site):
@@ -122,7 +122,7 @@ def of_launcher(site: Site) -> Check:
     return Check("launcher", "ok", str(site.launcher))
 
 
-def of_hook_errors(site: Site, now: float) -> Check:
+def of_hook_errors(site: InstallTarget, now: float) -> Check:
     path = diagnostics.log_path(site.home)
     lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
     if recent := [line for line in lines if abs(now - _time_of(line)) < _RECENT_SECONDS]:

@@ -14,7 +14,7 @@ import sysconfig
 from pathlib import Path
 
 import hardwon
-from hardwon.agents.installer import Change, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit
 from hardwon.agents.settings.mcp import server_command
 from hardwon.core.errors import ConfigError
 from hardwon.core.files import write_atomically
@@ -50,26 +50,28 @@ def script(home: Path, python: str | None = None, client: Path | None = None, te
     return os.fsencode(template.format_map({name: shlex.quote(str(path)) for name, path in paths.items()}))
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     changes = []
     for path, template, description in _launchers(site):
         before = _read(path)
         after = _program(path) if site.is_windows else script(site.home, template=template)
         if before != after or not os.access(path, os.X_OK):
-            changes.append(Change(path, before, after, description))
+            changes.append(PlannedEdit(path, before, after, description))
     return changes
 
 
-def write(changes: list[Change]) -> None:
+def write(changes: list[PlannedEdit]) -> None:
     for change in changes:
         write_atomically(change.path, change.after or b"", mode=0o700)
 
 
-def uninstall(site: Site) -> list[Change]:
-    return [Change(path, _read(path), None, "remove the launcher") for path, *_ in _launchers(site) if path.exists()]
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
+    return [
+        PlannedEdit(path, _read(path), None, "remove the launcher") for path, *_ in _launchers(site) if path.exists()
+    ]
 
 
-def _launchers(site: Site) -> list[tuple[Path, str, str]]:
+def _launchers(site: InstallTarget) -> list[tuple[Path, str, str]]:
     return [
         (site.launcher, _SCRIPT, "the script that the hooks run"),
         (Path(server_command(site)[0]), _SERVER_SCRIPT, "the script that starts the MCP server"),

@@ -6,7 +6,7 @@ from typing import IO
 import anyio
 from mcp import Client, StdioServerParameters, stdio_client, types
 
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.agents.settings.mcp import server_command
 from hardwon.capture import places
 from hardwon.core.config import Config
@@ -17,7 +17,7 @@ from hardwon.upkeep.health import SET_UP
 _TIME_LIMIT = 60
 
 
-def check_server(site: Site, settings: Config) -> Check:
+def check_server(site: InstallTarget, settings: Config) -> Check:
     command, *arguments = server_command(site)
     with (
         tempfile.TemporaryDirectory(prefix="doctor-", dir=site.home) as folder,

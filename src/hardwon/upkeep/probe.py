@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hardwon.agents.installer import Installer, Probe, Site
+from hardwon.agents.installer import Installer, InstallTarget, Probe
 from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
@@ -26,7 +26,7 @@ _TIME_LIMIT = 30
 _PROMPT = "hardwon doctor probe"
 
 
-def check_hook(site: Site, settings: Config, store: Store, agent: str, installer: Installer) -> Check | None:
+def check_hook(site: InstallTarget, settings: Config, store: Store, agent: str, installer: Installer) -> Check | None:
     session = SessionRef(agent, f"hardwon-doctor-{secrets.token_hex(8)}")
     with tempfile.TemporaryDirectory(prefix="doctor-", dir=site.home) as scratch:
         folder = Path(scratch)
@@ -53,7 +53,7 @@ def check_hook(site: Site, settings: Config, store: Store, agent: str, installer
     )
 
 
-def _run(probe: Probe, site: Site, agent: str, folder: Path) -> str:
+def _run(probe: Probe, site: InstallTarget, agent: str, folder: Path) -> str:
     # As an agent started elsewhere would run it, and not as part of the session that `doctor` may be run from.
     environ = {name: value for name, value in site.environ.items() if name != "HARDWON_HOME"}
     environ = {name: value for name, value in environ.items() if not name.endswith("_PROJECT_DIR")}
@@ -67,7 +67,7 @@ def _run(probe: Probe, site: Site, agent: str, folder: Path) -> str:
     return ""
 
 
-def _erase(store: Store, site: Site, session: SessionRef) -> None:
+def _erase(store: Store, site: InstallTarget, session: SessionRef) -> None:
     for path in (site.home / "sessions").glob(session.key + "*"):
         path.unlink(missing_ok=True)
     now = time.time()

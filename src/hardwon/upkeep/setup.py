@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hardwon import agents
-from hardwon.agents.installer import Change, Installer, Site, installers
+from hardwon.agents.installer import Installer, InstallTarget, PlannedEdit, installers
 from hardwon.core import config
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError, InvalidInput
@@ -26,7 +26,7 @@ _SHARED_SETTINGS = (
 )
 
 
-def connect(site: Site, settings: Config, names: Sequence[str], *, write: bool) -> Changes:
+def connect(site: InstallTarget, settings: Config, names: Sequence[str], *, write: bool) -> Changes:
     """Set up the named agents, or else all that are detected. Without `write`, only say what that takes."""
     chosen = _chosen(site, names)
     scripts, unsaved = launcher.install(site), unsaved_settings(settings)
@@ -43,7 +43,7 @@ def connect(site: Site, settings: Config, names: Sequence[str], *, write: bool) 
         return Changes(str(site.home), tuple(_connect(site, *pair, write=True) for pair in chosen.items()), tuple(own))
 
 
-def disconnect(site: Site, *, write: bool) -> Changes:
+def disconnect(site: InstallTarget, *, write: bool) -> Changes:
     results = (_disconnect(site, name, installer, write=write) for name, installer in installers().items())
     affected = tuple(result for result in results if result.edits or result.error)
     scripts = launcher.uninstall(site)
@@ -63,7 +63,7 @@ def unsaved_settings(settings: Config) -> dict[str, str]:
     return {name: value for name in _SHARED_SETTINGS if (value := getattr(settings, name)) != getattr(saved, name)}
 
 
-def _chosen(site: Site, names: Sequence[str]) -> dict[str, Installer]:
+def _chosen(site: InstallTarget, names: Sequence[str]) -> dict[str, Installer]:
     known, wanted = installers(), [name.strip().lower() for name in names]
     for name in wanted:
         if name not in known:
@@ -76,7 +76,7 @@ def _chosen(site: Site, names: Sequence[str]) -> dict[str, Installer]:
     return {name: one for name, one in known.items() if (name in wanted if wanted else one.detected(site))}
 
 
-def _connect(site: Site, agent: str, installer: Installer, *, write: bool) -> AgentChanges:
+def _connect(site: InstallTarget, agent: str, installer: Installer, *, write: bool) -> AgentChanges:
     done: list[FileEdit] = []
     try:
         changes = installer.install(site)
@@ -94,7 +94,7 @@ def _connect(site: Site, agent: str, installer: Installer, *, write: bool) -> Ag
         return AgentChanges(agent, tuple(done), error=str(error))
 
 
-def _disconnect(site: Site, agent: str, installer: Installer, *, write: bool) -> AgentChanges:
+def _disconnect(site: InstallTarget, agent: str, installer: Installer, *, write: bool) -> AgentChanges:
     done: list[FileEdit] = []
     try:
         changes = installer.uninstall(site)
@@ -107,5 +107,5 @@ def _disconnect(site: Site, agent: str, installer: Installer, *, write: bool) ->
         return AgentChanges(agent, tuple(done), error=str(error))
 
 
-def _described(change: Change, backup: Path | None = None) -> FileEdit:
+def _described(change: PlannedEdit, backup: Path | None = None) -> FileEdit:
     return FileEdit(str(change.path), change.description, str(backup) if backup else None)

@@ -3,11 +3,11 @@
 import time
 from contextlib import suppress
 
-from hardwon.agents.installer import Site, installers
+from hardwon.agents.installer import InstallTarget, installers
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ConfigError
 from hardwon.core.model import CURRENT_STATUSES
-from hardwon.gates import state as standing
+from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
@@ -15,7 +15,7 @@ from hardwon.upkeep import health, highlights
 from hardwon.upkeep.status_records import Holdings, NextStep
 
 
-def connections(site: Site) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def connections(site: InstallTarget) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The agents that are set up, and those on this machine that are not."""
     connected, unconnected = [], []
     for agent, installer in installers().items():
@@ -32,12 +32,12 @@ def holdings(store: Store, project: str | None) -> Holdings:
     return Holdings(
         sessions=sum(SessionQueries(store).count_by_agent(project).values()),
         memories=MemoryQueries(store).count(project, CURRENT_STATUSES),
-        gates=sum(standing.is_armed(row, standing.gate_of(row)) for row in GateQueries(store).active(project)),
+        gates=sum(gate_state.is_armed(row, gate_state.gate_of(row)) for row in GateQueries(store).active(project)),
         to_review=len(highlights.to_review(store, project)),
     )
 
 
-def hook_trouble(site: Site) -> str | None:
+def hook_trouble(site: InstallTarget) -> str | None:
     if health.of_launcher(site).status == "broken":
         return "The script that the hooks run is missing."
     return "Hooks met errors in the last day." if health.of_hook_errors(site, time.time()).status != "ok" else None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hardwon.agents import brief_file
 from hardwon.agents.fields import user_home
-from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.yaml_list import YamlList
 from hardwon.core import config
@@ -19,29 +19,29 @@ _PER_PROJECT = (
 )
 
 
-def detected(site: Site) -> bool:
+def detected(site: InstallTarget) -> bool:
     return _settings(site).exists() or (user_home(site.environ) / ".aider").is_dir() or site.has_program("aider")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     (file, listed), brief = _open(site), brief_file.everywhere(site.home)
     if [listed.items[index] for index in _ours(listed)] != [site.with_tilde(brief)]:
         _remove_ours(listed)
         listed.append(site.with_tilde(brief))
     created = (
-        [] if brief.exists() else [Change(brief, None, b"", "the global memories, which Hardwon keeps up to date")]
+        [] if brief.exists() else [PlannedEdit(brief, None, b"", "the global memories, which Hardwon keeps up to date")]
     )
     return [*created, *file.changed_to(listed.text, f"add {brief} to `read`", (_PER_PROJECT,))]
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     """The brief files stay with the memory: the user may have named them elsewhere."""
     file, listed = _open(site)
     _remove_ours(listed)
     return file.changed_to(listed.text, "take the brief file out of `read`")
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     if config.load(site.home, site.environ).exclude:
         detail = "The global brief file is kept empty, because Aider would read it in your excluded projects too."
         return [Check("brief", "warning", detail, _PER_PROJECT)]
@@ -51,15 +51,15 @@ def checks(site: Site) -> list[Check]:
     return [Check("brief", "ok", f"Aider is set to read {brief_file.everywhere(site.home)}.")]
 
 
-def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
     return None
 
 
-def _settings(site: Site) -> Path:
+def _settings(site: InstallTarget) -> Path:
     return user_home(site.environ) / ".aider.conf.yml"
 
 
-def _open(site: Site) -> tuple[SettingsFile, YamlList]:
+def _open(site: InstallTarget) -> tuple[SettingsFile, YamlList]:
     file = read(_settings(site))
     return file, YamlList(file.text, str(file.path), "read")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from hardwon.agents import wrappers
 from hardwon.agents.aider import NAME, tools, transcript
 from hardwon.agents.fields import timestamp
-from hardwon.agents.keys import Keys
+from hardwon.agents.keys import EventKeys
 from hardwon.agents.logfile import LogFile
 from hardwon.core.model import Event, SessionRef, digest
 
@@ -63,7 +63,7 @@ def _sessions(log: LogFile) -> Iterator[tuple[str, list[str]]]:
 
 
 def _events(session: SessionRef, at: float, passages: list[tuple[transcript.Voice, str]]) -> Iterator[Event]:
-    keys, reply, model = Keys(session.id), "", ""
+    keys, reply, model = EventKeys(session.id), "", ""
     for index, (voice, text) in enumerate(passages):
         previous = passages[index - 1][0] if index else ""
         next_voice, next_text = passages[index + 1] if index + 1 < len(passages) else ("", "")

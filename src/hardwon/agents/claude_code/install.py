@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hardwon.agents.claude_code import NAME, config_folder, mcp
 from hardwon.agents.fields import strings
-from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.settings import layers
 from hardwon.agents.settings.hook_table import HookTable
 from hardwon.core.findings import Check
@@ -23,24 +23,24 @@ TIMEOUTS = {
 }
 
 
-def detected(site: Site) -> bool:
+def detected(site: InstallTarget) -> bool:
     return config_folder(site.environ).is_dir() or site.has_program("claude")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     return _table(site).install(site, TIMEOUTS) + mcp.install(site)
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     return _table(site).uninstall() + mcp.uninstall(site)
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     table = _table(site)
     return [*table.strictness(mark_allowed=True), *_switches(site, table.file.path)]
 
 
-def _switches(site: Site, own: Path) -> list[Check]:
+def _switches(site: InstallTarget, own: Path) -> list[Check]:
     system = layers.system_folder(
         site,
         linux="etc/claude-code",
@@ -63,10 +63,10 @@ def _switches(site: Site, own: Path) -> list[Check]:
     ]
 
 
-def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
     payload = {"session_id": session, "prompt_id": session, "cwd": str(folder), "prompt": prompt}
     return _table(site).probe("UserPromptSubmit", payload)
 
 
-def _table(site: Site) -> HookTable:
+def _table(site: InstallTarget) -> HookTable:
     return HookTable(config_folder(site.environ) / "settings.json", NAME)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from hardwon.agents.fields import mapping, user_home
-from hardwon.agents.installer import Change, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.json_edit import JsonDocument
 from hardwon.agents.settings.mcp import LAUNCHER, SERVER, is_server_command, server_command
@@ -13,7 +13,7 @@ from hardwon.core.model import Json
 _ENTRY = ("mcpServers", SERVER)
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     file = read(_path(site))
     entry, (command, *arguments) = _entry(file), server_command(site)
     if entry and (entry.get("command") == command or not is_server_command(entry.get("command"))):
@@ -23,7 +23,7 @@ def install(site: Site) -> list[Change]:
     return file.changed_to(document.text, f"register the MCP server {command}")
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     file = read(_path(site))
     if LAUNCHER not in file.text or not is_server_command(_entry(file).get("command")):
         return []
@@ -33,7 +33,7 @@ def uninstall(site: Site) -> list[Change]:
     return file.changed_to(document.text, "remove Hardwon's MCP server")
 
 
-def _path(site: Site) -> Path:
+def _path(site: InstallTarget) -> Path:
     return Path(site.environ.get("CLAUDE_CONFIG_DIR") or user_home(site.environ), ".claude.json")
 
 

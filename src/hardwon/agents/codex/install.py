@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hardwon.agents.codex import NAME, config_folder, mcp, trust
 from hardwon.agents.fields import mapping
-from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.settings import layers
 from hardwon.agents.settings.hook_table import HookTable
 from hardwon.core.findings import Check
@@ -22,19 +22,19 @@ TIMEOUTS = {
 }
 
 
-def detected(site: Site) -> bool:
+def detected(site: InstallTarget) -> bool:
     return config_folder(site.environ).is_dir() or site.has_program("codex")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     return _table(site).install(site, TIMEOUTS) + mcp.install(site)
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     return _table(site).uninstall() + mcp.uninstall(site)
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     table = _table(site)
     found = table.strictness(mark_allowed=False)
     refused = [f"the key {key!r}" for key in table.document.get([]) or {} if key not in ("hooks", "description")]
@@ -46,7 +46,7 @@ def checks(site: Site) -> list[Check]:
     return [*found, *mcp.checks(site), *(_switches(site) or [trust.check(table.file.path, table.ours())])]
 
 
-def _switches(site: Site) -> list[Check]:
+def _switches(site: InstallTarget) -> list[Check]:
     system = layers.system_folder(site, linux="etc/codex", mac="etc/codex", windows="C:/ProgramData/OpenAI/Codex")
     own, managed = (
         config_folder(site.environ) / "config.toml",
@@ -65,10 +65,10 @@ def _switches(site: Site) -> list[Check]:
     return [layers.obstacle(one, managed) for one in off]
 
 
-def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
     payload = {"session_id": session, "turn_id": session, "cwd": str(folder), "prompt": prompt}
     return _table(site).probe("UserPromptSubmit", payload)
 
 
-def _table(site: Site) -> HookTable:
+def _table(site: InstallTarget) -> HookTable:
     return HookTable(config_folder(site.environ) / "hooks.json", NAME, positional=True)

@@ -16,7 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from hardwon.agents.codex import config_folder
 from hardwon.agents.fields import mapping
-from hardwon.agents.installer import Change, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.mcp import LAUNCHER, SERVER, is_server_command, server_command
 from hardwon.core.errors import NOT_TOML, ConfigError
@@ -27,7 +27,7 @@ _TABLE = "mcp_servers"
 _OUR_HEADER = re.compile(rf"""\s*\[\s*["']?{_TABLE}["']?\s*\.\s*["']?{SERVER}["']?\s*[.\]]""")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     file = _file(site)
     settings, (command,) = _parsed(file), server_command(site)
     entry = _entry(settings)
@@ -46,7 +46,7 @@ def install(site: Site) -> list[Change]:
     return file.changed_to(text, f"register the MCP server {command}")
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     file = _file(site)
     if LAUNCHER not in file.text or not is_server_command(_entry(_parsed(file)).get("command")):
         return []
@@ -54,7 +54,7 @@ def uninstall(site: Site) -> list[Change]:
     return file.changed_to(text, "remove Hardwon's MCP server")
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     file = _file(site)
     with suppress(ConfigError):  # the check of trust reports it
         if _entry(_parsed(file)).get("enabled") is False:
@@ -63,7 +63,7 @@ def checks(site: Site) -> list[Check]:
     return []
 
 
-def _file(site: Site) -> SettingsFile:
+def _file(site: InstallTarget) -> SettingsFile:
     return read(config_folder(site.environ) / "config.toml")
 
 

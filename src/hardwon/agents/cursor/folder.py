@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from hardwon.agents import paths
-from hardwon.agents.cursor.steps import Step
+from hardwon.agents.cursor.steps import CursorStep
 from hardwon.agents.fields import embedded, string, strings
 
 _FOLDER_FIELDS = ("working_directory", "cwd", "target_directory")
@@ -26,7 +26,7 @@ _INNER_FOLDERS = {"src", "lib", "test", "tests", "docs", "scripts"}
 _EDIT_WEIGHT = 3
 
 
-def find(transcript: Path, steps: list[Step], stated: str) -> str:
+def find(transcript: Path, steps: list[CursorStep], stated: str) -> str:
     project = next((folder.parent for folder in transcript.parents if folder.name == "agent-transcripts"), None)
     if project and (slug := _slug(project.name)):
         trusted = string(embedded(paths.side_file(project / ".workspace-trusted")).get("workspacePath"))
@@ -35,7 +35,7 @@ def find(transcript: Path, steps: list[Step], stated: str) -> str:
     return stated or worked_in(steps)
 
 
-def worked_in(steps: list[Step]) -> str:
+def worked_in(steps: list[CursorStep]) -> str:
     """A workspace can have several roots, and an agent strays from all of them, so the evidence is weighed."""
     touched: Counter[PurePath] = Counter()
     for call in (step.call for step in steps if step.call):
@@ -55,7 +55,7 @@ def worked_in(steps: list[Step]) -> str:
     return str(next((top for top in inner if _may_be_in_project(top)), deepest))
 
 
-def _named_folders(steps: list[Step]) -> Iterator[str]:
+def _named_folders(steps: list[CursorStep]) -> Iterator[str]:
     for call in (step.call for step in steps if step.call):
         yield from strings([*map(call.input.get, _FOLDER_FIELDS)])
         if call.action == "shell":
@@ -68,12 +68,12 @@ def _may_be_in_project(path: PurePath) -> bool:
     return path.is_absolute() and not _NO_PROJECT.match(path.as_posix())
 
 
-def _values(steps: list[Step]) -> list[str]:
+def _values(steps: list[CursorStep]) -> list[str]:
     calls = [step.call for step in steps if step.call]
     return [value for call in calls for value in (*call.files, *call.input.values()) if 0 < len(string(value)) < 500]
 
 
-def _spelling(slug: str, steps: list[Step]) -> str:
+def _spelling(slug: str, steps: list[CursorStep]) -> str:
     """The folder, among those that the calls name or lie in, that Cursor would file under this name."""
     seen = paths.with_parents([*_values(steps), *_named_folders(steps)])
     return next((folder for folder in seen if _slug(folder) == slug), "")

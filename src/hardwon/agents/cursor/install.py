@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hardwon.agents.cursor import NAME, config_folder
 from hardwon.agents.fields import mapping
-from hardwon.agents.installer import Change, Probe, Site, is_hook_command
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe, is_hook_command
 from hardwon.agents.settings import mcp_table
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.json_edit import JsonDocument
@@ -25,11 +25,11 @@ TIMEOUTS = {
 }
 
 
-def detected(site: Site) -> bool:
+def detected(site: InstallTarget) -> bool:
     return config_folder(site.environ).is_dir() or site.has_program("cursor") or site.has_program("cursor-agent")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     (hooks_file, hooks), (servers_file, servers) = _open(site, "hooks.json"), _open(site, "mcp.json")
     command, touched = site.hook_command(NAME), []
     if hooks.get(["version"]) is None:
@@ -52,7 +52,7 @@ def install(site: Site) -> list[Change]:
     ]
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     """Emptied `hooks` and `mcpServers` objects stay, because Cursor requires them."""
     (hooks_file, hooks), (servers_file, servers) = _open(site, "hooks.json"), _open(site, "mcp.json")
     for event in hooks.get(["hooks"], dict) or {}:
@@ -66,7 +66,7 @@ def uninstall(site: Site) -> list[Change]:
     ]
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     file, hooks = _open(site, "hooks.json")
     if (version := hooks.get(["version"])) not in (1, None):
         detail = f"{file.path} has the version {version!r}, and Hardwon's hooks are written for version 1."
@@ -74,13 +74,13 @@ def checks(site: Site) -> list[Check]:
     return []
 
 
-def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
     hooks, event = _open(site, "hooks.json")[1], "beforeSubmitPrompt"
     payload = {"hook_event_name": event, "conversation_id": session, "workspace_roots": [str(folder)], "prompt": prompt}
     return next((Probe(hooks.get(["hooks", event, index, "command"]), payload) for index in _ours(hooks, event)), None)
 
 
-def _open(site: Site, name: str) -> tuple[SettingsFile, JsonDocument]:
+def _open(site: InstallTarget, name: str) -> tuple[SettingsFile, JsonDocument]:
     file = read(config_folder(site.environ) / name)
     return file, JsonDocument(file.text, str(file.path))
 

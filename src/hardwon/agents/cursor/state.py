@@ -10,7 +10,7 @@ from pathlib import Path
 from hardwon.agents import database, paths
 from hardwon.agents.cursor import NAME, messages, steps, tools
 from hardwon.agents.cursor.folder import worked_in
-from hardwon.agents.cursor.steps import Step
+from hardwon.agents.cursor.steps import CursorStep
 from hardwon.agents.fields import embedded, first_string, mapping, mappings, string, strings, timestamp
 from hardwon.agents.logfile import LogFile
 from hardwon.core.errors import UnreadableLog
@@ -56,14 +56,14 @@ def _chat(name: str, chat: Json, bubbles: list[Json], folder: str) -> Iterator[E
         yield from steps.events(SessionRef(NAME, name or "unnamed", folder, branch, title=title), found)
 
 
-def _steps(bubble: Json, model: str) -> Iterator[Step]:
+def _steps(bubble: Json, model: str) -> Iterator[CursorStep]:
     text, at = string(bubble.get("text")).strip(), timestamp(bubble.get("createdAt"))
     if bubble.get("type") == 1:
         if not bubble.get("isSimulatedMsg") and (message := messages.classify(text)):
-            yield Step(*message, at=at)
+            yield CursorStep(*message, at=at)
         return
     if text and not bubble.get("isThought"):
-        yield Step("reply", text, None, at, model)
+        yield CursorStep("reply", text, None, at, model)
     tool = embedded(bubble.get("toolFormerData"))
     if name := string(tool.get("name")):
         status = _STATUSES.get(string(tool.get("status")), "unknown")
@@ -72,7 +72,9 @@ def _steps(bubble: Json, model: str) -> Iterator[Step]:
         elif embedded(tool.get("additionalData")).get("status") == "error":
             status = "failed"
         given = embedded(tool.get("params")) | embedded(tool.get("rawArgs")) or tool.get("rawArgs")
-        yield Step("tool", "", tools.tool_call(name, given, tool.get("result") or tool.get("error"), status), at, model)
+        yield CursorStep(
+            "tool", "", tools.tool_call(name, given, tool.get("result") or tool.get("error"), status), at, model
+        )
 
 
 def _workspace(chat: Json) -> str:

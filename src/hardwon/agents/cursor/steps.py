@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from hardwon.agents import paths
 from hardwon.agents.cursor import tools
-from hardwon.agents.keys import Keys
+from hardwon.agents.keys import EventKeys
 from hardwon.core.model import Event, EventKind, SessionRef, ToolCall
 
 _FORM_LENGTH, _FORM_REPEATS = 200, 3
 
 
-class Step(NamedTuple):
+class CursorStep(NamedTuple):
     kind: EventKind
     text: str = ""
     call: ToolCall | None = None
@@ -25,8 +25,8 @@ class Step(NamedTuple):
     is_follow_up: bool = False  # a hook sent this prompt
 
 
-def events(session: SessionRef, steps: list[Step], subagent: str = "") -> Iterator[Event | SessionRef]:
-    keys, at = Keys(subagent or session.id), 0.0
+def events(session: SessionRef, steps: list[CursorStep], subagent: str = "") -> Iterator[Event | SessionRef]:
+    keys, at = EventKeys(subagent or session.id), 0.0
     for step in _with_follow_ups(steps):
         kind, call, at = step.kind, step.call, step.at or at
         if subagent and kind == "prompt":
@@ -41,7 +41,7 @@ def events(session: SessionRef, steps: list[Step], subagent: str = "") -> Iterat
     yield session
 
 
-def _with_follow_ups(steps: list[Step]) -> list[Step]:
+def _with_follow_ups(steps: list[CursorStep]) -> list[CursorStep]:
     prompts = {number: step.text for number, step in enumerate(steps) if step.kind == "prompt"}
     sent = set(follow_ups(list(prompts.values())))
     return [step._replace(is_follow_up=True) if prompts.get(n) in sent else step for n, step in enumerate(steps)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from hardwon.agents.cursor import messages, tools
-from hardwon.agents.cursor.steps import Step
+from hardwon.agents.cursor.steps import CursorStep
 from hardwon.agents.fields import first_string, mapping, mappings, string, text_of
 from hardwon.agents.logfile import LogFile
 from hardwon.core.model import Json, Status
@@ -16,18 +16,18 @@ _MARKER = re.compile(r"\[(Thinking|Tool call|Tool result)\] ?(.*)")
 _ARGUMENT = re.compile(r"^  (\w+): ?", re.MULTILINE)
 
 
-class Transcript(NamedTuple):
-    steps: list[Step]
+class CursorTranscript(NamedTuple):
+    steps: list[CursorStep]
     workspace: str  # if it says
     first_time: float
 
 
-def read(log: LogFile) -> Transcript:
+def read(log: LogFile) -> CursorTranscript:
     return _parsed(_rows_of_text(log.lines()) if TEXT_START.match(log.start) else log.records())
 
 
-def _parsed(rows: Iterable[Json]) -> Transcript:
-    found: list[Step] = []
+def _parsed(rows: Iterable[Json]) -> CursorTranscript:
+    found: list[CursorStep] = []
     workspace, first_time, at = "", 0.0, 0.0
     waiting: list[tuple[int, Json]] = []
     for row in rows:
@@ -39,20 +39,22 @@ def _parsed(rows: Iterable[Json]) -> Transcript:
             workspace, first_time = workspace or messages.workspace(text), first_time or at
             if message := messages.classify(text):
                 waiting.clear()
-                found.append(Step(*message, at=at))
+                found.append(CursorStep(*message, at=at))
         elif row.get("role") == "assistant" and (text := text.replace("[REDACTED]", "").strip()):  # hidden reasoning
-            found.append(Step("reply", text, at=at, model=string(row.get("model"))))
+            found.append(CursorStep("reply", text, at=at, model=string(row.get("model"))))
         for block in blocks:
             kind = string(block.get("type")).replace("-", "_")
             if kind in ("tool_use", "tool_call"):
                 waiting.append((len(found), block))
-                found.append(Step("tool", call=tools.tool_call(string(block.get("name")), block.get("input")), at=at))
+                found.append(
+                    CursorStep("tool", call=tools.tool_call(string(block.get("name")), block.get("input")), at=at)
+                )
             elif kind == "tool_result" and (
                 asked := next((each for each in waiting if _answers(block, each[1])), None)
             ):
                 waiting.remove(asked)
                 found[asked[0]] = _answered(asked[1], block)._replace(at=found[asked[0]].at)
-    return Transcript(found, workspace, first_time)
+    return CursorTranscript(found, workspace, first_time)
 
 
 def _answers(result: Json, call: Json) -> bool:
@@ -61,10 +63,10 @@ def _answers(result: Json, call: Json) -> bool:
     return first_string(result, "name") in ("", call.get("name"))
 
 
-def _answered(call: Json, result: Json) -> Step:
+def _answered(call: Json, result: Json) -> CursorStep:
     output = text_of(result.get("content"))
     status: Status = "failed" if result.get("is_error") else "ok" if output else "unknown"
-    return Step("tool", call=tools.tool_call(string(call.get("name")), call.get("input"), output, status))
+    return CursorStep("tool", call=tools.tool_call(string(call.get("name")), call.get("input"), output, status))
 
 
 def _rows_of_text(lines: Iterable[str]) -> Iterator[Json]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hardwon.agents.fields import mapping, strings
 from hardwon.agents.gemini import NAME, config_folder
-from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.settings import layers, mcp_table
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.hook_table import HookTable
@@ -26,11 +26,11 @@ TIMEOUTS = {
 _ABOUT = {"name": EXTENSION, "version": "1.0.0", "description": "One local memory for all of your coding agents"}
 
 
-def detected(site: Site) -> bool:
+def detected(site: InstallTarget) -> bool:
     return config_folder(site.environ).is_dir() or site.has_program("gemini")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     file = read(_manifest(site))
     manifest = JsonDocument(file.text, str(file.path))
     for key, value in _ABOUT.items():
@@ -41,7 +41,7 @@ def install(site: Site) -> list[Change]:
     return [*described, *_table(site).install(site, TIMEOUTS, name=EXTENSION)]
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     """The files go, the inner one first, unless the user has put something of their own in them."""
     table, file = _table(site), read(_manifest(site))
     changes, manifest = table.uninstall(), JsonDocument(file.text, str(file.path))
@@ -53,7 +53,7 @@ def uninstall(site: Site) -> list[Change]:
     return [replace(change, after=None, folders=folders) for change in changes] if is_spent else changes
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     found = _table(site).strictness(mark_allowed=False)
     path = config_folder(site.environ) / "settings.json"
     try:
@@ -63,7 +63,7 @@ def checks(site: Site) -> list[Check]:
     return [*found, *_switches(site, path), *_switched_off(site)]
 
 
-def _switches(site: Site, own: Path) -> list[Check]:
+def _switches(site: InstallTarget, own: Path) -> list[Check]:
     folder = layers.system_folder(
         site, linux="etc/gemini-cli", mac="Library/Application Support/GeminiCli", windows="C:/ProgramData/gemini-cli"
     )
@@ -80,11 +80,11 @@ def _switches(site: Site, own: Path) -> list[Check]:
     return [layers.obstacle(one, [system]) for one in obstacles]
 
 
-def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
     return _table(site).probe("BeforeAgent", {"session_id": session, "cwd": str(folder), "prompt": prompt})
 
 
-def _switched_off(site: Site) -> list[Check]:
+def _switched_off(site: InstallTarget) -> list[Check]:
     path = config_folder(site.environ) / "extensions" / "extension-enablement.json"
     rules = strings(mapping(JsonDocument(read(path).text, str(path)).get([EXTENSION])).get("overrides"))
     if folders := [rule[1:] for rule in rules if rule.startswith("!")]:
@@ -93,9 +93,9 @@ def _switched_off(site: Site) -> list[Check]:
     return []
 
 
-def _manifest(site: Site) -> Path:
+def _manifest(site: InstallTarget) -> Path:
     return config_folder(site.environ) / "extensions" / EXTENSION / "gemini-extension.json"
 
 
-def _table(site: Site) -> HookTable:
+def _table(site: InstallTarget) -> HookTable:
     return HookTable(_manifest(site).parent / "hooks" / "hooks.json", NAME)

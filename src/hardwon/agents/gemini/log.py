@@ -11,7 +11,7 @@ from pathlib import Path
 from hardwon.agents import paths
 from hardwon.agents.fields import mapping, mappings, string, timestamp
 from hardwon.agents.gemini import NAME, config_folder, folder, messages, tools
-from hardwon.agents.keys import Keys, call_key
+from hardwon.agents.keys import EventKeys, call_key
 from hardwon.agents.logfile import LogFile
 from hardwon.core.model import Event, Json, SessionRef, Status
 
@@ -68,7 +68,7 @@ class _History:
         self.messages: dict[str, Json] = {}
         self._said: set[str] = set()
         self._compacted_at: float | None = None
-        self._keys = Keys("")
+        self._keys = EventKeys("")
 
     def add(self, row: Json) -> None:
         if "type" in row:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from hardwon.agents.fields import integer, strings, timestamp
-from hardwon.agents.keys import Keys
+from hardwon.agents.keys import EventKeys
 from hardwon.agents.logfile import LogFile
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import EVENT_KINDS, Action, Event, Json, SessionRef, Status, ToolCall
@@ -29,11 +29,11 @@ def recognises(log: LogFile) -> bool:
 
 
 def read(log: LogFile) -> Iterator[Event | SessionRef]:
-    sessions: dict[str, tuple[SessionRef, Keys]] = {}
+    sessions: dict[str, tuple[SessionRef, EventKeys]] = {}
     for row in log.records():
         try:
             session = SessionRef(_agent(row), _id(row, "session") or _required(row, "session"))
-            session, keys = sessions.get(session.key) or (session, Keys(session.id))
+            session, keys = sessions.get(session.key) or (session, EventKeys(session.id))
             session = replace(session, **{name: value for name in _SESSION_FIELDS if (value := _field(row, name))})
             sessions[session.key] = session, keys
             yield _event(row, session, keys)
@@ -41,7 +41,7 @@ def read(log: LogFile) -> Iterator[Event | SessionRef]:
             log.problem(f"line {log.line}: {error}")
 
 
-def _event(row: Json, session: SessionRef, keys: Keys) -> Event:
+def _event(row: Json, session: SessionRef, keys: EventKeys) -> Event:
     kind, at, subagent = _choice(row, "kind", EVENT_KINDS), timestamp(row.get("time")), _field(row, "subagent")
     if row.get("time") and not at:
         raise InvalidInput("`time` must be ISO 8601, or seconds or milliseconds since 1970")

@@ -7,7 +7,7 @@ from pathlib import Path
 from hardwon.agents import paths, wrappers
 from hardwon.agents.fields import embedded, mapping, string, timestamp
 from hardwon.agents.gptme import NAME, messages, tools
-from hardwon.agents.keys import Keys, call_key
+from hardwon.agents.keys import EventKeys, call_key
 from hardwon.core.model import Event, Json, SessionRef
 
 _SUBAGENT = "subagent-"  # how the client begins the name of a subagent's conversation
@@ -25,7 +25,7 @@ def session_in(folder: Path, workspace: str, title: str = "") -> SessionRef:
 
 
 def of_rows(session: SessionRef, rows: Iterable[Json]) -> Iterator[Event]:
-    keys, subagent = Keys(session.id), session.id if is_subagent(session) else ""
+    keys, subagent = EventKeys(session.id), session.id if is_subagent(session) else ""
     waiting: list[tuple[str, Event]] = []
     summarising = False  # the answer to a call for a checkpoint retells the conversation, and what we added to it
     for row in rows:

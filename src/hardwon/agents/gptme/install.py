@@ -6,29 +6,29 @@ from pathlib import Path
 from hardwon.agents.fields import strings, user_home
 from hardwon.agents.gptme import NAME
 from hardwon.agents.gptme.settings import PLUGIN, Settings
-from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.settings import layers
 from hardwon.agents.settings.mcp import server_command
 from hardwon.agents.settings.plugin_file import PluginFile, source
 from hardwon.core.findings import Check
 
 
-def detected(site: Site) -> bool:
+def detected(site: InstallTarget) -> bool:
     return _config(site).parent.is_dir() or site.has_program("gptme")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     package, hooks = _files(site)
     settings = Settings(_config(site)).install(site.with_tilde(_folder(site)), server_command(site))
     return [*package.install(""), *hooks.install(source(site, "gptme/plugin.py")), *settings]
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     package, hooks = _files(site)
     return [*Settings(_config(site)).uninstall(), *hooks.uninstall(), *package.uninstall()]
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     main, local = Settings(_config(site)), Settings(_config(site).with_name("config.local.toml"))
 
     def deciding(table: str, key: str, kind: type = list) -> Settings:
@@ -55,20 +55,20 @@ def checks(site: Site) -> list[Check]:
     return found
 
 
-def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
     message = {"role": "user", "content": prompt, "timestamp": datetime.now().isoformat()}
     payload = {"hook": "turn.pre", "logdir": str(folder / session), "workspace": str(folder), "messages": [message]}
     return _files(site)[1].probe(site, NAME, payload)
 
 
-def _config(site: Site) -> Path:
+def _config(site: InstallTarget) -> Path:
     return user_home(site.environ) / ".config/gptme/config.toml"  # gptme takes no notice of XDG_CONFIG_HOME here
 
 
-def _folder(site: Site) -> Path:
+def _folder(site: InstallTarget) -> Path:
     return site.home / "plugins" / NAME / PLUGIN
 
 
-def _files(site: Site) -> tuple[PluginFile, PluginFile]:
+def _files(site: InstallTarget) -> tuple[PluginFile, PluginFile]:
     """The least that gptme takes for a plugin."""
     return PluginFile(_folder(site) / "__init__.py"), PluginFile(_folder(site) / "hooks" / "events.py")

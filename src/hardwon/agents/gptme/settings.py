@@ -13,7 +13,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, InlineTable
 
-from hardwon.agents.installer import Change
+from hardwon.agents.installer import PlannedEdit
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.mcp import SERVER, is_server_command
 from hardwon.core.errors import NOT_TOML, ConfigError
@@ -51,7 +51,7 @@ class Settings:
             raise ConfigError(f"{self.file.path}: {table}.{key} should be {shape}.")
         return value
 
-    def install(self, plugin: str, command: list[str]) -> list[Change]:
+    def install(self, plugin: str, command: list[str]) -> list[PlannedEdit]:
         servers = self._servers()
         named = next((index for index, server in enumerate(servers) if server.get("name") == SERVER), None)
         try:
@@ -71,7 +71,7 @@ class Settings:
             raise self._too_odd() from error
         return self._changes(f"load the plugin in {plugin}, and register the MCP server")
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[PlannedEdit]:
         try:
             self._remove_paths()
             for index, server in reversed(list(enumerate(self._servers()))):
@@ -137,7 +137,7 @@ class Settings:
         except NOT_TOML as error:
             raise self._too_odd() from error
 
-    def _changes(self, description: str) -> list[Change]:
+    def _changes(self, description: str) -> list[PlannedEdit]:
         if repr(_theirs(self._values())) != repr(_theirs(self._original)):  # as text, because nan != nan
             raise self._too_odd()
         return self.file.changed_to(self._text.replace("\n", "\r\n") if self._crlf else self._text, description)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hardwon.agents.fields import mapping, string, timestamp
-from hardwon.agents.keys import Keys, call_key
+from hardwon.agents.keys import EventKeys, call_key
 from hardwon.agents.opencode import NAME, messages, tools
 from hardwon.core.model import Event, Json, SessionRef
 
@@ -22,7 +22,7 @@ def session_of(info: Json, fallback_id: str = "") -> SessionRef:
     )
 
 
-def of_message(session: SessionRef, keys: Keys, message: Json, parts: list[Json]) -> Iterator[Event]:
+def of_message(session: SessionRef, keys: EventKeys, message: Json, parts: list[Json]) -> Iterator[Event]:
     at, subagent = timestamp(mapping(message.get("time")).get("created")), session.id if session.parent else ""
     if message.get("role") == "user":
         if found := messages.classify(parts):

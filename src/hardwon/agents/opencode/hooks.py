@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hardwon.agents.base import HookCall, Moment
 from hardwon.agents.fields import integer, mapping, mappings, string, text_of
-from hardwon.agents.keys import Keys, call_key
+from hardwon.agents.keys import EventKeys, call_key
 from hardwon.agents.opencode import events, tools
 from hardwon.agents.plugin_style import CONTEXT_LIMIT, render
 from hardwon.core.model import Event, Json, SessionRef
@@ -55,7 +55,7 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
 def _prompts(session: SessionRef, output: Json, from_command: bool) -> Iterator[Event]:
     """A slash command arrives as its template, filled in, which nobody typed."""
     message = mapping(output.get("message")) | {"role": "user"}
-    for event in events.of_message(session, Keys(session.id), message, mappings(output.get("parts"))):
+    for event in events.of_message(session, EventKeys(session.id), message, mappings(output.get("parts"))):
         yield replace(event, kind="request") if from_command else event
 
 
@@ -67,6 +67,6 @@ def _completed(given: Json, output: Json) -> Json:
 
 
 def _replies(session: SessionRef, replies: list[Json]) -> Iterator[Event]:
-    keys = Keys(session.id)
+    keys = EventKeys(session.id)
     for reply in replies:
         yield from events.of_message(session, keys, mapping(reply.get("message")), [mapping(reply.get("part"))])

@@ -3,35 +3,35 @@
 import time
 from pathlib import Path
 
-from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.opencode import NAME, config_folder, data_folder
 from hardwon.agents.settings.plugin_file import PluginFile, source
 from hardwon.core.findings import Check
 
 
-def detected(site: Site) -> bool:
+def detected(site: InstallTarget) -> bool:
     return config_folder(site.environ).is_dir() or data_folder(site.environ).is_dir() or site.has_program("opencode")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     return _plugin(site).install(source(site, "ask.js", "opencode/plugin.js"))
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     return _plugin(site).uninstall()
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     if site.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
         return [Check("settings", "broken", "OPENCODE_PURE switches all plugins off.", "Unset OPENCODE_PURE.")]
     return []
 
 
-def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
     output = {"message": {"time": {"created": time.time()}}, "parts": [{"type": "text", "text": prompt}]}
     payload = {"hook": "chat.message", "session": {"id": session, "directory": str(folder)}, "output": output}
     return _plugin(site).probe(site, NAME, payload)
 
 
-def _plugin(site: Site) -> PluginFile:
+def _plugin(site: InstallTarget) -> PluginFile:
     return PluginFile(config_folder(site.environ) / "plugins" / "hardwon.js")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hardwon.agents import database
 from hardwon.agents.fields import mapping
-from hardwon.agents.keys import Keys
+from hardwon.agents.keys import EventKeys
 from hardwon.agents.logfile import LogFile
 from hardwon.agents.opencode import data_folder, events, stores
 from hardwon.core.model import Event, SessionRef
@@ -53,9 +53,9 @@ def _is_session_file(log: LogFile) -> bool:
     return start.startswith(b"{") and b'"projectID"' in start and log.path.absolute().parent.parent.name == "session"
 
 
-def _events(stored: stores.Session, fallback_id: str = "") -> Iterator[Event | SessionRef]:
+def _events(stored: stores.StoredSession, fallback_id: str = "") -> Iterator[Event | SessionRef]:
     session = events.session_of(stored.info, fallback_id)
-    keys = Keys(session.id)
+    keys = EventKeys(session.id)
     for message, parts in stored.messages:
         yield from events.of_message(session, keys, message, parts)
     yield session

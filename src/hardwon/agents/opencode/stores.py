@@ -17,20 +17,20 @@ class Message(NamedTuple):
     parts: list[Json]
 
 
-class Session(NamedTuple):
+class StoredSession(NamedTuple):
     info: Json
     messages: Iterable[Message]
 
 
-def from_export(document: Json) -> Session:
+def from_export(document: Json) -> StoredSession:
     messages = mappings(document.get("messages"))
-    return Session(
+    return StoredSession(
         mapping(document.get("info")),
         (Message(mapping(each.get("info")), mappings(each.get("parts"))) for each in messages),
     )
 
 
-def from_database(log: LogFile) -> Iterator[Session]:
+def from_database(log: LogFile) -> Iterator[StoredSession]:
     """The sessions that changed since the last reading. The same file holds credentials, which no query touches."""
     progress = database.Progress(log)
     with database.connect(log) as db:
@@ -42,7 +42,7 @@ def from_database(log: LogFile) -> Iterator[Session]:
                 log.problem("a session row has no id")
             elif progress.is_new(session, title, versions.get(session)):
                 info = {"id": session, "parentID": parent, "directory": folder, "title": title}
-                yield Session(info, _rows(log, db, session))
+                yield StoredSession(info, _rows(log, db, session))
     progress.save()
 
 
@@ -57,12 +57,12 @@ def _rows(log: LogFile, db: sqlite3.Connection, session: str) -> Iterator[Messag
         yield Message({"time": {"created": created}} | database.row_object(log, message, data), parts.get(message, []))
 
 
-def from_files(log: LogFile, info: Json) -> Session:
+def from_files(log: LogFile, info: Json) -> StoredSession:
     """The older store: `session/<project>/<id>.json`, `message/<session>/*.json` and `part/<message>/*.json`."""
     store = log.path.absolute().parent.parent.parent
     found = [_file(log, path) for path in _inside(store / "message", info.get("id"))]
     found.sort(key=lambda message: timestamp(mapping(message.get("time")).get("created")))
-    return Session(
+    return StoredSession(
         info, (Message(each, [_file(log, path) for path in _inside(store / "part", each.get("id"))]) for each in found)
     )
 

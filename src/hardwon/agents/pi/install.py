@@ -4,7 +4,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from hardwon.agents.fields import strings
-from hardwon.agents.installer import Change, Probe, Site
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.pi import NAME, config_folder
 from hardwon.agents.settings import layers
 from hardwon.agents.settings.plugin_file import PluginFile, source
@@ -13,19 +13,19 @@ from hardwon.core.findings import Check
 _PLUGIN = "extensions/hardwon.js"
 
 
-def detected(site: Site) -> bool:
+def detected(site: InstallTarget) -> bool:
     return config_folder(site.environ).is_dir()  # other programs are called `pi` too
 
 
-def install(site: Site) -> list[Change]:
+def install(site: InstallTarget) -> list[PlannedEdit]:
     return _plugin(site).install(source(site, "ask.js", "pi/plugin.js"))
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: InstallTarget) -> list[PlannedEdit]:
     return _plugin(site).uninstall()
 
 
-def checks(site: Site) -> list[Check]:
+def checks(site: InstallTarget) -> list[Check]:
     settings = config_folder(site.environ) / "settings.json"
     plugin = settings.parent / _PLUGIN
     names = (plugin.name, _PLUGIN, plugin.as_posix())
@@ -39,7 +39,7 @@ def checks(site: Site) -> list[Check]:
     return []
 
 
-def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
+def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
     payload = {
         "event": {"type": "before_agent_start", "prompt": prompt},
         "session": {"id": session, "cwd": str(folder)},
@@ -48,5 +48,5 @@ def probe(site: Site, session: str, folder: Path, prompt: str) -> Probe | None:
     return _plugin(site).probe(site, NAME, payload)
 
 
-def _plugin(site: Site) -> PluginFile:
+def _plugin(site: InstallTarget) -> PluginFile:
     return PluginFile(config_folder(site.environ) / _PLUGIN)

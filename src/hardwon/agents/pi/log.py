@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hardwon.agents import paths
 from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp
-from hardwon.agents.keys import Keys, call_key
+from hardwon.agents.keys import EventKeys, call_key
 from hardwon.agents.logfile import LogFile
 from hardwon.agents.pi import NAME, config_folder, messages, tools
 from hardwon.core.model import Event, Json, SessionRef, Status
@@ -37,7 +37,7 @@ class _Reader:
     def __init__(self, log: LogFile) -> None:
         self.log = log
         self.session = SessionRef(NAME, log.state.get("session") or log.name[-36:], log.state.get("folder", ""))
-        self.keys = Keys(self.session.id)
+        self.keys = EventKeys(self.session.id)
         self.open_calls: dict[str, tuple[Event, Json]] = {}
         self.timed = True  # without times, keys count repeats from the start of the file
 
@@ -46,7 +46,7 @@ class _Reader:
             kind = row.get("type")
             if kind == "session":
                 self.session = SessionRef(NAME, string(row.get("id")) or self.session.id, string(row.get("cwd")))
-                self.keys = Keys(self.session.id)
+                self.keys = EventKeys(self.session.id)
                 self.log.state.update(session=self.session.id, folder=self.session.folder)
             elif kind == "session_info":
                 yield replace(self.session, title=string(row.get("name")))

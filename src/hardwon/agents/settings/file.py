@@ -4,7 +4,7 @@ import codecs
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hardwon.agents.installer import Change
+from hardwon.agents.installer import PlannedEdit
 from hardwon.core.errors import ConfigError
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -17,12 +17,14 @@ class SettingsFile:
     text: str = field(repr=False)  # without the byte order mark; line ends are the file's own
     mark: bytes = b""
 
-    def changed_to(self, text: str, description: str, steps: tuple[str, ...] = ()) -> list[Change]:
+    def changed_to(self, text: str, description: str, steps: tuple[str, ...] = ()) -> list[PlannedEdit]:
         """The change that gives the file this text, if it takes one."""
         if text == self.text:
             return []
         return [
-            Change(self.path, self.data, self.mark + text.encode(_MARKS.get(self.mark, "utf-8")), description, steps)
+            PlannedEdit(
+                self.path, self.data, self.mark + text.encode(_MARKS.get(self.mark, "utf-8")), description, steps
+            )
         ]
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hardwon.agents.fields import mapping
-from hardwon.agents.installer import Change, Probe, Site, is_hook_command
+from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe, is_hook_command
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.json_edit import JsonDocument
 from hardwon.core.findings import Check
@@ -56,7 +56,7 @@ class HookTable:
             if event in (None, handler.event) and is_hook_command(handler.definition.get("command"), self._agent)
         ]
 
-    def install(self, site: Site, timeouts: Mapping[str, int], **fields: str) -> list[Change]:
+    def install(self, site: InstallTarget, timeouts: Mapping[str, int], **fields: str) -> list[PlannedEdit]:
         """`fields` are what else this host wants in a new handler."""
         command, touched = site.hook_command(self._agent), []
         for event, timeout in timeouts.items():
@@ -74,7 +74,7 @@ class HookTable:
                 touched.append(event)
         return self._changes(f"run {site.launcher} on {', '.join(touched)}")
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[PlannedEdit]:
         ours = self.ours()
         for handler in reversed(ours):
             self._remove(handler)
@@ -112,5 +112,5 @@ class HookTable:
                 "Review it again with /hooks, or it will not run."
             )
 
-    def _changes(self, description: str) -> list[Change]:
+    def _changes(self, description: str) -> list[PlannedEdit]:
         return self.file.changed_to(self.document.text, description, tuple(self._steps))

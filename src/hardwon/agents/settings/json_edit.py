@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from hardwon.agents.settings.json_spans import Node, line_of, parse
+from hardwon.agents.settings.json_spans import JsonNode, line_of, parse
 from hardwon.core.errors import ConfigError
 
 Keys = Sequence[str | int]
@@ -91,14 +91,14 @@ class JsonDocument:
         if node and node.value in ({}, []) and not self.text[node.start + 1 : node.end - 1].strip(_SPACE):
             self.remove(keys)
 
-    def _find(self, keys: Keys) -> Node | None:
+    def _find(self, keys: Keys) -> JsonNode | None:
         node = self._root
         for key in keys:
             item = node.item(key) if node else None
             node = item.node if item else None
         return node
 
-    def _expect(self, node: Node, kind: type, keys: Keys) -> None:
+    def _expect(self, node: JsonNode, kind: type, keys: Keys) -> None:
         if not isinstance(node.value, kind):
             name = ".".join(map(str, keys)) or "the whole file"
             shape = "an object, in { }" if kind is dict else "a list, in [ ]" if kind is list else f"a {kind.__name__}"
@@ -108,7 +108,7 @@ class JsonDocument:
         gap = self._newline if self.text and self.text[-1] not in "\r\n" else ""
         self._splice((len(self.text), len(self.text), gap + "{}" + self._newline))
 
-    def _add(self, parent: Node, label: str, value: Any) -> None:
+    def _add(self, parent: JsonNode, label: str, value: Any) -> None:
         text, closing = self.text, parent.end - 1
         last = parent.items[-1] if parent.items else None
         at = len(text[:closing].rstrip(_SPACE))  # after any comments, which belong to what came before
@@ -152,7 +152,7 @@ class JsonDocument:
     def _starts_line(self, position: int) -> bool:
         return not self.text[self._line_start(position) : position].strip(" \t")
 
-    def _spans_lines(self, node: Node) -> bool:
+    def _spans_lines(self, node: JsonNode) -> bool:
         return self._line_start(node.end) > node.start
 
     def _may_end_in_comment(self, position: int) -> bool:

@@ -13,28 +13,28 @@ _MAX_DEPTH = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class JsonNode:
     start: int
     end: int
     value: Any
-    items: tuple["Item", ...] = ()
+    items: tuple["JsonItem", ...] = ()
 
-    def item(self, key: str | int) -> "Item | None":
+    def item(self, key: str | int) -> "JsonItem | None":
         # Of two members with one name the last counts, as it does for the agents.
         return next((item for item in reversed(self.items) if item.key == key), None)
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class JsonItem:
     """A member of an object, or an element of an array."""
 
     key: str | int
     start: int
-    node: Node
+    node: JsonNode
     comma: int | None  # where the comma after it stands
 
 
-def parse(text: str, source: str) -> Node | None:
+def parse(text: str, source: str) -> JsonNode | None:
     """None for a text that has only space and comments."""
     parser = _Parser(text, source)
     if not parser.peek():
@@ -63,14 +63,14 @@ class _Parser:
         found = f"found {self.text[self.at]!r}" if self.at < len(self.text) else "the file ends"
         raise ConfigError(f"{self.source}, line {line_of(self.text, self.at)}: not valid JSON: {problem}, but {found}.")
 
-    def node(self, depth: int) -> Node:
+    def node(self, depth: int) -> JsonNode:
         opening, start = self.peek(), self.at
         if opening not in ("{", "["):
             return self.scalar()
         if depth == _MAX_DEPTH:
             self.fail(f"expected at most {_MAX_DEPTH} levels of nesting")
         closing = "}" if opening == "{" else "]"
-        items: list[Item] = []
+        items: list[JsonItem] = []
         self.at += 1
         while self.peek() != closing:
             if items and items[-1].comma is None:
@@ -80,10 +80,10 @@ class _Parser:
             node = self.node(depth + 1)
             comma = self.at if self.peek() == "," else None
             self.at += comma is not None
-            items.append(Item(key, item_start, node, comma))
+            items.append(JsonItem(key, item_start, node, comma))
         self.at += 1
         value = {item.key: item.node.value for item in items} if opening == "{" else [item.node.value for item in items]
-        return Node(start, self.at, value, tuple(items))
+        return JsonNode(start, self.at, value, tuple(items))
 
     def key(self) -> str:
         if self.peek() != '"':
@@ -94,7 +94,7 @@ class _Parser:
         self.at += 1
         return name
 
-    def scalar(self) -> Node:
+    def scalar(self) -> JsonNode:
         match = _SCALAR.match(self.text, self.at)
         if not match:
             self.fail("expected a string that ends on its line" if self.peek() == '"' else "expected a value")
@@ -104,4 +104,4 @@ class _Parser:
             self.at += getattr(error, "pos", 0)
             self.fail("expected a plain character or a known escape")
         self.at = match.end()
-        return Node(match.start(), match.end(), value)
+        return JsonNode(match.start(), match.end(), value)

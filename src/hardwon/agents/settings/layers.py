@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon.agents.fields import mapping, user_home
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 from hardwon.agents.settings.file import read
 from hardwon.agents.settings.json_edit import JsonDocument
 from hardwon.core.errors import NOT_TOML, ConfigError
@@ -20,7 +20,7 @@ class Setting(NamedTuple):
     path: Path
 
 
-def project_folders(site: Site) -> list[Path]:
+def project_folders(site: InstallTarget) -> list[Path]:
     """From the top of the repository down to where the command runs. The home's own settings are no project's."""
     try:
         here = site.folder or Path.cwd()
@@ -31,7 +31,7 @@ def project_folders(site: Site) -> list[Path]:
     return [folder for folder in reversed(folders[: top + 1]) if folder != user_home(site.environ)]
 
 
-def system_folder(site: Site, *, linux: str, mac: str, windows: str) -> Path:
+def system_folder(site: InstallTarget, *, linux: str, mac: str, windows: str) -> Path:
     if site.is_windows:
         return Path(windows)
     return site.system_root / (mac if sys.platform == "darwin" else linux)

@@ -1,12 +1,12 @@
 """How hosts start the MCP server."""
 
-from hardwon.agents.installer import Site
+from hardwon.agents.installer import InstallTarget
 
 SERVER = "hardwon"
 LAUNCHER = "hardwon-mcp"
 
 
-def server_command(site: Site) -> list[str]:
+def server_command(site: InstallTarget) -> list[str]:
     """The program and its arguments, for no shell.
 
     It is a launcher that set-up writes: its path outlasts upgrades, and it needs nothing from the environment.

@@ -37,7 +37,7 @@ class Seen:
     worktrees: set[str] = field(default_factory=set)
 
 
-class Dossier:
+class ProjectEvidence:
     def __init__(self, store: Store, project: Project, clone: Place | None = None) -> None:
         """`clone` is one that the store does not know yet."""
         self.project, self.remote = project, places.hosted(project.remote)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from hardwon.capture import places, projects, worktrees
-from hardwon.capture.joining.evidence import Dossier
+from hardwon.capture.joining.evidence import ProjectEvidence
 from hardwon.capture.project_queries import FORMER_REMOTE, SPLIT, Project, ProjectQueries
 from hardwon.capture.regrouping_queries import RegroupingQueries
 from hardwon.capture.remotes import bare_name, different_repositories
@@ -57,7 +57,7 @@ def offer(store: Store, clone: Place, project: Project | None, wait: float) -> b
 class _Joiner:
     def __init__(self, store: Store, new_clone: Place | None = None) -> None:
         self._store, self._new_clone, self._keys = store, new_clone, ProjectQueries(store).keys()
-        by_id = {one.id: Dossier(store, one) for one in ProjectQueries(store).all()}
+        by_id = {one.id: ProjectEvidence(store, one) for one in ProjectQueries(store).all()}
         for id, root, branch, sessions in RegroupingQueries(store).workplaces():
             # A session that a person filed here says nothing about this repository.
             if (one := by_id.get(id)) and root and self._keys.get(places.folder_key(root), id) == id:
@@ -71,15 +71,15 @@ class _Joiner:
         self.dossiers = [one for one in by_id.values() if one.folders and not (one.project.id in split and one.is_gone)]
         if new_clone:
             stand_in = Project("", 0, "", new_clone.repository, new_clone.remote, 1)
-            self.dossiers.append(Dossier(store, stand_in, new_clone))
+            self.dossiers.append(ProjectEvidence(store, stand_in, new_clone))
         self._by_remote = {key[7:]: by_id[id] for key, id in self._keys.items() if key[:7] == "remote:" and id in by_id}
         self._by_remote |= {
             one.remote: one for one in self.dossiers if one.remote and one.remote not in self._by_remote
         }
-        self._planned: dict[Dossier, tuple[Dossier, str]] = {}
-        self._anchors: list[Dossier] = []
+        self._planned: dict[ProjectEvidence, tuple[ProjectEvidence, str]] = {}
+        self._anchors: list[ProjectEvidence] = []
 
-    def plan(self, dossiers: Iterable[Dossier]) -> None:
+    def plan(self, dossiers: Iterable[ProjectEvidence]) -> None:
         gone = [one for one in dossiers if one.is_gone and one.project.id not in self._left_alone]
         gone.sort(key=lambda one: (one.is_worktree, -one.sessions, one.project.root))
         for rule, reason in (
@@ -97,7 +97,7 @@ class _Joiner:
 
     def pool_the_rest(self) -> None:
         """The worktrees of a repository that is not known otherwise are still one project."""
-        first: dict[str, Dossier] = {}
+        first: dict[str, ProjectEvidence] = {}
         for one in self.dossiers:
             if one.is_worktree and not (one.remote or one in self._planned or one.project.id in self._left_alone):
                 name, pool = one.layouts[0].name, one.layouts[0].pool
@@ -107,7 +107,7 @@ class _Joiner:
 
     def carry_out(self, wait: float | None = None) -> int:
         store, merged = self._store, 0
-        groups: dict[Dossier, dict[Project, str]] = {}
+        groups: dict[ProjectEvidence, dict[Project, str]] = {}
         for one, (_, reason) in self._planned.items():
             groups.setdefault(self._final(one), {})[one.project] = reason
         for one in self.dossiers:
@@ -127,17 +127,17 @@ class _Joiner:
                     merged += len(reasons)
         return merged
 
-    def _final(self, one: Dossier) -> Dossier:
+    def _final(self, one: ProjectEvidence) -> ProjectEvidence:
         return self._final(self._planned[one][0]) if one in self._planned else one
 
-    def _chosen(self, one: Dossier, fitting: Iterable[Dossier]) -> Dossier | None:
+    def _chosen(self, one: ProjectEvidence, fitting: Iterable[ProjectEvidence]) -> ProjectEvidence | None:
         targets = {self._final(other) for other in fitting} - {one}
         targets = {
             other for other in targets if not ProjectQueries(self._store).are_split(one.project.id, other.project.id)
         }
         return targets.pop() if len(targets) == 1 else None
 
-    def _others(self, one: Dossier, fits: Callable[[Dossier], object]) -> list[Dossier]:
+    def _others(self, one: ProjectEvidence, fits: Callable[[ProjectEvidence], object]) -> list[ProjectEvidence]:
         """A worktree whose path names its repository is not held against every other worktree."""
         is_nameless = one.is_worktree and not one.names
         return [
@@ -149,7 +149,7 @@ class _Joiner:
         able = (one for one in self.dossiers if one.project.is_repository or one.is_gone)
         self._anchors = [one for one in able if not _is_loose(one)]
 
-    def _by_logged_remote(self, one: Dossier) -> list[Dossier]:
+    def _by_logged_remote(self, one: ProjectEvidence) -> list[ProjectEvidence]:
         remotes = [] if one.remote else [remote for remote in one.logged_remotes if not re.match(_LOOPBACK, remote)]
         if not remotes or any(different_repositories(remote, remotes[-1]) for remote in remotes):
             return []
@@ -158,14 +158,14 @@ class _Joiner:
         one.remote = next((remote for remote in reversed(remotes) if remote in self._by_remote), remotes[-1])
         return [self._by_remote.setdefault(one.remote, one)]
 
-    def _by_proxied_remote(self, one: Dossier) -> list[Dossier]:
+    def _by_proxied_remote(self, one: ProjectEvidence) -> list[ProjectEvidence]:
         """An agent's cloud sandbox reaches its repository through a local proxy, which keeps only owner and name."""
         remotes = [one.remote] if one.remote else one.logged_remotes if one.project.is_repository else []
         paths = {tuple(remote.split("/")[-2:]) for remote in remotes if re.match(_LOOPBACK, remote)}
         hosted = {remote: other for remote, other in self._by_remote.items() if not re.match(_LOOPBACK, remote)}
         return [other for remote, other in hosted.items() if tuple(remote.split("/")[1:]) in paths]
 
-    def _by_listing(self, one: Dossier) -> list[Dossier]:
+    def _by_listing(self, one: ProjectEvidence) -> list[ProjectEvidence]:
         if one.remote or not one.project.is_repository:
             return []
         return self._others(
@@ -177,19 +177,19 @@ class _Joiner:
             ),
         )
 
-    def _by_former_remote(self, one: Dossier) -> list[Dossier]:
+    def _by_former_remote(self, one: ProjectEvidence) -> list[ProjectEvidence]:
         """Its logs are from before a repository was renamed."""
         if not one.remote:
             return []
         had = {id for key, id in self._keys.items() if key.startswith(f"{FORMER_REMOTE}{one.remote} ")}
         return self._others(one, lambda other: other.project.id in had and one.is_worktree and _share_work(one, other))
 
-    def _by_history(self, one: Dossier) -> list[Dossier]:
+    def _by_history(self, one: ProjectEvidence) -> list[ProjectEvidence]:
         if one.remote or not (one.branches or one.logged.commits) or self._has_others_inside(one):
             return []
         is_nameless = (one.is_worktree and not one.names) or re.search(_SCRATCH, one.project.root)
 
-        def fits(other: Dossier) -> bool:
+        def fits(other: ProjectEvidence) -> bool:
             if any(worktrees.is_named_after(one.project.root, folder) for folder in other.folders):
                 return _share_work(one, other) or any(
                     worktrees.is_named_after(one.project.root, folder, branch)
@@ -204,7 +204,7 @@ class _Joiner:
         found = self._others(one, fits)
         return [other for other in found if self._final(other).remote or other.clones] or found[:1]
 
-    def _by_layout(self, one: Dossier) -> list[Dossier]:
+    def _by_layout(self, one: ProjectEvidence) -> list[ProjectEvidence]:
         if one.remote or not one.is_worktree:
             return []
         pools, beside = ({getattr(layout, name) for layout in one.layouts} - {""} for name in ("pool", "beside"))
@@ -215,10 +215,10 @@ class _Joiner:
         )
         return [other for other in found if not _contradict(one, other)]
 
-    def _namesakes(self, one: Dossier) -> list[Dossier]:
+    def _namesakes(self, one: ProjectEvidence) -> list[ProjectEvidence]:
         return self._others(one, lambda other: one.names & other.names and not _is_loose(other))
 
-    def _has_others_inside(self, one: Dossier) -> bool:
+    def _has_others_inside(self, one: ProjectEvidence) -> bool:
         """A session in a parent folder must not become one of a repository."""
         below = f"{one.project.root}/"
         return not one.is_worktree and any(
@@ -226,11 +226,11 @@ class _Joiner:
         )
 
 
-def _is_loose(one: Dossier) -> bool:
+def _is_loose(one: ProjectEvidence) -> bool:
     return one.is_worktree and not one.remote
 
 
-def _share_work(one: Dossier, other: Dossier) -> bool:
+def _share_work(one: ProjectEvidence, other: ProjectEvidence) -> bool:
     if _share_commits(one, other):
         return True
     return bool(one.branches and one.branches & (other.branches | other.on_disk.branches)) and not _contradict(
@@ -238,14 +238,14 @@ def _share_work(one: Dossier, other: Dossier) -> bool:
     )
 
 
-def _share_commits(one: Dossier, other: Dossier) -> bool:
+def _share_commits(one: ProjectEvidence, other: ProjectEvidence) -> bool:
     """Repositories from one template share old commits, so it takes one that was the newest."""
     return bool(one.logged.tips) and bool(
         one.logged.tips & other.on_disk.commits or one.logged.tips & other.logged.commits
     )
 
 
-def _share_past(one: Dossier, other: Dossier) -> bool:
+def _share_past(one: ProjectEvidence, other: ProjectEvidence) -> bool:
     """Enough where the names are the same too."""
     commits = one.logged.commits
     return (
@@ -253,7 +253,7 @@ def _share_past(one: Dossier, other: Dossier) -> bool:
     )
 
 
-def _contradict(one: Dossier, other: Dossier) -> bool:
+def _contradict(one: ProjectEvidence, other: ProjectEvidence) -> bool:
     """A worktree's own commits may have been squashed away, but not the older ones that it listed."""
     older = one.logged.commits - one.logged.tips
     return (

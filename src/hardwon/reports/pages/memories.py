@@ -20,7 +20,7 @@ _TABS = (
 _MOST_LINKS = 6  # on each side of the graph
 
 
-class Link(NamedTuple):
+class MemoryLink(NamedTuple):
     kind: str  # "source", "lineage", "conflict" or "related"
     relation: str
     text: str
@@ -54,22 +54,22 @@ def memory(visit: Visit, id: str) -> View:
     return View("memory.html", {"dossier": found, "owner": owner, "sides": list(sides)})
 
 
-def _origins(visit: Visit, found: Dossier) -> Iterator[Link]:
+def _origins(visit: Visit, found: Dossier) -> Iterator[MemoryLink]:
     for old in found.supersedes[: _MOST_LINKS // 2]:
-        yield Link("lineage", "supersedes", old.text, visit.url("/memory", old.id))
+        yield MemoryLink("lineage", "supersedes", old.text, visit.url("/memory", old.id))
     for one in {one.session: one for one in found.why.evidence if one.session and one.event}.values():
-        yield Link(
+        yield MemoryLink(
             "source", "evidence", one.quote, visit.url("/session", id=one.session, event=one.event) + f"#{one.event}"
         )
 
 
-def _relations(visit: Visit, found: Dossier) -> Iterator[Link]:
+def _relations(visit: Visit, found: Dossier) -> Iterator[MemoryLink]:
     if found.successor:
-        yield Link("lineage", "superseded by", found.successor.text, visit.url("/memory", found.successor.id))
+        yield MemoryLink("lineage", "superseded by", found.successor.text, visit.url("/memory", found.successor.id))
     for rival in found.why.conflicts:
-        yield Link("conflict", "conflicts with", rival.text, visit.url("/memory", rival.id))
+        yield MemoryLink("conflict", "conflicts with", rival.text, visit.url("/memory", rival.id))
     own = {one.event for one in found.why.evidence}
     for hit in found.related:
         if hit.id not in own:
             shared = f" · shares {hit.via[0]}" if hit.via else ""
-            yield Link("related", hit.kind + shared, hit.text, visit.url("/item", hit.id))
+            yield MemoryLink("related", hit.kind + shared, hit.text, visit.url("/item", hit.id))

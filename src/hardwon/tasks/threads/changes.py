@@ -13,16 +13,16 @@ from hardwon.tasks import writer as shared
 from hardwon.tasks.queries import ThreadQueries
 from hardwon.tasks.records import HYPOTHESIS_STATUSES, THREAD_STATES, HypothesisChange
 from hardwon.tasks.threads import evidence, tree
-from hardwon.tasks.threads.evidence import Cited, Site
-from hardwon.tasks.threads.tree import Node, Tree
-from hardwon.tasks.writer import Writer
+from hardwon.tasks.threads.evidence import Cited, PathBase
+from hardwon.tasks.threads.tree import HypothesisNode, Tree
+from hardwon.tasks.writer import WorkWriter
 
 _MAX_HYPOTHESES, _MAX_EVIDENCE = 50, 20
 _LABEL = re.compile(r"[\w.-]{1,30}")
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class ThreadUpdate:
     """None leaves a field as it is, and an empty text clears it."""
 
     question: str | None = None
@@ -33,7 +33,7 @@ class Change:
     state: str | None = None
 
 
-def start(writer: Writer, site: Site, change: Change) -> Row:
+def start(writer: WorkWriter, site: PathBase, change: ThreadUpdate) -> Row:
     """The question of an open thread names that thread."""
     question = shared.name("question", change.question or "")
     with writer.store.transaction():
@@ -50,7 +50,7 @@ def start(writer: Writer, site: Site, change: Change) -> Row:
         return update(writer, site, {**row, "created_at": writer.now}, change)
 
 
-def update(writer: Writer, site: Site, old: Row, change: Change) -> Row:
+def update(writer: WorkWriter, site: PathBase, old: Row, change: ThreadUpdate) -> Row:
     row: Row = old | {"updated_at": writer.now, "root": site.root, "session": writer.session}
     if change.question is not None:
         row["question"] = shared.name("question", change.question)
@@ -69,7 +69,7 @@ def update(writer: Writer, site: Site, old: Row, change: Change) -> Row:
     return ThreadQueries(writer.store).get(row["id"]) or row
 
 
-def _apply(writer: Writer, site: Site, nodes: Tree, given: Sequence[HypothesisChange]) -> None:
+def _apply(writer: WorkWriter, site: PathBase, nodes: Tree, given: Sequence[HypothesisChange]) -> None:
     """Words and statuses come first, so that a hypothesis can rest on one later in the list, as that now stands."""
     reserved = {one.id.strip().lower() for one in given}
     labels = [_label(nodes, one, reserved) for one in given]
@@ -116,11 +116,11 @@ def _label(nodes: Tree, one: HypothesisChange, reserved: set[str]) -> str:
         same = [label for label, node in nodes.items() if words(node.text) == words(text)]
         free = (f"h{number}" for number in count(1) if f"h{number}" not in {*nodes, *reserved})
         label = same[0] if same else next(free)
-    nodes.setdefault(label, Node(text))
+    nodes.setdefault(label, HypothesisNode(text))
     return label
 
 
-def _as_now(writer: Writer, site: Site, nodes: Tree, cited: Cited) -> Cited | None:
+def _as_now(writer: WorkWriter, site: PathBase, nodes: Tree, cited: Cited) -> Cited | None:
     """None if it is gone."""
     if cited.kind == "hypothesis":
         return cited._replace(version=nodes[cited.ref].version)
@@ -130,7 +130,7 @@ def _as_now(writer: Writer, site: Site, nodes: Tree, cited: Cited) -> Cited | No
     return None if evidence.examine(writer.store, site.root, cited)[1] else cited
 
 
-def _retract(writer: Writer, site: Site, nodes: Tree, text: str) -> None:
+def _retract(writer: WorkWriter, site: PathBase, nodes: Tree, text: str) -> None:
     """From every hypothesis that rests on it."""
     names, found = {words(shared.line("evidence", text))}, False
     with suppress(NotFound):

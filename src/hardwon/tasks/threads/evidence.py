@@ -20,7 +20,7 @@ from hardwon.recall.items import call_line
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.tasks import writer as shared
-from hardwon.tasks.writer import Writer
+from hardwon.tasks.writer import WorkWriter
 from hardwon.text.plain import one_line
 
 _STORED_ID = re.compile(r"\[?[eo][0-9a-f]{5,}\]?", re.IGNORECASE)
@@ -38,14 +38,14 @@ class Cited(NamedTuple):
     retracted: bool = False
 
 
-class Site(NamedTuple):
+class PathBase(NamedTuple):
     """Where paths are meant from."""
 
     folder: str
     root: str
 
 
-def cite(writer: Writer, site: Site, text: str, labels: Collection[str]) -> Cited:
+def cite(writer: WorkWriter, site: PathBase, text: str, labels: Collection[str]) -> Cited:
     text = shared.line("evidence", text)
     if text.lower() in labels:
         return Cited("hypothesis", text.lower())
@@ -94,7 +94,7 @@ def examine(store: Store, root: str, cited: Cited) -> tuple[str, str | None]:
     return f'a {row["kind"]}, "{one_line(row["text"], 160)}"', None
 
 
-def _stored(writer: Writer, id: str) -> Cited:
+def _stored(writer: WorkWriter, id: str) -> Cited:
     store, start = writer.store, id.strip("[]").lower()
     kind, table = ("event", EventQueries(store)) if start[0] == "e" else ("output", OutputQueries(store))
     if not (found := table.starting_with(start)):
@@ -104,7 +104,7 @@ def _stored(writer: Writer, id: str) -> Cited:
     return Cited(kind, found[0]["id"])
 
 
-def _latest_run(writer: Writer, command: str) -> Row:
+def _latest_run(writer: WorkWriter, command: str) -> Row:
     """An agent does not know the ids of its own calls, but it does know what it ran."""
     runs = [
         row

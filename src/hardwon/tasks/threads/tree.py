@@ -11,7 +11,7 @@ from hardwon.tasks.threads.evidence import Cited
 
 
 @dataclass(slots=True)
-class Node:
+class HypothesisNode:
     text: str
     status: str = "open"
     parent: str = ""
@@ -22,12 +22,12 @@ class Node:
         return f"{self.status}:{digest(self.text)}"
 
 
-Tree = dict[str, Node]  # by label
+Tree = dict[str, HypothesisNode]  # by label
 
 
 def loads(text: str) -> Tree:
     return {
-        label: Node(**{**node, "evidence": [Cited(*one) for one in node["evidence"]]})
+        label: HypothesisNode(**{**node, "evidence": [Cited(*one) for one in node["evidence"]]})
         for label, node in json.loads(text).items()
     }
 

@@ -20,7 +20,7 @@ class File(NamedTuple):
     project: str
 
 
-class Site:
+class CallLocation:
     def __init__(self, place: Place, folder: str, project_at: Callable[[Place], str], *, live: bool = True) -> None:
         """`place` is the session's and `folder` the call's. Unless `live`, the disk says nothing about either."""
         self._place, self._project_at, self._live = place, project_at, live
@@ -32,20 +32,20 @@ class Site:
     def root(self) -> str:
         return self._place.root
 
-    def of_call(self, call: ToolCall) -> "Site":
+    def of_call(self, call: ToolCall) -> "CallLocation":
         """Some hosts' shell tools take a folder of their own."""
         named = (call.input.get(name) for name in _FOLDER_ARGUMENTS if call.action == "shell")
         if not (folder := next((name for name in named if name and isinstance(name, str)), "")):
             return self
-        return Site(self._place, self.absolute(".", folder), self._project_at, live=self._live)
+        return CallLocation(self._place, self.absolute(".", folder), self._project_at, live=self._live)
 
-    def from_superproject(self) -> "Site | None":
+    def from_superproject(self) -> "CallLocation | None":
         """The same site as a superproject sees it, if what has been asked so far lay in a submodule."""
         if not self._live or not any(
             place.superproject for place in (self._place, *(one for one, _ in self._found.values()))
         ):
             return None
-        outer = Site(_outwards(self._place, 1), self._folder, self._project_at)
+        outer = CallLocation(_outwards(self._place, 1), self._folder, self._project_at)
         outer._levels = self._levels + 1
         return outer
 

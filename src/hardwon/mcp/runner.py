@@ -14,7 +14,7 @@ from hardwon.core.loading import load
 from hardwon.core.redact import redact
 from hardwon.mcp import asker
 from hardwon.projects.actions import known_project
-from hardwon.runtime import answers as pages
+from hardwon.runtime import answers as tool_answers
 from hardwon.runtime.runtime import Runtime
 from hardwon.runtime.tool import Call, Tool
 from hardwon.text.plain import clean
@@ -26,7 +26,7 @@ def load_tools() -> dict[str, Tool[Any]]:
     return {name: load(tool) for name, tool in wiring.TOOLS.items()}
 
 
-class Desk:
+class ToolRunner:
     def __init__(self, home: Path, project: str | None = None) -> None:
         self.tools = load_tools()
         self._home = home
@@ -39,13 +39,13 @@ class Desk:
     def answer(self, request: asker.Request, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         """The text, and whether it reports a failure. Failures are answers, so that the model gets to read them."""
         try:
-            return pages.bounded(clean(self._answer(request, arguments))), False
+            return tool_answers.bounded(clean(self._answer(request, arguments))), False
         except (HardwonError, OSError) as error:
             problem = str(error)
         except Exception as error:
             diagnostics.report(self._home, f"MCP {request.tool}", error)
             problem = f"This is a fault in Hardwon ({type(error).__name__}). Carry on without it, and tell the user."
-        return pages.bounded(redact(clean(problem))), True
+        return tool_answers.bounded(redact(clean(problem))), True
 
     def _answer(self, request: asker.Request, arguments: Mapping[str, Any]) -> str:
         if not (tool := self.tools.get(request.tool)):

@@ -67,7 +67,7 @@ def _subjects(stance: Stance) -> set[Terms]:
 
 
 @dataclass(eq=False)
-class Thread:
+class ClaimGroup:
     claims: list[Row] = field(default_factory=list)  # the earliest first; complete before anything below is read
 
     @cached_property
@@ -131,17 +131,17 @@ class Thread:
         return self.best["strength"] > Strength.FAINT or len(self.sessions) > 1
 
 
-def gather(claims: Iterable[Row]) -> list[Thread]:
+def gather(claims: Iterable[Row]) -> list[ClaimGroup]:
     """The result depends on when things were said, and not on when they were imported."""
-    threads: dict[str, Thread] = {}
-    by_wording: dict[str, Thread] = {}
+    threads: dict[str, ClaimGroup] = {}
+    by_wording: dict[str, ClaimGroup] = {}
     firsts = Neighbours()  # comparing with the first claim alone stops a chain of near misses from drifting
     for claim in sorted(claims, key=lambda one: (one["at"], one["event"], one["position"], one["id"])):
         thread = by_wording.get(claim["wording"]) or next(
             (threads[first["id"]] for first, found in firsts.related(claim) if found is Relation.SAME), None
         )
         if not thread:
-            thread = threads[claim["id"]] = Thread()
+            thread = threads[claim["id"]] = ClaimGroup()
             firsts.add(claim)
         thread.claims.append(claim)
         by_wording[claim["wording"]] = thread

@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 _LAST_CHANCE_SECONDS = 0.1
 
 
-class Patient:
+class StoreDeadline:
     """A `Host` whose `runtime` raises `StoreAway` at once when the store is."""
 
     def __init__(self, host: "Host") -> None:
