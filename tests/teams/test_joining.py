@@ -82,7 +82,7 @@ def test_another_repository_is_added_and_withdrawn(teammate, readable):
         hardwon("team", "join", cwd=memoirs)
         assert "landlord" in readable()
         hardwon("team", "withdraw", "--project", "memoirs")
-        assert "Withdrew example.com/team/shop" in hardwon("team", "withdraw").stdout
+        assert "Deleted there: example.com/team/shop" in hardwon("team", "withdraw").stdout
         hardwon("learn")
         assert "is not shared" in hardwon("team", "withdraw", code=1).stderr
 
@@ -91,6 +91,21 @@ def test_another_repository_is_added_and_withdrawn(teammate, readable):
     with me.acting():
         hardwon("team", "join")
     assert other.finds("Add coupons")
+
+
+def test_work_stays_shared_under_one_name_when_the_variable_is_missing_or_changes(teammate, readable):
+    me, other = teammate("one"), teammate("two")
+    with_private_work(me)
+    del me.variables["HARDWON_PERSON"]
+    with me.acting():
+        hardwon("learn")
+    assert other.finds("Add coupons") and "one@example.com" in readable()
+
+    me.variables["HARDWON_PERSON"] = "renamed@example.com"
+    with me.acting():
+        hardwon("learn")
+
+    assert other.finds("Add coupons") and me.decision("make release") == "deny"
 
 
 def test_a_folder_with_no_remote_cannot_be_shared(teammate, tmp_path):

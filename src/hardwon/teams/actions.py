@@ -70,7 +70,7 @@ def withdraw_exposed(runtime: Runtime, actor: Actor) -> Sharing:
     if exposed := _joined(runtime).exposed:
         whole_store.withdraw(runtime.store, runtime.config, runtime.config.team_url)
         syncing.sync_team(runtime)
-    return replace(_joined(runtime), withdrawn=exposed)
+    return replace(_joined(runtime), withdrawn=tuple(f"the old copy of {name}" for name in exposed))
 
 
 def join_at(runtime: Runtime, url: str, project: Folder, *, shares_it: bool) -> Sharing:
@@ -87,7 +87,7 @@ def join_at(runtime: Runtime, url: str, project: Folder, *, shares_it: bool) -> 
         runtime.config = joining.as_member(runtime.config, url)
         runtime.upgrade()
         chosen = ProjectQueries(runtime.store).get(runtime.own_project(project)) if shares_it else None
-        remotes = [chosen.remote] if chosen else []
+        remotes = [chosen.remote] if chosen and chosen.remote else []
         if server.has_table("hardwon_schema") and is_new:
             remotes += whole_store.bring_home(runtime.store, runtime.config, url, remotes)
         for remote in remotes:

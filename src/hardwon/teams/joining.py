@@ -32,6 +32,8 @@ def as_member(settings: Config, url: str) -> Config:
 
 def save(settings: Config) -> None:
     was_the_store = config.load(settings.home, environ={}).database_url == settings.team_url
+    if settings.person:  # or an agent that lacks the variable would send all of it again, under another name
+        config.save(settings, "person", settings.person)
     config.save(settings, "team_url", settings.team_url)
     if was_the_store:
         config.save(settings, "database_url", "")

@@ -12,7 +12,7 @@ _WITHDRAW_OLD = "Run `hardwon team withdraw --old`, once each of your machines h
 def sharing(found: Sharing) -> str:
     if found.is_the_store:
         return printable(f"{_whole_store(found)}\n{_MOVE}")
-    lines = [f"Withdrew {_names(found.withdrawn)}. Your own store keeps your work."] if found.withdrawn else []
+    lines = [f"Deleted there: {_names(found.withdrawn)}. Your own store keeps your work."] if found.withdrawn else []
     if found.projects:
         lines += [f"Shared with everyone who can reach {found.database}:", *map(_project, found.projects)]
         lines.append("Your other projects and your global memories and notes stay in your own store.")

@@ -73,7 +73,7 @@ def _memories(store: Store, project: str) -> Iterator[Json]:
     rows = [
         row
         for row in MemoryQueries(store).listed(project, ["active"], MEMORY_KINDS)
-        if row["project"] and not row["received"] and row["person"] in (store.person, "")
+        if row["project"] and not row["received"]
     ]
     triggers = TriggerQueries(store).by_ids([row["id"] for row in rows])
     forms = {

@@ -74,10 +74,9 @@ def own_sessions(store: Store, project: str) -> list[Row]:
     """The latest first. `expired` tells whether retention has passed its end."""
     return store.rows(
         """SELECT s.*, (SELECT seq FROM events WHERE session = s.id ORDER BY at DESC LIMIT 1) <= :reached AS expired
-           FROM sessions s WHERE project = :project AND received = '' AND person IN (:person, '')
+           FROM sessions s WHERE project = :project AND received = ''
            ORDER BY last_at DESC""",
         project=project,
-        person=store.person,
         reached=RetentionQueries(store).reached(),
     )
 
