@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import hardwon
 from hardwon.core.errors import InvalidInput, NotFound
-from hardwon.index.index import cache_folder
+from hardwon.core.home import Home
 from hardwon.index.queries import BLOCK_SIZE
 from hardwon.text.terms import terms
 from tests.support.stories import Story, everything_on_disk
@@ -139,7 +139,7 @@ def test_the_index_cache_is_used_and_can_be_lost(memory, project, home):
     for _ in range(2):
         with hardwon.open() as fresh:
             assert {hit.id for hit in fresh.search("zeppelin")} == {first.id, second.id}
-        cached = list(cache_folder(home / "hardwon").iterdir())
+        cached = list(Home(home / "hardwon").index.iterdir())
         assert cached
         for path in cached:
             path.write_bytes(path.read_bytes()[:500])

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import hardwon as package
-from hardwon.core import diagnostics
 from hardwon.core.config import find_home
+from hardwon.core.home import Home
 from tests.support.commands import hardwon
 from tests.support.stories import Story
 
@@ -82,7 +82,7 @@ def test_a_changed_byte_in_stored_json_is_damage(log, table, column):
     with package.open() as memory:
         assert table in memory.repair().salvaged.damage
         assert [thread.question for thread in memory.threads()] == ["Why is the pelican job slow?"]
-        assert memory.journal() and not diagnostics.log_path(find_home()).exists()
+        assert memory.journal() and not Home(find_home()).log.exists()
 
 
 @pytest.mark.sqlite

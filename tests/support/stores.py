@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from hardwon.core import config
 from hardwon.core.files import private_folder
+from hardwon.core.home import Home
 from hardwon.store.opening import open_store
-from hardwon.store.sqlite import FILE_NAME
 from tests.support import outside
 
 
@@ -18,9 +18,9 @@ def migrate(home, url=""):
 
 def copy_sqlite(template_home, home):
     """Unless the test has put a store there."""
-    if not (home / FILE_NAME).exists():
+    if not Home(home).store.exists():
         private_folder(home)
-        shutil.copy(template_home / FILE_NAME, home)
+        shutil.copy(Home(template_home).store, home)
 
 
 @contextlib.contextmanager

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.core import diagnostics, outage
+from hardwon.core.home import Home
 from tests.support.commands import hardwon, hardwon_json, hook
 from tests.support.stories import Live
 
@@ -52,10 +52,10 @@ def test_only_the_first_hook_waits_for_a_server_that_does_not_answer(team, proje
         with team.frozen():
             brief, decision = work(project, "frozen")
             assert ("whole cents" in brief, decision) == (True, "deny")
-            assert diagnostics.log_path(home / "hardwon").read_text().count("too slow") == 1
+            assert Home(home / "hardwon").log.read_text().count("too slow") == 1
         assert worker == "off" or hardwon_json("worker", "status")["pid"] == started
         assert hardwon_json("stats")["prompts"] == 1
-        assert outage.age(home / "hardwon") is None
+        assert Home(home / "hardwon").store_outage.age() is None
     finally:
         hardwon("worker", "stop")
 

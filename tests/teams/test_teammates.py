@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.core import diagnostics
+from hardwon.core.home import Home
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.stories import Live, Story
 
@@ -161,7 +161,7 @@ def test_a_damaged_item_costs_only_itself_and_a_database_that_lost_my_work_gets_
     other.memory.learn()
 
     assert me.texts() == {"Prices are cents"}
-    assert "team's database" in diagnostics.log_path(me.memory.config.home).read_text()
+    assert "team's database" in Home(me.memory.config.home).log.read_text()
 
 
 def test_with_the_server_down_all_works_and_arrives_later(person, cluster):

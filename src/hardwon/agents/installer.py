@@ -16,6 +16,7 @@ from typing import Protocol, cast
 from hardwon.agents import AGENTS, part, windows
 from hardwon.agents.fields import user_home
 from hardwon.core.findings import Check
+from hardwon.core.home import Home
 from hardwon.core.model import Json
 
 _NEVER_FAIL = " 2>/dev/null || true"  # hosts take exit code 2 for "block this call"
@@ -42,7 +43,7 @@ class InstallTarget:
         return self.program("hardwon-hook")
 
     def program(self, name: str) -> Path:
-        return self.home / "bin" / (f"{name}.exe" if self.is_windows else name)
+        return Home(self.home).programs / (f"{name}.exe" if self.is_windows else name)
 
     @property
     def in_full(self) -> "InstallTarget":

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.brief.records import Brief
-from hardwon.core.files import locked, write_atomically
+from hardwon.core.files import locked, write_if_changed
+from hardwon.core.home import Home
 from hardwon.core.model import Json, Place
 
 if TYPE_CHECKING:
@@ -22,10 +23,8 @@ _CONSIDERED = 50
 
 def keep(home: Path, project: str, place: Place, brief: Brief, served_at: float) -> None:
     kept = {"text": brief.text, "ids": brief.ids, "place": asdict(place), "served_at": served_at}
-    path, data = _path(home, project), json.dumps(kept).encode()
     with contextlib.suppress(OSError):  # a full disk must not cost the brief itself
-        if not path.exists() or path.read_bytes() != data:
-            write_atomically(path, data)
+        write_if_changed(_path(home, project), json.dumps(kept).encode())
 
 
 def read(home: Path, project: str) -> Json:
@@ -40,9 +39,9 @@ def refresh(store: "Store", config: "Config", unfinished: "FindUnfinished") -> N
     from hardwon.memories.queries import MemoryQueries
     from hardwon.runtime.sections import Audience
 
-    folder = _path(config.home, "").parent
-    with locked(folder / ".lock"):  # or an older reading could be the last one written
-        old = {path.stem.removeprefix("_"): _load(path) for path in folder.glob("_*.json")}
+    home = Home(config.home)
+    with locked(home.last_briefs_lock):  # or an older reading could be the last one written
+        old = {path.stem.removeprefix("_"): _load(path) for path in home.last_briefs.glob("_*.json")}
         served = sorted((id for id in old if old[id].get("served_at")), key=lambda id: -old[id]["served_at"])
         sessions = SessionQueries(store).recent(None, _CONSIDERED, mine=True)
         memories = MemoryQueries(store).listed(None, ["active"], limit=_CONSIDERED)
@@ -64,9 +63,9 @@ def refresh(store: "Store", config: "Config", unfinished: "FindUnfinished") -> N
 
 def discard(home: Path) -> None:
     """For `forget`. A copy also names its folder and branch, which `refresh` would carry over."""
-    if (folder := _path(home, "").parent).is_dir():
-        with locked(folder / ".lock"):
-            for path in [*folder.glob("_*.json"), *folder.glob(".*.tmp")]:
+    if (folder := Home(home).last_briefs).is_dir():
+        with locked(Home(home).last_briefs_lock):
+            for path in list(folder.glob("_*.json")):
                 path.unlink(missing_ok=True)
 
 
@@ -78,4 +77,4 @@ def _load(path: Path) -> Json:
 
 
 def _path(home: Path, project: str) -> Path:
-    return home / "snapshots" / "briefs" / f"_{project}.json"
+    return Home(home).last_briefs / f"_{project}.json"

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from hardwon.agents import brief_file
 from hardwon.capture import places, projects
 from hardwon.core import config, pauses
-from hardwon.core.files import locked, write_atomically
+from hardwon.core.files import locked, write_atomically, write_if_changed
+from hardwon.core.home import Home
 from hardwon.core.model import Place
 from hardwon.store import Store
 
@@ -25,12 +26,12 @@ def add(home: Path, place: Place) -> Path:
 
 
 def refresh(store: Store, home: Path, unfinished: "FindUnfinished") -> None:
-    folder = brief_file.folder(home)
-    with locked(folder / ".lock"):  # or an older reading could be the last one written
+    folder = Home(home).briefs
+    with locked(Home(home).briefs_lock):  # or an older reading could be the last one written
         if pauses.since(home) is not None:
             return
         settings = config.load(home)  # afresh: a process that has run for long must honour a new exclusion
-        if (path := brief_file.everywhere(home)).exists():  # nothing can keep this one from an excluded project
+        if (path := Home(home).global_brief).exists():  # nothing can keep this one from an excluded project
             _write(path, "" if settings.exclude else _text(store, Place(""), "", settings.brief_tokens, unfinished))
         for note in folder.glob("*" + _ROOT):
             root = os.fsdecode(note.read_bytes())
@@ -42,8 +43,8 @@ def refresh(store: Store, home: Path, unfinished: "FindUnfinished") -> None:
 
 
 def blank(home: Path) -> None:
-    if (folder := brief_file.folder(home)).is_dir():
-        with locked(folder / ".lock"):
+    if (folder := Home(home).briefs).is_dir():
+        with locked(Home(home).briefs_lock):
             for path in folder.glob("*.md"):
                 _write(path, "")
 
@@ -56,6 +57,4 @@ def _text(store: Store, place: Place, project: str, budget: int, unfinished: "Fi
 
 
 def _write(path: Path, text: str) -> None:
-    data = f"{text}\n".encode() if text else b""
-    if not path.exists() or path.read_bytes() != data:
-        write_atomically(path, data)
+    write_if_changed(path, f"{text}\n".encode() if text else b"")

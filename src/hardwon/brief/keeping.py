@@ -1,14 +1,14 @@
 """Keeps the briefs that lie in files up to date."""
 
-from hardwon.agents import brief_file
 from hardwon.brief import copies, files
 from hardwon.core import diagnostics
 from hardwon.core.errors import ConfigError
+from hardwon.core.home import Home
 from hardwon.runtime.runtime import Runtime
 
 
 def refresh_brief_files(runtime: Runtime) -> None:
-    wanted = brief_file.folder(runtime.config.home).is_dir()
+    wanted = Home(runtime.config.home).briefs.is_dir()
     if not wanted and not runtime.database.shared:
         return
     from hardwon.tasks import unfinished

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from hardwon.capture import places
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 from hardwon.core.model import Json, SessionRef, digest
 
 _KEPT_SECONDS = 86_400  # a call can wait this long for the user's approval
@@ -57,7 +58,7 @@ def _read(paths: list[Path], max_age: float) -> dict[Path, Json]:
 
 
 def _folder(home: Path) -> Path:
-    return home / "sessions" / "callers"
+    return Home(home).callers
 
 
 def _path(home: Path, key: str) -> Path:

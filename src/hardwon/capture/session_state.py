@@ -2,23 +2,19 @@
 
 import contextlib
 import json
-import os
-import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hardwon.core.files import private_folder
+from hardwon.core.home import Home
 from hardwon.core.model import SessionRef, digest
-
-_KEPT_SECONDS = 30 * 86_400
 
 
 class SessionState:
     """An append-only file, so that a session's parallel hooks need no lock."""
 
     def __init__(self, home: Path, session: SessionRef) -> None:
-        self._path = home / "sessions" / session.key
+        self._file = Home(home).session(session.key)
         self.folder = ""
         self.spent = 0  # tokens of ambient recall
         self.brief_is_due = False
@@ -26,7 +22,7 @@ class SessionState:
         self.marks: dict[str, Any] = {}  # advisers' own small facts; the latest value wins
         self._told: dict[str, set[str]] = {}  # by subagent, since each has a context of its own
         with contextlib.suppress(OSError):
-            for line in self._path.read_bytes().splitlines():
+            for line in self._file.lines():
                 if line.startswith(b"{"):  # the others are claims
                     with contextlib.suppress(ValueError, TypeError):
                         self._apply(**json.loads(line))
@@ -57,7 +53,8 @@ class SessionState:
         start = f"{digest(identity)} ".encode()
         self._write(start + hook.encode())
         with contextlib.suppress(OSError):
-            return self._path.read_bytes().partition(start)[2].partition(b"\n")[0] in (hook.encode(), b"")
+            first = next((line.removeprefix(start) for line in self._file.lines() if line.startswith(start)), b"")
+            return first in (hook.encode(), b"")
         return True
 
     def _apply(
@@ -86,16 +83,4 @@ class SessionState:
 
     def _write(self, line: bytes) -> None:
         with contextlib.suppress(OSError):  # on a full or read-only disk, the agent still gets its brief
-            private_folder(self._path.parent)
-            with open(self._path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(line + b"\n")
-
-
-def sweep(home: Path) -> None:
-    """Remove the state of sessions long over, and drafts that killed hooks left in the spool."""
-    now = time.time()
-    for paths, age in (((home / "sessions").glob("s*"), _KEPT_SECONDS), ((home / "spool").glob(".*.tmp"), 3600)):
-        for path in paths:
-            with contextlib.suppress(OSError):
-                if path.stat().st_mtime < now - age:
-                    path.unlink()
+            self._file.append(line)

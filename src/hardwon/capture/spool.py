@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 from hardwon.core.model import Event, Json, Place, SessionRef, ToolCall
 
 FORMAT = 2
@@ -22,8 +23,8 @@ _sequence = itertools.count()
 
 class Spool:
     def __init__(self, home: Path) -> None:
-        self.folder = home / "spool"
-        self.rejected = self.folder / "rejected"  # records that could not be read, kept for the user
+        self.folder = Home(home).spool
+        self.rejected = Home(home).rejected
 
     def put(self, kind: str, **record: Any) -> None:
         """`kind` is "events", "log", "recall", "exposure", "account", "saved" or "opened"."""

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 from hardwon.core.model import digest
 
 _KEPT_SECONDS = 900  # the call may wait for the user's approval, or be refused and never end
@@ -52,4 +53,4 @@ def _path(home: Path, arguments: Sequence[str]) -> Path:
 
 
 def _folder(home: Path) -> Path:
-    return home / "sessions" / "voices"
+    return Home(home).voices

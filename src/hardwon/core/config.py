@@ -10,6 +10,7 @@ from typing import Any
 from hardwon.core.decoding import text_of
 from hardwon.core.errors import NOT_TOML, ConfigError, InvalidInput
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 
 _CHOICES = {
     "compaction": ("on", "off"),
@@ -61,7 +62,7 @@ class Config:
 
     @property
     def file(self) -> Path:
-        return self.home / "config.toml"
+        return Home(self.home).settings
 
 
 _DEFAULTS = {setting.name: setting.default for setting in fields(Config) if setting.name != "home"}
@@ -77,7 +78,7 @@ def find_home(environ: Mapping[str, str] = os.environ) -> Path:
 
 def load(home: str | os.PathLike[str] | None = None, environ: Mapping[str, str] = os.environ) -> Config:
     folder = Path(os.path.abspath(os.path.expanduser(home))) if home else find_home(environ)
-    file = folder / "config.toml"
+    file = Home(folder).settings
     values = {key.lower(): _checked(key.lower(), value, str(file)) for key, value in _parse(file).items()}
     joined = values.get("team_url")
     for name in _DEFAULTS:

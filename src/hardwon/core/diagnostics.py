@@ -1,18 +1,14 @@
 """Hooks and the worker must keep quiet, so their failures go to a small private file that `doctor` reads."""
 
 import contextlib
-import os
 import time
 from pathlib import Path
 
-from hardwon.core.files import private_folder
+from hardwon.core.files import open_private
+from hardwon.core.home import Home
 from hardwon.core.redact import redact
 
 _MAX_BYTES = 256 * 2**10
-
-
-def log_path(home: Path) -> Path:
-    return home / "hook.log"
 
 
 def report(home: Path, doing: str, error: BaseException) -> None:
@@ -23,8 +19,8 @@ def report(home: Path, doing: str, error: BaseException) -> None:
     message = " ".join(redact(f"{doing}: {type(error).__name__}: {error}").split())[:600]
     line = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {message}{where}\n"
     with contextlib.suppress(OSError):
-        path = log_path(private_folder(home))
+        path = Home(home).log
         if path.exists() and path.stat().st_size > _MAX_BYTES:
-            path.replace(path.with_suffix(".log.1"))
-        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            path.replace(Home(home).older_log)
+        with open_private(path, "ab") as file:
             file.write(line.encode("utf-8", "replace"))

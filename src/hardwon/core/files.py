@@ -4,10 +4,12 @@ import contextlib
 import errno
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import IO
+
+DRAFTS = ".*.tmp"  # the names of files that are being written
 
 _BUSY_SECONDS = 1.0 if sys.platform == "win32" else 0.0
 
@@ -28,16 +30,38 @@ def private_folder(path: Path) -> Path:
     return path
 
 
-def write_atomically(path: Path, *parts: bytes | memoryview, mode: int = 0o600) -> None:
-    draft = private_folder(path.parent) / f".{path.name}.{os.getpid()}.{threading.get_ident()}.tmp"
+def open_private(path: Path, how: str, *, mode: int = 0o600, buffering: int = -1) -> IO[bytes]:
+    """`open`, for bytes to be written. The file, and any folder above it that is missing, are made private."""
+    private_folder(path.parent)
+    return open(path, how, buffering, opener=lambda name, flags: os.open(name, flags, mode))
+
+
+@contextlib.contextmanager
+def replacing(path: Path, *, mode: int = 0o600, sync: bool = False) -> Iterator[IO[bytes]]:
+    """A draft that takes the file's place once it is whole. With `sync`, it is on the disk by then."""
+    draft = path.with_name(DRAFTS.replace("*", f"{path.name[:50]}.{os.urandom(6).hex()}"))
     try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.writelines(parts)
+        with open_private(draft, "xb", mode=mode) as file:
+            yield file
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         replace_file(draft, path)
     except BaseException:
         with contextlib.suppress(OSError):
             draft.unlink()
         raise
+
+
+def write_atomically(path: Path, *parts: bytes | memoryview, mode: int = 0o600) -> None:
+    with replacing(path, mode=mode) as file:
+        file.writelines(parts)
+
+
+def write_if_changed(path: Path, data: bytes) -> None:
+    """For a file that readers load again whenever it is replaced."""
+    if not path.exists() or path.read_bytes() != data:
+        write_atomically(path, data)
 
 
 def replace_file(source: str | Path, target: Path) -> None:

@@ -7,8 +7,7 @@ from functools import cache, cached_property
 
 from hardwon.core.config import Config
 from hardwon.core.files import write_atomically
-
-_FILE_NAME = "person"
+from hardwon.core.home import Home
 
 
 class Identity:
@@ -22,7 +21,7 @@ class Identity:
         """The first guess is kept, so that a new email address or host name does not orphan what was stored."""
         if named := _name(self._config.person):
             return named
-        file = self._config.home / _FILE_NAME
+        file = Home(self._config.home).person
         with contextlib.suppress(OSError, UnicodeError):
             if kept := _name(file.read_text("utf-8-sig")):
                 return kept

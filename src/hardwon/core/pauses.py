@@ -5,13 +5,13 @@ The file `paused` exists during a pause, so that the hook client needs only one 
 
 import json
 import math
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from hardwon.core.errors import ConfigError
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 
 NOTICE = "Hardwon is paused: nothing is recorded, recalled or blocked. `hardwon resume` switches it on."
 
@@ -24,8 +24,9 @@ class Pause(NamedTuple):
 
 def since(home: Path) -> float | None:
     """When the pause began, or None if there is none."""
+    path = Home(home).paused.path
     try:
-        written, text = (home / "paused").stat().st_mtime, (home / "paused").read_bytes()
+        written, text = path.stat().st_mtime, path.read_bytes()
     except OSError:
         return None
     try:
@@ -36,19 +37,19 @@ def since(home: Path) -> float | None:
 
 def begin(home: Path, now: float) -> None:
     if since(home) is None:
-        write_atomically(home / "paused", repr(now).encode())
+        Home(home).paused.set(repr(now).encode())
 
 
 def end(home: Path, now: float, logs: Iterable[str]) -> None:
     if (start := since(home)) is not None:
         record = {"start": start, "end": now, "logs": sorted(logs)}
-        write_atomically(home / "pauses" / f"{start}.json", json.dumps(record).encode())
-        os.unlink(home / "paused")
+        write_atomically(Home(home).past_pauses / f"{start}.json", json.dumps(record).encode())
+        Home(home).paused.clear()
 
 
 def every(home: Path) -> list[Pause]:
     found = [] if (start := since(home)) is None else [Pause(start)]
-    for path in (home / "pauses").glob("[!.]*.json"):
+    for path in Home(home).past_pauses.glob("[!.]*.json"):
         try:
             record = json.loads(path.read_bytes())
             found.append(Pause(float(record["start"]), float(record["end"]), frozenset(record["logs"])))

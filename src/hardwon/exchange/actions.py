@@ -14,6 +14,7 @@ from hardwon.core.actor import Actor
 from hardwon.core.errors import BadExport, InvalidInput, NotFound, StoreError
 from hardwon.core.files import locked, private_folder
 from hardwon.core.findings import Skipped
+from hardwon.core.home import Home
 from hardwon.core.model import Json
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.exchange.records import Exported
@@ -60,7 +61,7 @@ def import_export(
         return merge_exports(runtime, [Path(file).expanduser()], NOTHING, project, trust, actor)
     from tempfile import TemporaryDirectory
 
-    with TemporaryDirectory(dir=private_folder(runtime.config.home / "run")) as folder:  # it is read twice
+    with TemporaryDirectory(dir=private_folder(Home(runtime.config.home).run)) as folder:  # it is read twice
         with open(copy := Path(folder, "export"), "wb") as draft:
             shutil.copyfileobj(file, draft)
         with _blaming("The input"):
@@ -106,7 +107,7 @@ def _merge(
     store, home, now = runtime.store, runtime.config.home, time.time()
     person, machine, at = (one_line(str(header.get(key, "")), 200) for key in ("person", "machine", "at"))
     trusted = trust or person == store.person
-    with locked(home / "run" / "learning.lock"), store.transaction():  # a learner would write what it had read
+    with locked(Home(home).learning_lock), store.transaction():  # a learner would write what it had read
         arming.keep_up(store, now)
         own_gates = ExchangeQueries(store).gate_ids()
         chosen = runtime.own_project(folder) if folder is not None else None

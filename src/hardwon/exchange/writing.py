@@ -5,11 +5,11 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import mkstemp
 from typing import IO
 
 from hardwon import __version__
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.core import files
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import DIARY, Json
 from hardwon.core.times import iso
@@ -64,14 +64,5 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         raise NotFound(f"There is no folder {path.parent}.")
     if path.exists() and path.stat().st_size and not framing.is_export(path):
         raise InvalidInput(f"{path} is not an export, so it was left as it is. Name another file.")
-    descriptor, draft = mkstemp(".tmp", f".{path.name[:100]}.", path.parent)
-    try:
-        with open(descriptor, "wb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            os.unlink(draft)
-        raise
+    with files.replacing(path, sync=True) as stream:
+        yield stream

@@ -13,6 +13,7 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.files import locked
+from hardwon.core.home import Home
 from hardwon.forgetting.records import Forgotten
 from hardwon.forgetting.traces import TraceQueries
 from hardwon.gates.joint import spare_teammates_rule
@@ -121,7 +122,7 @@ def _forget(runtime: Runtime, id: str, kind: str, chosen: "Selection", preview: 
         counts = Counter({kind.replace("section", "note"): len(ids) for kind, ids in chosen.ids.items() if ids})
         counts["event"] += sum(map(EventQueries(store).count_in_session, chosen.ids["session"]))
     else:
-        with locked(home / "run" / "learning.lock"):  # a learner would write what it had read before
+        with locked(Home(home).learning_lock):  # a learner would write what it had read before
             eraser = Eraser(store, time.time())
             eraser.erase(chosen)
         counts = eraser.counts

@@ -3,15 +3,13 @@
 import contextlib
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon.agents import brief_file
 from hardwon.brief import copies as last_briefs
-from hardwon.capture.spool import Spool
-from hardwon.core import diagnostics
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 from hardwon.forgetting import traces
 from hardwon.forgetting.erasing import Eraser
 from hardwon.forgetting.selection import Selection
@@ -32,20 +30,19 @@ def clear(store: Store, home: Path, selection: Selection, done: Eraser) -> None:
         return any(name in text for name in names if name) or bool(selection.pattern and selection.pattern.search(text))
 
     outputs.drop_forgotten_files(store, home)
-    shutil.rmtree(home / "cache", ignore_errors=True)
+    folder = Home(home)
+    folder.remove_cache()
     for key in done.sessions:  # a session that goes on keeps its list of what it was told
-        _remove((home / "sessions").glob(key + ("*" if key in selection.ids["session"] else ".*")))
-    _remove(path for path in _files(home / "sessions") if path.parent.name == "callers" and holds_it(path))
+        folder.remove_session(key, keep_state=key not in selection.ids["session"])
+    _remove(filter(holds_it, [*_files(folder.callers), *_files(folder.rejected)]))
     if selection.pattern:
-        _remove(path for path in _files(home / "sessions") if selection.pattern.search(_text(path)))
-    spool = Spool(home)
-    _remove(filter(holds_it, [*_files(spool.rejected), *spool.folder.glob(".*.tmp")]))
-    for folder in (home / "snapshots", brief_file.folder(home)):  # the drafts of killed writers
-        _remove(folder.glob(".*.tmp"))
+        _remove(path for path in _files(folder.sessions) if selection.pattern.search(_text(path)))
+    # A draft in the spool may be a running hook's, and hold another session's events.
+    _remove(path for path in folder.drafts() if path.parent != folder.spool or holds_it(path))
     last_briefs.discard(home)
     for root in done.projects:
-        _remove(brief_file.folder(home).glob(brief_file.of_worktree(home, root).stem + ".*"))
-    for log in home.glob(diagnostics.log_path(home).name + "*"):
+        _remove(folder.briefs.glob(brief_file.of_worktree(home, root).stem + ".*"))
+    for log in folder.logs():
         _clear_log(log, selection.pattern)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hardwon.core.errors import InvalidInput
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 
 ONCE_WITHIN = 3600  # leave that was never used must not lie in wait
 
@@ -29,7 +30,7 @@ def grant(home: Path, gate: str, until: float, *, once: bool) -> None:
 
 
 def revoke(home: Path, gate: str) -> None:
-    for path in (home / "lifts").glob(f"{gate}.*"):
+    for path in Home(home).lifts.glob(f"{gate}.*"):
         path.unlink(missing_ok=True)
 
 
@@ -68,4 +69,4 @@ def _expiry(path: Path) -> float:
 
 
 def _path(home: Path, gate: str, kind: str) -> Path:
-    return home / "lifts" / f"{gate}.{kind}"
+    return Home(home).lifts / f"{gate}.{kind}"

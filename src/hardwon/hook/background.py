@@ -13,10 +13,10 @@ from typing import NoReturn
 
 from hardwon.capture import places
 from hardwon.capture.session_queries import SessionQueries, is_running
-from hardwon.capture.session_state import sweep
-from hardwon.core import diagnostics, outage
+from hardwon.core import diagnostics
 from hardwon.core.actor import USER
 from hardwon.core.errors import HardwonError, ProviderError
+from hardwon.core.home import Home
 from hardwon.hook.hook_runtime import HookRuntime
 from hardwon.index.queries import PassageQueries
 from hardwon.index.vectors import vector_queries
@@ -69,7 +69,7 @@ class Background:
 
     def run(self) -> NoReturn:
         self._attempt("loading the model", self._load_model)
-        self._attempt("clearing up", lambda: sweep(self.runtime.config.home))
+        self._attempt("clearing up", Home(self.runtime.config.home).sweep)
         gc.freeze()  # a full collection over every loaded module would stall a hook
         if self.runtime.config.team_url:  # apart, since a server can hang
             threading.Thread(target=self._follow_team, daemon=True).start()
@@ -127,13 +127,13 @@ class Background:
 
     def _watch_server(self) -> None:
         """Hooks leave a slow server alone until it answers quickly again, and then what waits need wait no longer."""
-        if outage.age(self.runtime.config.home) is not None:
+        if Home(self.runtime.config.home).store_outage.age() is not None:
             with contextlib.suppress(HardwonError):
                 self.runtime.database.value("SELECT 1")  # which may have to connect
                 asked = time.monotonic()
                 self.runtime.database.value("SELECT 1")
                 if time.monotonic() - asked < _QUICK_ANSWER_SECONDS:
-                    outage.clear(self.runtime.config.home)
+                    Home(self.runtime.config.home).store_outage.clear()
                     self._due.clear()
 
     def _index_vectors(self) -> None:

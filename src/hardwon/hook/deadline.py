@@ -12,8 +12,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from hardwon.agents.base import HookCall
-from hardwon.core import diagnostics, outage
+from hardwon.core import diagnostics
 from hardwon.core.errors import HardwonError, StoreAway
+from hardwon.core.home import Home
 
 if TYPE_CHECKING:
     from hardwon.hook.handle import Host
@@ -30,7 +31,7 @@ class StoreDeadline:
     def __init__(self, host: "Host") -> None:
         self.config, self.patience, self.retry_after = host.config, host.patience, host.retry_after
         self._host, self._deadline = host, time.monotonic() + host.patience
-        age = outage.age(self.config.home)
+        age = Home(self.config.home).store_outage.age()
         self._away: bool | None = True if age is not None and age < self.retry_after else None
 
     def runtime(self) -> "Runtime":
@@ -85,7 +86,7 @@ class StoreDeadline:
         if answer.done():
             return answer.result()
         self._away = True
-        outage.note(self.config.home)
+        Home(self.config.home).store_outage.set()
         slow = TimeoutError("the server is too slow, so hooks go on without it and events wait on disk")
         diagnostics.report(self.config.home, "reaching the store", slow)
         raise StoreAway

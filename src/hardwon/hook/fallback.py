@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hardwon.agents.base import HookCall
-from hardwon.capture.session_state import sweep
 from hardwon.core import config, diagnostics
 from hardwon.core.errors import ConfigError
+from hardwon.core.home import Home
 from hardwon.hook.client import BYTES_A_SECOND
 from hardwon.hook.handle import handle
 
@@ -43,7 +43,7 @@ class InProcess:
                 self.runtime().sync_briefly()
             self.runtime().study_briefly(1.0)
             self.runtime().publish()
-            sweep(self.config.home)
+            Home(self.config.home).sweep()
         elif call.moment in ("prompt", "turn_end"):  # hosts allow too little time at a session's end
             self.runtime().drain_briefly(0.5, logs=call.moment == "turn_end")
             if call.moment == "turn_end":

@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hardwon.core import diagnostics, outage
+from hardwon.core import diagnostics
 from hardwon.core.errors import HardwonError, ProviderError
+from hardwon.core.home import Home
 from hardwon.runtime.drain import drain, until
 from hardwon.runtime.runtime import Runtime
 from hardwon.teams.syncing import sync_team, with_team
@@ -41,7 +42,7 @@ class HookRuntime(Runtime):
         thread.start()
         thread.join(min(2 * seconds, _SYNC_LIMIT_SECONDS))
         if thread.is_alive():
-            outage.note(self.config.home, outage.TEAM)
+            Home(self.config.home).team_outage.set()
 
     def drain_briefly(self, seconds: float, *, logs: bool) -> None:
         """What does not get in now stays in the spool."""

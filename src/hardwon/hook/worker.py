@@ -22,12 +22,12 @@ from hardwon.core import config, diagnostics, pauses
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError
 from hardwon.core.files import locked, never_make, private_folder
+from hardwon.core.home import Home
 from hardwon.hook import client
 from hardwon.hook.background import Background
 from hardwon.hook.handle import handle
 from hardwon.hook.hook_runtime import WAIT, HookRuntime
-from hardwon.store.sqlite import FILE_NAME
-from hardwon.worker.control import lock_path, running_pid, starting_path
+from hardwon.worker.control import running_pid
 
 _CHECK_SECONDS = 1.0
 _READ_SECONDS = 5.0
@@ -79,7 +79,7 @@ class Worker:
         listener.settimeout(_CHECK_SECONDS)
         for sent in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(sent, lambda *_: self._leave())
-        starting_path(self._home).unlink(missing_ok=True)
+        Home(self._home).worker_starting.clear()
         threading.Thread(target=self._background.run, daemon=True).start()
         while True:
             try:
@@ -99,7 +99,7 @@ class Worker:
             if len(request) < size:
                 return
             environ = dict(variable.split("=", 1) for variable in variables)
-            settings = _settings(self._home, tuple(environ.items()), _stamp(self._home / "config.toml"))
+            settings = _settings(self._home, tuple(environ.items()), _stamp(Home(self._home).settings))
             if _identity(settings) != self._identity or not _is_our_client(client_file) or self._is_outdated():
                 self._leave()  # the hook handles this call itself, and starts a worker that suits it
             connection.sendall(b"+")
@@ -111,7 +111,7 @@ class Worker:
         return [
             _stamp(Path(client.__file__)),
             _stamp(Path(client.__file__).parents[1] / "__init__.py"),
-            _stamp(lock_path(self._home)),
+            _stamp(Home(self._home).worker_lock),
         ]
 
     def _is_outdated(self) -> bool:
@@ -122,12 +122,12 @@ class Worker:
         return is_paused or self._stamped() != self._stamps or store_file != self._store_file
 
     def _store_inode(self) -> int | None:
-        stamp = _stamp(self._home / FILE_NAME)
+        stamp = _stamp(Home(self._home).store)
         return stamp[0] if stamp else None
 
     def _leave(self) -> NoReturn:
         with contextlib.suppress(OSError):
-            if _stamp(lock_path(self._home)) in (self._stamps[-1], None):  # or the socket is a successor's
+            if _stamp(Home(self._home).worker_lock) in (self._stamps[-1], None):  # or the socket is a successor's
                 self._socket.unlink()
                 self._socket.parent.rmdir()  # succeeds only for a folder outside the home
         os._exit(0)
@@ -177,10 +177,10 @@ def main() -> None:
     sys.setswitchinterval(0.0005)  # a hook must get the interpreter back from background work at once
     try:
         while not running_pid(home):
-            with locked(lock_path(home), wait=False) as ours:
+            with locked(Home(home).worker_lock, wait=False) as ours:
                 if ours:
-                    lock_path(home).write_text(str(os.getpid()), "ascii")
+                    Home(home).worker_lock.write_text(str(os.getpid()), "ascii")
                     Worker(config.load(home)).serve()
-        starting_path(home).unlink(missing_ok=True)
+        Home(home).worker_starting.clear()
     except Exception as error:
         diagnostics.report(home, "the worker", error)

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 import numpy as np
 
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 from hardwon.core.model import digest
 from hardwon.index.blocks import Array, TextBlock, VectorBlock, sign_bits, text_block, vector_block
 from hardwon.index.queries import BLOCK_SIZE, PassageQueries
@@ -29,10 +30,6 @@ Block = TypeVar("Block", TextBlock, VectorBlock)
 
 _LAYOUT = "1"  # of the cached arrays
 _EXACT_SCAN_LIMIT = 4000  # vectors; past this, signs choose that many to be compared in full
-
-
-def cache_folder(home: Path) -> Path:
-    return home / "cache" / "index"
 
 
 class IndexScope:
@@ -156,7 +153,7 @@ class LocalVectors:
 
 class Index:
     def __init__(self, store: Store, home: Path) -> None:
-        self._store, self._folder = store, cache_folder(home)
+        self._store, self._folder = store, Home(home).index
         self._lock = threading.Lock()
         self._text: dict[str, TextBlock] = {}
         self._vectors: dict[str, VectorBlock] = {}

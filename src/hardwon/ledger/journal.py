@@ -12,7 +12,7 @@ from typing import Any
 from hardwon.capture import places
 from hardwon.capture.spool import Spool
 from hardwon.capture.withholding import Viewpoint
-from hardwon.core.files import private_folder
+from hardwon.core.home import Home, SessionFile
 from hardwon.core.model import Event, Json, Place, SessionRef, ToolCall, digest
 from hardwon.ledger import content
 
@@ -24,19 +24,18 @@ class Journal:
     def __init__(self, home: Path, session: SessionRef, place: Place, exclude: tuple[str, ...] = ()) -> None:
         self.home, self.session, self.place = home, session, place
         self._view = Viewpoint(place.root, exclude)
-        self._stem = f"{home}/sessions/{session.key}."
 
     def before_edit(self, call: ToolCall, key: str) -> None:
-        for file in self._files(call):
+        for file in self._edited(call):
             self.put(digest(file, key), content.of_file(os.path.join(places.on_disk(self.place.root), file)))
 
     def after_edit(self, event: Event, call: ToolCall) -> None:
         seen = []
-        for file in self._files(call):
+        for file in self._edited(call):
             before = next(iter(self.take(digest(file, event.key)) or self.take(digest(file, ""))), None)
             if call.status in ("ok", "unknown"):
                 after = content.of_file(os.path.join(places.on_disk(self.place.root), file))
-                self.put("calls", {"file": file, "before": before, "after": after}, "a")
+                self.add("calls", {"file": file, "before": before, "after": after})
                 # A patch with line numbers is a true diff. Any other may be a write that hides what it replaced.
                 is_bare = "\n@@ -" not in call.patch and "\n-" not in call.patch
                 prior = (before[1] if before else self._staged(file, after)) if is_bare else None
@@ -45,7 +44,7 @@ class Journal:
         self.report(seen)
 
     def after_shell(self, event: Event) -> None:
-        self.put("calls", {"key": event.key, "at": event.at}, "a")
+        self.add("calls", {"key": event.key, "at": event.at})
 
     def report(self, sightings: list[Json]) -> None:
         for sighting in sightings:
@@ -56,27 +55,25 @@ class Journal:
         if sightings:
             Spool(self.home).put("files", session=self.session.key, sightings=sightings)
 
-    def put(self, name: str, value: object, mode: str = "w") -> None:
-        private_folder(self.home / "sessions")
-        with open(self._stem + name, mode + "b", 0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(json.dumps(value).encode() + b"\n")
+    def put(self, name: str, value: object) -> None:
+        self._file(name).replace(json.dumps(value).encode())
+
+    def add(self, name: str, value: object) -> None:
+        self._file(name).append(json.dumps(value).encode())
 
     def has(self, name: str) -> bool:
-        return os.path.exists(self._stem + name)
+        return self._file(name).path.exists()
 
     def take(self, name: str, *, keep: bool = False) -> list[Any]:
         """Read and remove. A line that a killed hook left half written is skipped."""
-        try:
-            lines = Path(self._stem + name).read_bytes().splitlines()
-            if not keep:
-                os.unlink(self._stem + name)
-        except FileNotFoundError:
-            return []
         values = []
-        for line in lines:
+        for line in self._file(name).lines(remove=not keep):
             with contextlib.suppress(ValueError):
                 values.append(json.loads(line))
         return values
+
+    def _file(self, name: str) -> SessionFile:
+        return Home(self.home).session(self.session.key, name)
 
     def _staged(self, file: str, after: content.Content | None) -> list[int] | None:
         """Where no hook saw a file before it was written over, git's copy is the best guess at what was there."""
@@ -88,7 +85,7 @@ class Journal:
         lines = content.of_bytes(data).lines if data else None
         return lines if after and lines != after.lines else None
 
-    def _files(self, call: ToolCall) -> list[str]:
+    def _edited(self, call: ToolCall) -> list[str]:
         """Those inside the worktree."""
         folder = places.normal(self.session.folder)
         files = (places.relative(file, folder, self.place.root) for file in call.files[:_MAX_FILES])

@@ -13,6 +13,7 @@ from pathlib import Path
 import zstandard
 
 from hardwon.core.files import private_folder, remove_file, replace_file
+from hardwon.core.home import Home
 from hardwon.core.model import Json
 from hardwon.outputs import spill
 
@@ -30,7 +31,7 @@ class Draft:
 
     def __init__(self, home: Path, id: str) -> None:
         def create(base: Path) -> tuple[Path, int]:
-            path = private_folder(base / "outputs") / f"{id}.draft"
+            path = private_folder(Home(base).outputs) / f"{id}.draft"
             return path, os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0), 0o600)
 
         self._path, descriptor = spill.first_writable(home, create)
@@ -83,7 +84,7 @@ def present(home: Path, prefix: str = "") -> list[Path]:
     found = []
     for base in [home, *spill.existing(home)]:
         with contextlib.suppress(OSError):
-            found += [base / "outputs" / name for name in os.listdir(base / "outputs") if name.startswith(prefix)]
+            found += [Home(base).outputs / name for name in os.listdir(Home(base).outputs) if name.startswith(prefix)]
     return found
 
 

@@ -15,6 +15,7 @@ from hardwon.capture.sanitise import safe_text
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.files import locked
+from hardwon.core.home import Home
 from hardwon.core.model import Place
 from hardwon.core.times import iso
 from hardwon.projects.records import Regrouped
@@ -159,7 +160,7 @@ def watch_moves(runtime: Runtime) -> Callable[[], tuple[Moved, ...]]:
 @contextmanager
 def _regrouping(runtime: Runtime) -> Iterator[None]:
     # A learner would write under the project that it had read.
-    with locked(runtime.config.home / "run" / "learning.lock"), runtime.store.transaction():
+    with locked(Home(runtime.config.home).learning_lock), runtime.store.transaction():
         yield
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
 from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER = "tokenizer.json"
@@ -150,5 +151,5 @@ def locate(config: Config) -> ModelFolder:
     named = config.embeddings_model or DEFAULT_MODEL
     path = Path(os.path.abspath(os.path.expanduser(named)))
     if named == DEFAULT_MODEL or (_HUB_NAME.fullmatch(named) and not os.path.isdir(path)):
-        return ModelFolder(config.home / "models" / named.replace("/", "--"), named)
+        return ModelFolder(Home(config.home).models / named.replace("/", "--"), named)
     return ModelFolder(path)

@@ -11,6 +11,7 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.core.config import Config
 from hardwon.core.errors import InvalidInput, ProviderError
 from hardwon.core.files import locked
+from hardwon.core.home import Home
 from hardwon.memories.learning_run import LearningRun
 from hardwon.providers import http
 from hardwon.providers.llm import Model, open_model
@@ -50,7 +51,7 @@ class Runner:
 
     def run(self, project: str | None, limit: int, *, wait: bool = True, retry: bool = False) -> Reflected:
         """The service's failures are part of the result. Without `wait`, it leaves the work to a process at it."""
-        done, lock = Reflected(), self._config.home / "run" / "reflection.lock"
+        done, lock = Reflected(), Home(self._config.home).reflection_lock
         with closing(open_model(self._config)) as model, locked(lock, wait=wait) as ours:
             failure = model_budget.last_failure(self._store, self._config)
             last = ReflectionQueries(self._store).last_call()

@@ -19,13 +19,14 @@ from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.config import Config
 from hardwon.core.errors import StoreError
 from hardwon.core.files import locked, private_folder
+from hardwon.core.home import Home
 from hardwon.core.model import Place
 from hardwon.gates import arming
 from hardwon.memories import triggers
 from hardwon.recall import reindex
 from hardwon.repair import pages, salvage
 from hardwon.repair.records import Salvaged
-from hardwon.store import Store, backups, sqlite
+from hardwon.store import Store, sqlite
 from hardwon.tasks.threads import tree
 from hardwon.worker import control as worker
 
@@ -45,12 +46,12 @@ _READERS: salvage.Readers = {
 
 def salvage_if_damaged(config: Config) -> Salvaged | None:
     """This process must not have the store open: closing a copy's source would take its locks away."""
-    path = config.home / sqlite.FILE_NAME
+    path = Home(config.home).store
     if config.database_url or not path.is_file():
         return None
-    with locked(sqlite.repair_lock(config.home)):
+    with locked(Home(config.home).repair_lock):
         worker.stop(config.home)
-        folder = Path(tempfile.mkdtemp(prefix=_stamp(), dir=private_folder(backups.damaged_folder(config.home))))
+        folder = Path(tempfile.mkdtemp(prefix=_stamp(), dir=private_folder(Home(config.home).damaged)))
         try:
             _copy_at_rest(path, folder)
             damage = _damage(folder / path.name)
@@ -72,8 +73,8 @@ def rebuild(store: Store, home: Path) -> int:
         _restore_projects(store)
         arming.mend(store, time.time())
         SessionQueries(store).offer_again(None)
-    shutil.rmtree(home / "cache", ignore_errors=True)
-    for snapshot in (home / "snapshots").glob("*.json"):
+    Home(home).remove_cache()
+    for snapshot in Home(home).snapshots.glob("*.json"):
         if not _is_json(snapshot):  # a sound one keeps the gates in force until it is written again
             snapshot.unlink()
     return reindex.everything(store)

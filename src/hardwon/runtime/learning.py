@@ -11,6 +11,7 @@ from hardwon.core import diagnostics
 from hardwon.core.config import Config
 from hardwon.core.errors import StoreError
 from hardwon.core.files import locked
+from hardwon.core.home import Home
 from hardwon.core.loading import load
 from hardwon.memories.learning_run import Learner, LearningRun
 from hardwon.state.queries import StateQueries
@@ -37,7 +38,7 @@ def learn(
     studied, taken = 0, set[str]()
     if not SessionQueries(store).unlearned(now, 1):
         return 0
-    with locked(config.home / "run" / "learning.lock", wait=wait) as ours:
+    with locked(Home(config.home).learning_lock, wait=wait) as ours:
         while ours:
             if waiting := SessionQueries(store).unlearned(now, _SESSIONS_A_PASS, but=taken):
                 project = _next_project(store, waiting)

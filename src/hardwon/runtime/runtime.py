@@ -14,9 +14,10 @@ from hardwon.capture.project_queries import Project, ProjectQueries
 from hardwon.capture.records import KnownProject
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.capture.spool import ClosedSpool, Spool
-from hardwon.core import diagnostics, outage
+from hardwon.core import diagnostics
 from hardwon.core.config import Config
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
+from hardwon.core.home import Home
 from hardwon.core.loading import load
 from hardwon.core.model import Place
 from hardwon.runtime import learning, snapshots, upgrade
@@ -97,7 +98,7 @@ class Runtime:
             if not self._store:
                 self._store = open_store(self.config, database=self.database)
                 self._store.read_only = self.read_only
-                outage.clear(self.config.home)
+                Home(self.config.home).store_outage.clear()
             store = self._store
         if (due := self._acting.due) > self._acting.reached and not store.in_transaction:
             self._freshen(due)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from hardwon.capture import places
 from hardwon.capture.project_queries import ProjectQueries
-from hardwon.core.files import locked, write_atomically
+from hardwon.core.files import locked, write_if_changed
+from hardwon.core.home import Home
 from hardwon.core.model import Json, Place
 
 if TYPE_CHECKING:
@@ -35,19 +36,17 @@ class Snapshot(Generic[Loaded]):
         return held[1]
 
     def write(self, store: "Store", home: Path) -> None:
-        path, data = self._path(home), json.dumps(self._build(store)).encode()
-        if not path.exists() or path.read_bytes() != data:
-            write_atomically(path, data)
+        write_if_changed(self._path(home), json.dumps(self._build(store)).encode())
 
     def _path(self, home: Path) -> Path:
-        return home / "snapshots" / f"{self._name}.json"
+        return Home(home).snapshots / f"{self._name}.json"
 
 
 _PROJECTS: Snapshot[Json] = Snapshot("projects", lambda store: ProjectQueries(store).keys(), dict)
 
 
 def refresh(store: "Store", home: Path, snapshots: Iterable[Snapshot[Any]]) -> None:
-    with locked(home / "snapshots" / "lock"):  # or an older reading could be the last one written
+    with locked(Home(home).snapshots_lock):  # or an older reading could be the last one written
         for snapshot in (_PROJECTS, *snapshots):
             snapshot.write(store, home)
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from hardwon import wiring
 from hardwon.core.config import Config
 from hardwon.core.files import locked
+from hardwon.core.home import Home
 from hardwon.core.loading import load
 from hardwon.store import Store
 from hardwon.store.upgrade import UpgradeQueries
@@ -19,7 +20,7 @@ def run(store: Store, config: Config, *, wait: bool, stop: Callable[[], bool]) -
     worked, steps = False, list(wiring.UPGRADE)
     if not UpgradeQueries(store).due():
         return False
-    with locked(config.home / "run" / "learning.lock", wait=wait) as ours, store.exclusive("upgrade") as claimed:
+    with locked(Home(config.home).learning_lock, wait=wait) as ours, store.exclusive("upgrade") as claimed:
         while ours and claimed and (due := UpgradeQueries(store).due()) and not (worked and stop()):
             name, after = due[0] or steps[0], due[1]
             place = load(wiring.UPGRADE[name])(store, config, after)

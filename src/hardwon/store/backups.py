@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hardwon.core.errors import StoreError
 from hardwon.core.files import private_folder
+from hardwon.core.home import Home
 from hardwon.store.database import Store
 
 _KEPT = 2
@@ -14,7 +15,7 @@ _KEPT = 2
 
 def take(database: Store, home: Path, version: int, schema: Sequence[str]) -> Path:
     """Call it as the only writer. `schema` is the statements that made this version."""
-    folder = home / "backups"
+    folder = Home(home).backups
     name = f"store-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-format{version}{database.backup_suffix}"
     draft = folder / "store-unfinished"  # one name, so that a killed backup's is overwritten by the next
     try:
@@ -39,9 +40,5 @@ def take(database: Store, home: Path, version: int, schema: Sequence[str]) -> Pa
     return folder / name
 
 
-def damaged_folder(home: Path) -> Path:
-    return home / "damaged"
-
-
 def stored(home: Path) -> list[Path]:
-    return sorted([*(home / "backups").glob("store-*"), *damaged_folder(home).glob("*")])
+    return sorted([*Home(home).store_backups(), *Home(home).damaged.glob("*")])

@@ -4,10 +4,11 @@ from importlib import import_module
 
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError
+from hardwon.core.home import Home
 from hardwon.core.identity import Identity
 from hardwon.store.database import Store
 from hardwon.store.migrations import migrate
-from hardwon.store.sqlite import FILE_NAME, SQLite
+from hardwon.store.sqlite import SQLite
 
 DEFAULT_WAIT = 60.0
 
@@ -26,7 +27,7 @@ def open_store(config: Config, wait: float = DEFAULT_WAIT, database: Store | Non
 def connect(config: Config, wait: float = DEFAULT_WAIT) -> Store:
     if config.database_url:
         return open_postgres(config.database_url, Identity(config), wait)
-    return SQLite(config.home / FILE_NAME, Identity(config), wait)
+    return SQLite(Home(config.home).store, Identity(config), wait)
 
 
 def open_postgres(url: str, identity: Identity, wait: float) -> Store:

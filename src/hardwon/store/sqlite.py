@@ -10,10 +10,10 @@ from types import MappingProxyType
 
 from hardwon.core.errors import StoreError
 from hardwon.core.files import locked, private_folder
+from hardwon.core.home import Home
 from hardwon.core.identity import Identity
 from hardwon.store.database import Store
 
-FILE_NAME = "hardwon.db"
 REPAIR = "Run `hardwon doctor --repair`, which keeps a copy and recovers what it can."
 
 _PRAGMAS = (
@@ -56,7 +56,7 @@ class SQLite(Store):
     def __init__(self, path: Path, identity: Identity, wait: float) -> None:
         super().__init__(identity, wait)
         self.name = str(path)
-        self._repair_lock = repair_lock(path.parent)
+        self._repair_lock = Home(path.parent).repair_lock
         if not path.exists():
             try:
                 private_folder(path.parent)
@@ -170,11 +170,6 @@ class SQLite(Store):
             if before and not left:
                 connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()  # the file is cut only then
         return bool(0 < left < before)
-
-
-def repair_lock(home: Path) -> Path:
-    """While it is held, no transaction may write."""
-    return home / "run" / "repair.lock"
 
 
 def damage_in(connection: sqlite3.Connection, check: str) -> str:

@@ -1,7 +1,7 @@
 """Tells the user that teammates' rules wait to be trusted, or that teammates can read their whole store."""
 
 from hardwon.agents.base import Advice
-from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 from hardwon.core.model import digest
 from hardwon.core.times import local_day
 from hardwon.runtime.hook_context import HookContext
@@ -25,7 +25,7 @@ def advise(hook: HookContext) -> Advice:
 
 
 def _is_news(hook: HookContext, what: str) -> bool:
-    seen = hook.config.home / "sessions" / "rules" / digest(what)
-    if is_news := not seen.exists():
-        write_atomically(seen, b"")
+    seen = Home(hook.config.home).notice(digest(what))
+    if is_news := not seen.is_set():
+        seen.set()
     return is_news

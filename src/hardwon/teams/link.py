@@ -8,6 +8,7 @@ from hardwon.capture.project_queries import Project
 from hardwon.core.config import Config
 from hardwon.core.errors import NotFound
 from hardwon.core.files import locked
+from hardwon.core.home import Home
 from hardwon.core.model import Place
 from hardwon.store import Store
 from hardwon.teams import copies
@@ -25,7 +26,7 @@ class TeamLink:
 
     def send(self, *, wait: bool, stop: Callable[[], bool]) -> None:
         """Without `wait`, this and `receive` leave the work to a process that is already at it."""
-        with locked(self._config.home / "run" / "team.lock", wait=wait) as ours:
+        with locked(Home(self._config.home).team_lock, wait=wait) as ours:
             for remote, project in self._shared() if ours else ():
                 send(self._store, self._server, self.shares, remote, project, stop)
 
@@ -68,8 +69,8 @@ class TeamLink:
 
     def _lock(self, held: ExitStack, wait: bool) -> bool:
         """Learning's too: a learner would write what it had read of a session that is then taken back."""
-        run = self._config.home / "run"
-        return all(held.enter_context(locked(run / name, wait=wait)) for name in ("learning.lock", "team.lock"))
+        home = Home(self._config.home)
+        return all(held.enter_context(locked(lock, wait=wait)) for lock in (home.learning_lock, home.team_lock))
 
     def _shared(self) -> Iterator[tuple[str, str]]:
         for remote in self.shares.remotes():

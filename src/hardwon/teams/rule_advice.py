@@ -9,7 +9,7 @@ from pathlib import Path
 from hardwon.agents.base import Advice
 from hardwon.capture import places
 from hardwon.core.errors import InvalidInput
-from hardwon.core.files import write_atomically
+from hardwon.core.home import Home
 from hardwon.core.model import RULES_FILE, digest
 from hardwon.runtime.hook_context import HookContext
 
@@ -25,8 +25,8 @@ def advise(hook: HookContext) -> Advice:
         return Advice()
     with open(path, "rb") as file:
         content = file.read(_READ).decode("latin-1")
-    seen = hook.config.home / "sessions" / "rules" / digest(place.repository or place.root, content)
-    if seen.exists():
+    seen = Home(hook.config.home).notice(digest(place.repository or place.root, content))
+    if seen.is_set():
         return Advice()
     try:
         waiting = sum(
@@ -36,5 +36,5 @@ def advise(hook: HookContext) -> Advice:
         notice = f"{RULES_FILE} has {changes} no effect until you run `hardwon team trust`." if waiting else ""
     except InvalidInput:
         notice = f"{RULES_FILE} cannot be read. `hardwon team status` says why."
-    write_atomically(seen, b"")
+    seen.set()
     return Advice(notice=notice and f"Hardwon: {notice}")

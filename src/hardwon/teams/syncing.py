@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hardwon.core import diagnostics, outage
+from hardwon.core import diagnostics
 from hardwon.core.errors import ConfigError, StoreError
+from hardwon.core.home import Home
 from hardwon.runtime.drain import until
 from hardwon.runtime.runtime import BRIEF_WAIT, Runtime
 from hardwon.store.opening import require_postgres
@@ -50,7 +51,7 @@ def sync_team(runtime: Runtime, *, wait: bool = True, stop: Callable[[], bool] =
         if team_link(runtime).receive(wait=wait, stop=stop):
             runtime.refresh_snapshots()
         team_link(runtime).send(wait=wait, stop=stop)
-        outage.clear(runtime.config.home, outage.TEAM)
+        Home(runtime.config.home).team_outage.clear()
 
 
 def receive_from_team(runtime: Runtime) -> None:
@@ -69,11 +70,11 @@ def with_team(runtime: Runtime, step: Callable[[], object]) -> object:
     """A command does without a server that is down, and the next ones do not wait for it either."""
     if not runtime.config.team_url or runtime.read_only or runtime.database.in_transaction:
         return None
-    if (age := outage.age(runtime.config.home, outage.TEAM)) is not None and age < _TEAM_RETRY_SECONDS:
+    if (age := Home(runtime.config.home).team_outage.age()) is not None and age < _TEAM_RETRY_SECONDS:
         return None
     try:
         return step()
     except (StoreError, ConfigError, OSError) as error:
-        outage.note(runtime.config.home, outage.TEAM)
+        Home(runtime.config.home).team_outage.set()
         diagnostics.report(runtime.config.home, "reaching the team", error)
         return None

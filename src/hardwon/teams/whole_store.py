@@ -8,6 +8,7 @@ from dataclasses import replace
 from hardwon.capture.project_queries import FORMER_ID, ProjectQueries
 from hardwon.core.config import Config
 from hardwon.core.files import locked
+from hardwon.core.home import Home
 from hardwon.core.model import MEMORY_KINDS, Json
 from hardwon.exchange import writing
 from hardwon.exchange.merging import Merge
@@ -49,7 +50,7 @@ def bring_home(store: Store, config: Config, url: str, joining: Collection[str] 
         wanted = [
             one.id for one in projects if one.remote in joining or one.id in mine or (mine and one.id not in theirs)
         ]
-        with locked(config.home / "run" / "learning.lock"), old.snapshot(), store.transaction():
+        with locked(Home(config.home).learning_lock), old.snapshot(), store.transaction():
             before = {table: _people(store, table) for table in ("sessions", "memories")}
             merge = Merge(store, time.time(), trusted=True, everyone=False, project=None, exclude=())
             merge.take(enumerate(_records(old, ["", *wanted], has_forgotten=bool(mine))))

@@ -14,6 +14,7 @@ from hardwon import agents
 from hardwon.core.errors import NotConfirmed
 from hardwon.core.figures import counted
 from hardwon.core.findings import Check
+from hardwon.core.home import Home
 from hardwon.importing.render import imported
 from hardwon.repair import render as repair_render
 from hardwon.repair.actions import repair_store
@@ -128,7 +129,7 @@ def _plan(changes: Changes) -> list[str]:
         return [line for edit in edits for line in (f"  {title}: {edit.path}", f"      {edit.description}")]
 
     lines = [line for agent in changes.agents for line in listed(agents.title(agent.agent), agent.edits)]
-    backups = [f"An agent's file is first copied to {changes.home}/backups."] if lines else []
+    backups = [f"An agent's file is first copied to {Home(Path(changes.home)).backups}."] if lines else []
     return ["This will change:", *lines, *listed("Hardwon", changes.edits), *backups]
 
 

@@ -9,7 +9,6 @@ import json
 import os
 import stat
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
@@ -18,7 +17,8 @@ from pathlib import Path
 
 from hardwon.agents.installer import PlannedEdit
 from hardwon.core.errors import ConfigError
-from hardwon.core.files import replace_file, write_atomically
+from hardwon.core.files import replacing, write_atomically
+from hardwon.core.home import Home
 from hardwon.core.model import digest
 
 
@@ -69,7 +69,7 @@ def remove_empty(folders: list[str]) -> None:
 
 
 def _folder(home: Path, path: Path) -> Path:
-    return home / "backups" / f"{path.name}-{digest(str(path), size=4)}"
+    return Home(home).backups / f"{path.name}-{digest(str(path), size=4)}"
 
 
 def _hash(data: bytes | None) -> str:
@@ -111,19 +111,13 @@ def _write(change: PlannedEdit) -> None:
 
 
 def _replace(target: Path, data: bytes, existing: os.stat_result) -> None:
-    descriptor, draft = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
+    with replacing(target, sync=True) as file:
+        file.write(data)
+        file.flush()
         if sys.platform != "win32":
             with contextlib.suppress(PermissionError):
-                os.chown(draft, existing.st_uid, existing.st_gid)
-        os.chmod(draft, stat.S_IMODE(existing.st_mode))
-        replace_file(draft, target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+                os.fchown(file.fileno(), existing.st_uid, existing.st_gid)
+            os.fchmod(file.fileno(), stat.S_IMODE(existing.st_mode))
 
 
 @contextlib.contextmanager

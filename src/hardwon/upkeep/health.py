@@ -9,11 +9,12 @@ from datetime import datetime
 
 from hardwon.agents.installer import InstallTarget
 from hardwon.capture.spool import Spool
-from hardwon.core import diagnostics, pauses
+from hardwon.core import pauses
 from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
 from hardwon.core.files import private_folder, write_atomically
 from hardwon.core.findings import Check
+from hardwon.core.home import Home
 from hardwon.index.queries import PassageQueries
 from hardwon.notes.finding import Base
 from hardwon.notes.queries import NoteQueries
@@ -123,7 +124,7 @@ def of_launcher(site: InstallTarget) -> Check:
 
 
 def of_hook_errors(site: InstallTarget, now: float) -> Check:
-    path = diagnostics.log_path(site.home)
+    path = Home(site.home).log
     lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
     if recent := [line for line in lines if abs(now - _time_of(line)) < _RECENT_SECONDS]:
         detail = f"{len(recent)} in the last day. The latest: {recent[-1]}"

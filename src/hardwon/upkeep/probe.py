@@ -12,9 +12,9 @@ from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.core import diagnostics
 from hardwon.core.config import Config
 from hardwon.core.findings import Check
+from hardwon.core.home import Home
 from hardwon.core.model import SessionRef
 from hardwon.memories import writing as memories
 from hardwon.runtime.drain import drain
@@ -47,7 +47,7 @@ def check_hook(site: InstallTarget, settings: Config, store: Store, agent: str, 
             _erase(store, site, session)
     if arrived and not trouble:
         return Check("hook", "ok", "A test prompt went through the installed command and into the store.")
-    mend = f"Run `hardwon setup`. If that does not help, see {diagnostics.log_path(site.home)}."
+    mend = f"Run `hardwon setup`. If that does not help, see {Home(site.home).log}."
     return Check(
         "hook", "broken", trouble or "A test prompt sent to the installed command never reached the store.", mend
     )
@@ -68,8 +68,7 @@ def _run(probe: Probe, site: InstallTarget, agent: str, folder: Path) -> str:
 
 
 def _erase(store: Store, site: InstallTarget, session: SessionRef) -> None:
-    for path in (site.home / "sessions").glob(session.key + "*"):
-        path.unlink(missing_ok=True)
+    Home(site.home).remove_session(session.key)
     now = time.time()
     with store.transaction():
         TombstoneQueries(store).add([session.key], now)  # the worker may be holding the same spool record

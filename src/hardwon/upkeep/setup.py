@@ -11,6 +11,7 @@ from hardwon.core import config
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError, InvalidInput
 from hardwon.core.files import locked
+from hardwon.core.home import Home
 from hardwon.upkeep import edits, launcher
 from hardwon.upkeep.records import AgentChanges, Changes, FileEdit
 
@@ -36,7 +37,7 @@ def connect(site: InstallTarget, settings: Config, names: Sequence[str], *, writ
         own.append(FileEdit(str(settings.file), f"save {variables}, so that agents started elsewhere use the same"))
     if not write:
         return Changes(str(site.home), tuple(_connect(site, *pair, write=False) for pair in chosen.items()), tuple(own))
-    with edits.failures_named(site.home), locked(site.home / "setup.lock"):
+    with edits.failures_named(site.home), locked(Home(site.home).setup_lock):
         launcher.write(scripts)
         for name, value in unsaved.items():
             config.save(settings, name, value)

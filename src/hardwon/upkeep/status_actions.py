@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ConfigError, ProviderError, StoreError
+from hardwon.core.home import Home
 from hardwon.index.queries import PassageQueries
 from hardwon.runtime.action import reads
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.sqlite import FILE_NAME
 from hardwon.upkeep import actions, pausing
 from hardwon.upkeep.status_records import Holdings, Status
 from hardwon.worker.actions import worker_status
@@ -24,7 +24,7 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
     problem = status.hook_trouble(site) if connected else None
     found, here, everywhere, learning, unembedded = None, Holdings(), Holdings(), False, 0
     try:
-        if runtime.config.database_url or (runtime.config.home / FILE_NAME).exists():
+        if runtime.config.database_url or Home(runtime.config.home).store.exists():
             found = runtime.project(project)
             here = status.holdings(runtime.store, found.id if found else "")
             everywhere = status.holdings(runtime.store, None)

@@ -8,33 +8,25 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from hardwon.core import diagnostics, interpreter, pauses
+from hardwon.core import interpreter, pauses
 from hardwon.core.config import Config
 from hardwon.core.errors import HardwonError
-from hardwon.core.files import locked, private_folder
+from hardwon.core.files import locked
+from hardwon.core.home import Home
 
 _RETRY_SECONDS = 15  # how soon a worker that failed to start is tried again
 
 
-def lock_path(home: Path) -> Path:
-    return home / "run" / "worker.lock"
-
-
-def starting_path(home: Path) -> Path:
-    """Exists from the moment that a worker is launched until it listens."""
-    return home / "run" / "worker.starting"
-
-
 def running_pid(home: Path) -> int | None:
     """The pid in the lock file is believed only while the lock is held, so it is never some other process's."""
-    if not lock_path(home).exists():
+    if not (lock := Home(home).worker_lock).exists():
         return None
     for _ in range(50):
-        with locked(lock_path(home), wait=False) as free:
+        with locked(lock, wait=False) as free:
             if free:
-                os.truncate(lock_path(home), 0)
+                os.truncate(lock, 0)
                 return None
-        text = lock_path(home).read_text("ascii", "replace")
+        text = lock.read_text("ascii", "replace")
         if text.isdecimal() and _is_alive(int(text)):
             return int(text)
         time.sleep(0.01)  # it has only just taken the lock, or another process is looking too
@@ -53,12 +45,10 @@ def revive(config: Config, *, hung: bool = False) -> None:
         stop(config.home, patience=0)
     elif running_pid(config.home):
         return
-    marker = starting_path(config.home)
-    with contextlib.suppress(FileNotFoundError):
-        if abs(time.time() - marker.stat().st_mtime) < _RETRY_SECONDS:
-            return
-    private_folder(marker.parent)
-    marker.touch(0o600)
+    starting = Home(config.home).worker_starting
+    if (age := starting.age()) is not None and age < _RETRY_SECONDS:
+        return
+    starting.set()
     import subprocess
 
     # The shell leaves at once, so the worker is nobody's child and no caller has to reap it.
@@ -79,18 +69,19 @@ def start(config: Config) -> None:
         raise HardwonError('The worker is off. It needs worker = "on", and a system with Unix sockets.')
     if pauses.since(config.home) is not None:
         raise HardwonError(pauses.NOTICE)
-    starting_path(config.home).unlink(missing_ok=True)
+    starting = Home(config.home).worker_starting
+    starting.clear()
     revive(config)
-    if not _soon(lambda: not starting_path(config.home).exists(), 20):
-        raise HardwonError(f"The worker did not start. See {diagnostics.log_path(config.home)}.")
+    if not _soon(lambda: not starting.is_set(), 20):
+        raise HardwonError(f"The worker did not start. See {Home(config.home).log}.")
 
 
 def stop(home: Path, patience: float = 3) -> None:
     if sys.platform == "win32":
         return
-    with contextlib.suppress(FileNotFoundError):  # one that is on its way would outlive this call
-        if time.time() - starting_path(home).stat().st_mtime < patience:
-            _soon(lambda: not starting_path(home).exists(), patience)
+    starting = Home(home).worker_starting
+    if (age := starting.age()) is not None and age < patience:  # one that is on its way would outlive this call
+        _soon(lambda: not starting.is_set(), patience)
     if not (pid := running_pid(home)):
         return
     for sent, seconds in ((signal.SIGTERM, patience), (signal.SIGKILL, 1)):

@@ -12,6 +12,7 @@ from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.yaml_list import YamlList
 from hardwon.core import config
 from hardwon.core.findings import Check
+from hardwon.core.home import Home
 
 _PER_PROJECT = (
     'For the memories of a project, start it there with `aider --read "$(hardwon context --file)"`. '
@@ -24,7 +25,7 @@ def detected(site: InstallTarget) -> bool:
 
 
 def install(site: InstallTarget) -> list[PlannedEdit]:
-    (file, listed), brief = _open(site), brief_file.everywhere(site.home)
+    (file, listed), brief = _open(site), Home(site.home).global_brief
     if [listed.items[index] for index in _ours(listed)] != [site.with_tilde(brief)]:
         _remove_ours(listed)
         listed.append(site.with_tilde(brief))
@@ -46,9 +47,9 @@ def checks(site: InstallTarget) -> list[Check]:
         detail = "The global brief file is kept empty, because Aider would read it in your excluded projects too."
         return [Check("brief", "warning", detail, _PER_PROJECT)]
     if site.environ.get("AIDER_READ"):
-        mend = f"Add {brief_file.everywhere(site.home)} to it, or unset it."
+        mend = f"Add {Home(site.home).global_brief} to it, or unset it."
         return [Check("brief", "warning", f"AIDER_READ replaces the list in {_settings(site)}.", mend)]
-    return [Check("brief", "ok", f"Aider is set to read {brief_file.everywhere(site.home)}.")]
+    return [Check("brief", "ok", f"Aider is set to read {Home(site.home).global_brief}.")]
 
 
 def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:

@@ -11,6 +11,7 @@ from hardwon.agents.settings import layers
 from hardwon.agents.settings.mcp import server_command
 from hardwon.agents.settings.plugin_file import PluginFile, source
 from hardwon.core.findings import Check
+from hardwon.core.home import Home
 
 
 def detected(site: InstallTarget) -> bool:
@@ -66,7 +67,7 @@ def _config(site: InstallTarget) -> Path:
 
 
 def _folder(site: InstallTarget) -> Path:
-    return site.home / "plugins" / NAME / PLUGIN
+    return Home(site.home).plugins / NAME / PLUGIN
 
 
 def _files(site: InstallTarget) -> tuple[PluginFile, PluginFile]:
