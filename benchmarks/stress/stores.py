@@ -20,13 +20,13 @@ from benchmarks.bench import ROOT
 from benchmarks.stress import records
 from hardwon.core.errors import HardwonError
 from hardwon.exchange import framing
-from hardwon.store.catalogue import EXPORTED
+from hardwon.store import catalogue
 from tests.support import specimen
 from tests.support.odd_json import slots
 
 _SPECIMEN = max((ROOT / "tests" / "specimens").iterdir())
 
-TABLES = [name for name, table in EXPORTED.items() if not table.within]
+TABLES = [name for name, table in catalogue.exported().items() if not table.within]
 DAMAGE = ["bits", "bytes", "pages", "cut"]
 
 

@@ -203,6 +203,28 @@ SNAPSHOTS = [
     "state.notice:SNAPSHOT",
 ]
 
+# Modules whose `TABLES` describe a feature's tables, in the order of an export: each after those that it needs.
+TABLES = [
+    "store.tables",
+    "capture.tables",
+    "index.tables",
+    "told.tables",
+    "outputs.tables",
+    "notes.tables",
+    "memories.tables",
+    "claims.tables",
+    "tidying.tables",
+    "gates.tables",
+    "teams.tables",
+    "lessons.tables",
+    "checkpoints.tables",
+    "reflection.tables",
+    "ledger.tables",
+    "tasks.tables",
+    "state.tables",
+    "retention.tables",
+]
+
 # The steps that mend an earlier release's rows, by the names under which a store notes its progress.
 UPGRADE = {
     "masking": "upgrade.masking:step",

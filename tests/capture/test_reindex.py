@@ -1,6 +1,6 @@
+from hardwon.capture import reindex
 from hardwon.index.queries import PassageQueries
 from hardwon.memories.queries import MemoryQueries
-from hardwon.recall import reindex
 from tests.support.logs import SAMPLES, TEXT_SAMPLES
 
 _ALL = """SELECT item, project, session, role, start, stop, value, entities, terms FROM passages

@@ -9,7 +9,7 @@ import tracemalloc
 import pytest
 
 from hardwon.core.errors import BadExport, InvalidInput, NotFound
-from hardwon.store.catalogue import DERIVED, EXPORTED, LOCAL, columns
+from hardwon.store import catalogue
 from tests.support import specimen
 from tests.support.commands import hardwon, hardwon_json, make_repository
 from tests.support.gates import Agent
@@ -17,14 +17,9 @@ from tests.support.laptops import rewritten, rows, state
 from tests.support.work import asked, failed, ok
 
 
-def test_every_table_is_classified_once(memory):
-    assert sorted([*EXPORTED, *DERIVED, *LOCAL]) == sorted(columns())
-    assert all(map(memory.store.has_table, columns()))
-
-
 def test_everything_moves_to_postgres_and_back_with_the_same_answers(a, b, laptop, postgres_url):
     specimen.fill(a.memory, a.folder)
-    assert [table for table in EXPORTED if not a.memory.store.value(f"SELECT COUNT(*) FROM {table}")] == []
+    assert [table for table in catalogue.exported() if not a.memory.store.value(f"SELECT COUNT(*) FROM {table}")] == []
     server = laptop("server", url=postgres_url)
     new = server.take(a)
     assert (new.sessions, new.prompts, new.tool_calls, new.failed_tool_calls) == (2, 3, 5, 1)

@@ -9,9 +9,9 @@ import hardwon as package
 from hardwon.core import diagnostics
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import SessionRef
-from hardwon.forgetting import traces
 from hardwon.forgetting.actions import honour_tombstones
 from hardwon.outputs.queries import OutputQueries
+from hardwon.store import catalogue
 from tests.support.actors import as_agent, in_session
 from tests.support.commands import BIN, git, hardwon, hardwon_json, make_repository
 from tests.support.gates import Agent
@@ -121,7 +121,7 @@ def test_rows_that_come_back_from_another_store_are_known_by_their_tombstones(me
 
 
 def test_every_table_is_known(memory):
-    assert set(tables(memory.store)) == {*traces.HOLDERS, *traces.PLACES, *traces.WORDLESS}
+    assert set(tables(memory.store)) == {table.name for table in catalogue.tables()}
 
 
 def test_a_pattern_is_text_unless_it_is_said_to_be_a_regular_expression(memory, project):

@@ -8,12 +8,15 @@ import hardwon as package
 from hardwon.core.errors import NotFound
 from hardwon.outputs.queries import OutputQueries
 from hardwon.retention.expiry import DAY, Expiry
-from hardwon.retention.queries import TELEMETRY, RetentionQueries
+from hardwon.retention.queries import RetentionQueries
+from hardwon.store import catalogue
 from tests.support.commands import hardwon
 from tests.support.gates import Agent
 from tests.support.stories import Story
 
 LONG = "".join(f"step {number} of the pelican build went by\n" for number in range(2000))
+
+TELEMETRY = ("recalls", "gate_log", "compactions")
 
 
 def expire(memory, days_later, stop=lambda: False, **settings):
@@ -106,7 +109,7 @@ def test_each_persons_settings_cover_only_their_own(postgres_url, project, home,
         use(memory, project, name)
     with people[0] as me, people[1] as other:
         theirs = (
-            [RetentionQueries(other.store).count(table) for table in TELEMETRY],
+            [RetentionQueries(other.store).count(table) for table in map(catalogue.table, TELEMETRY)],
             RetentionQueries(other.store).held(),
         )
         assert all(theirs[0])
@@ -114,7 +117,7 @@ def test_each_persons_settings_cover_only_their_own(postgres_url, project, home,
         assert expire(me, 181).outputs == 2
         assert me.report_governance().telemetry_rows == 0
         assert (
-            [RetentionQueries(other.store).count(table) for table in TELEMETRY],
+            [RetentionQueries(other.store).count(table) for table in map(catalogue.table, TELEMETRY)],
             RetentionQueries(other.store).held(),
         ) == theirs
         assert me.forget_matching("pelican").teammates == {"event": 1, "output": 1}

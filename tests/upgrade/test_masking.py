@@ -47,9 +47,9 @@ def earlier_release(memory, monkeypatch):
 def held(memory):
     store = memory.store
     cells = (
-        (table, name, row[name])
-        for table, one in traces.HOLDERS.items()
-        for row in TraceQueries(store).rows(table)
+        (one.name, name, row[name])
+        for one in traces.holders()
+        for row in TraceQueries(store).rows(one.name)
         for name in one.words
     )
     return "\n".join(traces.words(*cell) for cell in cells)

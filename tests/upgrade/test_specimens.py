@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 import hardwon
-from hardwon.store.catalogue import EXPORTED
+from hardwon.store import catalogue
 from tests.support import specimen
 from tests.support.outside import ROOT
 
@@ -33,7 +33,7 @@ def unpack_store(folder, home):
 
 def tables_then(path):
     with closing(sqlite3.connect(path)) as database:
-        return {name for (name,) in database.execute("SELECT name FROM sqlite_master")} & set(EXPORTED)
+        return {name for (name,) in database.execute("SELECT name FROM sqlite_master")} & set(catalogue.exported())
 
 
 def test_there_is_one():

@@ -7,10 +7,10 @@ the clock only as fast as it is seen to run, and what was dated in the future is
 import math
 import os
 
+from hardwon.capture import reindex
 from hardwon.capture.clock_queries import ClockQueries
 from hardwon.capture.revision_queries import RevisionQueries
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.database import Row
 

@@ -1,21 +1,9 @@
 """What the store knows of this machine's clock, and the rows that a wrong one has dated."""
 
+from hardwon.store import catalogue
 from hardwon.store.database import Row
 from hardwon.store.queries import Queries, own
 
-# Besides sessions and events. What learning derives from those is derived again.
-_TIMES = {
-    "memories": ("created_at", "updated_at", "restored_at"),
-    "gates": ("since", "formed_at", "switched_at"),
-    "tasks": ("created_at", "updated_at"),
-    "threads": ("created_at", "updated_at"),
-    "triggers": ("changed_at",),
-    "anchors": ("said_at",),
-    "team_rules": ("trusted_at",),
-    "tidyings": ("left_at",),
-    **dict.fromkeys(("evidence", "feedback", "exposures", "gate_log", "recalls", "outputs", "notes"), ("at",)),
-    **dict.fromkeys(("compactions", "checkpoints", "llm_calls", "watermarks"), ("at",)),
-}
 _LONGEST_WAIT = 7 * 86_400
 
 
@@ -77,9 +65,8 @@ class ClockQueries(Queries):
 
     def redate_the_rest(self, horizon: float, now: float) -> list[str]:
         """Returns the items whose passages hold a wrong time."""
-        for table, columns in _TIMES.items():
-            for name in columns:
-                self.db.execute(f"UPDATE {table} SET {name} = :now WHERE {name} > :horizon", now=now, horizon=horizon)
+        for table, name in ((one.name, name) for one in catalogue.tables() for name in one.times):
+            self.db.execute(f"UPDATE {table} SET {name} = :now WHERE {name} > :horizon", now=now, horizon=horizon)
         for table in ("reflections", "llm_calls"):
             self.db.execute(f"UPDATE {table} SET retry_at = 0 WHERE retry_at > :limit", limit=now + _LONGEST_WAIT)
         return self.db.column("SELECT DISTINCT item FROM passages WHERE at > :horizon", horizon=horizon)

@@ -25,8 +25,7 @@ from hardwon.core.findings import Skipped
 from hardwon.core.identity import host_key
 from hardwon.core.model import Event, Place, SessionRef, digest
 from hardwon.core.redact import redact
-from hardwon.forgetting import traces
-from hardwon.store import Store
+from hardwon.store import Store, tombstones
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import clean
@@ -164,7 +163,7 @@ class Importer:
             if ref is not raw and ref != raw:
                 raw, session = ref, self._safe_session(ref)
                 place = self._place(session, path)
-                self._labels |= {session.key, *traces.labels(session.key, session.branch, session.title)}
+                self._labels |= {session.key, *tombstones.of_labels(session.key, session.branch, session.title)}
                 if place:
                     self._ingest.add_session(session, place, at, filed_under=self._filed_under, afresh=afresh)
             if not isinstance(item, Event):
@@ -183,7 +182,7 @@ class Importer:
         """A title may have been forgotten as an older masking had left it."""
         session = safe_session(raw)
         if raw.title and (former := formerly_safe(raw.title)) != session.title:
-            labels = traces.labels(session.key, "", former)
+            labels = tombstones.of_labels(session.key, "", former)
             if "title" in map(labels.get, TombstoneQueries(self._store).among(list(labels))):
                 return replace(session, title="")
         return session

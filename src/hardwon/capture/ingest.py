@@ -10,10 +10,9 @@ from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
 from hardwon.capture.sanitise import formerly_safe
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import Event, Place, SessionRef, digest
-from hardwon.forgetting import traces
 from hardwon.index.queries import PassageQueries, passage_rows
 from hardwon.memories import writing as memories
-from hardwon.store import Store
+from hardwon.store import Store, tombstones
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.digests import EXPIRED_FLAG
@@ -241,7 +240,7 @@ class Ingest:
         if moved:
             memories.unlearn(self._store, row)
         row |= {name: getattr(ref, name) or row.get(name, "") for name in ("branch", "title", "parent")}
-        labels = traces.labels(ref.key, row["branch"], row["title"])
+        labels = tombstones.of_labels(ref.key, row["branch"], row["title"])
         row |= {labels[tombstone]: "" for tombstone in TombstoneQueries(self._store).among(list(labels))}
         row |= {
             "agent": ref.agent,  # a salvage may have had to make these two up

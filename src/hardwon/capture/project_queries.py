@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hardwon.core.model import digest
 from hardwon.index.queries import PassageQueries
-from hardwon.notes.queries import NoteQueries
+from hardwon.store import catalogue
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries
 
@@ -17,9 +17,6 @@ BIRTH = "born:"  # then a mark that survives a move to another disk and, after a
 NAMED = "named:"  # then the project's id: a person chose its name
 PARTED = "parted:"  # then its id and, after a space, that of the project which it left
 SPLIT = "split:"  # likewise, but a person did it, and only a person joins them again
-
-# What a project holds, by `id`.
-HELD = ("sessions", "memories", "outputs", "tasks", "threads")
 
 
 class Project(NamedTuple):
@@ -90,8 +87,7 @@ class ProjectQueries(Queries):
 
     def in_use(self) -> dict[str, str]:
         """The ids that other tables name, each with the folder of one of its sessions, or ''."""
-        others = ("memories", "outputs", "tasks", "threads")
-        named = " UNION ".join(f"SELECT project, '' FROM {table} WHERE project <> ''" for table in others)
+        named = " UNION ".join(f"SELECT project, '' FROM {one.name} WHERE project <> ''" for one in catalogue.held())
         return dict(self.db.tuples(named) + self.db.tuples("SELECT project, MAX(root) FROM sessions GROUP BY project"))
 
     def keys(self) -> dict[str, str]:
@@ -116,7 +112,8 @@ class ProjectQueries(Queries):
         self.db.execute_many("DELETE FROM project_keys WHERE key = :key", [{"key": key} for key in keys])
 
     def delete_if_unused(self, project: str) -> None:
-        unused = " AND ".join(f"NOT EXISTS (SELECT 1 FROM {one} WHERE project = :id)" for one in (*HELD, "note_files"))
+        contents = (table.name for table in catalogue.tables() if table.is_held or table.reread)
+        unused = " AND ".join(f"NOT EXISTS (SELECT 1 FROM {table} WHERE project = :id)" for table in contents)
         if self.db.execute(f"DELETE FROM projects WHERE id = :id AND {unused}", id=project):
             for table in ("project_keys", "project_merges", "origins"):
                 self.db.execute(f"DELETE FROM {table} WHERE project = :id", id=project)
@@ -125,19 +122,19 @@ class ProjectQueries(Queries):
         """These have turned out to be the target. What each held is noted, so that it can be given back."""
         for sources in in_batches(list(reasons)):
             ids = {"old": [source.id for source in sources], "new": target.id}
-            self.db.execute("UPDATE origins SET project = :new WHERE project IN (:old)", **ids)
-            for table, column in {**dict.fromkeys(HELD, "id"), "project_keys": "key", "project_merges": "id"}.items():
+            held = {table.name: "id" for table in catalogue.held()}
+            for table, column in {**held, "project_keys": "key", "project_merges": "id"}.items():
                 self.db.execute(
                     f"""INSERT INTO origins SELECT project, {column}, :new FROM {table} WHERE project IN (:old)
                         ON CONFLICT DO NOTHING""",
                     **ids,
                 )
-            for table in (*HELD, "project_keys", "project_merges", "recalls", "compactions", "feedback", "gate_log"):
-                self.db.execute(f"UPDATE {table} SET project = :new WHERE project IN (:old)", **ids)
-            notes = NoteQueries(
-                self.db
-            )  # both may hold the same file, so the source's are read again, under the target
-            notes.delete_files([row["id"] for source in sources for row in notes.files(source.id)])
+            for one in catalogue.tables():
+                if one.reread:
+                    for source in sources:
+                        one.reread(self.db, source.id)
+                elif one.has_project:
+                    self.db.execute(f"UPDATE {one.name} SET project = :new WHERE project IN (:old)", **ids)
             PassageQueries(self.db).move_projects([source.number for source in sources], target.number)
             self.db.execute("DELETE FROM projects WHERE id IN (:old)", old=ids["old"])
         for source, reason in reasons.items():

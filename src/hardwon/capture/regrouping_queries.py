@@ -2,14 +2,11 @@
 
 from collections.abc import Collection
 
-from hardwon.capture.project_queries import HELD, Project
+from hardwon.capture.project_queries import Project
 from hardwon.index.queries import PassageQueries
-from hardwon.notes.queries import NoteQueries
-from hardwon.store.catalogue import columns
+from hardwon.store import catalogue
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries
-
-_OF_MEMORY = ("evidence", "gates", "triggers", "verdicts")
 
 
 class RegroupingQueries(Queries):
@@ -47,58 +44,43 @@ class RegroupingQueries(Queries):
         return found
 
     def sources(self, project: str) -> dict[str, set[str]]:
-        """For each of its memories, outputs, tasks and threads, the sessions that it is known to come from."""
+        """For all that it holds besides sessions, the sessions that each is known to come from."""
+        selects = [
+            """SELECT m.id, e.session FROM memories m JOIN evidence v ON v.memory = m.id
+                   JOIN events e ON e.id = v.event WHERE m.project = :id""",
+            """SELECT m.id, s.id FROM memories m JOIN evidence v ON v.memory = m.id
+                   JOIN sessions s ON s.native_id = v.session WHERE m.project = :id""",
+        ]
+        for table in (table for table in catalogue.held() if table.name != "sessions"):
+            of_event = "(SELECT session FROM events WHERE id = t.event)" if "event" in table.needs else "''"
+            session = "t.session" if "session" in table.columns else of_event
+            selects.append(f"SELECT t.id, {session} FROM {table.name} t WHERE t.project = :id")
         found: dict[str, set[str]] = {}
-        for item, session in self.db.tuples(
-            """SELECT m.id, e.session FROM memories m LEFT JOIN evidence v ON v.memory = m.id
-                   LEFT JOIN events e ON e.id = v.event WHERE m.project = :id
-               UNION SELECT m.id, s.id FROM memories m JOIN evidence v ON v.memory = m.id
-                   JOIN sessions s ON s.native_id = v.session WHERE m.project = :id
-               UNION SELECT o.id, e.session FROM outputs o LEFT JOIN events e ON e.id = o.event WHERE o.project = :id
-               UNION SELECT id, session FROM tasks WHERE project = :id
-               UNION SELECT id, session FROM threads WHERE project = :id""",
-            id=project,
-        ):
+        for item, session in self.db.tuples(" UNION ".join(selects), id=project):
             found.setdefault(item, set()).update([session] if session else [])
         return found
 
     def move(self, items: Collection[str], old: Project, new: Project) -> None:
-        """`items` are ids and keys. The logs of each go with it."""
+        """`items` are ids and keys. The records of each go with it."""
         passages, ids = PassageQueries(self.db), {"old": old.id, "new": new.id}
         for batch in in_batches(list(items)):
-            for table, column in (
-                *((table, "id") for table in (*HELD[1:], "project_merges")),
-                ("project_keys", "key"),
-                ("origins", "item"),
-                ("gate_log", "gate"),
-                ("feedback", "memory"),
-                ("compactions", "item"),
-            ):
-                self._move(table, f"{column} IN (:items)", items=batch, **ids)
             self.db.execute(
                 """UPDATE sessions SET project = :new, moves = moves + 1, revision = revision + 1
                    WHERE project = :old AND id IN (:items)""",
                 items=batch,
                 **ids,
             )
-            update = """UPDATE passages SET project = :new WHERE item IN (
-                            SELECT id FROM events WHERE session IN (:items) UNION ALL
-                            SELECT id FROM memories WHERE id IN (:items) UNION ALL
-                            SELECT id FROM outputs WHERE id IN (:items)) RETURNING seq"""
-            passages.changed(self.db.column(update, items=batch, new=new.number), text=True)
-        theirs = "session IN (SELECT native_id FROM sessions WHERE project = :new)"
-        for table, condition in (
-            ("recalls", theirs),
-            ("gate_log", f"gate IS NULL AND {theirs}"),
-            ("feedback", f"memory IS NULL AND {theirs}"),
-            (
-                "compactions",
-                "item IN (SELECT e.id FROM events e JOIN sessions s ON s.id = e.session WHERE s.project = :new)",
-            ),
-        ):
-            self._move(table, condition, **ids)
-        notes = NoteQueries(self.db)  # each reads its own again
-        notes.delete_files([row["id"] for row in notes.files(old.id)])
+            for indexed in (":items", "SELECT id FROM events WHERE session IN (:items)"):
+                update = f"UPDATE passages SET project = :new WHERE item IN ({indexed}) RETURNING seq"
+                passages.changed(self.db.column(update, items=batch, new=new.number), text=True)
+            for table in catalogue.tables():
+                if table.has_project and not table.reread:
+                    going = table.follows or "id IN (:items)"
+                    update = f"UPDATE {table.name} SET project = :new WHERE project = :old AND ({going})"
+                    self.db.execute(update, items=batch, **ids)
+        for table in catalogue.tables():
+            if table.reread:
+                table.reread(self.db, old.id)
 
     def cut_ties(self, one: str, other: str) -> None:
         """What was learned in each no longer rests on the other's sessions."""
@@ -111,8 +93,8 @@ class RegroupingQueries(Queries):
 
     def copy_parts(self, memory: str, copy: str) -> None:
         """Gives the copy of a memory the same evidence, gate and triggers."""
-        for table in _OF_MEMORY:
-            names = ", ".join(name for name in columns()[table] if name != "memory")
+        for one in (table for table in catalogue.tables() if table.copied):
+            table, names = one.name, ", ".join(name for name in one.columns if name != "memory")
             self.db.execute(
                 f"""INSERT INTO {table} (memory, {names}) SELECT :copy, {names} FROM {table} WHERE memory = :memory
                     ON CONFLICT DO NOTHING""",
@@ -123,6 +105,3 @@ class RegroupingQueries(Queries):
     def drop_merge(self, id: str, project: str) -> None:
         self.db.execute("DELETE FROM project_merges WHERE id = :id AND project = :project", id=id, project=project)
         self.db.execute("DELETE FROM origins WHERE origin = :id AND project = :project", id=id, project=project)
-
-    def _move(self, table: str, condition: str, **parameters: object) -> None:
-        self.db.execute(f"UPDATE {table} SET project = :new WHERE project = :old AND {condition}", **parameters)

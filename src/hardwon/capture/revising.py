@@ -6,14 +6,12 @@ Ids never change, so that a log that is read again doubles nothing, and brings b
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hardwon.capture import rows
+from hardwon.capture import reindex, rows
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.revision_queries import RevisionQueries
 from hardwon.capture.rows import Prepared
 from hardwon.core.model import ToolCall
 from hardwon.index.queries import PassageQueries
-from hardwon.outputs.queries import OutputQueries
-from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text.digests import EXPIRED_FLAG
@@ -47,7 +45,7 @@ def absorb(store: Store, run: str, polls: Sequence[str]) -> None:
     RevisionQueries(store).hand_over(polls, run)
     PassageQueries(store).delete(polls)
     EventQueries(store).delete(polls)
-    reindex.items(store, OutputQueries(store).of_events([run]))
+    reindex.items(store, RevisionQueries(store).indexed_with(run))
 
 
 def has_expired(store: Store, row: Row) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hardwon.store import catalogue
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries
 
@@ -48,10 +49,18 @@ class RevisionQueries(Queries):
     def hand_over(self, events: Sequence[str], heir: str) -> None:
         """Whatever rests on these events then rests on the one that has taken their place."""
         for batch in in_batches(events):
-            for table in ("feedback", "outputs"):
-                self.db.execute(f"UPDATE {table} SET event = :heir WHERE event IN (:ids)", heir=heir, ids=batch)
+            for table, column in catalogue.said_of_events():
+                if column not in table.key:
+                    update = f"UPDATE {table.name} SET {column} = :heir WHERE {column} IN (:ids)"
+                    self.db.execute(update, heir=heir, ids=batch)
             moved = self.db.rows("DELETE FROM evidence WHERE event IN (:ids) RETURNING *", ids=batch)
             self.db.insert("evidence", [row | {"event": heir} for row in moved], "ON CONFLICT DO NOTHING")
+
+    def indexed_with(self, event: str) -> list[str]:
+        """The items whose passages name this event's session."""
+        indexed = [(table.name, column) for table, column in catalogue.said_of_events() if table.passages]
+        selects = (f"SELECT id FROM {table} WHERE {column} = :event" for table, column in indexed)
+        return self.db.column(" UNION ".join(selects), event=event)
 
     def span(self, session: str) -> None:
         """After its events have got other times."""

@@ -3,19 +3,17 @@
 import re
 from collections.abc import Callable
 
+from hardwon.capture import reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE
 from hardwon.core.model import LEARNED_KINDS, Json, SessionRef
 from hardwon.exchange import codec, twins
 from hardwon.exchange.deletions import Deletions
 from hardwon.exchange.queries import ExchangeQueries
-from hardwon.recall import reindex
-from hardwon.store import Store
-from hardwon.store.catalogue import EXPORTED, Exported
+from hardwon.store import Store, catalogue
+from hardwon.store.catalogue import Table
 
 _EVENT_ID = re.compile(r"\be[0-9a-f]{15}\b")
-# These follow an event to its twin. What is derived from it has ids made from its id, and is derived again.
-_SAID_OF_EVENTS = {"feedback": "event", "outputs": "event", "typed_thumbs": "prompt", "reflections": "through"}
 _INTERIM = 0  # a change's `seen`, while its turn was open
 
 
@@ -41,11 +39,13 @@ class Admission:
             "threads": self._work,
         }
 
-    def admitted(self, table: Exported, rows: list[Json]) -> list[Json]:
+    def admitted(self, table: Table, rows: list[Json]) -> list[Json]:
         """Without those that are forgotten, or hang on something that is not here."""
         rows = self._deletions.without_wiped(table.name, rows)
-        if column := _SAID_OF_EVENTS.get(table.name):
+        for column in (column for one, column in catalogue.said_of_events() if one is table):
             rows = [row | {column: self._renamed.get(row[column], row[column])} for row in rows]
+        if table.is_held and not self._trusted:
+            rows = [row for row in rows if row["project"]]
         if table.key == ("id",):
             gone = self._deletions.among([row["id"] for row in rows])
             rows = [row for row in rows if row["id"] not in gone]
@@ -64,7 +64,7 @@ class Admission:
 
     def _events(self, rows: list[Json]) -> list[Json]:
         """Twins are merged under the hook's id."""
-        store, table = self._store, EXPORTED["events"]
+        store, table = self._store, catalogue.table("events")
         gone = self._deletions.among({key for row in rows for key in (row["alias"], row["fingerprint"]) if key})
         rows = [row for row in rows if row["alias"] not in gone]
         rows = [row for row in rows if row["seen"] != SEEN_IN_LOG or row["fingerprint"] not in gone]
@@ -105,9 +105,9 @@ class Admission:
                     continue
                 if not evidence and row["id"] not in known:
                     continue
-            if not row["project"] and self._trusted and self._store.is_teammates(row):
+            if not row["project"] and self._store.is_teammates(row):
                 self.strangers.add(row["person"])
-            elif row["project"] or self._trusted:
+            else:
                 weighed = [one for one in row["weighed"] if one["event"] in there]
                 parts = {"evidence": evidence, "weighed": weighed}
                 admitted.append(row | {name: self._deletions.without_wiped(name, some) for name, some in parts.items()})
@@ -136,6 +136,7 @@ class Admission:
         return [row for row in rows if not row["event"] or events[row["event"]]["person"] != self._store.person]
 
     def _reflections(self, rows: list[Json]) -> list[Json]:
+        rows = [row | {"through": self._renamed.get(row["through"], row["through"])} for row in rows]
         events = EventQueries(self._store).by_ids([row["through"] for row in rows])
         return [row | {"through": events[row["through"]]["seq"]} for row in rows if row["through"] in events]
 

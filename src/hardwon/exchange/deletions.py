@@ -15,12 +15,9 @@ from hardwon.exchange.teammates import Teammates
 from hardwon.forgetting import leftovers, selection, traces
 from hardwon.forgetting.erasing import Eraser
 from hardwon.memories import writing as memories
-from hardwon.store import Store
-from hardwon.store.catalogue import EXPORTED
+from hardwon.store import Store, catalogue
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.told.queries import RecallQueries
-
-_COUNTED = ("session", "event", "memory", "output", "note", "task", "thread", "checkpoint")
 
 
 class Deletions:
@@ -34,14 +31,14 @@ class Deletions:
 
     @property
     def count(self) -> int:
-        return sum(self._eraser.counts[kind] for kind in _COUNTED)
+        return sum(self._eraser.counts[kind] for kind in catalogue.kinds() if kind != "project")
 
     def take_revivals(self, rows: Sequence[Json]) -> None:
         store = self._store
         self._theirs |= {row["id"]: row["times"] for row in rows}
         if ahead := self._allowed([row for row in rows if row["times"] > self._ours.get(row["id"], 0)]):
             ids = [row["id"] for row in ahead]
-            ExchangeQueries(store).save(EXPORTED["revivals"], ahead)
+            ExchangeQueries(store).save(catalogue.table("revivals"), ahead)
             ExchangeQueries(store).unlink_claims(ids)
             RecallQueries(store).delete_quoting(ids)
             memories.withdraw(store, ids)
@@ -51,7 +48,7 @@ class Deletions:
     def take_tombstones(self, rows: Sequence[Json]) -> None:
         known = TombstoneQueries(self._store).among([row["id"] for row in rows])
         if new := self._allowed([row for row in rows if not (row["id"] in known or self._is_outlived(row["id"]))]):
-            ExchangeQueries(self._store).save(EXPORTED["forgotten"], new)
+            ExchangeQueries(self._store).save(catalogue.table("forgotten"), new)
             self.are_due = True
 
     def among(self, ids: Collection[str]) -> set[str]:
@@ -61,12 +58,13 @@ class Deletions:
 
     def without_wiped(self, table: str, rows: list[Json]) -> list[Json]:
         """`forget` also wipes quotes, titles and notes out of rows that stay."""
-        if not (holder := traces.HOLDERS.get(table)) or holder.fate not in ("blank", "delete"):
+        if (holder := catalogue.table(table)).item:
             return rows
-        cells = [selection.cells_of(table, row) for row in rows]
+        cells = [traces.cells_of(table, row) for row in rows]
         gone = TombstoneQueries(self._store).among([cell.tombstone for some in cells for cell in some])
         blanks = [{cell.column: "" for cell in some if cell.tombstone in gone} for some in cells]
-        return [row | blank for row, blank in zip(rows, blanks, strict=True) if holder.fate == "blank" or not blank]
+        may_go = set(holder.words if holder.forget == "blank" else ())
+        return [row | blank for row, blank in zip(rows, blanks, strict=True) if blank.keys() <= may_go]
 
     def apply(self) -> None:
         """After the export's rows are in: a memory that loses its evidence here may have got other evidence there."""

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from hardwon.capture import places
+from hardwon.capture import places, reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.claims.queries import ClaimQueries
 from hardwon.core.errors import BadExport
 from hardwon.core.model import DIARY, Json
-from hardwon.exchange import codec, projects, remasking, twins, versions
+from hardwon.exchange import codec, projects, remasking, twins
 from hardwon.exchange.admitting import Admission
 from hardwon.exchange.deletions import Deletions
 from hardwon.exchange.queries import ExchangeQueries
@@ -19,10 +19,9 @@ from hardwon.forgetting.traces import TraceQueries
 from hardwon.index.queries import PassageQueries
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
-from hardwon.recall import reindex
 from hardwon.retention.queries import RetentionQueries
-from hardwon.store import Store
-from hardwon.store.catalogue import EXPORTED, Exported, parts
+from hardwon.store import Store, catalogue, versions
+from hardwon.store.catalogue import Table, parts
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
@@ -33,7 +32,7 @@ from hardwon.text.digests import EXPIRED_FLAG
 Change = tuple[Json | None, Json]  # a row as it was, if it was there, and as it is now
 
 _BATCH = 100
-_ORDER = list(EXPORTED)
+_SOUGHT = ("revivals", "forgotten", "gates")  # when other tables' rows come in, though no description needs them
 
 
 class Merge:
@@ -87,7 +86,7 @@ class Merge:
         now = MemoryQueries(self._store).by_ids(list(self._before))
         return sum(row["kind"] != DIARY and _gist(row) != self._before[id] for id, row in now.items())
 
-    def _masked(self, table: Exported, rows: list[Json]) -> list[Json]:
+    def _masked(self, table: Table, rows: list[Json]) -> list[Json]:
         return self._remasking.masked(table, rows) if self._remasking else rows
 
     def _take_project(self, row: Json) -> None:
@@ -102,7 +101,7 @@ class Merge:
             self._changed_sessions.update(ExchangeQueries(store).sessions_of(project.id))
             self._changed_projects.add(project.id)
 
-    def _written(self, table: Exported, rows: list[Json]) -> list[Change]:
+    def _written(self, table: Table, rows: list[Json]) -> list[Change]:
         exchange, first = ExchangeQueries(self._store), table.key[0]
         found = exchange.with_parts(table, exchange.having(table.name, first, {row[first] for row in rows}))
         stored = {_key(table, row): row for row in found}
@@ -113,16 +112,16 @@ class Merge:
                 written.append((None, row))
             elif self._may_change(table, old):
                 # Saving it also makes the user's own of what had come as a copy, through their team.
-                new = versions.merged(table.name, old, row)
+                new = old if old == row else table.merge(old, row)
                 if new != old or stored[key].get("received"):
                     written.append((old, new))
         exchange.save(table, [codec.stored(table, row) for _, row in written])
-        for part in parts(table.name):
-            exchange.delete(part.name, next(iter(part.needs)), [row["id"] for old, row in written if old])
+        for part in parts(table):
+            exchange.delete(part.name, part.within, [row["id"] for old, row in written if old])
             exchange.save(part, [one for _, row in written for one in row[part.name]])
         return written
 
-    def _may_change(self, table: Exported, old: Json) -> bool:
+    def _may_change(self, table: Table, old: Json) -> bool:
         return self._trusted or (table.name == "sessions" and old["person"] != self._store.person)
 
     def _follow(self, table: str, written: Sequence[Change]) -> None:
@@ -197,15 +196,19 @@ class Merge:
         ExchangeQueries(store).relearn(self._changed_sessions)
 
 
-def _batches(records: Iterable[tuple[int, Json]]) -> Iterator[tuple[Exported, list[Json]]]:
-    current, batch = EXPORTED[_ORDER[0]], list[Json]()
+def _batches(records: Iterable[tuple[int, Json]]) -> Iterator[tuple[Table, list[Json]]]:
+    """Only the tables that others need have a fixed place: releases differ in the order of the rest."""
+    order, batch = list(catalogue.exported().values()), list[Json]()
+    needed = {*_SOUGHT, *(name for table in order for name in table.needs.values())}
+    current = furthest = order[0]
     for number, record in records:
         try:
             table, row = codec.checked(record)
         except ValueError as error:
             raise BadExport(f"line {number}: {error}.") from error
-        if table is not current and _ORDER.index(table.name) < _ORDER.index(current.name):
-            raise BadExport(f"line {number}: rows of {table.name} must come before those of {current.name}.")
+        furthest = furthest if table is current else max(furthest, table, key=order.index)
+        if table.name in needed and table is not furthest:
+            raise BadExport(f"line {number}: rows of {table.name} must come before those of {furthest.name}.")
         if batch and (table is not current or len(batch) == _BATCH):
             yield current, batch
             batch = []
@@ -228,7 +231,7 @@ def _gist(memory: Row) -> Json:
     return {name: memory[name] for name in ("text", "status", "author", "tags")}
 
 
-def _key(table: Exported, row: Row) -> tuple[object, ...]:
+def _key(table: Table, row: Row) -> tuple[object, ...]:
     return tuple(row[name] for name in table.key)
 
 

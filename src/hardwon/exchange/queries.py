@@ -3,22 +3,20 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from hardwon.store.catalogue import EXPORTED, Exported, columns, parts, travelling
+from hardwon.store import catalogue
+from hardwon.store.catalogue import Table, parts
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries, own, visible
 
 _PAGE = 100
-_NUMBERED = {"sessions": "number", "events": "seq"}  # by the counter of the table's name
 
 
 class ExchangeQueries(Queries):
-    def pages(self, table: Exported, projects: Sequence[str] | None) -> Iterator[list[Row]]:
+    def pages(self, table: Table, projects: Sequence[str] | None) -> Iterator[list[Row]]:
         """All that the viewer may export, of some projects or of everything. Events keep their order."""
-        order = [_NUMBERED[table.name]] if table.name in _NUMBERED else table.key
+        order = [table.number] if table.number and table.name != "projects" else table.key
         names, after = ", ".join(f"t.{name}" for name in order), ""
         wanted, last = _in_scope(table, "t", projects is not None), Row()
-        if table.name == "tasks":
-            wanted += " AND t.author <> 'todo'"  # mirrors of agents' own lists, which learning makes
         while rows := self.db.rows(
             f"SELECT t.* FROM {table.name} t WHERE {wanted} {after} ORDER BY {names} LIMIT {_PAGE}",
             projects=projects or (),
@@ -28,9 +26,9 @@ class ExchangeQueries(Queries):
             after = f"AND ({names}) > (:{', :'.join(last)})"
             yield self.with_parts(table, rows)
 
-    def with_parts(self, table: Exported, rows: list[Row]) -> list[Row]:
-        for part in parts(table.name):
-            owner, by_id = next(iter(part.needs)), {row["id"]: row.setdefault(part.name, []) for row in rows}
+    def with_parts(self, table: Table, rows: list[Row]) -> list[Row]:
+        for part in parts(table):
+            owner, by_id = part.within, {row["id"]: row.setdefault(part.name, []) for row in rows}
             for row in sorted(self.having(part.name, owner, by_id), key=lambda row: [row[name] for name in part.key]):
                 by_id[row[owner]].append(row)
         return rows
@@ -40,20 +38,20 @@ class ExchangeQueries(Queries):
         return [row for batch in in_batches(list(values)) for row in self.db.rows(select, values=batch)]
 
     def present(self, table: str, ids: Collection[str]) -> set[str]:
-        key = EXPORTED[table].key[0]
+        key = catalogue.table(table).key[0]
         select = f"SELECT {key} FROM {table} WHERE {key} IN (:ids)"
         return {id for batch in in_batches(list(ids)) for id in self.db.column(select, ids=batch)}
 
-    def save(self, table: Exported, rows: Sequence[Row]) -> None:
+    def save(self, table: Table, rows: Sequence[Row]) -> None:
         """Add them, or replace all but the local columns of those that are there."""
         if not rows:
             return
-        names = travelling(table.name)
-        blanks = {name: "" for name in table.local if columns()[table.name][name].type == "TEXT"}
+        names = table.travelling
+        blanks = {name: "" for name in table.local if table.columns[name].type == "TEXT"}
         made = [blanks | {name: row[name] for name in names} for row in rows]
-        if table.name in _NUMBERED:
+        if table.number:
             for number, row in enumerate(made, self._reserve(table.name, len(made))):
-                row[_NUMBERED[table.name]] = number
+                row[table.number] = number
         changes = ", ".join(f"{name} = excluded.{name}" for name in (*names, *blanks) if name not in table.key)
         action = f"UPDATE SET {changes}" if changes else "NOTHING"
         self.db.insert(table.name, made, f"ON CONFLICT ({', '.join(table.key)}) DO {action}")
@@ -95,9 +93,9 @@ class ExchangeQueries(Queries):
 
     def hand_on_event(self, old: str, new: str) -> None:
         """Two rows were one event. What people said of the old one moves, and what was derived from it goes."""
+        said = [(table.name, column) for table, column in catalogue.said_of_events() if column not in table.key]
         for change in (
-            "UPDATE feedback SET event = :new WHERE event = :old",
-            "UPDATE outputs SET event = :new WHERE event = :old",
+            *(f"UPDATE {table} SET {column} = :new WHERE {column} = :old" for table, column in said),
             "UPDATE claims SET event = :new WHERE event = :old AND source = 'proposed'",
             "INSERT INTO typed_thumbs SELECT :new FROM typed_thumbs WHERE prompt = :old ON CONFLICT DO NOTHING",
             """INSERT INTO evidence SELECT memory, :new, session, at, quote FROM evidence WHERE event = :old
@@ -123,25 +121,14 @@ class ExchangeQueries(Queries):
         return self.db.column("SELECT id FROM sessions WHERE project = :project ORDER BY last_at", project=project)
 
 
-def _in_scope(table: Exported, alias: str, some_projects: bool) -> str:
+def _in_scope(table: Table, alias: str, some_projects: bool) -> str:
     """A condition: the row, and each row that it needs, may go."""
-    conditions = ["1 = 1"]
-    # Copies of teammates' work come again from the team, and must go when they are taken back.
-    if table.name == "memories":
-        conditions = [
-            visible(alias),
-            f"({alias}.received = '' OR {alias}.id IN (SELECT memory FROM trusts))",
-            f"""NOT ({alias}.author = 'learned' AND EXISTS (
-                    SELECT 1 FROM evidence v JOIN events e ON e.id = v.event JOIN sessions s ON s.id = e.session
-                    WHERE v.memory = {alias}.id AND s.received <> ''))""",
-        ]
-    elif table.name == "sessions":
-        conditions = [f"{alias}.received = ''"]
+    conditions = [f"({table.travels.format(t=alias)})"]
     if some_projects and (table.name == "projects" or "project" in table.needs):
         conditions.append(f"{alias}.{'id' if table.name == 'projects' else 'project'} IN (:projects)")
     for column, name in table.needs.items():
         if name != "projects":
-            inner = f"{alias}_{column}"
-            found = f"{inner}.id = {alias}.{column} AND {_in_scope(EXPORTED[name], inner, some_projects)}"
+            parent, inner = catalogue.table(name), f"{alias}_{column}"
+            found = f"{inner}.{parent.key[0]} = {alias}.{column} AND {_in_scope(parent, inner, some_projects)}"
             conditions.append(f"({alias}.{column} IS NULL OR EXISTS (SELECT 1 FROM {name} {inner} WHERE {found}))")
     return " AND ".join(conditions)

@@ -4,11 +4,9 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.capture.withholding import Viewpoint
 from hardwon.core.model import Json
-from hardwon.exchange import codec
-from hardwon.forgetting.traces import HOLDERS
+from hardwon.exchange import codec, masked_rows
 from hardwon.store import Store
-from hardwon.store.catalogue import Exported, parts
-from hardwon.upgrade import masked_rows
+from hardwon.store.catalogue import Table, parts
 
 LAST_SCHEMA = 16  # whose exports need it
 
@@ -19,13 +17,13 @@ class Remasking:
         self._found: set[str] = set()  # in the events, which come before all excerpts of them but a session's title
         self._views: dict[str, Viewpoint] = {}  # by output
 
-    def masked(self, table: Exported, rows: list[Json]) -> list[Json]:
-        if table.name not in HOLDERS:
+    def masked(self, table: Table, rows: list[Json]) -> list[Json]:
+        if not table.words:
             return rows
         secrets = masked_rows.worth_seeking(self._found) if table.name != "events" else []
         return [safe for row in rows if (safe := self._row(table, row, secrets))]
 
-    def _row(self, table: Exported, given: Json, secrets: list[str]) -> Json | None:
+    def _row(self, table: Table, given: Json, secrets: list[str]) -> Json | None:
         row = codec.stored(table, given)
         if table.name == "events":
             session = SessionQueries(self._store).get(row["session"]) or {}
@@ -39,7 +37,7 @@ class Remasking:
                     return None
                 self._views[row["id"]] = view
             changes = masked_rows.other(table.name, row, secrets, view)
-        own = {part.name: self.masked(part, given[part.name]) for part in parts(table.name)}
+        own = {part.name: self.masked(part, given[part.name]) for part in parts(table)}
         return (codec.plain(table, row | changes) if changes else given) | own
 
     def _view(self, row: Json) -> Viewpoint:

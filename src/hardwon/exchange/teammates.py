@@ -4,12 +4,11 @@ from collections.abc import Collection
 from functools import cached_property
 
 from hardwon.exchange.queries import ExchangeQueries
-from hardwon.forgetting.selection import cells_of
-from hardwon.forgetting.traces import HOLDERS, TraceQueries
+from hardwon.forgetting import traces
+from hardwon.forgetting.traces import TraceQueries, cells_of
 from hardwon.store import Store
 
 _OF_EVENTS = ("events", "changes", "output_chunks")  # too many to walk through, and known by other rows' ids
-_UNSIGNED = ("outputs", "tasks", "threads", "notes")
 
 
 class Teammates:
@@ -32,11 +31,11 @@ class Teammates:
     def _keys(self) -> set[str]:
         """Where teammates work too, what names no person is theirs as well."""
         store, keys = self._store, set[str]()
-        for table in HOLDERS.keys() - _OF_EVENTS:
-            for row in TraceQueries(store).rows(table):
-                is_joint = table in _UNSIGNED and row["owning_project"] in self._projects
+        for table in (one for one in traces.holders() if one.name not in _OF_EVENTS):
+            for row in TraceQueries(store).rows(table.name):
+                is_joint = bool(table.kind or table.is_held) and row["owning_project"] in self._projects
                 if row["owning_person"] != store.person if row["owning_person"] else is_joint:
                     keys.update(row[name] for name in ("id", "wording", "fingerprint") if name in row)
-                    if HOLDERS[table].fate in ("blank", "delete") or table == "memories":
-                        keys.update(cell.tombstone for cell in cells_of(table, row))
+                    if traces.has_cell_tombstones(table):
+                        keys.update(cell.tombstone for cell in cells_of(table.name, row))
         return keys

@@ -6,13 +6,13 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES, Json
 from hardwon.exchange.queries import ExchangeQueries
-from hardwon.exchange.versions import A_MOMENT
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
+from hardwon.store.versions import A_MOMENT
 
 
 def of_events(store: Store, incoming: Sequence[Json]) -> dict[str, Row]:

@@ -16,8 +16,7 @@ from hardwon.core.times import iso
 from hardwon.exchange import codec, framing
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.exchange.records import Exported
-from hardwon.store import Store
-from hardwon.store.catalogue import EXPORTED
+from hardwon.store import Store, catalogue
 
 
 def write(store: Store, stream: IO[bytes], project: str | None, now: float) -> Exported:
@@ -42,7 +41,7 @@ def write(store: Store, stream: IO[bytes], project: str | None, now: float) -> E
 
 def rows(store: Store, projects: Sequence[str] | None) -> Iterator[tuple[str, Json]]:
     """Of these projects, where '' is what is global, or of everything. Each comes with its table's name."""
-    for table in (table for table in EXPORTED.values() if not table.within):
+    for table in (table for table in catalogue.exported().values() if not table.within):
         for page in ExchangeQueries(store).pages(table, projects):
             for row in page:
                 if table.name == "reflections":

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from hardwon.capture import reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.log_queries import LogQueries
 from hardwon.capture.project_queries import ProjectQueries
@@ -12,15 +13,14 @@ from hardwon.claims import forgotten
 from hardwon.claims.settling import settle
 from hardwon.core.model import LEARNED_KINDS
 from hardwon.forgetting import traces, work
-from hardwon.forgetting.selection import Selection, cells_of
-from hardwon.forgetting.traces import Cell, TraceQueries
+from hardwon.forgetting.selection import Selection
+from hardwon.forgetting.traces import Cell, TraceQueries, cells_of
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.notes import sync
 from hardwon.notes.queries import NoteQueries
 from hardwon.outputs import storing as outputs
 from hardwon.outputs.queries import OutputQueries
-from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries

@@ -75,7 +75,7 @@ def _text(path: Path) -> str:
     except OSError:
         return ""
     with contextlib.suppress(ValueError):
-        return traces.words("", "data", text)
+        return traces.json_words(text)
     return text
 
 

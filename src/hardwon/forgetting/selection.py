@@ -9,8 +9,8 @@ from hardwon.capture.project_queries import Project
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import InvalidInput
 from hardwon.forgetting import traces
-from hardwon.forgetting.traces import HOLDERS, Cell, TraceQueries
-from hardwon.store import Store
+from hardwon.forgetting.traces import Cell, TraceQueries, cells_of
+from hardwon.store import Store, catalogue
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import clean, one_line
@@ -18,14 +18,6 @@ from hardwon.text.plain import clean, one_line
 _EXAMPLES = 8
 _AROUND = 40
 _CHUNK_OVERLAP = 4096
-_TABLES = {
-    "memory": "memories",
-    "note": "notes",
-    "output": "outputs",
-    "task": "tasks",
-    "thread": "threads",
-    "checkpoint": "checkpoints",
-}
 
 
 @dataclass(slots=True)
@@ -62,8 +54,8 @@ def of_project(store: Store, project: Project, *, everyone: bool) -> Selection:
     selection, sessions = Selection(), list(TraceQueries(store).rows("sessions", project.id))
     is_joint = not everyone and any(_is_teammates(store, row["person"]) for row in sessions)
     selection.add("project", project.id)
-    for kind, table in {"session": "sessions", **_TABLES}.items():
-        for row in TraceQueries(store).rows(table, project.id):
+    for kind, table in catalogue.kinds().items():
+        for row in TraceQueries(store).rows(table, project.id) if kind not in ("project", "event") else ():
             if kind == "memory" and row["author"] == "learned" and (is_joint or row["status"] != "archived"):
                 continue  # it goes with its evidence. A tombstone would keep later work from teaching it again
             person = row["owning_person"]
@@ -73,7 +65,7 @@ def of_project(store: Store, project: Project, *, everyone: bool) -> Selection:
                 selection.add(kind, row["id"], _title(store, row))
             else:
                 selection.add("section" if kind == "note" else kind, row["id"])
-    for table in ("recalls", "gate_log", "feedback"):
+    for table in (one.name for one in traces.holders() if one.has_project and not one.kind):
         for row in TraceQueries(store).rows(table, project.id):
             if everyone or row["owning_person"] in (store.viewer, *(() if is_joint else ("",))):
                 selection.cells += cells_of(table, row)
@@ -94,41 +86,36 @@ def compiled(pattern: str, *, regex: bool) -> re.Pattern[str]:
 
 def of_pattern(store: Store, pattern: re.Pattern[str], project: str | None, *, everyone: bool) -> Selection:
     selection = Selection(pattern=pattern)
-    for table, holder in HOLDERS.items():
-        for row, column, match in _matches(store, table, pattern, project):
-            is_item = holder.fate not in ("blank", "delete")
+    for table in traces.holders():
+        for row, column, match in _matches(store, table.name, pattern, project):
+            item = (table.item[0], row[table.item[1]]) if table.item else None
             is_theirs = _is_teammates(store, row["owning_person"])
             if is_theirs and not row["owning_project"]:
                 continue  # not even its existence is the viewer's to know
             if is_theirs and not everyone:
-                selection.teammates.update([(holder.fate, row[holder.item])] if is_item else [])
-            elif is_item:
+                selection.teammates.update([item] if item else [])
+            elif item:
                 example = match.string[max(0, match.start() - _AROUND) : match.end() + _AROUND]
-                selection.add(holder.fate, row[holder.item], example)
+                selection.add(*item, example)
             else:
-                selection.cells.append(traces.cell(table, row, column))
+                selection.cells.append(traces.cell(table.name, row, column))
     return selection
 
 
 def of_tombstones(store: Store) -> Selection:
     """All that the store holds although it has been forgotten, as after a merge with another store."""
     selection, entombed = Selection(), TraceQueries(store).entombed
-    for kind, table in {"session": "sessions", "project": "projects", **_TABLES}.items():
+    for kind, table in catalogue.kinds().items():
         selection.ids["section" if kind == "note" else kind].update(entombed(table, "id"))
     selection.ids["event"].update(entombed("events", "id", "alias", "fingerprint"))
     selection.ids["note"].update(entombed("notes", "id", "fingerprint"))
     selection.ids["note"] -= selection.ids["section"]
     selection.ids["recall"].update(entombed("recalls", "id"), entombed("recall_hits", "recall", "item"))
-    for table, holder in HOLDERS.items():
-        if holder.fate in ("blank", "delete") or table == "memories":
-            cells = [cell for row in TraceQueries(store).rows(table) for cell in cells_of(table, row)]
-            forgotten = TombstoneQueries(store).among([cell.tombstone for cell in cells])
-            selection.cells += [cell for cell in cells if cell.tombstone in forgotten]
+    for table in (one.name for one in traces.holders() if traces.has_cell_tombstones(one)):
+        cells = [cell for row in TraceQueries(store).rows(table) for cell in cells_of(table, row)]
+        forgotten = TombstoneQueries(store).among([cell.tombstone for cell in cells])
+        selection.cells += [cell for cell in cells if cell.tombstone in forgotten]
     return selection
-
-
-def cells_of(table: str, row: Row) -> list[Cell]:
-    return [traces.cell(table, row, column) for column in HOLDERS[table].words if row[column]]
 
 
 def _matches(
@@ -136,7 +123,7 @@ def _matches(
 ) -> Iterator[tuple[Row, str, re.Match[str]]]:
     output, tail = "", ""
     for row in TraceQueries(store).rows(table, project):
-        for column in HOLDERS[table].words:
+        for column in catalogue.table(table).words:
             text = traces.words(table, column, row[column])
             if table == "output_chunks":  # a match may lie across two of them
                 text = (tail if row["output"] == output else "") + text

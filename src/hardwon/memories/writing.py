@@ -11,7 +11,6 @@ from hardwon.claims.queries import ClaimQueries
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, DIARY, LEARNED_KINDS, MEMORY_KINDS, digest
 from hardwon.core.redact import MASK, PRIVATE_MASK
-from hardwon.forgetting import traces
 from hardwon.gates.queries import GateQueries
 from hardwon.index.queries import PassageQueries, passage_rows
 from hardwon.memories import triggers
@@ -20,7 +19,7 @@ from hardwon.memories.records import Triggers
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.outputs import storing as outputs
 from hardwon.outputs.queries import OutputQueries
-from hardwon.store import Store
+from hardwon.store import Store, tombstones
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
@@ -189,7 +188,7 @@ def unlearn(store: Store, session: Row) -> None:
 
 def redrawn(store: Store, row: Row) -> None:
     """Learning has found these words in the events that remain, so they are no trace of a forgotten one."""
-    TombstoneQueries(store).lift(traces.cell("memories", row, "text").tombstone)
+    TombstoneQueries(store).lift(tombstones.of_words("memories", [row["id"]], "text", row["text"]))
 
 
 def withdraw(store: Store, ids: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from hardwon.capture import places
+from hardwon.capture import places, reindex
 from hardwon.capture.project_queries import Project, ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.config import Config
@@ -22,26 +22,13 @@ from hardwon.core.files import locked, private_folder
 from hardwon.core.home import Home
 from hardwon.core.model import Place
 from hardwon.gates import arming
-from hardwon.memories import triggers
-from hardwon.recall import reindex
 from hardwon.repair import pages, salvage
 from hardwon.repair.records import Salvaged
-from hardwon.store import Store, sqlite
-from hardwon.tasks.threads import tree
+from hardwon.store import Store, catalogue, sqlite
 from hardwon.worker import control as worker
 
 _WRITER_WAIT = 60.0
 _PARTS = ("", "-wal")
-# A gate's form is left out, since the rebuild compiles an unreadable one again.
-_READERS: salvage.Readers = {
-    ("findings", "data"): json.loads,
-    ("sightings", "data"): json.loads,
-    ("logs", "resume"): json.loads,
-    ("team_rules", "entry"): lambda text: text and json.loads(text),
-    ("threads", "hypotheses"): tree.loads,
-    ("triggers", "conditions"): lambda text: triggers.from_json(json.loads(text)),
-    ("triggers", "origin"): json.loads,
-}
 
 
 def salvage_if_damaged(config: Config) -> Salvaged | None:
@@ -78,6 +65,12 @@ def rebuild(store: Store, home: Path) -> int:
         if not _is_json(snapshot):  # a sound one keeps the gates in force until it is written again
             snapshot.unlink()
     return reindex.everything(store)
+
+
+def _readers() -> salvage.Readers:
+    """A gate's form is left out, since the rebuild compiles an unreadable one again."""
+    found = {(table.name, column): read for table in catalogue.tables() for column, read in table.json.items()}
+    return {place: read for place, read in found.items() if place != ("gates", "form")}
 
 
 def _copy_at_rest(path: Path, folder: Path) -> None:
@@ -127,7 +120,7 @@ def _damage(copy: Path) -> str:
             return (
                 sqlite.damage_in(connection, "integrity_check")
                 or salvage.damage_in_catalogue(connection)
-                or salvage.damage_in_values(connection, _READERS)
+                or salvage.damage_in_values(connection, _readers())
             )
     except sqlite3.DatabaseError as error:
         if not sqlite.is_damage(error):
@@ -143,7 +136,7 @@ def _replace(path: Path, copy: Path) -> salvage.Rescue:
         stale.unlink()
     draft.touch(0o600)
     try:
-        rescue = salvage.rescue(copy, draft, _READERS)
+        rescue = salvage.rescue(copy, draft, _readers())
         for kept in copy.parent.iterdir():
             with kept.open("r+b") as file:
                 os.fsync(file.fileno())

@@ -19,9 +19,6 @@ from hardwon.repair.pages import Pages, SalvagedRow, page_size_of, read_log
 from hardwon.store import catalogue, migrations
 from hardwon.store.sqlite import SQLite
 
-# Made again afterwards. Without `logs`, the next import reads every log, and so brings back what was lost.
-_DERIVED = {"hardwon_schema", "counters", "logs", "passages", "vectors", "index_blocks", "vector_model", "watermarks"}
-_COUNTERS = {"events": "seq", "sessions": "number", "projects": "number"}
 _TYPES: dict[str, Any] = {"TEXT": str, "BLOB": bytes, "DOUBLE PRECISION": int | float}
 
 Readers = Mapping[tuple[str, str], Callable[[str], object]]  # by table and column. Each raises on a spoilt value
@@ -69,7 +66,7 @@ def damage_in_values(connection: sqlite3.Connection, readers: Readers) -> str:
 def damage_in_catalogue(connection: sqlite3.Connection) -> str:
     """A changed letter in a column's name leaves a sound database, but not this one."""
     if list(_values(connection, "hardwon_schema", "version")) == [len(migrations.MIGRATIONS)]:
-        for table, columns in catalogue.columns().items():
+        for table, columns in catalogue.schema().items():
             found = connection.execute("SELECT name FROM pragma_table_info(?)", [table])
             if [name for (name,) in found] != list(columns):
                 return f"the table {table} has lost a column"
@@ -91,6 +88,7 @@ class _Copy:
 
     def run(self) -> Rescue:
         self._create()
+        rebuilt = {table.name for table in catalogue.tables() if table.rebuilt}
         leaves, owners = set(self._pages.leaves), dict[int, str]()
         for table in self._columns:
             expected = self._pages.under(self._roots[table]) if table in self._roots else {0}
@@ -99,13 +97,13 @@ class _Copy:
                 self._done.incomplete.add(table)
         orphaned = set(self._done.incomplete)
         for number in self._pages.leaves:
-            if owners.get(number) not in _DERIVED:
+            if owners.get(number) not in rebuilt:
                 records = list(self._pages.records(number))
                 owner = owners.get(number) or self._by_shape([record for record in records if record], orphaned)
-                for record in records if owner and owner not in _DERIVED else ():
+                for record in records if owner and owner not in rebuilt else ():
                     self._insert(owner, record)
         self._tie_up()
-        self._done.incomplete -= _DERIVED
+        self._done.incomplete -= rebuilt
         return self._done
 
     def _find_roots(self) -> dict[str, int]:
@@ -186,7 +184,7 @@ class _Copy:
     def _tie_up(self) -> None:
         """An event outlives its session's row, which is made up. What else has lost its parent goes."""
         new = self._new
-        for counter, column in _COUNTERS.items():
+        for counter, column in ((table.name, table.number) for table in catalogue.tables() if table.number):
             new.execute(f"INSERT INTO counters SELECT ?, COALESCE(MAX({column}), 0) FROM {counter}", [counter])
         new.execute(
             """INSERT INTO sessions (id, number, agent, native_id, project, folder, root, branch, title, parent,

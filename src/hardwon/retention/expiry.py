@@ -11,21 +11,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 
+from hardwon.capture import reindex
 from hardwon.capture.event_queries import EventQueries, pack_detail
 from hardwon.core.config import Config
 from hardwon.index.queries import PassageQueries
-from hardwon.recall import reindex
-from hardwon.retention.queries import TELEMETRY, RetentionQueries
+from hardwon.retention.queries import RetentionQueries, telemetry
 from hardwon.retention.records import Expired
 from hardwon.store import Store
 from hardwon.store.database import Row, in_batches
 from hardwon.text.digests import EXPIRED_FLAG
-from hardwon.told import queries as recalls
 
 DAY = 86_400
 _CALLS_AT_ONCE, _CHUNKS_AT_ONCE = 100, 64
 _SHORT = 200  # characters. Such an output is a verdict or an id, which learning may read again
-_LOG_ROWS = 100_000
 _ID = re.compile(r"\b[eo][0-9a-f]{15}\b")
 
 
@@ -99,13 +97,10 @@ class Expiry:
 
     def _telemetry(self) -> None:
         store, days = self._store, self._config.telemetry_days
-        for table in TELEMETRY:
-            kept = recalls.KEPT if table == "recalls" else _LOG_ROWS
-            for batch in in_batches(
-                RetentionQueries(store).surplus(table, self._now - days * DAY if days else 0, kept)
-            ):
+        for table in telemetry():
+            for batch in in_batches(RetentionQueries(store).surplus(table, self._now - days * DAY if days else 0)):
                 if self._stop():
                     return
                 with store.transaction(self._wait):
-                    RetentionQueries(store).drop(table, batch)
+                    RetentionQueries(store).drop(table.name, batch)
                 self._counts["telemetry"] += len(batch)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from hardwon.store import catalogue
+from hardwon.store.catalogue import Table
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries, own
 
@@ -14,13 +16,14 @@ _OUTPUTS = f"""
     WHERE o.source <> 'index' AND {own("o")} AND NOT {_CITED}
         AND EXISTS (SELECT 1 FROM output_chunks c WHERE c.output = o.id)"""
 _SIZE = "(SELECT SUM(length(c.data)) FROM output_chunks c WHERE c.output = o.id)"
-# What people ruled about a gate is its standing, and no mere log.
-TELEMETRY = {
-    "recalls": own("recalls"),
-    "gate_log": f"""action IN ('warned', 'blocked', 'asked', 'stopped', 'let through')
-                    AND session NOT IN (SELECT s.native_id FROM sessions s WHERE NOT {own("s")})""",
-    "compactions": own("compactions"),
-}
+
+
+def telemetry() -> list[Table]:
+    return [table for table in catalogue.tables() if table.expires]
+
+
+def _expiring(table: Table) -> str:
+    return f"FROM {table.name} t WHERE ({str(table.expires).format(t='t')})"
 
 
 class RetentionQueries(Queries):
@@ -80,21 +83,21 @@ class RetentionQueries(Queries):
     def half_expired(self) -> list[str]:
         return self.db.column("SELECT id FROM outputs WHERE expired = 1 AND id IN (SELECT output FROM output_chunks)")
 
-    def surplus(self, table: str, before: float, kept: int) -> list[str]:
-        """The ids of the telemetry that is too old, or beyond the latest `kept` rows."""
-        rows = f"FROM {table} WHERE {TELEMETRY[table]}"
+    def surplus(self, table: Table, before: float) -> list[str]:
+        """The ids of the telemetry that is too old, or beyond the latest that are kept."""
+        rows = _expiring(table)
         return self.db.column(
             f"SELECT id {rows} AND (at < :before OR at <= (SELECT at {rows} ORDER BY at DESC LIMIT 1 OFFSET :kept))",
             before=before,
-            kept=kept,
+            kept=table.kept,
         )
 
     def drop(self, table: str, ids: Sequence[str]) -> None:
         for batch in in_batches(ids):
             self.db.execute(f"DELETE FROM {table} WHERE id IN (:ids)", ids=batch)
 
-    def count(self, table: str) -> int:
-        return int(self.db.value(f"SELECT COUNT(*) FROM {table} WHERE {TELEMETRY[table]}"))
+    def count(self, table: Table) -> int:
+        return int(self.db.value(f"SELECT COUNT(*) {_expiring(table)}"))
 
     @property
     def _cursor(self) -> str:

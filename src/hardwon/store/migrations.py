@@ -1,4 +1,7 @@
-"""Brings a store up to this version's schema. A released file in `schema/` is never edited: add the next one."""
+"""Brings a store up to this version's schema.
+
+The files in all `schema` folders are one numbered series. A released one is never edited: add the next.
+"""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +11,7 @@ from hardwon.core.errors import StoreTooNew
 from hardwon.store import backups
 from hardwon.store.database import Store
 
-MIGRATIONS = sorted((Path(__file__).parent / "schema").glob("[0-9]*.sql"))
+MIGRATIONS = sorted(Path(__file__).parents[1].glob("*/schema/[0-9]*.sql"), key=lambda file: file.name)
 
 
 def version(database: Store) -> int:

@@ -2,8 +2,20 @@
 
 from collections.abc import Sequence
 
+from hardwon.core.model import digest
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
+
+
+def of_words(table: str, key: Sequence[object], column: str, value: object) -> str:
+    """A wiped cell's tombstone: a hash of its place and its words, which is enough to know it in an old export."""
+    return "w" + digest(table, *map(str, key), column, str(value))
+
+
+def of_labels(session: str, branch: str, title: str) -> dict[str, str]:
+    """The tombstones that would keep this branch and this title off a session, each with its column."""
+    labels = {"branch": branch, "title": title}
+    return {of_words("sessions", [session], column, value): column for column, value in labels.items()}
 
 
 class TombstoneQueries(Queries):

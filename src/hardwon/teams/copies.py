@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from hardwon.capture import reindex
 from hardwon.core.model import Json
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.forgetting import leftovers
@@ -19,9 +20,7 @@ from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.memories.trigger_queries import TriggerQueries
-from hardwon.recall import reindex
-from hardwon.store import Store
-from hardwon.store.catalogue import EXPORTED
+from hardwon.store import Store, catalogue
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.teams import rules_file
@@ -43,7 +42,7 @@ def keep_memory(store: Store, record: Json, now: float) -> None:
             is_same = (gate["text"], gate_state.gate_of(gate).form) == (row["text"], form)
             GateQueries(store).propose(row["id"], "" if is_same else json.dumps(record))
             return
-        ExchangeQueries(store).save(EXPORTED["memories"], [row | {"status": "active", "superseded_by": ""}])
+        ExchangeQueries(store).save(catalogue.table("memories"), [row | {"status": "active", "superseded_by": ""}])
         ExchangeQueries(store).mark_received("memories", row["id"], row["person"])
         StandingQueries(store).drop_evidence(row["id"])
         # It rests on none of their events, so that taking back a session takes no rule with it.

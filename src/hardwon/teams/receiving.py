@@ -8,15 +8,14 @@ import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from hardwon.capture import reindex
 from hardwon.core import diagnostics
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, Json
-from hardwon.exchange import codec, versions
+from hardwon.exchange import codec
 from hardwon.exchange.merging import break_cycles
 from hardwon.exchange.queries import ExchangeQueries
-from hardwon.recall import reindex
-from hardwon.store import Store
-from hardwon.store.catalogue import EXPORTED, travelling
+from hardwon.store import Store, catalogue
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.teams import copies
 from hardwon.teams.sending import OWN_COLUMNS
@@ -100,9 +99,11 @@ class Receiver:
         events = [_checked(record | {"table": "events"}, session=address.item) for record in records]
         events = sorted((one for one in events if one["id"] in wanted), key=lambda one: one["at"])
         with store.transaction():
-            ExchangeQueries(store).save(EXPORTED["sessions"], [row])
+            ExchangeQueries(store).save(catalogue.table("sessions"), [row])
             ExchangeQueries(store).mark_received("sessions", address.item, address.person)
-            ExchangeQueries(store).save(EXPORTED["events"], [codec.stored(EXPORTED["events"], one) for one in events])
+            ExchangeQueries(store).save(
+                catalogue.table("events"), [codec.stored(catalogue.table("events"), one) for one in events]
+            )
             reindex.items(store, [one["id"] for one in events])
             ExchangeQueries(store).relearn([address.item])
         copies.drop_events(store, self._home, here - there.keys())
@@ -116,14 +117,14 @@ class Receiver:
                 return
             if old:
                 own = {name: old[name] for name in OWN_COLUMNS if name in old}
-                row = versions.merged(table, codec.plain(EXPORTED[table], old), row | own)
-            ExchangeQueries(store).save(EXPORTED[table], [row])
+                row = catalogue.table(table).merge(codec.plain(catalogue.table(table), old), row | own)
+            ExchangeQueries(store).save(catalogue.table(table), [row])
             ExchangeQueries(store).mark_received(table, row["id"], old["received"] if old else person)
             break_cycles(store, self._project)
 
 
 def _checked(record: Json, **ours: str) -> Json:
     """A teammate's later release may have more columns. Raises `ValueError`."""
-    columns = travelling(record["table"])
+    columns = catalogue.table(record["table"]).travelling
     row = {name: value for name, value in (record["row"] | ours).items() if name in columns}
     return codec.checked({"table": record["table"], "row": row})[1]

@@ -13,8 +13,7 @@ from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
-from hardwon.store import Store
-from hardwon.store.catalogue import EXPORTED, travelling
+from hardwon.store import Store, catalogue
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.tasks.queries import TaskQueries, ThreadQueries
@@ -57,7 +56,10 @@ def stamp_of(record: Json) -> str:
 
 
 def record_of(table: str, row: Row) -> Json:
-    return {"table": table, "row": {name: OWN_COLUMNS.get(name, row[name]) for name in travelling(table)}}
+    return {
+        "table": table,
+        "row": {name: OWN_COLUMNS.get(name, row[name]) for name in catalogue.table(table).travelling},
+    }
 
 
 def _offers(store: Store, project: str, known: dict[Address, KnownItem]) -> Iterator[tuple[str, Offer]]:
@@ -98,7 +100,9 @@ def _put(store: Store, server: TeamServer, address: Address, record: Json, befor
     if record["table"] != "sessions":
         return server.put(address, stamp_of(record), record, {}, ())
     rows = {row["id"]: row for row in ExchangeQueries(store).having("events", "session", [address.item])}
-    stamps = {id: digest(repr([row[name] for name in travelling("events")])) for id, row in rows.items()}
+    stamps = {
+        id: digest(repr([row[name] for name in catalogue.table("events").travelling])) for id, row in rows.items()
+    }
     if (stamp := digest(stamp_of(record), *sorted(stamps.values()))) == before.stamp:
         return before
     there = server.event_versions(address)
@@ -109,7 +113,7 @@ def _put(store: Store, server: TeamServer, address: Address, record: Json, befor
 
 def _event_record(row: Row) -> Json:
     """A call can show any file or service that its person can reach, so only a failure's output is passed on."""
-    event = codec.plain(EXPORTED["events"], row)
+    event = codec.plain(catalogue.table("events"), row)
     if detail := event["detail"]:
         if any(map(_is_outside, lines(event["files"]))):
             event["detail"] = {"input": {}, "patch": "", "output": ""}

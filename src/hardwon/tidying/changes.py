@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from hardwon.capture import reindex
 from hardwon.claims.queries import ClaimQueries
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
-from hardwon.recall import reindex
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.tidying.finding import REVIEW, Problem

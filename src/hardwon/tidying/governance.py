@@ -10,7 +10,7 @@ from hardwon.gates import arming
 from hardwon.gates.queries import GateQueries
 from hardwon.memories import confidence
 from hardwon.memories.queries import MemoryQueries
-from hardwon.retention.queries import TELEMETRY, RetentionQueries
+from hardwon.retention.queries import RetentionQueries, telemetry
 from hardwon.store import Store, backups
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.tidying import finding
@@ -45,7 +45,7 @@ def report(store: Store, config: Config, project: str | None, now: float) -> Gov
         output_days=config.output_days,
         output_megabytes=config.output_megabytes,
         telemetry_days=config.telemetry_days,
-        telemetry_rows=sum(map(RetentionQueries(store).count, TELEMETRY)),
+        telemetry_rows=sum(map(RetentionQueries(store).count, telemetry())),
         tombstones=TombstoneQueries(store).count(),
         waiting=len(Spool(config.home).waiting()),
         copies=tuple(map(str, copies)),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.core.model import digest
-from hardwon.forgetting.traces import cell
+from hardwon.store import tombstones
 from hardwon.store.database import Row
 from hardwon.store.queries import Queries, lines, visible
 from hardwon.store.tombstones import TombstoneQueries
@@ -95,7 +95,8 @@ class TidyingQueries(Queries):
 
 
 def _tombstone(evidence: Row) -> str:
-    return cell("evidence", evidence, "quote").tombstone
+    key = evidence["memory"], evidence["event"], evidence["session"]
+    return tombstones.of_words("evidence", key, "quote", evidence["quote"])
 
 
 def _mark(evidence: Row) -> str:

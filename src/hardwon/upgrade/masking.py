@@ -10,33 +10,32 @@ from collections.abc import Iterator
 
 import zstandard
 
-from hardwon.capture import places
+from hardwon.capture import places, reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.capture.withholding import Viewpoint
 from hardwon.core.config import Config
 from hardwon.core.model import Place
-from hardwon.forgetting.traces import HOLDERS, TraceQueries
+from hardwon.exchange import masked_rows
+from hardwon.forgetting.traces import TraceQueries, holders
 from hardwon.notes.queries import NoteQueries
 from hardwon.outputs import storing as outputs
 from hardwon.outputs.queries import OutputQueries
-from hardwon.recall import reindex
 from hardwon.runtime.drain import drain
-from hardwon.store import Store
+from hardwon.store import Store, catalogue
 from hardwon.store.database import Row
 from hardwon.told.queries import RecallQueries
-from hardwon.upgrade import masked_home, masked_rows
+from hardwon.upgrade import masked_home
 
 _SECONDS = 0.2
-_TABLES = list(HOLDERS)  # events come first, since what is taken out of them is then sought in their excerpts
-_INDEXED = ("events", "memories", "notes", "outputs")
 
 
 def step(store: Store, config: Config, after: str) -> str | None:
+    tables = [table.name for table in holders()]  # what is taken out of events is then sought in their excerpts
     if not after:
         drain(store, config, logs=False)
-        return json.dumps([_TABLES[0], None])
+        return json.dumps([tables[0], None])
     table, key = json.loads(after)
     if not table:
         masked_home.clear(store, config.home)
@@ -45,10 +44,10 @@ def step(store: Store, config: Config, after: str) -> str | None:
     for row in TraceQueries(store).rows(table, after=key):
         batch.read(table, row)
         if time.monotonic() > deadline:
-            place = [table, [row[name] for name in HOLDERS[table].key]]
+            place = [table, [row[name] for name in catalogue.table(table).key]]
             break
     else:
-        place = [next(iter(_TABLES[_TABLES.index(table) + 1 :]), ""), None]
+        place = [next(iter(tables[tables.index(table) + 1 :]), ""), None]
     batch.write()
     return json.dumps(place)
 
@@ -110,7 +109,7 @@ class _Batch:
             return [row["output"]]
         if table == "events" and changes.keys() & {"text", "error"}:
             TraceQueries(store).drop_summaries(row["owning_project"], row["at"])
-        return [row["id"]] if table in _INDEXED else []
+        return [row["id"]] if catalogue.table(table).passages else []
 
     def _excerpts(self) -> Iterator[tuple[str, Row, Row]]:
         for key, found in self._secrets.items():

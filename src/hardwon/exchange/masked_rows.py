@@ -12,8 +12,8 @@ from hardwon.capture import places, withholding
 from hardwon.capture.event_queries import pack_detail, unpack_call
 from hardwon.capture.withholding import Viewpoint
 from hardwon.core.redact import MASK, looks, redact, redact_json
-from hardwon.forgetting import traces
 from hardwon.outputs import streams
+from hardwon.store import catalogue
 from hardwon.store.database import Row
 from hardwon.text import failures
 
@@ -54,11 +54,16 @@ def chunk(row: Row, view: Viewpoint) -> Row:
 
 def other(table: str, row: Row, secrets: Collection[str] = (), view: Viewpoint | None = None) -> Row:
     """An excerpt can lack what gave a secret away. So `secrets`, and those of the row itself, go wherever they are."""
-    found, columns = set[str](), traces.HOLDERS[table].words
-    safe: Row = {name: _mapped(name, row[name], lambda text: redact(text, found)) for name in columns}
+    found, holder = set[str](), catalogue.table(table)
+    safe: Row = {
+        name: _mapped(row[name], name in holder.json, lambda text: redact(text, found)) for name in holder.words
+    }
     if known := [*secrets, *worth_seeking(found)]:
         known += map(glob.escape, known.copy()) if table == "gates" else ()
-        safe = {name: _mapped(name, value, lambda text: _without(text, known)) for name, value in safe.items()}
+        safe = {
+            name: _mapped(value, name in holder.json, lambda text: _without(text, known))
+            for name, value in safe.items()
+        }
     view = view or Viewpoint("", ())
     if table == "changes" and view.objection([row["path"]]):
         safe |= {"patch": "", "added": "", "removed": "", "prior": None}
@@ -89,13 +94,13 @@ def _differences(row: Row, changes: Row) -> Row:
     return {name: value for name, value in changes.items() if value != row[name]}
 
 
-def _mapped(column: str, value: str, change: Callable[[str], str]) -> str:
+def _mapped(value: str, is_json: bool, change: Callable[[str], str]) -> str:
     def walked(part: Any) -> Any:
         if isinstance(part, dict):
             return {change(name): walked(item) for name, item in part.items()}
         return list(map(walked, part)) if isinstance(part, list) else change(part) if isinstance(part, str) else part
 
-    if not value or column not in traces.JSON_COLUMNS:
+    if not (value and is_json):
         return value and change(value)
     old = json.loads(value)
     return value if (new := walked(old)) == old else json.dumps(new)
