@@ -6,16 +6,21 @@
 Importing this package loads nothing else, because every hook call imports it.
 """
 
-__version__ = "0.1.0"
 __all__ = ["Hardwon", "HardwonError", "open"]
 
 TYPE_CHECKING = False  # Saves the import of `typing`.
 if TYPE_CHECKING:
     from hardwon.api import Hardwon, open
     from hardwon.core.errors import HardwonError
+
+    __version__: str
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            from hardwon.core.version import VERSION
+
+            return VERSION
         if name not in __all__:
             raise AttributeError(f"module 'hardwon' has no attribute {name!r}")
         from importlib import import_module

@@ -132,6 +132,9 @@ ADVISERS = {
     "session_end": ["ledger.advice:advise"],
 }
 
+# Of the ids that an adviser is about to tell, it names those to keep back.
+WITHHOLD = "lessons.trial:withhold"
+
 # MCP tools, by name.
 TOOLS = {
     "context": "brief.tool:TOOL",
@@ -169,6 +172,34 @@ PAGES = {
     "/work/capabilities": "reports.pages.work:capabilities",
     "/work/brief": "reports.pages.work:brief",
 }
+
+# What has an id, besides a session: the queries whose `starting_with` finds it.
+IDS = {
+    "memory": "memories.queries:MemoryQueries",
+    "note": "notes.queries:NoteQueries",
+    "output": "outputs.queries:OutputQueries",
+    "checkpoint": "checkpoints.queries:CheckpointQueries",
+    "task": "tasks.queries:TaskQueries",
+    "thread": "tasks.queries:ThreadQueries",
+    "event": "capture.event_queries:EventQueries",
+}
+
+# The kinds of spool record, besides an agent's events and logs. Each is stored by a function of (store, record), inside
+# a transaction, and must be harmless to store twice.
+SPOOLED = {
+    "recall": "told.spooled:store_recall",
+    "opened": "told.spooled:store_opening",
+    "exposure": "lessons.spooled:store_exposure",
+    "account": "outputs.storing:enter_account",
+    "gate": "gates.spooled:store_firing",
+    "files": "ledger.spooled:store_sightings",
+}
+# Kinds that take long, and go in last: functions of (store, config, record, stop) that say whether they finished.
+SPOOLED_SLOWLY = {"saved": "outputs.storing:take_saved"}
+# Functions of (store, home, wait, stop) that store what waits outside the spool, and return the records that lie there.
+BEFORE_SPOOL = ["outputs.storing:gather"]
+# Functions of (store, events), called as the spool's events go in.
+AFTER_EVENTS = ["outputs.storing:claim"]
 
 # Modules that are offered each session that has changed: see `Learner`.
 LEARNERS = [

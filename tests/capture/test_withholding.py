@@ -3,13 +3,13 @@ import time
 
 import pytest
 
+from hardwon.capture import saved_output
 from hardwon.capture.sanitise import safe_event
 from hardwon.capture.withholding import CREDENTIALS, EXCLUDED
 from hardwon.core.errors import StoreError
 from hardwon.core.model import Event, SessionRef, ToolCall
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
-from hardwon.outputs import saved
 from tests.support.commands import make_repository
 from tests.support.stories import Live, Story
 
@@ -184,7 +184,7 @@ def test_an_import_follows_the_agent_into_an_excluded_project(memory, project, c
 
 
 def test_a_file_that_the_shell_writes_or_a_host_saves_is_not_stored(memory, project, tmp_path, monkeypatch):
-    monkeypatch.setattr(saved, "INLINE", 10)
+    monkeypatch.setattr(saved_output, "INLINE", 10)
     live, shell = Live(project), {"tool_name": "Bash", "tool_input": {"command": "./configure"}, "tool_use_id": "t1"}
     send(memory, live, "UserPromptSubmit", prompt="set it up")
     send(memory, live, "PreToolUse", **shell)

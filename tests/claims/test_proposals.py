@@ -4,7 +4,7 @@ import pytest
 
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.claims.proposals import consider
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from tests.support.prompts import ran, say, statements, statuses
 
 FACT, OUTPUT = "The integration tests need a running Redis", "ConnectionError: redis refused"

@@ -6,9 +6,9 @@ from uuid import uuid4
 
 import pytest
 
+from hardwon.capture import saved_output
 from hardwon.core.config import find_home
 from hardwon.core.errors import InvalidInput, NotFound
-from hardwon.outputs import saved
 from hardwon.outputs.queries import OutputQueries
 from hardwon.text import digests
 from tests.outputs.reports import failing_run, noise
@@ -94,7 +94,7 @@ def test_the_hosts_saved_file_is_what_is_stored_and_only_its_preview_counts_as_s
 
 
 def test_a_saved_file_too_large_for_the_hook_is_stored_afterwards(memory, project):
-    text = noise(saved.INLINE // 40) + "the very end\n"
+    text = noise(saved_output.INLINE // 40) + "the very end\n"
     (project / "saved.txt").write_text(text)
     assert ran(project, "./simulate", text[:30_000], persistedOutputPath=str(project / "saved.txt")) is None
     assert b"".join(memory.output_bytes(memory.recap().turns[0].events[0].id)).decode() == text

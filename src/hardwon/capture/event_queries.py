@@ -141,6 +141,17 @@ class EventQueries(Queries):
             limit=limit,
         )
 
+    def hardest_won(self, sessions: Sequence[str]) -> str | None:
+        """Of sessions that have not been studied, the one with the most failures of a command before it worked."""
+        found: str | None = self.db.value(
+            """SELECT session FROM events WHERE session IN (:ids) AND action = 'shell' GROUP BY session, text
+               HAVING COUNT(*) FILTER (WHERE status = 'failed') > 1
+                   AND MAX(at) FILTER (WHERE status = 'ok') > MAX(at) FILTER (WHERE status = 'failed')
+               ORDER BY COUNT(*) FILTER (WHERE status = 'failed') DESC, MIN(at) LIMIT 1""",
+            ids=sessions,
+        )
+        return found
+
     def count_in_session(self, session: str) -> int:
         return int(self.db.value("SELECT COUNT(*) FROM events WHERE session = :session", session=session))
 

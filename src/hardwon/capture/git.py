@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterable, Sequence
 
 from hardwon.capture import places
-from hardwon.ledger.content import MAX_BYTES
 
 _MAX_REFS = 20
 _REFLOG = 100
@@ -45,13 +44,13 @@ class Git:
                 return None
         return None if old else self._entries("ls-tree", "-r", "-z", "--name-only", new)
 
-    def blobs(self, names: Iterable[str]) -> dict[str, bytes | None]:
+    def blobs(self, names: Iterable[str], max_bytes: int) -> dict[str, bytes | None]:
         """By `REVISION:PATH`. What does not exist is left out, and what is too large is None."""
         asked = [name for name in names if "\n" not in name]
         listed = self._run("cat-file", "--batch-check=%(objectsize)", given=asked).splitlines() if asked else []
         sizes = {name: int(size) for name, size in zip(asked, listed, strict=True) if size.isdigit()}
         found: dict[str, bytes | None] = dict.fromkeys(sizes)
-        small = [name for name, size in sizes.items() if size <= MAX_BYTES]
+        small = [name for name, size in sizes.items() if size <= max_bytes]
         data, at = self._run("cat-file", "--batch=", given=small) if small else b"", 1
         for name in small:
             found[name] = data[at : at + sizes[name]]

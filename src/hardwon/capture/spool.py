@@ -27,7 +27,7 @@ class Spool:
         self.rejected = Home(home).rejected
 
     def put(self, kind: str, **record: Any) -> None:
-        """`kind` is "events", "log", "recall", "exposure", "account", "saved" or "opened"."""
+        """`kind` is "events", "log", or one that the wiring names."""
         name = f"{time.time_ns():020}-{os.getpid()}-{next(_sequence)}.{kind}"
         write_atomically(self.folder / name, json.dumps({"format": FORMAT, **record}, default=_plain).encode())
 

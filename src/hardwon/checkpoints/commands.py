@@ -4,7 +4,6 @@ import click
 
 from hardwon.checkpoints import actions, render
 from hardwon.runtime.command import Run, all_projects_option, command, limit_option
-from hardwon.search.render import item
 
 
 @command()
@@ -31,4 +30,4 @@ def checkpoint(
         run.emit({"checkpoints": found}, lambda: "\n".join(map(render.checkpoint_line, found)) or empty)
     else:
         made = actions.add_checkpoint(run.runtime, run.actor, session=session, note=note, project=run.project)
-        run.emit(made, lambda: item(made))
+        run.emit(made, lambda: render.whole_checkpoint(made))

@@ -18,6 +18,10 @@ def checkpoint_line(one: Checkpoint) -> str:
     return printable(f"{one.id}  {' · '.join(filter(None, facts))}")
 
 
+def whole_checkpoint(one: Checkpoint) -> str:
+    return printable(f"{one.id}  checkpoint · {minute(one.at)} · session {short_id(one.session)}\n{one.text}")
+
+
 def recap(found: Recap) -> str:
     lines = [
         f"{agents.title(found.agent)} session {short_id(found.session)}, {counted(found.total, found.unit)} so far."

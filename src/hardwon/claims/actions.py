@@ -11,13 +11,13 @@ from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
 from hardwon.gates.joint import spare_teammates_rule
 from hardwon.memories import writing as memories
-from hardwon.memories.learning_run import LearningRun
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.runtime.action import USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.runtime.runtime import Folder, Runtime
 
 # Learning's modules load numpy, so each method imports what it needs.

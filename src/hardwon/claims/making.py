@@ -3,9 +3,9 @@
 from hardwon.claims.grammar.reading import Statement
 from hardwon.core.errors import ProviderError
 from hardwon.core.model import digest
-from hardwon.memories.learning_run import LearningRun
 from hardwon.providers.base import Vectors
 from hardwon.providers.embeddings import model_name
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 

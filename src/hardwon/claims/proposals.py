@@ -14,7 +14,7 @@ from hardwon.claims.making import Meanings, claim
 from hardwon.claims.queries import ClaimQueries
 from hardwon.claims.settling import settle
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text.plain import one_line

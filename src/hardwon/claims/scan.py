@@ -6,8 +6,8 @@ from hardwon.claims.grammar.learner import unread
 from hardwon.claims.queries import ClaimQueries
 from hardwon.claims.records import Pattern
 from hardwon.claims.settling import findings
-from hardwon.memories.learning_run import LearningRun
 from hardwon.memories.queries import MemoryQueries
+from hardwon.runtime.learning_run import LearningRun
 
 
 def scan(study: LearningRun, name: str) -> tuple[int, int, list[Pattern]]:

@@ -6,9 +6,10 @@ import sys
 
 import click
 
-from hardwon import __version__, wiring
+from hardwon import wiring
 from hardwon.cli.exits import run
 from hardwon.cli.groups import Menu
+from hardwon.core.version import VERSION
 
 
 @click.group(
@@ -18,7 +19,7 @@ from hardwon.cli.groups import Menu
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="`hardwon COMMAND --help` says more. Every command takes --json, and the start of an id is enough.",
 )
-@click.version_option(__version__, prog_name="hardwon")
+@click.version_option(VERSION, prog_name="hardwon")
 @click.option("--json", is_flag=True, hidden=True)
 @click.option("--project", hidden=True)
 @click.pass_context

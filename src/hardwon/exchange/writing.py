@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
-from hardwon import __version__
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core import files
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import DIARY, Json
 from hardwon.core.times import iso
+from hardwon.core.version import VERSION
 from hardwon.exchange import codec, framing
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.exchange.records import Exported
@@ -23,7 +23,7 @@ def write(store: Store, stream: IO[bytes], project: str | None, now: float) -> E
     counts = Counter[str]()
     with store.snapshot():
         header = {
-            "version": __version__,
+            "version": VERSION,
             "at": iso(now),
             "person": store.person,
             "machine": store.identity.machine,

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
-from hardwon.core.model import Json, digest
+from hardwon.core.model import FIX, Json, digest
 from hardwon.fixes import cures
 from hardwon.fixes.retries import code
-from hardwon.fixes.snapshot import KIND
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.text import failures
 from hardwon.text.plain import one_line
@@ -38,7 +37,7 @@ def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, end
                 "worked": cure.worked,
                 "quotes": quotes,
             }
-    FindingQueries(study.store).replace(session["id"], KIND, found)
+    FindingQueries(study.store).replace(session["id"], FIX, found)
 
 
 def _cured(study: LearningRun, events: Sequence[Row]) -> Iterator[tuple[Row, cures.Cure]]:
@@ -55,7 +54,7 @@ def _cured(study: LearningRun, events: Sequence[Row]) -> Iterator[tuple[Row, cur
 
 def from_project(study: LearningRun) -> None:
     trials: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for found in FindingQueries(study.store).findings(study.project, KIND):
+    for found in FindingQueries(study.store).findings(study.project, FIX):
         trials[found["signature"]][found["cure"]].append(found)
     claims = []
     for signature, by_cure in trials.items():
@@ -70,7 +69,7 @@ def from_project(study: LearningRun) -> None:
             claims.append(
                 DrawnMemory(signature, text, quotes, round(quality_of(len(worked)) * len(worked) / len(best), 2))
             )
-    settle(study, KIND, claims)
+    settle(study, FIX, claims)
 
 
 def _local(text: str, session: Row) -> str:

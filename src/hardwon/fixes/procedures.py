@@ -9,7 +9,7 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.core.model import Json
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.text import failures
 from hardwon.text.chores import chore, is_dry

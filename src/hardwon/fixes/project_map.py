@@ -8,7 +8,7 @@ from itertools import combinations
 
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.memories.derived import DrawnMemory, Quote, quality_of, settle
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from hardwon.core.model import Json, Place
+from hardwon.core.model import FIX, Json, Place
 from hardwon.runtime import snapshots
 from hardwon.runtime.snapshots import Snapshot
 from hardwon.text import failures
@@ -11,8 +11,6 @@ from hardwon.text import failures
 if TYPE_CHECKING:
     from hardwon.store import Store
     from hardwon.store.database import Row
-
-KIND = "fix"
 
 
 class KnownFix(NamedTuple):
@@ -26,11 +24,11 @@ def in_force(store: "Store", project: str, signature: str) -> "Row | None":
     from hardwon.memories.queries import MemoryQueries
     from hardwon.memories.writing import id_in
 
-    id, passed = id_in(store, project, KIND, signature), set[str]()
+    id, passed = id_in(store, project, FIX, signature), set[str]()
     while (row := MemoryQueries(store).by_ids([id]).get(id)) and row["status"] == "superseded" and id not in passed:
         passed.add(id)
         id = row["superseded_by"]
-    return row if row and (row["status"], row["kind"]) == ("active", KIND) else None
+    return row if row and (row["status"], row["kind"]) == ("active", FIX) else None
 
 
 def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, KnownFix]]:
@@ -39,7 +37,7 @@ def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, Kno
     from hardwon.memories.wording import memory_line
 
     remedies: dict[tuple[str, str], set[str]] = {}
-    for found in FindingQueries(store).findings(project, KIND):
+    for found in FindingQueries(store).findings(project, FIX):
         remedies.setdefault((found["signature"], found["project"]), set()).add(found["remedy"])
     known: dict[str, dict[str, KnownFix]] = {}
     for (signature, owner), commands in remedies.items():

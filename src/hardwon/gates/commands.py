@@ -10,7 +10,6 @@ from hardwon.core.actor import Actor
 from hardwon.gates import actions, render
 from hardwon.runtime.command import Run, all_projects_option, command, limit_option, warn
 from hardwon.runtime.piped import piped_text
-from hardwon.upkeep.pausing import paused
 
 if TYPE_CHECKING:
     from hardwon.memories.records import Gate
@@ -37,7 +36,7 @@ def check(run: Run, command_line: str, session: str | None) -> None:
     """
     text = piped_text() if command_line == "-" else command_line
     verdict = actions.check_command(run.runtime, text, project=run.project, session=session)
-    warn(pauses.NOTICE if paused(run.runtime).paused else None)
+    warn(None if pauses.since(run.runtime.config.home) is None else pauses.NOTICE)
     run.emit(verdict, lambda: render.verdict(verdict))
 
 

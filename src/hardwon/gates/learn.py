@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.gates import arming, typed
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 
 

@@ -25,7 +25,8 @@ from hardwon.notes.following import follow_notes
 from hardwon.recall.prompting import searcher
 from hardwon.reflection.background import Reflecting
 from hardwon.retention.actions import expire
-from hardwon.runtime.drain import drain, until
+from hardwon.runtime.deadlines import until
+from hardwon.runtime.drain import drain
 from hardwon.teams.syncing import sync_team
 
 _QUIET_SECONDS = 0.2  # without a hook, before a step begins
@@ -170,7 +171,7 @@ class Background:
         searcher(self.runtime).index.warm(self._model)
 
     def _embed(self) -> int:
-        from hardwon.index.backfill import embed_next
+        from hardwon.recall.backfill import embed_next
 
         if not self._model or not PassageQueries(store := self.runtime.store).to_embed(self._model, 1):
             return 0

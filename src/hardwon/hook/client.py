@@ -78,7 +78,7 @@ def answer(agent: str, payload: bytes) -> bytes:
     _reach_package()
     from hardwon.hook.fallback import handle_here
 
-    return handle_here(agent, payload, now, trouble)
+    return handle_here(agent, payload, now, trouble, len(payload) / BYTES_A_SECOND)
 
 
 def adopt_home(program: str) -> None:

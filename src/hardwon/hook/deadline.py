@@ -15,9 +15,9 @@ from hardwon.agents.base import HookCall
 from hardwon.core import diagnostics
 from hardwon.core.errors import HardwonError, StoreAway
 from hardwon.core.home import Home
+from hardwon.runtime.hook_context import Host
 
 if TYPE_CHECKING:
-    from hardwon.hook.handle import Host
     from hardwon.runtime.runtime import Runtime
 
 Result = TypeVar("Result")
@@ -28,7 +28,7 @@ _LAST_CHANCE_SECONDS = 0.1
 class StoreDeadline:
     """A `Host` whose `runtime` raises `StoreAway` at once when the store is."""
 
-    def __init__(self, host: "Host") -> None:
+    def __init__(self, host: Host) -> None:
         self.config, self.patience, self.retry_after = host.config, host.patience, host.retry_after
         self._host, self._deadline = host, time.monotonic() + host.patience
         age = Home(self.config.home).store_outage.age()

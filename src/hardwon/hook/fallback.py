@@ -10,7 +10,6 @@ from hardwon.agents.base import HookCall
 from hardwon.core import config, diagnostics
 from hardwon.core.errors import ConfigError
 from hardwon.core.home import Home
-from hardwon.hook.client import BYTES_A_SECOND
 from hardwon.hook.handle import handle
 
 if TYPE_CHECKING:
@@ -52,8 +51,8 @@ class InProcess:
                     self.runtime().sync_briefly()
 
 
-def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None) -> bytes:
-    """`trouble` is why the worker did not answer, if it was asked."""
+def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None, extra_seconds: float) -> bytes:
+    """`trouble` is why the worker did not answer, if it was asked. A large payload gets `extra_seconds`."""
     try:
         settings = config.load()
     except ConfigError as error:  # without the exclusions, capturing could store what it must not
@@ -65,7 +64,7 @@ def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None)
         target=lambda: output.append(handle(agent, payload, os.environ, now, InProcess(settings))), daemon=True
     )
     thread.start()
-    thread.join(_DEADLINE_SECONDS + len(payload) / BYTES_A_SECOND)
+    thread.join(_DEADLINE_SECONDS + extra_seconds)
     if not output:
         diagnostics.report(settings.home, f"{agent} hook", TimeoutError("gave up waiting for the store"))
     if settings.worker == "on":

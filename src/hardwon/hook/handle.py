@@ -4,13 +4,12 @@ It never raises. When it returns, what it saw is in the spool. Around tool calls
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
 
 from hardwon import agents
 from hardwon.agents.base import Advice, HookCall
-from hardwon.capture import callers, places
+from hardwon.capture import callers, places, saved_output
 from hardwon.capture.sanitise import is_own, safe_event, safe_session, safe_text
 from hardwon.capture.session_state import SessionState
 from hardwon.capture.spool import Spool
@@ -19,27 +18,7 @@ from hardwon.core.config import Config
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import Json, Place
 from hardwon.hook.advice import advise
-from hardwon.outputs import saved
-from hardwon.runtime.hook_context import HookContext
-
-if TYPE_CHECKING:
-    from hardwon.runtime.runtime import Runtime
-
-
-class Host(Protocol):
-    """What differs between the worker and a hook on its own."""
-
-    config: Config
-    patience: float  # seconds that one hook may spend on a shared store
-    retry_after: float  # seconds for which hooks leave it alone once it has been too slow
-
-    def runtime(self) -> "Runtime": ...
-
-    def catch_up(self, call: HookCall) -> None:
-        """Move the spool into the store, as far as this moment needs and can afford."""
-
-    def meanwhile(self, job: Callable[[], None]) -> None:
-        """Start a job now. The answer waits for it only where the process would not outlive the answer."""
+from hardwon.runtime.hook_context import HookContext, Host
 
 
 def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, host: Host) -> str:
@@ -62,7 +41,7 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, h
         session = replace(session, folder=state.folder)
         place = places.of_session(session, live=True)
         if not places.is_excluded(place, call.session.folder, config.exclude) and state.claim(call.identity, agent):
-            call = saved.with_whole_output(call)
+            call = saved_output.with_whole_output(call)
             unmasked = call.events[0].call if call.events else None
             folder = call.cwd or call.session.folder
             events = (safe_event(replace(event, folder=folder), session, config.exclude) for event in call.events)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from hardwon.core import diagnostics
 from hardwon.core.errors import HardwonError, ProviderError
 from hardwon.core.home import Home
-from hardwon.runtime.drain import drain, until
+from hardwon.runtime.deadlines import until
+from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Runtime
 from hardwon.teams.syncing import sync_team, with_team
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from hardwon.core.errors import ProviderError
 from hardwon.core.model import digest
-from hardwon.index.vectors import Vectors
+from hardwon.index.stored_vectors import Vectors
 from hardwon.store.postgres import Postgres
 
 # Below this, a client's own scan is quicker than asking the server, and its copy is small. See docs/teams.md.

@@ -6,9 +6,9 @@ from hardwon.capture.finding_queries import FindingQueries
 from hardwon.core.model import DIARY, Json
 from hardwon.journal import account
 from hardwon.memories.derived import DrawnMemory, settle
-from hardwon.memories.learning_run import LearningRun
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 
 _BREAK = 8 * 3600  # a log does not say where a session was resumed, but a night's silence does

@@ -5,7 +5,7 @@ from contextlib import suppress
 from hardwon.capture import projects
 from hardwon.core.errors import StoreError
 from hardwon.core.model import Place
-from hardwon.runtime.drain import until
+from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import BRIEF_WAIT, Runtime
 
 

@@ -13,7 +13,7 @@ from hardwon.core.model import Json, SessionRef, ToolCall, digest
 from hardwon.ledger import hunks, lines, outcomes, recorded
 from hardwon.ledger.journal import is_inside
 from hardwon.ledger.queries import LedgerQueries
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text.commands import steps

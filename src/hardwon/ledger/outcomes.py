@@ -10,7 +10,8 @@ from hardwon.core.model import Place, digest
 from hardwon.ledger import recorded, states
 from hardwon.ledger.queries import LedgerQueries
 from hardwon.ledger.survey import Survey
-from hardwon.memories import demotion, feedback
+from hardwon.lessons import demotion
+from hardwon.memories import feedback
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries

@@ -64,7 +64,7 @@ class Survey:
             with suppress(Unanswered):  # before the first commit there is no HEAD, and no branch either
                 refs = self._git.unmerged()
         try:
-            blobs = self._git.blobs({f"{ref}:{work.file}" for work in lost for ref in refs})
+            blobs = self._git.blobs({f"{ref}:{work.file}" for work in lost for ref in refs}, content.MAX_BYTES)
         except Unanswered as error:
             self.degraded, blobs = f"Other branches were not looked at. {error}", {}
         held = {name: set(content.of_bytes(data or b"").lines) for name, data in blobs.items()}

@@ -63,7 +63,9 @@ def compare(root: str, start: Json, calls: Sequence[Json], seconds: float, *, la
     files = [file for file in sorted({*shown, *edited}) if start["files"].get(file, True) is not None]
     if len([file for file in files if file not in start["files"]]) > _MAX_FILES:
         return []
-    blobs = git.blobs(f"{start['head']}:{file}" for file in files if start["head"] and file not in start["files"])
+    blobs = git.blobs(
+        (f"{start['head']}:{file}" for file in files if start["head"] and file not in start["files"]), content.MAX_BYTES
+    )
     gaps: list[_Gap] = []
     for file in files:
         path = os.path.join(root, file)

@@ -6,12 +6,12 @@ Being shown earns nothing, and a session that went badly for other reasons costs
 from collections.abc import Sequence
 
 from hardwon.capture.event_queries import EventQueries
-from hardwon.lessons import replay
-from hardwon.memories import demotion, feedback
-from hardwon.memories.learning_run import LearningRun
+from hardwon.lessons import demotion, replay
+from hardwon.memories import feedback
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.triggers import Matcher
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.text.chores import chore
 from hardwon.text.commands import CommandStep, steps

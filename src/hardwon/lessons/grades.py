@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hardwon.lessons.queries import TrialQueries
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.text.chores import chore
 from hardwon.text.commands import steps

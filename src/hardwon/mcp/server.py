@@ -12,9 +12,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from hardwon import __version__
 from hardwon.agents.paths import from_uri
 from hardwon.agents.settings.mcp import SERVER
+from hardwon.core.version import VERSION
 from hardwon.mcp.asker import Request
 from hardwon.mcp.runner import ToolRunner
 
@@ -68,7 +68,7 @@ async def _run(runner: ToolRunner) -> None:
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
     server = Server(
-        SERVER, version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        SERVER, version=VERSION, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
     async with stdio_server() as (reader, writer):  # which also turns any stray print towards stderr
         await server.run(reader, writer, server.create_initialization_options())

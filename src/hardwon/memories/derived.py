@@ -6,8 +6,9 @@ from typing import NamedTuple
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.memories import writing
-from hardwon.memories.learning_run import LearningRun
+from hardwon.memories.proposing import propose
 from hardwon.memories.queries import MemoryQueries
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
@@ -84,8 +85,8 @@ def _write(study: LearningRun, kind: str, claim: DrawnMemory, old: Row | None) -
     if any(id not in events for id, _ in claim.quotes):  # forgotten meanwhile; its session will be offered again
         return
     evidence = [(events[id], quote) for id, quote in claim.quotes]
-    row = study.propose(
-        kind, claim.text, evidence, status="active", key=claim.key, files=claim.files, quality=claim.quality
+    row = propose(
+        study, kind, claim.text, evidence, status="active", key=claim.key, files=claim.files, quality=claim.quality
     )
     if row:
         FindingQueries(store).keep_evidence(row["id"], list(events))

@@ -8,7 +8,7 @@ from hardwon.core import config
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError, StoreError
 from hardwon.core.model import Place
-from hardwon.runtime.drain import until
+from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import BRIEF_WAIT, Runtime
 
 

@@ -17,7 +17,7 @@ from hardwon.core.config import Config
 from hardwon.core.errors import HardwonError
 from hardwon.core.model import Event, Json, Place
 from hardwon.index.queries import PassageQueries, passage_rows
-from hardwon.outputs import files, streams
+from hardwon.outputs import accounts, files, streams
 from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.outputs.files import OutputFile
 from hardwon.outputs.queries import OutputQueries
@@ -34,6 +34,13 @@ _AT_ONCE = 32
 _OURS = re.compile(r"\bhardwon['\"]? (?:run|compact|index)\b")
 _LONGEST_RUN = 3600
 _LONGEST_PIPE = 60
+
+
+def gather(store: Store, home: Path, wait: float | None, stop: Callable[[], bool]) -> list[Path]:
+    """Take in the output files. Returns the accounts that commands in a sandbox have left outside the spool."""
+    spilled = accounts.spilled(home)
+    take_in(store, home, wait, stop)
+    return spilled
 
 
 def take_in(store: Store, home: Path, wait: float | None, stop: Callable[[], bool]) -> None:

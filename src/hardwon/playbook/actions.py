@@ -11,7 +11,7 @@ from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, ME
 from hardwon.gates import arming
 from hardwon.gates.joint import spare_teammates_rule
 from hardwon.ledger.checking import check_code
-from hardwon.memories import demotion
+from hardwon.lessons import demotion
 from hardwon.memories import writing as memories
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries

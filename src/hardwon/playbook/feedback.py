@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
-from hardwon.memories import demotion, feedback
+from hardwon.lessons import demotion
+from hardwon.memories import feedback
 from hardwon.memories.feedback_queries import FeedbackQueries, described
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Feedback, Memory

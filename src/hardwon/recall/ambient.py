@@ -10,8 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from hardwon.capture.event_queries import EventQueries
-from hardwon.core.model import MEMORY_KINDS
-from hardwon.fixes import snapshot as fixes
+from hardwon.core.model import FIX, MEMORY_KINDS
 from hardwon.memories import wording
 from hardwon.memories.confidence import DOUBTED
 from hardwon.memories.queries import MemoryQueries
@@ -85,7 +84,7 @@ def _clearly_bears(found: Found, topic: frozenset[int], everywhere: frozenset[in
     shared, telling = len(topic & own), len((topic & own) - everywhere)
     if not own:
         return False
-    if item.is_memory and item.row["kind"] == fixes.KIND and (failure := _FAILURE.match(item.text)):
+    if item.is_memory and item.row["kind"] == FIX and (failure := _FAILURE.match(item.text)):
         # Every fix has "failed", a command and some paths, as does any pasted log. Only its error sets it apart.
         error = topic_terms(failure[1])
         return len(error & topic) >= max(min(2, len(error)), 1, len(error) / 2)

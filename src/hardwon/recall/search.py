@@ -10,7 +10,7 @@ import numpy as np
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core.errors import ProviderError
 from hardwon.core.times import iso
-from hardwon.index import backfill, ranking
+from hardwon.index import ranking
 from hardwon.index.blocks import Array
 from hardwon.index.index import Index, IndexScope, TextView
 from hardwon.index.queries import PassageQueries
@@ -19,7 +19,7 @@ from hardwon.index.vectors import vector_queries
 from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
 from hardwon.providers.base import Embedder
-from hardwon.recall import items
+from hardwon.recall import backfill, items
 from hardwon.recall.items import FoundItem
 from hardwon.recall.records import Hit, Hits, Ranking
 from hardwon.store import Store

@@ -13,7 +13,6 @@ from hardwon.core.actor import Actor
 from hardwon.core.config import Config
 from hardwon.core.errors import InvalidInput, NotFound, ProviderError
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, Place
-from hardwon.memories.learning_run import LearningRun
 from hardwon.memories.queries import MemoryQueries
 from hardwon.reflection import batches, digest, guide, sampling
 from hardwon.reflection.exclusion import is_excluded
@@ -21,6 +20,7 @@ from hardwon.reflection.queries import ReflectionQueries
 from hardwon.reflection.records import Batch, MarkedDone, Onboarding, Reading, Reflected, Sampled
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.arguments import count
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.store.database import Row
 

@@ -11,12 +11,12 @@ from hardwon.claims.proposals import consider
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES
 from hardwon.memories import writing as memories
-from hardwon.memories.learning_run import LearningRun
 from hardwon.memories.queries import MemoryQueries
 from hardwon.reflection import batches, quotes
 from hardwon.reflection.batches import BatchEntry, ProposedClaim
 from hardwon.reflection.records import Batch, Rejected, Stored
 from hardwon.runtime.ids import resolve
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.queries import lines

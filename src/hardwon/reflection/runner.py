@@ -12,7 +12,6 @@ from hardwon.core.config import Config
 from hardwon.core.errors import InvalidInput, ProviderError
 from hardwon.core.files import locked
 from hardwon.core.home import Home
-from hardwon.memories.learning_run import LearningRun
 from hardwon.providers import http
 from hardwon.providers.llm import Model, open_model
 from hardwon.reflection import batches, digest, guide, recording
@@ -20,6 +19,7 @@ from hardwon.reflection import budget as model_budget
 from hardwon.reflection.exclusion import is_excluded
 from hardwon.reflection.queries import ReflectionQueries
 from hardwon.reflection.records import Question, Reflected
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
 from hardwon.store.database import Row
 

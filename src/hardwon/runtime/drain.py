@@ -6,26 +6,20 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from hardwon.capture import clock, projects, revising
+from hardwon import wiring
+from hardwon.capture import clock, revising
 from hardwon.capture.ingest import Ingest
 from hardwon.capture.spool import FORMAT, Spool, events_of, session_of
 from hardwon.core import diagnostics
 from hardwon.core.config import Config
 from hardwon.core.errors import HardwonError
 from hardwon.core.files import private_folder, remove_file
-from hardwon.core.model import Json, Place, SessionRef
-from hardwon.gates.queries import GateQueries
-from hardwon.ledger.queries import LedgerQueries
-from hardwon.lessons.queries import TrialQueries
-from hardwon.outputs import accounts
-from hardwon.outputs import storing as outputs
+from hardwon.core.loading import load
+from hardwon.core.model import Json
 from hardwon.store import Store
-from hardwon.store.tombstones import TombstoneQueries
 from hardwon.store.upgrade import UpgradeQueries
-from hardwon.told.queries import RecallQueries
 
 _BATCH = 100
-_OPENED_WITHIN = 3600
 
 
 def drain(
@@ -38,20 +32,21 @@ def drain(
 ) -> int:
     """Returns how many events were new. `logs` also catches up on the logs that hooks have pointed to."""
     spool, new = Spool(config.home), 0
-    waiting = spool.waiting() + accounts.spilled(config.home)
-    outputs.take_in(
-        store, config.home, wait, stop
-    )  # after the listing, so that each is in before the call that made it
-    quick = [path for path in waiting if path.suffix not in (".log", ".saved")]
+    waiting = spool.waiting()
+    for name in wiring.BEFORE_SPOOL:  # after the listing, so that an output is in before the call that made it
+        waiting += load(name)(store, config.home, wait, stop)
+    quick = [path for path in waiting if _kind(path) not in ("log", *wiring.SPOOLED_SLOWLY)]
     for start in range(0, len(quick), _BATCH):
         new += _store_records(store, spool, quick[start : start + _BATCH], wait)
         if stop():
             return new
     for path in waiting if logs else ():
-        if path.suffix == ".log" and not stop():
+        if _kind(path) == "log" and not stop():
             new += _store_records(store, spool, [path], wait, config)
-        elif path.suffix == ".saved" and (record := _load(path)) and outputs.take_saved(store, config, record, stop):
-            remove_file(path)
+        elif take := wiring.SPOOLED_SLOWLY.get(_kind(path)):
+            record = _read(path)
+            if record and load(take)(store, config, record, stop):
+                remove_file(path)
     clock.redate(store, time.time(), wait)
     return new
 
@@ -60,7 +55,7 @@ def _store_records(
     store: Store, spool: Spool, paths: list[Path], wait: float | None, config: Config | None = None
 ) -> int:
     try:
-        records = {path: record for path in paths if (record := _load(path))}
+        records = {path: record for path in paths if (record := _read(path))}
         new = _catch_up(store, config, records) if config else _write(store, records, wait)
     except (HardwonError, OSError):
         raise  # the store's trouble, not the record's: it waits for a better day
@@ -75,7 +70,11 @@ def _store_records(
     return new
 
 
-def _load(path: Path) -> Json | None:
+def _kind(path: Path) -> str:
+    return path.suffix[1:]
+
+
+def _read(path: Path) -> Json | None:
     try:
         record: Json = json.loads(path.read_bytes())
     except FileNotFoundError:  # another process was quicker
@@ -86,7 +85,7 @@ def _load(path: Path) -> Json | None:
 def _write(store: Store, records: dict[Path, Json], wait: float | None) -> int:
     ingest, events = Ingest(store, live=True), []
     for path, record in records.items():
-        if path.suffix == ".events":
+        if _kind(path) == "events":
             session, place = session_of(record)
             ingest.add_session(session, place, record["at"], ended=record["ended"])
             for event in events_of(record, session):
@@ -94,40 +93,14 @@ def _write(store: Store, records: dict[Path, Json], wait: float | None) -> int:
                 events.append(event)
     with store.transaction(wait):
         ingest.commit()
-        outputs.claim(store, events)
+        for after in wiring.AFTER_EVENTS:
+            load(after)(store, events)
         if any(record["format"] < FORMAT for record in records.values()):  # an earlier release masked these
             UpgradeQueries(store).note(("", ""))
         for path, record in records.items():
-            if path.suffix == ".recall":
-                _log_recall(store, record)
-            elif path.suffix == ".exposure":
-                for lesson, withheld in record["arms"].items():
-                    TrialQueries(store).expose({**record, "memory": lesson, "withheld": int(withheld)})
-            elif path.suffix == ".account":
-                outputs.enter_account(store, record)
-            elif path.suffix == ".gate":
-                project = projects.find(store, Place(**record["place"]))
-                blank = {"subject": ""} if TombstoneQueries(store).among([_session_key(record["entry"])]) else {}
-                GateQueries(store).log({**record["entry"], **blank, "project": project.id if project else ""})
-            elif path.suffix == ".files":
-                LedgerQueries(store).add_sightings(record["session"], record["sightings"])
-            elif path.suffix == ".opened":
-                RecallQueries(store).mark_opened(record["item"], record["at"] - _OPENED_WITHIN, record["at"])
+            if name := wiring.SPOOLED.get(_kind(path)):
+                load(name)(store, record)
     return ingest.counts["events"]
-
-
-def _log_recall(store: Store, record: Json) -> None:
-    if TombstoneQueries(store).among([*record["items"], _session_key(record["recall"])]):
-        return
-    project = projects.find(store, Place(**record["place"]))
-    RecallQueries(store).add({**record["recall"], "project": project.id if project else ""}, record["items"])
-    if record["recall"]["id"].endswith("00"):  # about one time in 256
-        RecallQueries(store).trim()
-
-
-def _session_key(entry: Json) -> str:
-    """A forgotten session may still be running."""
-    return SessionRef(entry["agent"], entry["session"]).key
 
 
 def _catch_up(store: Store, config: Config, records: dict[Path, Json]) -> int:
@@ -138,8 +111,3 @@ def _catch_up(store: Store, config: Config, records: dict[Path, Json]) -> int:
     imported = importer.read(importer.pending(logs))
     revising.disown(store, [key for record in records.values() for key in record.get("untyped", ())])
     return imported.prompts + imported.tool_calls
-
-
-def until(seconds: float) -> Callable[[], bool]:
-    deadline = time.monotonic() + seconds
-    return lambda: time.monotonic() > deadline

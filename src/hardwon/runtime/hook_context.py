@@ -1,24 +1,43 @@
 """One hook call, as each adviser sees it: where it is, what the agent already knows, and what may still be said."""
 
 import time
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol
 
+from hardwon import wiring
 from hardwon.agents.base import HookCall, Hooks
 from hardwon.capture.session_state import SessionState
 from hardwon.capture.spool import Spool
+from hardwon.core.config import Config
+from hardwon.core.loading import load
 from hardwon.core.model import Place, ToolCall
 from hardwon.text.plain import estimate_tokens, marked
 from hardwon.told import logging as telemetry
 
 if TYPE_CHECKING:
-    from hardwon.hook.handle import Host
+    from hardwon.runtime.runtime import Runtime
 
 Line = tuple[Sequence[str], str]  # the ids that it tells of, and its text
 
 
+class Host(Protocol):
+    """What differs between the worker and a hook on its own."""
+
+    config: Config
+    patience: float  # seconds that one hook may spend on a shared store
+    retry_after: float  # seconds for which hooks leave it alone once it has been too slow
+
+    def runtime(self) -> "Runtime": ...
+
+    def catch_up(self, call: HookCall) -> None:
+        """Move the spool into the store, as far as this moment needs and can afford."""
+
+    def meanwhile(self, job: Callable[[], None]) -> None:
+        """Start a job now. The answer waits for it only where the process would not outlive the answer."""
+
+
 class HookContext:
-    def __init__(self, host: "Host", hooks: Hooks, call: HookCall, place: Place, state: SessionState) -> None:
+    def __init__(self, host: Host, hooks: Hooks, call: HookCall, place: Place, state: SessionState) -> None:
         self.host, self.config = host, host.config
         self.hooks, self.call, self.place, self.state = hooks, call, place, state
         self.spool = Spool(self.config.home)
@@ -71,11 +90,8 @@ class HookContext:
 
     def withhold(self, source: str, ids: Sequence[str]) -> set[str]:
         """Of what is about to be told, the lessons that the trial keeps from this session."""
-        if not ids or self.config.lesson_trial != "on":
-            return set()
-        from hardwon.lessons import trial
-
-        if withheld := trial.withhold(self.config, self.call.session, source, ids):
+        withheld: set[str] = load(wiring.WITHHOLD)(self.config, self.call.session, source, ids) if ids else set()
+        if withheld:
             self.state.tell(withheld, self.call.subagent)
         return withheld
 

@@ -1,15 +1,11 @@
 """Finds whatever has an id."""
 
-from hardwon.capture.event_queries import EventQueries
+from hardwon import wiring
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.checkpoints.queries import CheckpointQueries
 from hardwon.core.errors import InvalidInput, NotFound
-from hardwon.memories.queries import MemoryQueries
-from hardwon.notes.queries import NoteQueries
-from hardwon.outputs.queries import OutputQueries
+from hardwon.core.loading import load
 from hardwon.store import Store
 from hardwon.store.database import Row
-from hardwon.tasks.queries import TaskQueries, ThreadQueries
 from hardwon.text.plain import clean
 
 _MIN_PREFIX = 4
@@ -20,13 +16,8 @@ def resolve(store: Store, id: str) -> tuple[str, Row]:
     id = clean(id).strip().strip("[]")
     found: list[tuple[str, Row]] = [("session", row) for row in SessionQueries(store).named(id)]
     if len(id) >= _MIN_PREFIX and id.isascii() and id.isalnum():
-        found += [("memory", row) for row in MemoryQueries(store).starting_with(id.lower())]
-        found += [("note", row) for row in NoteQueries(store).starting_with(id.lower())]
-        found += [("output", row) for row in OutputQueries(store).starting_with(id.lower())]
-        found += [("checkpoint", row) for row in CheckpointQueries(store).starting_with(id.lower())]
-        found += [("task", row) for row in TaskQueries(store).starting_with(id.lower())]
-        found += [("thread", row) for row in ThreadQueries(store).starting_with(id.lower())]
-        found += [("event", row) for row in EventQueries(store).starting_with(id.lower())]
+        for kind, queries in wiring.IDS.items():
+            found += [(kind, row) for row in load(queries)(store).starting_with(id.lower())]
         found += [("session", row) for row in [SessionQueries(store).get(id)] if row]
     exact = [entry for entry in found if id in (entry[1]["id"], entry[0] == "session" and entry[1]["native_id"])]
     if len(found := exact or found) == 1:

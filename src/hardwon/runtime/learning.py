@@ -13,8 +13,7 @@ from hardwon.core.errors import StoreError
 from hardwon.core.files import locked
 from hardwon.core.home import Home
 from hardwon.core.loading import load
-from hardwon.memories.learning_run import Learner, LearningRun
-from hardwon.state.queries import StateQueries
+from hardwon.runtime.learning_run import Learner, LearningRun
 from hardwon.store import Store
 from hardwon.store.database import Row
 
@@ -78,7 +77,7 @@ def _study(study: LearningRun, stop: Callable[[], bool]) -> int:
 def _next_project(store: Store, waiting: list[Row]) -> str:
     """One with a struggle that ended in success goes first. Its sessions keep their order, which learners need."""
     projects: dict[str, str] = {row["id"]: row["project"] for row in waiting}
-    hardest = StateQueries(store).hardest_won(list(projects)) if len(set(projects.values())) > 1 else None
+    hardest = EventQueries(store).hardest_won(list(projects)) if len(set(projects.values())) > 1 else None
     return projects[hardest or waiting[0]["id"]]
 
 

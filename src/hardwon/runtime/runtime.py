@@ -21,7 +21,8 @@ from hardwon.core.home import Home
 from hardwon.core.loading import load
 from hardwon.core.model import Place
 from hardwon.runtime import learning, snapshots, upgrade
-from hardwon.runtime.drain import drain, until
+from hardwon.runtime.deadlines import until
+from hardwon.runtime.drain import drain
 from hardwon.store import Store
 from hardwon.store.opening import DEFAULT_WAIT, connect, open_store
 from hardwon.store.upgrade import UpgradeQueries

@@ -6,6 +6,7 @@ from hardwon import agents
 from hardwon.capture.records import StoredEvent, Transcript
 from hardwon.capture.render import event_line, session
 from hardwon.checkpoints.records import Checkpoint
+from hardwon.checkpoints.render import whole_checkpoint
 from hardwon.core.figures import counted, minute
 from hardwon.memories.records import Memory
 from hardwon.memories.render import triggers
@@ -23,9 +24,7 @@ def item(shown: Memory | Note | StoredEvent | StoredOutput | Checkpoint | Transc
     if isinstance(shown, StoredOutput):
         return _output(shown)
     if isinstance(shown, Checkpoint):
-        return printable(
-            f"{shown.id}  checkpoint · {minute(shown.at)} · session {short_id(shown.session)}\n{shown.text}"
-        )
+        return whole_checkpoint(shown)
     if isinstance(shown, Note):
         facts = ["note", shown.scope, minute(shown.at), shown.source, shown.heading]
         return printable(f"{shown.id}  {' · '.join(filter(None, facts))}\n{shown.text}")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.capture.finding_queries import FindingQueries
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.state import efforts, living, notice, struggles, trials
 from hardwon.state.queries import StateQueries
 from hardwon.store.database import Row

@@ -50,17 +50,6 @@ class StateQueries(Queries):
             limit=_MAX_SUBJECTS,
         )
 
-    def hardest_won(self, sessions: Sequence[str]) -> str | None:
-        """Of sessions that have not been studied, the one with the most failures of a command before it worked."""
-        found: str | None = self.db.value(
-            """SELECT session FROM events WHERE session IN (:ids) AND action = 'shell' GROUP BY session, text
-               HAVING COUNT(*) FILTER (WHERE status = 'failed') > 1
-                   AND MAX(at) FILTER (WHERE status = 'ok') > MAX(at) FILTER (WHERE status = 'failed')
-               ORDER BY COUNT(*) FILTER (WHERE status = 'failed') DESC, MIN(at) LIMIT 1""",
-            ids=sessions,
-        )
-        return found
-
 
 def _key(concern: Row) -> tuple[str, str]:
     return concern["event"], concern["kind"]

@@ -7,8 +7,8 @@ from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Json
-from hardwon.memories.learning_run import LearningRun
 from hardwon.notes.reading import words
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.tasks import changes, leftovers, todos

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from hardwon.core import diagnostics
 from hardwon.core.errors import ConfigError, StoreError
 from hardwon.core.home import Home
-from hardwon.runtime.drain import until
+from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import BRIEF_WAIT, Runtime
 from hardwon.store.opening import require_postgres
 from hardwon.store.upgrade import UpgradeQueries

@@ -14,7 +14,7 @@ from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Check, Progress
 from hardwon.importing.actions import import_logs
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
-from hardwon.runtime.drain import until
+from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.store.upgrade import UpgradeQueries
 from hardwon.teams.actions import join_at, join_described, offered_in_setup, sharing

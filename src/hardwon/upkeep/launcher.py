@@ -13,7 +13,6 @@ import sys
 import sysconfig
 from pathlib import Path
 
-import hardwon
 from hardwon.agents.installer import InstallTarget, PlannedEdit
 from hardwon.agents.settings.mcp import server_command
 from hardwon.core.errors import ConfigError
@@ -45,7 +44,7 @@ exec hardwon mcp "$@"
 
 
 def script(home: Path, python: str | None = None, client: Path | None = None, template: str = _SCRIPT) -> bytes:
-    client = client or Path(hardwon.__file__).parent / "hook" / "client.py"
+    client = client or Path(__file__).parents[1] / "hook" / "client.py"
     paths = {"home": home, "python": python or sys.executable, "client": client, "folder": client.parent}
     return os.fsencode(template.format_map({name: shlex.quote(str(path)) for name, path in paths.items()}))
 

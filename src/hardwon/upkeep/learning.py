@@ -28,8 +28,8 @@ def learn(runtime: Runtime, actor: Actor, progress: Progress | None = None, *, s
 
     `switch_model` embeds a shared store anew with this machine's model, although someone else chose another.
     """
-    from hardwon.index.backfill import embed_next
     from hardwon.providers.embeddings import open_embedder
+    from hardwon.recall.backfill import embed_next
 
     events, embedded, degraded = drain(runtime.store, runtime.config), 0, None
     read_notes(runtime, None, everywhere=True)

@@ -8,7 +8,7 @@ from hardwon.claims.making import Meanings, claim
 from hardwon.claims.queries import ClaimQueries
 from hardwon.claims.settling import settle
 from hardwon.core.model import digest
-from hardwon.memories.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
 
 _UNSETTLED = "claims to settle"

@@ -1,6 +1,7 @@
 import time
 
-from hardwon.memories import demotion, feedback
+from hardwon.lessons import demotion
+from hardwon.memories import feedback
 from hardwon.memories import writing as memories
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries

@@ -1,0 +1,10 @@
+"""Stores what hooks have spooled about the trial."""
+
+from hardwon.core.model import Json
+from hardwon.lessons.queries import TrialQueries
+from hardwon.store import Store
+
+
+def store_exposure(store: Store, record: Json) -> None:
+    for lesson, withheld in record["arms"].items():
+        TrialQueries(store).expose({**record, "memory": lesson, "withheld": int(withheld)})

@@ -1,0 +1,62 @@
+"""The one way in which a learner writes a memory."""
+
+from collections.abc import Sequence
+
+from hardwon.capture.event_queries import EventQueries
+from hardwon.core.model import CURRENT_STATUSES
+from hardwon.memories import writing
+from hardwon.memories.queries import MemoryQueries
+from hardwon.runtime.learning_run import LearningRun
+from hardwon.store.database import Row
+from hardwon.store.tombstones import TombstoneQueries
+from hardwon.text.plain import one_line
+
+_QUOTE = 400
+
+
+def propose(
+    study: LearningRun,
+    kind: str,
+    text: str,
+    evidence: Sequence[tuple[Row, str]],
+    *,
+    status: str = "candidate",
+    key: str = "",
+    files: Sequence[str] = (),
+    quality: float = 0.5,
+) -> Row | None:
+    """Write an inferred memory with its (event, quote) evidence, or add to the one that is there.
+
+    `key` identifies a memory whose words may change. Returns None for what a person has forgotten or retired:
+    that sticks. A memory is dated by its latest evidence, not by when it was learned.
+    """
+    id = writing.id_in(study.store, study.project, kind, key or text)
+    with study.store.transaction():
+        old = MemoryQueries(study.store).by_ids([id]).get(id)
+        # Some may be forgotten by now.
+        present = EventQueries(study.store).by_ids([event["id"] for event, _ in evidence])
+        quotes = [
+            {
+                "event": event["id"],
+                "session": event["native_id"],
+                "at": event["at"],
+                "quote": one_line(quote, _QUOTE),
+            }
+            for event, quote in evidence
+            if event["id"] in present
+        ]
+        if not quotes or TombstoneQueries(study.store).among([id]) or (old and old["status"] not in CURRENT_STATUSES):
+            return None
+        return writing.write(
+            study.store,
+            project=study.project,
+            kind=kind,
+            text=old["text"] if old and old["author"] == "user" else text,
+            author="learned",
+            evidence=quotes,
+            now=max(old["updated_at"] if old else 0, *(quote["at"] for quote in quotes)),
+            files=files,
+            status="active" if old and old["status"] == "active" else status,
+            key=key,
+            quality=quality,
+        )
