@@ -256,6 +256,11 @@ TABLES = [
     "retention.tables",
 ]
 
+# What capture and the writing of a memory have to ask of a feature above them.
+SPLIT_PROJECT = "projects.parting:take_out"  # a clone has gone its own way
+UNLEARN_SESSION = "claims.unlearning:unlearn"  # it is about to move to another project
+TRUST_RULE = "gates.queries:trust_rule"  # the user has said a teammate's words
+
 # The steps that mend an earlier release's rows, by the names under which a store notes its progress.
 UPGRADE = {
     "masking": "upgrade.masking:step",

@@ -3,15 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from hardwon import wiring
 from hardwon.capture import places, projects, revising, rows
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
 from hardwon.capture.sanitise import formerly_safe
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.loading import load
 from hardwon.core.model import Event, Place, SessionRef, digest
 from hardwon.index.queries import PassageQueries, passage_rows
-from hardwon.memories import writing as memories
 from hardwon.store import Store, tombstones
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
@@ -238,7 +239,7 @@ class Ingest:
         row = stored or {"id": ref.key, "live_at": 0, "ended_at": 0}
         moved = stored and project and stored["project"] != project.id
         if moved:
-            memories.unlearn(self._store, row)
+            load(wiring.UNLEARN_SESSION)(self._store, row)
         row |= {name: getattr(ref, name) or row.get(name, "") for name in ("branch", "title", "parent")}
         labels = tombstones.of_labels(ref.key, row["branch"], row["title"])
         row |= {labels[tombstone]: "" for tombstone in TombstoneQueries(self._store).among(list(labels))}

@@ -2,18 +2,19 @@
 
 A project is known by keys: its remotes, its clones on this disk and their folders. A place that has keys of two
 projects shows that they are one, unless a person has split them. Names never count here, so two repositories called
-`app` stay apart. What can only be inferred, about folders that are gone, is left to `upkeep.joining`.
+`app` stay apart. What can only be inferred, about folders that are gone, is left to `capture.joining`.
 """
 
 import posixpath
 from collections.abc import Sequence
 
+from hardwon import wiring
 from hardwon.capture import git_files, places, worktrees
 from hardwon.capture.places import ancestors, folder_key, holds_work, hosted, keys, locate
 from hardwon.capture.project_queries import BIRTH, FORMER_ID, FORMER_REMOTE, NAMED, Project, ProjectQueries
 from hardwon.capture.remotes import bare_name, different_repositories, remote_name
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.claims.queries import ClaimQueries
+from hardwon.core.loading import load
 from hardwon.core.model import Place
 from hardwon.store import Store
 from hardwon.text.plain import clean
@@ -88,7 +89,7 @@ def ensure(store: Store, place: Place) -> Project:
 def merge(store: Store, reasons: dict[Project, str], target: Project) -> None:
     ProjectQueries(store).merge(reasons, target)
     SessionQueries(store).offer_again(target.id, 1)  # what each had learned is weighed together
-    ClaimQueries(store).unsettle(target.id)
+    SessionQueries(store).unsettle(target.id)
 
 
 def note_written(store: Store, project: str, place: Place, items: Sequence[str]) -> None:
@@ -185,11 +186,9 @@ def _follow_remote(store: Store, place: Place) -> None:
 
 def part_from(store: Store, project: Project, place: Place) -> Project:
     """A fork, or a move to another owner or host, is still the same code, and keeps its rules."""
-    from hardwon.capture import parting
-
     left = [project.remote] if project.remote else set(ProjectQueries(store).folders(project.id)) - {place.repository}
     same = bare_name(place.remote) in map(bare_name, left)
-    part = parting.take_out(store, project, place, by_hand=False, shares_rules=same)
+    part: Project = load(wiring.SPLIT_PROJECT)(store, project, place, by_hand=False, shares_rules=same)
     return ProjectQueries(store).save(
         part, [f"{FORMER_REMOTE}{project.remote} {place.repository}"] if project.remote else []
     )

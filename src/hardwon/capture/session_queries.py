@@ -91,6 +91,15 @@ class SessionQueries(Queries):
             limit=limit,
         )
 
+    def unsettle(self, project: str = "") -> None:
+        """Have the next study weigh a project's claims again, or every project's, by offering it one session."""
+        self.db.execute(
+            """UPDATE sessions SET learned = 0 WHERE id IN (
+                   SELECT MIN(s.id) FROM claims c CROSS JOIN events e CROSS JOIN sessions s
+                   WHERE e.id = c.event AND s.id = e.session AND :project IN (s.project, '') GROUP BY s.project)""",
+            project=project,
+        )
+
     def offer_again(self, project: str | None, latest: int = 2**31) -> None:
         """Have the latest sessions of a project, or of all, learned from once more."""
         self.db.execute(

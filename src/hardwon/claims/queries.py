@@ -67,15 +67,6 @@ class ClaimQueries(Queries):
         select = "SELECT memory FROM claims WHERE event IN (:ids) AND memory IS NOT NULL"
         return [id for batch in in_batches(events) for id in self.db.column(select, ids=batch)]
 
-    def unsettle(self, project: str = "") -> None:
-        """Have the next study weigh a project's claims again, or every project's, by offering it one session."""
-        self.db.execute(
-            """UPDATE sessions SET learned = 0 WHERE id IN (
-                   SELECT MIN(s.id) FROM claims c CROSS JOIN events e CROSS JOIN sessions s
-                   WHERE e.id = c.event AND s.id = e.session AND :project IN (s.project, '') GROUP BY s.project)""",
-            project=project,
-        )
-
     def calls_mentioning(self, project: str, word: str, limit: int) -> list[Row]:
         """Commands and edits whose end is known. `word` is in lower case."""
         return self.db.rows(

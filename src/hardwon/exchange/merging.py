@@ -8,7 +8,7 @@ from hardwon.capture import places, reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.claims.queries import ClaimQueries
+from hardwon.claims.unlearning import unlearn
 from hardwon.core.errors import BadExport
 from hardwon.core.model import DIARY, Json
 from hardwon.exchange import codec, projects, remasking, twins
@@ -17,7 +17,6 @@ from hardwon.exchange.deletions import Deletions
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.forgetting.traces import TraceQueries
 from hardwon.index.queries import PassageQueries
-from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.retention.queries import RetentionQueries
 from hardwon.store import Store, catalogue, versions
@@ -157,7 +156,7 @@ class Merge:
 
     def _move(self, old: Json, project: str) -> None:
         store = self._store
-        memories.unlearn(store, old)
+        unlearn(store, old)
         session, target = SessionQueries(store).get(old["id"]), ProjectQueries(store).get(project)
         assert session and target
         PassageQueries(store).move_session(session["number"], target.number)
@@ -191,7 +190,7 @@ class Merge:
             if self._trusted:
                 twins.fold_memories(store, project, self._now)
             break_cycles(store, project)
-            ClaimQueries(store).unsettle(project)
+            SessionQueries(store).unsettle(project)
             self._changed_sessions.update(ExchangeQueries(store).sessions_of(project)[-1:])
         ExchangeQueries(store).relearn(self._changed_sessions)
 

@@ -6,6 +6,7 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES, Json
 from hardwon.exchange.queries import ExchangeQueries
+from hardwon.forgetting import removing
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.standing_queries import StandingQueries
@@ -49,7 +50,7 @@ def fold_memories(store: Store, project: str, now: float) -> None:
     revived = ExchangeQueries(store).revivals()
     for ids, rows in groups.items():
         if TombstoneQueries(store).among(ids) and not any(id in revived for id in ids):
-            memories.forget(store, now, memories=[row["id"] for row in rows])
+            removing.forget(store, now, memories=[row["id"] for row in rows])
             continue
         *others, latest = sorted(rows, key=lambda row: (row["author"] == "user", row["updated_at"], row["id"]))
         for row in others:

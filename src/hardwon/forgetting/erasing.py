@@ -12,7 +12,7 @@ from hardwon.checkpoints.queries import CheckpointQueries
 from hardwon.claims import forgotten
 from hardwon.claims.settling import settle
 from hardwon.core.model import LEARNED_KINDS
-from hardwon.forgetting import traces, work
+from hardwon.forgetting import removing, traces, work
 from hardwon.forgetting.selection import Selection
 from hardwon.forgetting.traces import Cell, TraceQueries, cells_of
 from hardwon.memories import writing as memories
@@ -104,7 +104,7 @@ class Eraser:
             return
         self.counts["event"] += len(events)
         self.counts["output"] += len(OutputQueries(store).of_events([event["id"] for event in events]))
-        memories.forget(store, self._now, events=events)
+        removing.forget(store, self._now, events=events)
         for project in {event["project"] for event in events}:
             TraceQueries(store).drop_summaries(
                 project, min(event["at"] for event in events if event["project"] == project)
@@ -143,7 +143,7 @@ class Eraser:
             self._unsettled.update(row["project"] for row in rows.values())
             take_back = TidyingQueries(self._store).take_back
             reindex.items(self._store, [kept for id in rows for kept in take_back(id, self._now)])
-            memories.forget(self._store, self._now, memories=list(rows))
+            removing.forget(self._store, self._now, memories=list(rows))
 
     def _wipe(self, cells: Sequence[Cell]) -> None:
         store = self._store

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.queries import Queries, made_here, own, visible
 from hardwon.store.tombstones import TombstoneQueries
@@ -155,3 +156,7 @@ class GateQueries(Queries):
     def drop_overrides(self, memory: str) -> None:
         delete = "DELETE FROM gate_log WHERE gate = :id AND action = 'overridden' RETURNING id"
         TombstoneQueries(self.db).add(self.db.column(delete, id=memory), time.time())
+
+
+def trust_rule(store: Store, memory: str) -> None:
+    GateQueries(store).trust(memory)

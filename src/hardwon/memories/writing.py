@@ -1,32 +1,27 @@
-"""Writes, retires and forgets memories and events, keeping the search index true to them."""
+"""Writes and retires memories, keeping the search index true to them."""
 
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from hardwon.capture.event_queries import EventQueries
-from hardwon.capture.finding_queries import FindingQueries
+from hardwon import wiring
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.sanitise import safe_text
-from hardwon.claims.queries import ClaimQueries
+from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import InvalidInput
+from hardwon.core.loading import load
 from hardwon.core.model import CURRENT_STATUSES, DIARY, LEARNED_KINDS, MEMORY_KINDS, digest
 from hardwon.core.redact import MASK, PRIVATE_MASK
-from hardwon.gates.queries import GateQueries
 from hardwon.index.queries import PassageQueries, passage_rows
 from hardwon.memories import triggers
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Triggers
 from hardwon.memories.trigger_queries import TriggerQueries
-from hardwon.outputs import storing as outputs
-from hardwon.outputs.queries import OutputQueries
 from hardwon.store import Store, tombstones
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
-from hardwon.tasks.queries import TaskQueries
 from hardwon.text import entities, passages
 from hardwon.text.passages import Passage, Role
-from hardwon.told.queries import RecallQueries
 
 MAX_LENGTH = 20_000
 
@@ -128,7 +123,7 @@ def made_own(store: Store, row: Row) -> Row:
     if row["received"]:
         MemoryQueries(store).take_over(row["id"])
     elif store.is_teammates(row):  # one row serves them both
-        GateQueries(store).trust(row["id"])
+        load(wiring.TRUST_RULE)(store, row["id"])
     return MemoryQueries(store).by_ids([row["id"]])[row["id"]]
 
 
@@ -144,46 +139,6 @@ def set_status(store: Store, row: Row, status: str, now: float, superseded_by: s
         if superseded_by:
             TriggerQueries(store).hand_on(row["id"], superseded_by)
     return row
-
-
-def forget(store: Store, now: float, *, memories: Sequence[str] = (), events: Sequence[Row] = ()) -> int:
-    """Returns how many items went. A memory that rested on these events alone goes with them."""
-    with store.transaction():
-        event_ids = [event["id"] for event in events]
-        # What was drawn from tool activity holds its events' words, so it goes, to be drawn again from the rest.
-        drawn = FindingQueries(store).undo(events)
-        RecallQueries(store).delete_quoting([row["id"] for row in drawn])
-        withdraw(store, [row["id"] for row in drawn if not row["retired"]])
-        retired = [row["id"] for row in drawn if row["retired"]]
-        memory_ids = list(dict.fromkeys([*memories, *retired, *MemoryQueries(store).drop_evidence(event_ids)]))
-        # An event that only a hook has seen will come again from the log, perhaps under another id.
-        twins = [event["alias"] or (event["seen"] == 1 and event["fingerprint"]) for event in events]
-        TombstoneQueries(store).add(ClaimQueries(store).keys_of(memories), now)
-        RecallQueries(store).delete_quoting(ClaimQueries(store).memories_from(event_ids))
-        ClaimQueries(store).unsettle()
-        TombstoneQueries(store).add([*memory_ids, *event_ids, *filter(None, twins)], now)
-        PassageQueries(store).delete(memory_ids + event_ids)
-        RecallQueries(store).delete_quoting(memory_ids + event_ids)
-        MemoryQueries(store).delete(memory_ids)
-        outputs.forget(store, OutputQueries(store).of_events(event_ids), now)
-        todos = [
-            id for session in {event["session"] for event in events} for id in TaskQueries(store).todos_of(session)
-        ]
-        RecallQueries(store).delete_quoting(todos)
-        TaskQueries(store).delete(todos)
-        EventQueries(store).delete(event_ids)
-    return len(memory_ids) + len(event_ids)
-
-
-def unlearn(store: Store, session: Row) -> None:
-    """Before a session moves to another project: what it taught this one goes, to be learned again there."""
-    drawn = [
-        row["id"]
-        for row in FindingQueries(store).undo(EventQueries(store).of_session(session["id"]))
-        if not row["retired"]
-    ]
-    withdraw(store, drawn + ClaimQueries(store).unlink(session["id"]))
-    ClaimQueries(store).unsettle(session["project"])
 
 
 def redrawn(store: Store, row: Row) -> None:
@@ -208,7 +163,7 @@ def _is_users_to_say(store: Store, id: str, old: Row) -> bool:
 def save(store: Store, row: Row, evidence: Sequence[Row]) -> None:
     """Write the row as it is given."""
     if row["kind"] in MEMORY_KINDS and (row["author"] != "learned" or row["status"] == "archived"):
-        ClaimQueries(store).unsettle(row["project"])  # it may repeat or contradict something learned
+        SessionQueries(store).unsettle(row["project"])  # it may repeat or contradict something learned
     MemoryQueries(store).save(row, evidence)
     PassageQueries(store).delete([row["id"]])
     if found := passages_of(row):

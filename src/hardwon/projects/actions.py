@@ -18,6 +18,7 @@ from hardwon.core.files import locked
 from hardwon.core.home import Home
 from hardwon.core.model import Place
 from hardwon.core.times import iso
+from hardwon.projects import parting
 from hardwon.projects.records import Regrouped
 from hardwon.reports.queries import BrowsingQueries
 from hardwon.runtime.action import USER_ONLY, reads, writes
@@ -98,8 +99,6 @@ def split_project(runtime: Runtime, actor: Actor, part: str | os.PathLike[str]) 
 
     `part` is the id, name or folder of a project that was merged, or any other folder of a project.
     """
-    from hardwon.capture import parting
-
     text = os.fspath(part)
     is_here = os.path.isdir(os.path.expanduser(text))
     place = runtime.place(os.path.abspath(os.path.expanduser(text))) if is_here else None
@@ -137,8 +136,6 @@ def join_vanished(runtime: Runtime) -> None:
 
 def watch_moves(runtime: Runtime) -> Callable[[], tuple[Moved, ...]]:
     """Returns a function that says which sessions have changed project since, and makes that undoable."""
-    from hardwon.capture.parting import IMPORTED
-
     store = runtime.store
     before = {row["id"]: row["project"] for row in RegroupingQueries(store).sessions()}
 
@@ -151,7 +148,7 @@ def watch_moves(runtime: Runtime) -> Callable[[], tuple[Moved, ...]]:
                     ProjectQueries(store).note_origin(row["project"], old.id, [row["id"]])
                     counts[old, known[row["project"]]] += 1
             for old, new in counts:
-                ProjectQueries(store).note_merge(old, new.id, IMPORTED)
+                ProjectQueries(store).note_merge(old, new.id, parting.IMPORTED)
         return tuple(Moved(count, old.name, old.id, new.name) for (old, new), count in counts.items())
 
     return moves

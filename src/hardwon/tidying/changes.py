@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.capture import reindex
-from hardwon.claims.queries import ClaimQueries
+from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
@@ -43,7 +43,7 @@ def undo(store: Store, records: Sequence[Row], now: float) -> list[Problem]:
             if row["updated_at"] == record["left_at"]:
                 reindex.items(store, TidyingQueries(store).take_back(row["id"], now))
                 _set_status(store, row, record["old_status"], "")
-                ClaimQueries(store).unsettle(row["project"])
+                SessionQueries(store).unsettle(row["project"])
                 restored = MemoryQueries(store).by_ids([row["id"]])[row["id"]]
                 found.append(Problem(restored, record["problem"], "restore", f"it is {record['old_status']} again"))
             else:

@@ -6,6 +6,7 @@ from hardwon.capture.project_queries import BIRTH, NAMED, Project, ProjectQuerie
 from hardwon.capture.regrouping_queries import RegroupingQueries
 from hardwon.core.config import Config
 from hardwon.core.model import Place, SessionRef
+from hardwon.projects import parting
 from hardwon.store import Store
 
 _BATCH = 10
@@ -39,8 +40,6 @@ def _respell(store: Store, project: Project) -> None:
 
 def _leave_home(store: Store, project: Project) -> None:
     """`~/.worktrees/x` was taken for a worktree of the home, and `.` for a folder."""
-    from hardwon.capture import parting
-
     if project.root and not project.root.strip("./") and project.root != "/":
         projects.merge(store, {project: "its logs name no folder"}, projects.ensure(store, Place("", exists=False)))
         return

@@ -16,7 +16,7 @@ from hardwon.core.config import Config
 from hardwon.core.findings import Check
 from hardwon.core.home import Home
 from hardwon.core.model import SessionRef
-from hardwon.memories import writing as memories
+from hardwon.forgetting import removing
 from hardwon.runtime.drain import drain
 from hardwon.store import Store
 from hardwon.store.tombstones import TombstoneQueries
@@ -74,6 +74,6 @@ def _erase(store: Store, site: InstallTarget, session: SessionRef) -> None:
         TombstoneQueries(store).add([session.key], now)  # the worker may be holding the same spool record
         RecallQueries(store).delete_asked_in(session.id)
         if row := SessionQueries(store).get(session.key):
-            memories.forget(store, now, events=EventQueries(store).of_session(session.key))
+            removing.forget(store, now, events=EventQueries(store).of_session(session.key))
             SessionQueries(store).delete(session.key)
             ProjectQueries(store).delete_if_unused(row["project"])

@@ -12,10 +12,10 @@ from hardwon.capture import places
 from hardwon.capture.project_queries import BIRTH, FORMER_ID, FORMER_REMOTE, PARTED, SPLIT, Project, ProjectQueries
 from hardwon.capture.regrouping_queries import RegroupingQueries
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.claims.queries import ClaimQueries
 from hardwon.core.model import CURRENT_STATUSES, Place
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
+from hardwon.projects.queries import PartingQueries
 from hardwon.store import Store
 from hardwon.store.database import Row
 
@@ -46,8 +46,8 @@ def undo(store: Store, merge: Row) -> Project:
     """Give a merged project back what it had, and what has been done in its folders since."""
     project = ProjectQueries(store).get(merge["project"])
     assert project
-    had = {item for item, origins in RegroupingQueries(store).origins(project.id).items() if merge["id"] in origins}
-    RegroupingQueries(store).drop_merge(merge["id"], project.id)
+    had = {item for item, origins in PartingQueries(store).origins(project.id).items() if merge["id"] in origins}
+    PartingQueries(store).drop_merge(merge["id"], project.id)
     if part := ProjectQueries(store).get(merge["id"]):  # only sessions had left it
         _divide(store, project, part, had, copies="none")
         return part
@@ -95,7 +95,7 @@ def _sessions_in(store: Store, project: Project, folders: list[str], others: lis
 
 def _divide(store: Store, project: Project, part: Project, going: set[str], copies: str) -> None:
     """`going` is the ids and keys that are known to go. `copies` is of which memories: none, doubtful or all."""
-    origins, sources = RegroupingQueries(store).origins(project.id), RegroupingQueries(store).sources(project.id)
+    origins, sources = PartingQueries(store).origins(project.id), PartingQueries(store).sources(project.id)
     rows = MemoryQueries(store).by_ids(list(sources))
     # For each item, whether each clone or session that it came from goes.
     sides = {}
@@ -106,7 +106,7 @@ def _divide(store: Store, project: Project, part: Project, going: set[str], copi
         if (successor := row["superseded_by"]) in sides and not sides[successor]:
             sides[successor] = sides[row["id"]]
     going = going | {item for item, side in sides.items() if side == {True}}
-    RegroupingQueries(store).move(going, project, part)
+    PartingQueries(store).move(going, project, part)
     _rest_elsewhere(store, project, part)
     for id, row in rows.items():
         is_doubtful = len(sides[id]) == 2 or (not sides[id] and copies == "doubtful")
@@ -116,10 +116,10 @@ def _divide(store: Store, project: Project, part: Project, going: set[str], copi
                 memories.set_status(store, row, "active", time.time())
         elif (is_doubtful or (copies == "all" and id not in going)) and _is_written(row):
             _copy(store, row, project if id in going else part)
-    RegroupingQueries(store).cut_ties(project.id, part.id)
+    PartingQueries(store).cut_ties(project.id, part.id)
     for one in (project, part):
         SessionQueries(store).offer_again(one.id, 1)
-        ClaimQueries(store).unsettle(one.id)
+        SessionQueries(store).unsettle(one.id)
 
 
 def _is_written(row: Row) -> bool:
@@ -131,7 +131,7 @@ def _copy(store: Store, row: Row, project: Project) -> None:
     id = memories.id_in(store, project.id, row["kind"], row["text"])
     if not MemoryQueries(store).by_ids([id]):
         memories.save(store, row | {"id": id, "project": project.id}, ())
-        RegroupingQueries(store).copy_parts(row["id"], id)
+        PartingQueries(store).copy_parts(row["id"], id)
 
 
 def _rest_elsewhere(store: Store, project: Project, part: Project) -> None:
