@@ -72,6 +72,8 @@ def test_every_spelling_of_a_remote_has_one_name(name, urls):
         ("ssh.dev.azure.com:v3/acme/shop/till", "dev.azure.com/acme/shop/_git/till", True),
         ("https://dev.azure.com/acme/shop/_git/till", "ssh.dev.azure.com/v3/acme", True),
         ("hobby:acme/till", "git.example/acme", False),
+        ("https://git.example/acme/till", "git.example/{acme,apex}", True),
+        ("https://git.example/apple/till", "git.example/{acme,apex}", False),
     ],
 )
 def test_an_exclusion_covers_the_other_spellings(tmp_path, url, pattern, excluded):

@@ -66,7 +66,7 @@ def test_a_pattern_that_would_backtrack_for_ever_returns():
         ({"patterns": ("a(?=b)",)}, "look-around"),
         ({"patterns": (r"\pL{900}",)}, "too large"),
         ({"keywords": ("*",)}, "everything"),
-        ({"files": ("[z-a]",)}, "usable"),
+        ({"files": ("{1..5000}.png",)}, "over 1,000 names"),
         ({"tools": (" ",)}, "empty"),
     ],
 )

@@ -12,6 +12,7 @@ from fnmatch import fnmatch
 
 from hardwon.capture import git_files, remotes, worktrees
 from hardwon.capture.remotes import different_repositories, remote_name
+from hardwon.core import globs
 from hardwon.core.model import Place, SessionRef
 from hardwon.core.redact import redact
 
@@ -159,10 +160,10 @@ def folder_key(folder: str) -> str:
 
 
 def is_excluded(place: Place, folder: str, patterns: tuple[str, ...]) -> bool:
-    """Each pattern is a folder, a glob or a remote, and covers all that lies under it."""
+    """Each pattern is a folder, a glob or a remote, and covers all that lies under it. Here `*` crosses folders."""
     if not patterns:
         return False
-    spellings = {spelling for pattern in patterns for spelling in _spellings(pattern)}
+    spellings = {spelling for one in patterns for glob in globs.alternatives(one) for spelling in _spellings(glob)}
     names = [normal(folder), *(name for one in (place, *superprojects(place)) for name in _names(one))]
     return any(
         name and (f"{name}/".startswith(f"{spelling}/") or fnmatch(f"{name}/", f"{spelling}/*"))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hardwon.core import globs
 from hardwon.core.errors import InvalidInput
 from hardwon.gates import checks, examples
 from hardwon.gates.gate import Form
@@ -30,6 +31,8 @@ def form(
         name for name in tools if not tool_name(name).strip("_")
     ]:
         raise InvalidInput(f"{empty[0]!r} names nothing.")
+    for path in paths:
+        globs.check(path)
     patterns = _command(command) if command else []
     if (branches or unless) and not patterns:
         raise InvalidInput("A branch or an exception goes with a command.")

@@ -80,7 +80,9 @@ class CallLocation:
         whole = self.absolute(folder, pattern)
         if not self._live or "\0" in whole or whole.count("*") > 2:  # more could walk much of the disk
             return []
-        return [places.normal(path) for path in itertools.islice(glob.iglob(whole.replace("[", "[[]")), _MAX_MATCHES)]
+        readings = dict.fromkeys([whole.replace("[", "[[]"), whole])  # `[id]` is a name, and `[0-9]` a range
+        found = (path for one in readings for path in itertools.islice(glob.iglob(one), _MAX_MATCHES))
+        return [places.normal(path) for path in found]
 
     def _at(self, path: str) -> tuple[Place, str]:
         """Another repository has its own gates. Anywhere else, the session's project has the say."""

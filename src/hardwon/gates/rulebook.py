@@ -35,6 +35,7 @@ class Rulebook:
         self._index: dict[str, list[int]] = data.get("index", {})
         self._signs = set(data.get("signs", ()))
         self._needing: list[int] = data.get("needing", [])
+        self._paths: dict[str, globs.Compiled] = data.get("paths", {})
         self._gates: dict[int, CompiledGate] = {}
 
     @classmethod
@@ -82,6 +83,9 @@ class Rulebook:
     def _indexed(self, keys: Iterable[str]) -> Iterator[CompiledGate]:
         return map(self.gate, sorted({number for key in keys for number in self._index.get(key, ())}))
 
+    def _compiled(self, glob: str) -> globs.Compiled:
+        return self._paths.get(glob) or globs.compiled(glob)  # the last release's snapshot has none
+
     def _tool_hits(self, call: ToolCall, site: CallLocation) -> Iterator[GateMatch]:
         for gate in self._indexed([_TOOLS] if call.action != "shell" else []):
             named = any(pattern.tool and pattern.matches_tool(call.tool) for pattern in gate.form.patterns)
@@ -103,7 +107,8 @@ class Rulebook:
         for access, path in () if call.elsewhere or call.is_rehearsal else self._touched(call, site):
             for gate in self._indexed("/" + key for key in globs.keys(site.absolute(call.folder, path))):
                 file = site.file(call.folder, path)
-                covered = any(access in one.access and globs.covers(one.path, file) for one in gate.form.patterns)
+                guarded = (self._compiled(one.path) for one in gate.form.patterns if access in one.access)
+                covered = any(globs.covers(pattern, file) for pattern in guarded)
                 if covered and gate.project in ("", file.project):
                     # What was deleted or read cannot be taken back. An edit can.
                     yield GateMatch(
@@ -119,7 +124,8 @@ class Rulebook:
                 yield access, path
                 if access == "delete" and takes_folders and os.path.isdir(folder := site.absolute(call.folder, path)):
                     kept = (one.path for gate in self._indexed([_KEPT]) for one in gate.form.patterns if one.path)
-                    yield from (("delete", inside) for glob in kept for inside in globs.within(glob, folder, site))
+                    spelled = (glob for path in kept for glob in self._compiled(path))
+                    yield from (("delete", inside) for glob in spelled for inside in globs.within(glob, folder, site))
 
 
 def line_of(call: ToolCall) -> list[Invocation]:
@@ -144,24 +150,26 @@ def unquoted(command: str) -> str:
 def pack(gates: Iterable[CompiledGate]) -> Json:
     packed: list[Json] = []
     index: dict[str, list[int]] = {}
+    paths: dict[str, globs.Compiled] = {}
     signs, needing = set[str](), []
     for number, gate in enumerate(gates):
         packed.append({**{one.name: getattr(gate, one.name) for one in fields(gate)}, "form": gate.form.to_json()})
         needing += [number] * bool(gate.form.needs)
         for pattern in gate.form.patterns:
-            index.setdefault(_key(pattern), []).append(number)
+            if pattern.path:
+                paths[pattern.path] = globs.compiled(pattern.path)
+            for key in ["/" + globs.key(glob) for glob in paths[pattern.path]] if pattern.path else [_key(pattern)]:
+                index.setdefault(key, []).append(number)
             if "delete" in pattern.access:
                 index.setdefault(_KEPT, []).append(number)
             signs.update("".join(_LETTERS.findall(name)[:1]) for name in _names(pattern))
-    return {"gates": packed, "index": index, "signs": sorted(signs), "needing": needing}
+    return {"gates": packed, "index": index, "signs": sorted(signs), "needing": needing, "paths": paths}
 
 
 def _key(pattern: CallPattern) -> str:
     """Its rarest part that every match must have."""
     if pattern.tool:
         return _TOOLS
-    if pattern.path:
-        return "/" + globs.key(pattern.path)
     operands = [word.removeprefix("./") for word in pattern.operands]
     if pattern.program in TAKES_PATHS:
         operands = [name for name in map(posixpath.basename, operands) if name not in ("", ".", "..", "~")]

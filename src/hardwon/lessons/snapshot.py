@@ -31,12 +31,13 @@ class Lesson(NamedTuple):
 class Lessons:
     def __init__(self, data: Json) -> None:
         self.by_id = {entry[0]: Lesson(*entry) for entry in data.get("lessons", ())}
+        self._globs: dict[str, str] = data.get("globs", {})
 
     @cached_property
     def matcher(self) -> "Matcher":
         from hardwon.memories.triggers import Matcher, from_json
 
-        return Matcher({id: from_json(lesson.triggers) for id, lesson in self.by_id.items()})
+        return Matcher({id: from_json(lesson.triggers) for id, lesson in self.by_id.items()}, self._globs)
 
 
 def sampled(lessons: Iterable[Lesson], source: Callable[[str], random.Random]) -> list[Lesson]:
@@ -60,13 +61,15 @@ def waiting_for_triggers(store: "Store", rows: Collection["Row"]) -> set[str]:
 def _build(store: "Store") -> Json:
     from hardwon.memories.queries import MemoryQueries
     from hardwon.memories.trigger_queries import TriggerQueries
+    from hardwon.memories.triggers import glob_pattern
 
     rows = [row for row in TriggerQueries(store).listed(None) if row["triggers"]]
     trust = MemoryQueries(store).confidences(rows, time.time())
     # Rounded, or decay alone would make each refresh a new version for the worker to compile.
     shapes = {id: (round(one.alpha, 1), round(one.beta, 1)) for id, one in trust.items()}
     return {
-        "lessons": [[r["id"], r["project"], _line(store, r), *shapes[r["id"]], asdict(r["triggers"])] for r in rows]
+        "lessons": [[r["id"], r["project"], _line(store, r), *shapes[r["id"]], asdict(r["triggers"])] for r in rows],
+        "globs": {glob: glob_pattern(glob) for row in rows for glob in row["triggers"].files},
     }
 
 

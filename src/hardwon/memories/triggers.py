@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import Any
 
+from hardwon.core import globs
 from hardwon.core.errors import InvalidInput
 from hardwon.memories.records import Triggers
 from hardwon.text.plain import clean
@@ -22,8 +23,6 @@ _MAX_PROGRAM = 5000  # RE2 instructions for one pattern, so that no set of them 
 _SET_MEMORY = 256 * 2**20  # a ceiling, not an allocation
 _HEAD, _TAIL = 1500, 2000  # characters of a long text that are looked at
 _SPACES = bytes(32 if byte > 127 or chr(byte) in string.punctuation else byte for byte in range(256))
-_GLOB_PART = re.compile(r"\*\*/|\*\*|[*?]|\[!?[^\]\[\\]+\]|\{[^{},]*+,[^{}]*+\}|.")
-_GLOB_MEANINGS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 # One lesson serves every agent, whatever each calls its tools.
 _ACTIONS = {"bash": "shell", "patch": "edit", "save": "edit", "append": "edit", "write": "edit"}
 
@@ -40,8 +39,11 @@ def checked_values(field: str, values: Iterable[str]) -> tuple[str, ...]:
             raise InvalidInput(f"One of the {field} is empty, or matches everything: {value!r}.")
         if len(value) > _MAX_LENGTH:
             raise InvalidInput(f"One of the {field} has {len(value):,} characters. The limit is {_MAX_LENGTH}.")
-        if field == "patterns" or field == "files":
-            _check_pattern(value, value if field == "patterns" else _glob_pattern(value))
+        if field == "patterns":
+            _check_pattern(value, value)
+        elif field == "files":
+            globs.check(value)
+            _check_pattern(value, glob_pattern(value))
         elif field == "keywords" and not _anchor(value):
             _check_pattern(value, _keyword_pattern(value))
     return kept
@@ -51,13 +53,18 @@ def from_json(data: Mapping[str, Sequence[str]]) -> Triggers:
     return Triggers(*(tuple(data.get(name, ())) for name in FIELDS))
 
 
+def glob_pattern(glob: str) -> str:
+    return "|".join(map(globs.regex, globs.alternatives(glob)))
+
+
 class Matcher:
     """Each method returns the keys of the triggers that match."""
 
-    def __init__(self, triggers: Mapping[str, Triggers]) -> None:
+    def __init__(self, triggers: Mapping[str, Triggers], compiled: Mapping[str, str] | None = None) -> None:
+        """`compiled` has the `glob_pattern` of globs, where a snapshot holds it."""
         self._keywords: dict[bytes, list[tuple[str, str]]] = {}
         self._tools: dict[str, set[str]] = {}
-        patterns, globs = [], []
+        patterns, files, compiled = [], [], compiled or {}
         for key, one in triggers.items():
             for keyword in one.keywords:
                 if anchor := _anchor(keyword):
@@ -65,12 +72,12 @@ class Matcher:
                 else:
                     patterns.append((key, _keyword_pattern(keyword)))
             patterns += [(key, pattern) for pattern in one.patterns]
-            globs += [(key, _glob_pattern(glob)) for glob in one.files]
+            files += [(key, compiled.get(glob) or glob_pattern(glob)) for glob in one.files]
             for tool in (_ACTIONS.get(name.lower(), name.lower()) for name in one.tools):
                 # Nearly every session runs a shell. Beside something sharper, naming it only says where to look.
                 if tool != "shell" or not (one.keywords or one.patterns or one.files):
                     self._tools.setdefault(tool, set()).add(key)
-        self._patterns, self._globs = _PatternSet(patterns), _PatternSet(globs)
+        self._patterns, self._globs = _PatternSet(patterns), _PatternSet(files)
         self._tool_globs = [tool for tool in self._tools if "*" in tool]
 
     def in_text(self, text: str) -> set[str]:
@@ -84,7 +91,7 @@ class Matcher:
         found, tool = self.in_text(subject), tool.lower()
         for name in (tool, action, *(glob for glob in self._tool_globs if fnmatchcase(tool, glob))):
             found.update(self._tools.get(name, ()))
-        return found.union(*map(self._globs.matching, files))
+        return found.union(*(self._globs.matching(file.removeprefix("/")) for file in files))
 
 
 def window(text: str) -> str:
@@ -156,21 +163,3 @@ def _keyword_pattern(keyword: str) -> str:
     body = r"[\s\xa0]+".join(re.escape(word).replace(r"\*", r"[\w\x{80}-\x{10FFFF}]*") for word in keyword.split())
     start, end = (r"\b" * (edge.isascii() and edge.isalnum()) for edge in (keyword[0], keyword[-1]))
     return start + body + end
-
-
-def _glob_pattern(glob: str) -> str:
-    """As in .gitignore: a name without a slash is found in any folder, and a folder covers what is in it."""
-    glob = glob.replace("\\", "/").removeprefix("./").rstrip("/")
-    return ("^/?" if "/" in glob else "(?:^|/)") + _glob_body(glob.lstrip("/")) + "(?:/|$)"
-
-
-def _glob_body(glob: str) -> str:
-    pieces = []
-    for part in _GLOB_PART.findall(glob):
-        if part[0] == "{" and len(part) > 1:
-            pieces.append(f"(?:{'|'.join(map(_glob_body, part[1:-1].split(',')))})")
-        elif part[0] == "[" and len(part) > 1:
-            pieces.append(part.replace("[!", "[^", 1))
-        else:
-            pieces.append(_GLOB_MEANINGS.get(part) or re.escape(part))
-    return "".join(pieces)

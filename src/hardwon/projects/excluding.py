@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from hardwon.core import config
+from hardwon.core import config, globs
 from hardwon.core.actor import Actor
 from hardwon.core.errors import NotFound
 from hardwon.runtime.action import ANYONE, Fresh, writes
@@ -23,6 +23,8 @@ def exclude(
         text = place.repository or place.root
     if remove and text not in runtime.config.exclude:
         raise NotFound(f"{text} is not excluded. `hardwon exclude` lists what is.")
+    if not remove:
+        globs.check(text)
     patterns = [other for other in runtime.config.exclude if other != text] + ([] if remove else [text])
     config.save(runtime.config, "exclude", patterns)
     runtime.config = replace(runtime.config, exclude=tuple(patterns))
