@@ -92,7 +92,7 @@ class Hardwon(Runtime):
     check = gates_actions.check_command
     gates = gates_actions.list_gates
     add_gate = _by_its_actor(gates_actions.add_gate)
-    add_starter_gates = _by_its_actor(gates_actions.add_starter_gates)
+    add_starter_gates = _by_its_actor(playbook_actions.add_starter_gates)
     gate_off = _by_its_actor(gates_actions.gate_off)
     gate_on = _by_its_actor(gates_actions.gate_on)
     confirm_gate = _by_its_actor(gates_actions.confirm_gate)

@@ -83,6 +83,16 @@ COMMANDS = {
         ("reflection.commands:reflect", "reflect --dry-run", "Have a model read past sessions"),
     ],
 }
+# Subcommands that a command takes from other features than its own.
+SUBCOMMANDS = {
+    "gate": ["playbook.commands:starter"],
+    "report": [
+        "search.commands:report_recall",
+        "outputs.commands:report_compaction",
+        "lessons.commands:report_lessons",
+        "tidying.commands:report_governance",
+    ],
+}
 
 # For each moment of a session: functions from a `HookContext` to `Advice`. The earlier ones have first call on the
 # budget. Around tool calls, none may touch the store.
@@ -172,6 +182,12 @@ PAGES = {
     "/work/capabilities": "reports.pages.work:capabilities",
     "/work/brief": "reports.pages.work:brief",
 }
+# The pages' `Templates`.
+TEMPLATES = ["reports.pages.kit:TEMPLATES"]
+# Tables of `Button`s. A POST to /memory/ID/accept presses "memory/accept".
+BUTTONS = ["reports.pages.buttons:BUTTONS"]
+# Functions of the `Runtime` that load what is slow to load, before anyone waits for a page.
+BEFORE_PAGES = ["reports.pages.search:warm_up"]
 
 # What has an id, besides a session: the queries whose `starting_with` finds it.
 IDS = {
@@ -222,6 +238,34 @@ LEARNERS_OF_TEAMMATES = ["journal.learn", "fixes.learn", "fixes.procedures", "fi
 BEFORE_READING = ["teams.syncing:receive_from_team"]
 BEFORE_SNAPSHOTS = ["gates.actions:follow_rules"]
 AFTER_SNAPSHOTS = ["brief.keeping:refresh_brief_files", "teams.syncing:send_to_team"]
+# After `forget`. Each returns a sentence for every copy that it could not remove.
+AFTER_FORGETTING = ["teams.forgetting:forget_with_team"]
+
+# What `doctor` tests once the store works: functions of (settings, store) that return a `Check`, or None.
+CHECKS = {
+    "team": "teams.health:check_sharing",
+    "notes": "notes.health:check_notes",
+    "language model": "reflection.health:check_model",
+}
+
+# What the worker does between hooks, round after round: each is a `Job`.
+JOBS = [
+    "worker.jobs:LOAD_MODEL",
+    "worker.jobs:CLEAR_UP",
+    "teams.jobs:SYNC",
+    "worker.jobs:DRAIN",
+    "worker.jobs:LEARN",
+    "reflection.jobs:REFLECT",
+    "notes.jobs:FOLLOW",
+    "ledger.jobs:CHECK_CODE",
+    "retention.jobs:EXPIRE",
+    "recall.jobs:WARM",
+    "worker.jobs:PUBLISH",
+    "recall.jobs:INDEX_VECTORS",
+    "recall.jobs:EMBED",
+]
+# Where the worker is off: functions of the `Runtime` that hooks call at a session's start and a turn's end.
+WITHOUT_WORKER = ["teams.jobs:sync_briefly"]
 
 # What tool hooks read in place of the store.
 SNAPSHOTS = [

@@ -52,4 +52,13 @@ def loaded_by(*arguments):
 
 @pytest.mark.parametrize("option", ["--version", "--help"])
 def test_help_and_version_load_no_command(option):
-    assert loaded_by(option) == {"cli", "cli.exits", "cli.groups", "core", "core.errors", "core.loading", "wiring"}
+    assert loaded_by(option) == {
+        "cli",
+        "cli.exits",
+        "cli.groups",
+        "core",
+        "core.errors",
+        "core.loading",
+        "core.version",
+        "wiring",
+    }

@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.api import Hardwon
 from hardwon.core.errors import StoreError
-from hardwon.reports.buttons import ACTIONS
+from hardwon.dashboard.buttons import BUTTONS
 from hardwon.wiring import PAGES
 from tests.support.dashboard import route, visiting
 
@@ -16,7 +16,7 @@ SECRET = "The staging database is called heron"
 def test_no_page_or_action_opens_without_the_token(memory, visitor):
     id, token = memory.remember(SECRET).id, visitor.access.token
     requests = [("GET", path.format(id=id)) for path in PAGES]
-    requests += [("POST", "/" + name.replace("/", f"/{id}/")) for name in ACTIONS]
+    requests += [("POST", "/" + name.replace("/", f"/{id}/")) for name in BUTTONS]
     for method, path in requests:
         for query in ("", "token=", f"token={token[:-1]}", "token=%C3%A9%00", "ticket=", f"ticket={token}"):
             answer = visitor.ask(method, f"{path}?q=heron&{query}", headers={"Origin": visitor.origin})

@@ -39,6 +39,14 @@ class ProjectQueries(Queries):
     def all(self) -> list[Project]:
         return [Project(*row) for row in self.db.tuples("SELECT * FROM projects ORDER BY number")]
 
+    def with_activity(self) -> list[Row]:
+        """The latest worked on first."""
+        return self.db.rows(
+            """SELECT p.id, p.name, p.root, p.remote, COUNT(s.id) AS sessions, COALESCE(MAX(s.last_at), 0) AS last_at
+               FROM projects p LEFT JOIN sessions s ON s.project = p.id
+               GROUP BY p.id, p.name, p.root, p.remote, p.number ORDER BY 6 DESC, p.number"""
+        )
+
     def get(self, project: str) -> Project | None:
         return next(
             (Project(*row) for row in self.db.tuples("SELECT * FROM projects WHERE id = :id", id=project)), None

@@ -15,6 +15,7 @@ from hardwon.core.version import VERSION
 @click.group(
     cls=Menu,
     menu=wiring.COMMANDS,
+    subcommands=wiring.SUBCOMMANDS,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="`hardwon COMMAND --help` says more. Every command takes --json, and the start of an id is enough.",

@@ -1,7 +1,7 @@
 """The top of the command tree, which lists and completes commands without loading them."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import click
 
@@ -41,9 +41,16 @@ class MenuEntry(NamedTuple):
 
 
 class Menu(click.Group):
-    def __init__(self, *, menu: Mapping[str, Sequence[tuple[str, str, str]]], **settings: Any) -> None:
+    def __init__(
+        self,
+        *,
+        menu: Mapping[str, Sequence[tuple[str, str, str]]],
+        subcommands: Mapping[str, Sequence[str]],
+        **settings: Any,
+    ) -> None:
         super().__init__(**settings)
         self.menu = {heading: [MenuEntry(*entry) for entry in entries] for heading, entries in menu.items()}
+        self.subcommands = subcommands
         self.entries = {entry.name: entry for entries in self.menu.values() for entry in entries}
 
     def list_commands(self, context: click.Context) -> list[str]:
@@ -53,8 +60,10 @@ class Menu(click.Group):
         return self.command_named(name) if name in self.entries else None
 
     def command_named(self, name: str) -> click.Command:
-        found: click.Command = load(self.entries[name].command)
-        return found
+        found = load(self.entries[name].command)
+        for subcommand in self.subcommands.get(name, ()):
+            found.add_command(load(subcommand))
+        return cast(click.Command, found)
 
     def resolve_command(
         self, context: click.Context, words: list[str]

@@ -19,8 +19,8 @@ from hardwon import wiring
 from hardwon.core.errors import HardwonError, InvalidInput, NotFound, StoreError
 from hardwon.core.loading import load
 from hardwon.core.redact import redact
+from hardwon.dashboard import buttons
 from hardwon.dashboard.templating import error_page, page
-from hardwon.reports import buttons
 from hardwon.runtime.page import ALL, Dashboard, View, Visit
 
 _LARGEST_FORM = 2**20
@@ -63,7 +63,7 @@ async def _act(site: Dashboard, request: Request) -> Response:
     form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
     try:
         return RedirectResponse(
-            await run_in_threadpool(buttons.do, site.writer, visit, form, **request.path_params), 303
+            await run_in_threadpool(buttons.press, site.writer, visit, form, **request.path_params), 303
         )
     except Exception as error:
         return _failure(visit, error, typed=form.get("text") or form.get("note", ""))

@@ -11,16 +11,15 @@ from contextlib import contextmanager, suppress
 
 import uvicorn
 
+from hardwon import wiring
 from hardwon.core.errors import HardwonError, InvalidInput
+from hardwon.core.loading import load
 from hardwon.dashboard import templating
 from hardwon.dashboard.access import Access
 from hardwon.dashboard.app import application
-from hardwon.projects.actions import known_project
-from hardwon.reports.actions import is_behind, keep_up
 from hardwon.runtime.page import Dashboard
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.search.actions import search_memory
-from hardwon.worker.actions import worker_status
+from hardwon.worker.control import running_pid
 
 _HOST = "127.0.0.1"
 _LOOK_EVERY = 2.0  # seconds
@@ -28,7 +27,7 @@ _LAST_REQUESTS = 3  # seconds that they get when it is stopped
 
 
 def serve(
-    memory: Runtime,
+    runtime: Runtime,
     announce: Callable[[str], None],
     *,
     project: Folder = None,
@@ -37,7 +36,7 @@ def serve(
     read_only: bool = False,
 ) -> None:
     """Until it is interrupted. `announce` is given the address as soon as that answers."""
-    with serving(memory, project=project, port=port, read_only=read_only) as access:
+    with serving(runtime, project=project, port=port, read_only=read_only) as access:
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
@@ -49,13 +48,13 @@ def serve(
 
 
 @contextmanager
-def serving(memory: Runtime, *, project: Folder = None, port: int = 0, read_only: bool = False) -> Iterator[Access]:
-    """In threads of this process. Pages read through a second, read-only memory, so a GET cannot change anything."""
-    with _listen(port) as listener, Runtime(memory.config, read_only=True) as reader:
-        keep_up(memory)
-        start = known_project(memory, project)
+def serving(runtime: Runtime, *, project: Folder = None, port: int = 0, read_only: bool = False) -> Iterator[Access]:
+    """In threads of this process. Pages read through a second, read-only runtime, so a GET cannot change anything."""
+    with _listen(port) as listener, Runtime(runtime.config, read_only=True) as reader:
+        _refresh(runtime)
+        start = runtime.project(project)
         access = Access(listener.getsockname()[1])
-        site = Dashboard(reader, None if read_only else memory, access.token, start.id if start else None)
+        site = Dashboard(reader, None if read_only else runtime, access.token, start.id if start else None)
         settings = uvicorn.Config(
             access.around(application(site)),
             lifespan="off",
@@ -69,7 +68,7 @@ def serving(memory: Runtime, *, project: Folder = None, port: int = 0, read_only
         )
         server, stop = uvicorn.Server(settings), threading.Event()
         answering = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        keeping = threading.Thread(target=_keep_up, args=(memory, reader, stop), daemon=True)
+        keeping = threading.Thread(target=_keep_fresh, args=(runtime, reader, stop), daemon=True)
         answering.start()
         keeping.start()
         try:
@@ -91,15 +90,22 @@ def _listen(port: int) -> socket.socket:
     return listener
 
 
-def _keep_up(memory: Runtime, reader: Runtime, stop: threading.Event) -> None:
+def _keep_fresh(runtime: Runtime, reader: Runtime, stop: threading.Event) -> None:
     """What hooks spool is taken in here when no worker does it. The overview's health shows any backlog."""
-    with suppress(HardwonError, OSError):  # loads the index, the model and the templates before anyone waits for them
-        search_memory(reader, "warm", all_projects=True, limit=1)
+    for name in wiring.BEFORE_PAGES:
+        with suppress(HardwonError, OSError):
+            load(name)(reader)
     templating.compile_all()
     while not stop.wait(_LOOK_EVERY):
         with suppress(HardwonError, OSError):
-            if is_behind(memory) and not worker_status(memory).running:
-                keep_up(memory)
+            if (runtime.spool.waiting() or runtime.has_unlearned()) and not running_pid(runtime.config.home):
+                _refresh(runtime)
+
+
+def _refresh(runtime: Runtime) -> None:
+    """What an action has done before it reads, which the pages' read-only runtime cannot do."""
+    runtime.catch_up_learning()
+    runtime.refresh_snapshots()
 
 
 def _open_browser(url: str) -> None:

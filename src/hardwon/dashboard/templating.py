@@ -1,40 +1,52 @@
 """Templates, with all that is put into them escaped."""
 
+import re
+from collections.abc import Collection
+
 import jinja2
+from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse
 
-from hardwon import agents
-from hardwon.core.figures import counted, minute
-from hardwon.core.model import MEMORY_KINDS
-from hardwon.dashboard import charts, wording
-from hardwon.reports.browsing import browse_review
-from hardwon.reports.buttons import ACTIONS
-from hardwon.runtime.page import View, Visit, pages_around
-from hardwon.text.digests import sized
-from hardwon.text.plain import one_line
+from hardwon import wiring
+from hardwon.core.loading import load
+from hardwon.dashboard.buttons import BUTTONS
+from hardwon.runtime.page import Templates, View, Visit
 
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("hardwon.dashboard"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-_templates.filters |= wording.FILTERS
-_templates.filters |= {
-    "agent": agents.title,
-    "counted": counted,
-    "minute": minute,
-    "sized": sized,
-    "one_line": one_line,
-}
-_templates.globals |= {
-    "charts": charts,
-    "browse_review": browse_review,
-    "pages_around": pages_around,
-    "WRITTEN_KINDS": MEMORY_KINDS,
-}
+_CODE = re.compile(r"`([^`\n]+)`")
+
+
+def prose(text: str, words: Collection[str] = ()) -> Markup:
+    """With `code` set apart and `words` marked. The backticks stay, so that a copy is the stored text."""
+    code = Markup("<code><i>`</i>{}<i>`</i></code>")
+    parts = (_marked(part, words) for part in _CODE.split(text))
+    return Markup().join(code.format(part) if number % 2 else part for number, part in enumerate(parts))
+
+
+def _marked(text: str, words: Collection[str]) -> Markup:
+    if not words:
+        return escape(text)
+    parts = re.split(r"(\w+)", text)
+    return Markup().join(Markup("<mark>{}</mark>").format(part) if part in words else part for part in parts)
+
+
+def _environment(kits: list[Templates]) -> jinja2.Environment:
+    packages = ["hardwon.dashboard", *(kit.package for kit in kits)]
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader(list(map(jinja2.PackageLoader, packages))),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters["prose"] = prose
+    for kit in kits:
+        environment.filters |= kit.filters
+        environment.globals |= kit.values
+    return environment
+
+
+_templates = _environment(list(map(load, wiring.TEMPLATES)))
 
 
 def compile_all() -> None:
@@ -43,7 +55,7 @@ def compile_all() -> None:
 
 
 def page(visit: Visit, view: View) -> HTMLResponse:
-    done = ACTIONS.get(visit.text("done"))
+    done = BUTTONS.get(visit.text("done"))
     values = {"visit": visit, "url": visit.url, "here": visit.here, "notice": done.notice if done else None}
     return HTMLResponse(_templates.get_template(view.template).render(values | view.values))
 

@@ -9,20 +9,20 @@ import time
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from hardwon import wiring
 from hardwon.capture.event_queries import EventQueries
 from hardwon.core.actor import Actor
-from hardwon.core.errors import InvalidInput, NotFound, StoreError
+from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.files import locked
 from hardwon.core.home import Home
+from hardwon.core.loading import load
 from hardwon.forgetting.records import Forgotten
 from hardwon.forgetting.traces import TraceQueries
 from hardwon.gates.joint import spare_teammates_rule
-from hardwon.projects.actions import note_clones
 from hardwon.runtime.action import ANYONE, writes
 from hardwon.runtime.drain import drain
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.teams.syncing import team_link, team_server
 
 if TYPE_CHECKING:
     from hardwon.forgetting.selection import Selection
@@ -59,7 +59,7 @@ def forget_project(
     from hardwon.forgetting import selection
 
     drain(runtime.store, runtime.config)
-    note_clones(runtime)  # one that has gone its own way is not forgotten with the rest
+    runtime.note_clones()  # one that has gone its own way is not forgotten with the rest
     if not (found := runtime.project(project)):
         raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
     return _forget(
@@ -100,19 +100,6 @@ def honour_tombstones(runtime: Runtime) -> Forgotten:
     )
 
 
-def _copies_with_team(runtime: Runtime) -> list[str]:
-    if not runtime.config.team_url:
-        return []
-    from hardwon.teams import whole_store
-
-    try:
-        team_link(runtime).send(wait=True, stop=lambda: False)
-        is_exposed = bool(whole_store.exposed(team_server(runtime)))
-    except StoreError as error:
-        return [f"If it was shared, the team's database has it until that can be reached. {error}"]
-    return ["The team's database has your old store. Run `hardwon team withdraw --old`."] * is_exposed
-
-
 def _forget(runtime: Runtime, id: str, kind: str, chosen: "Selection", preview: bool) -> Forgotten:
     from hardwon.forgetting import leftovers
     from hardwon.forgetting.erasing import Eraser
@@ -129,7 +116,7 @@ def _forget(runtime: Runtime, id: str, kind: str, chosen: "Selection", preview: 
         leftovers.clear(store, home, chosen, eraser)
         runtime.drop_helpers()  # the search holds the old index
         runtime.publish()
-        remains = store.scrub() + _copies_with_team(runtime)
+        remains = store.scrub() + [copy for name in wiring.AFTER_FORGETTING for copy in load(name)(runtime)]
     counts["quote"] = len({cell[:2] for cell in chosen.cells})
     return Forgotten(
         id=id,

@@ -13,7 +13,7 @@ from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.model import SessionRef, ToolCall
 from hardwon.core.times import iso
-from hardwon.gates import arming, joint, lifts, replay, starter, state, typed, verdicts
+from hardwon.gates import arming, joint, lifts, replay, state, typed, verdicts
 from hardwon.gates.location import CallLocation
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.records import GateEntry, Lift, Verdict
@@ -22,7 +22,6 @@ from hardwon.memories import writing as memories
 from hardwon.memories.joint import is_joint
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.records import Gate
-from hardwon.playbook.actions import remember
 from hardwon.runtime import snapshots
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
@@ -104,19 +103,6 @@ def add_gate(
             arming.attach(runtime.store, row, form, "exact", now)
     gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)
     return gate or state.described(_find_gate(runtime, row["id"]))
-
-
-@writes(ANYONE)
-def add_starter_gates(runtime: Runtime, actor: Actor, *, project: Folder = None, is_global: bool = False) -> list[Gate]:
-    """Rules against common disasters."""
-    add = partial(
-        partial(remember, runtime, actor),
-        kind="rule",
-        project=project,
-        is_global=is_global,
-        tags=["starter"],
-    )
-    return [gate for rule in starter.RULES if (gate := add(rule).gate)]
 
 
 @writes(USER_ONLY)

@@ -78,18 +78,6 @@ def add(run: Run, command_line: str, **options: Any) -> None:
 
 
 @command()
-@_global_option
-def starter(run: Run, is_global: bool) -> None:
-    """Add rules against common disasters.
-
-    \b
-    hardwon gate starter --global
-    """
-    added = actions.add_starter_gates(run.runtime, run.actor, project=run.project, is_global=is_global)
-    run.emit({"gates": added}, lambda: "\n".join([*map(render.line, added), "Undo any of them: hardwon gate off ID"]))
-
-
-@command()
 @click.argument("id")
 @click.option("--for", "duration", metavar="TIME", help="Such as 30m, 2h or 1d. Default: for one call.")
 def lift(run: Run, id: str, duration: str | None) -> None:
@@ -126,7 +114,7 @@ def log(run: Run, id: str | None, limit: int, all_projects: bool) -> None:
     run.emit({"entries": entries}, lambda: "\n".join(map(render.entry, entries)) or "No gate has fired here yet.")
 
 
-for _one in (check, list_gates, add, starter, lift, log):
+for _one in (check, list_gates, add, lift, log):
     gate.add_command(_one)
 gate.add_command(_switch("off", "Turn a gate off. Its rule stays, as advice.", actions.gate_off))
 gate.add_command(_switch("on", "Turn a gate on again, and end any lift.", actions.gate_on))

@@ -6,10 +6,12 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from hardwon import wiring
 from hardwon.agents.base import HookCall
 from hardwon.core import config, diagnostics
 from hardwon.core.errors import ConfigError
 from hardwon.core.home import Home
+from hardwon.core.loading import load
 from hardwon.hook.handle import handle
 
 if TYPE_CHECKING:
@@ -38,8 +40,7 @@ class InProcess:
     def catch_up(self, call: HookCall) -> None:
         if call.moment == "session_start":
             self.runtime().drain_briefly(1.0, logs=True)
-            if self.config.worker == "off":  # or the one that is about to start does it
-                self.runtime().sync_briefly()
+            self._stand_in_for_worker()
             self.runtime().study_briefly(1.0)
             self.runtime().publish()
             Home(self.config.home).sweep()
@@ -47,8 +48,12 @@ class InProcess:
             self.runtime().drain_briefly(0.5, logs=call.moment == "turn_end")
             if call.moment == "turn_end":
                 self.runtime().study_briefly(0.5)
-                if self.config.worker == "off":
-                    self.runtime().sync_briefly()
+                self._stand_in_for_worker()
+
+    def _stand_in_for_worker(self) -> None:
+        if self.config.worker == "off":  # or the one that is about to start does it
+            for name in wiring.WITHOUT_WORKER:
+                load(name)(self.runtime())
 
 
 def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None, extra_seconds: float) -> bytes:

@@ -2,16 +2,13 @@
 
 import threading
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING
 
 from hardwon.core import diagnostics
 from hardwon.core.errors import HardwonError, ProviderError
-from hardwon.core.home import Home
 from hardwon.runtime.deadlines import until
 from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Runtime
-from hardwon.teams.syncing import sync_team, with_team
 
 if TYPE_CHECKING:
     from hardwon.providers.base import Embedder
@@ -19,7 +16,6 @@ if TYPE_CHECKING:
 WAIT = 0.25
 
 _STUDY_LIMIT_SECONDS = 2.5
-_SYNC_LIMIT_SECONDS = 1.5
 
 
 class HookRuntime(Runtime):
@@ -29,21 +25,6 @@ class HookRuntime(Runtime):
         if not self._embedder:
             raise ProviderError("The model is loaded only in the worker.")
         return self._embedder
-
-    def load_embedder(self) -> "Embedder":
-        return super().embedder()
-
-    def sync_briefly(self) -> None:
-        """For a hook with no worker. A server that does not answer in time is left alone for a while."""
-        if not self.config.team_url:
-            return
-        seconds = self.config.database_wait_ms / 1000
-        sync = partial(sync_team, self, wait=False, stop=until(seconds))
-        thread = threading.Thread(target=with_team, args=(self, sync), daemon=True)
-        thread.start()
-        thread.join(min(2 * seconds, _SYNC_LIMIT_SECONDS))
-        if thread.is_alive():
-            Home(self.config.home).team_outage.set()
 
     def drain_briefly(self, seconds: float, *, logs: bool) -> None:
         """What does not get in now stays in the spool."""

@@ -13,9 +13,8 @@ from hardwon.core.errors import HardwonError, InvalidInput, NotFound
 from hardwon.core.loading import load
 from hardwon.core.redact import redact
 from hardwon.mcp import asker
-from hardwon.projects.actions import known_project
 from hardwon.runtime import answers as tool_answers
-from hardwon.runtime.runtime import Runtime
+from hardwon.runtime.runtime import Fresh, Runtime
 from hardwon.runtime.tool import Call, Tool
 from hardwon.text.plain import clean
 
@@ -33,8 +32,10 @@ class ToolRunner:
         self._project = project and os.path.abspath(os.path.expanduser(project))
         self._runtime: Runtime | None = None
         if project and not os.path.isdir(os.path.expanduser(project)):
-            with suppress(NotFound):  # a folder that is yet to be made
-                self._project = known.root if (known := known_project(self._opened(), project)) else self._project
+            runtime = self._opened()
+            # NotFound is for a folder that is yet to be made.
+            with suppress(NotFound), runtime.acting(Fresh.CAPTURED, publishes=False):
+                self._project = known.root if (known := runtime.project(project)) else self._project
 
     def answer(self, request: asker.Request, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         """The text, and whether it reports a failure. Failures are answers, so that the model gets to read them."""

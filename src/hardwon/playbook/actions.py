@@ -3,19 +3,20 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from hardwon.capture import places, projects
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
-from hardwon.gates import arming
+from hardwon.gates import arming, starter
 from hardwon.gates.joint import spare_teammates_rule
 from hardwon.ledger.checking import check_code
 from hardwon.lessons import demotion
 from hardwon.memories import writing as memories
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
-from hardwon.memories.records import Memory, Triggers
+from hardwon.memories.records import Gate, Memory, Triggers
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
@@ -64,6 +65,13 @@ def remember(
         check_code(runtime, place)  # which anchors it to the files as they are now
     gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)
     return replace(MemoryQueries(runtime.store).described([row])[0], gate=gate)
+
+
+@writes(ANYONE)
+def add_starter_gates(runtime: Runtime, actor: Actor, *, project: Folder = None, is_global: bool = False) -> list[Gate]:
+    """Rules against common disasters."""
+    add = partial(remember, runtime, actor, kind="rule", project=project, is_global=is_global, tags=["starter"])
+    return [gate for rule in starter.RULES if (gate := add(rule).gate)]
 
 
 @writes(ANYONE)

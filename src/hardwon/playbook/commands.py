@@ -5,6 +5,7 @@ from typing import BinaryIO
 import click
 
 from hardwon.core.model import LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
+from hardwon.gates.render import line as gate_line
 from hardwon.gates.render import understood
 from hardwon.lessons.commands import trigger_options
 from hardwon.memories.records import Triggers
@@ -109,3 +110,15 @@ def archive(run: Run, id: str) -> None:
     """
     memory = actions.archive(run.runtime, run.actor, id)
     run.emit(memory, lambda: "Archived " + memory_line(memory))
+
+
+@command()
+@click.option("--global", "is_global", is_flag=True, help="For every project.")
+def starter(run: Run, is_global: bool) -> None:
+    """Add rules against common disasters.
+
+    \b
+    hardwon gate starter --global
+    """
+    added = actions.add_starter_gates(run.runtime, run.actor, project=run.project, is_global=is_global)
+    run.emit({"gates": added}, lambda: "\n".join([*map(gate_line, added), "Undo any of them: hardwon gate off ID"]))

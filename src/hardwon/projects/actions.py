@@ -8,8 +8,9 @@ from functools import partial
 
 from hardwon.capture import places, projects
 from hardwon.capture.imported import Moved
+from hardwon.capture.listing import known_projects
 from hardwon.capture.project_queries import NAMED, SPLIT, Project, ProjectQueries
-from hardwon.capture.records import KnownProject, MergedProject
+from hardwon.capture.records import KnownProject
 from hardwon.capture.regrouping_queries import RegroupingQueries
 from hardwon.capture.sanitise import safe_text
 from hardwon.core.actor import Actor
@@ -17,10 +18,8 @@ from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.files import locked
 from hardwon.core.home import Home
 from hardwon.core.model import Place
-from hardwon.core.times import iso
 from hardwon.projects import parting
 from hardwon.projects.records import Regrouped
-from hardwon.reports.queries import BrowsingQueries
 from hardwon.runtime.action import USER_ONLY, reads, writes
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.store.database import Row
@@ -29,33 +28,12 @@ from hardwon.text.plain import one_line
 _LONGEST_NAME = 100
 
 
-def note_clones(runtime: Runtime) -> None:
-    """A clone may have got another remote since an agent was last in it."""
-    for one in ProjectQueries(runtime.store).all():
-        for clone in projects.clones(runtime.store, one.id):
-            runtime.project_at(clone)
-
-
 @reads()
 def list_projects(runtime: Runtime, *, look: bool = False) -> list[KnownProject]:
     """The latest worked on first. With `look`, each clone on this disk is first checked for a new remote."""
     if look:
-        note_clones(runtime)
-    store, merged = runtime.store, dict[str, list[MergedProject]]()
-    for row in ProjectQueries(store).merges():
-        merged.setdefault(row["project"], []).append(MergedProject(row["id"], row["name"], row["root"], row["reason"]))
-    return [
-        KnownProject(
-            row["id"],
-            row["name"],
-            row["root"],
-            row["sessions"],
-            iso(row["last_at"]) if row["last_at"] else None,
-            places.hosted(row["remote"]) or None,
-            tuple(merged.get(row["id"], ())),
-        )
-        for row in BrowsingQueries(store).projects()
-    ]
+        runtime.note_clones()
+    return known_projects(runtime.store)
 
 
 @reads()

@@ -93,17 +93,6 @@ def take_pulse(runtime: Runtime) -> list[Check]:
     return list(pulse.checks(runtime.config, runtime.store, runtime.embedder, time.time()))
 
 
-def keep_up(runtime: Runtime) -> bool:
-    """What commands do before they read, for the sake of a read-only reader. Returns whether all is learned."""
-    done = runtime.catch_up_learning()
-    runtime.refresh_snapshots()
-    return done
-
-
-def is_behind(runtime: Runtime) -> bool:
-    return bool(runtime.spool.waiting()) or runtime.has_unlearned()
-
-
 @reads(Fresh.LEARNED)
 def memory_dossier(runtime: Runtime, id: str, *, page: int = 1, page_size: int = 5) -> Dossier:
     """`page` is of the evidence."""

@@ -40,14 +40,6 @@ class Within:
 
 
 class BrowsingQueries(Queries):
-    def projects(self) -> list[Row]:
-        """The latest worked on first."""
-        return self.db.rows(
-            """SELECT p.id, p.name, p.root, p.remote, COUNT(s.id) AS sessions, COALESCE(MAX(s.last_at), 0) AS last_at
-               FROM projects p LEFT JOIN sessions s ON s.project = p.id
-               GROUP BY p.id, p.name, p.root, p.remote, p.number ORDER BY 6 DESC, p.number"""
-        )
-
     def memories(
         self, within: Within, statuses: Sequence[str], kinds: Sequence[str], author: str, paging: Paging
     ) -> Page[str]:

@@ -1,18 +1,21 @@
 """One request: its parameters, the project that it is about, and addresses that carry both on."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypedDict
 from urllib.parse import quote, urlencode
 
+from hardwon.capture.listing import known_projects
 from hardwon.capture.records import KnownProject
+from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
-from hardwon.projects.actions import list_projects
 from hardwon.runtime.runtime import Runtime
 from hardwon.text.plain import clean
 
 ALL = "all"
+
+Form = Mapping[str, str]
 
 _PASSING = ("token", "done", "about", "page")  # parameters that a link to the same page drops
 _LARGEST = 10**6
@@ -36,6 +39,24 @@ class View(NamedTuple):
     values: dict[str, Any]
 
 
+class Templates(NamedTuple):
+    package: str  # it has a folder `templates`
+    filters: dict[str, Callable[..., Any]]
+    values: dict[str, Any]  # which every template may use
+
+
+class Successor(NamedTuple):
+    """The item that a button leaves in place of the one that it acted on."""
+
+    id: str
+
+
+class Button(NamedTuple):
+    press: Callable[[Runtime, Actor, str, Form], object]  # given an id, it may return a `Successor`
+    notice: str
+    leads_to: str = ""  # a page to go to, for a button that leaves nothing to go back to
+
+
 class Visit:
     def __init__(self, site: Dashboard, path: str, parameters: Mapping[str, str]) -> None:
         self.runtime, self.path, self.can_write = site.reader, path, site.writer is not None
@@ -44,7 +65,7 @@ class Visit:
 
     @cached_property
     def projects(self) -> list[KnownProject]:
-        return list_projects(self.runtime)
+        return known_projects(self.runtime.store)
 
     @cached_property
     def project(self) -> KnownProject | None:

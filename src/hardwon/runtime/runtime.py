@@ -173,6 +173,12 @@ class Runtime:
                     self.publish()
         return project
 
+    def note_clones(self) -> None:
+        """A clone may have got another remote since an agent was last in it."""
+        for one in ProjectQueries(self.store).all():
+            for clone in projects.clones(self.store, one.id):
+                self.project_at(clone)
+
     def catch_up(self) -> None:
         """Take in what hooks have spooled. A reader can do without it when the store is busy or read-only."""
         if self.read_only:

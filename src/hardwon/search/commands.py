@@ -164,3 +164,16 @@ def sessions(run: Run, agent: str | None, limit: int, all_projects: bool) -> Non
     run.emit(
         {"sessions": found}, lambda: "\n".join(capture_render.session(one, all_projects) for one in found) or empty
     )
+
+
+@command("recall")
+@click.option("--since", metavar="WHEN")
+@all_projects_option
+def report_recall(run: Run, since: str | None, all_projects: bool) -> None:
+    """How often recall found something, and how often that was used.
+
+    \b
+    hardwon report recall --since 7d
+    """
+    found = actions.report_recall(run.runtime, project=run.project, all_projects=all_projects, since=since)
+    run.emit(found, lambda: recall_render.recall_report(found))

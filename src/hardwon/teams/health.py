@@ -4,10 +4,13 @@ from contextlib import closing
 
 from hardwon.core.config import Config
 from hardwon.core.errors import StoreError
+from hardwon.core.findings import Check
 from hardwon.store import Store
+from hardwon.store.opening import require_postgres
 from hardwon.teams import whole_store
 from hardwon.teams.link import TeamLink
 from hardwon.teams.records import Sharing
+from hardwon.teams.render import sharing_check
 from hardwon.teams.server import TeamServer
 
 _WAIT = 5.0
@@ -27,3 +30,10 @@ def sharing(store: Store, config: Config) -> Sharing | None:
             return Sharing(server.name, projects, tuple(sorted(elsewhere)), tuple(whole_store.exposed(server)))
         except StoreError as error:
             return Sharing(server.name, projects, problem=str(error))
+
+
+def check_sharing(config: Config, store: Store) -> Check | None:
+    if config.team_url:
+        require_postgres(config.team_url, "team_url")
+    found = sharing(store, config) if config.team_url or config.database_url else None
+    return sharing_check(found) if found else None

@@ -11,7 +11,7 @@ from hardwon.core import config
 from hardwon.core.actor import Actor
 from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
-from hardwon.core.findings import Check, Progress
+from hardwon.core.findings import Progress
 from hardwon.importing.actions import import_logs
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.deadlines import until
@@ -129,7 +129,7 @@ def diagnose(runtime: Runtime) -> Diagnosis:
     """Test each link from the agents to the store. It reads the settings afresh, as a hook would."""
     from hardwon.upkeep.doctor import examine
 
-    return examine(agent_site(runtime), _check_team)
+    return examine(agent_site(runtime))
 
 
 def play_demo(runtime: Runtime, watch: Callable[[DemoLine], None] | None = None) -> list[DemoLine]:
@@ -157,10 +157,3 @@ def _team_to_join(settings: Config) -> str:
     from hardwon.teams.joining import url_to_join
 
     return url_to_join(settings)
-
-
-def _check_team(settings: Config) -> Check | None:
-    from hardwon.teams.render import sharing_check
-
-    with Runtime(settings) as runtime:
-        return sharing_check(found) if (found := sharing(runtime)) else None

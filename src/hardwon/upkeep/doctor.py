@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from hardwon import agents
+from hardwon import agents, wiring
 from hardwon.agents.installer import Installer, InstallTarget, installers
 from hardwon.core import config
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError, HardwonError
 from hardwon.core.findings import Check
-from hardwon.reflection.health import check_model
+from hardwon.core.loading import load
 from hardwon.store import Store
 from hardwon.store.opening import open_store
 from hardwon.upkeep import coverage, health, probe
@@ -24,8 +24,8 @@ T = TypeVar("T")
 _STORE_WAIT = 10.0
 
 
-def examine(site: InstallTarget, check_team: Callable[[Config], Check | None] = lambda settings: None) -> Diagnosis:
-    checks = _Examination(site).run(check_team)
+def examine(site: InstallTarget) -> Diagnosis:
+    checks = _Examination(site).run()
     return Diagnosis(all(check.status != "broken" for check in checks), tuple(checks))
 
 
@@ -34,7 +34,7 @@ class _Examination:
         self._site = site
         self._checks: list[Check] = []
 
-    def run(self, check_team: Callable[[Config], Check | None]) -> list[Check]:
+    def run(self) -> list[Check]:
         site = self._site
         if not self._check("home", lambda: health.of_home(site)):
             return self._checks
@@ -52,9 +52,8 @@ class _Examination:
                 self._check("backlog", lambda: health.of_backlog(settings, working))
                 self._check("embeddings", lambda: health.of_embeddings(settings, working))
             if settings and working:
-                self._check("team", lambda: check_team(settings))
-                self._check("notes", lambda: health.of_notes(settings, working))
-                self._check("language model", lambda: check_model(settings, working))
+                for name, check in wiring.CHECKS.items():
+                    self._check(name, partial(load(check), settings, working))
             self._agents(settings, working)
         finally:
             if store:

@@ -16,8 +16,6 @@ from hardwon.core.files import private_folder, write_atomically
 from hardwon.core.findings import Check
 from hardwon.core.home import Home
 from hardwon.index.queries import PassageQueries
-from hardwon.notes.finding import Base
-from hardwon.notes.queries import NoteQueries
 from hardwon.providers.embeddings import open_embedder
 from hardwon.runtime.drain import drain
 from hardwon.store import Store
@@ -101,18 +99,6 @@ def of_backlog(settings: Config, store: Store | None) -> Check:
         mend = f"Run `hardwon import` to get the same from the agents' logs, then delete {spool.rejected}."
         return Check("backlog", "warning", f"Records that could not be read: {len(rejected)}.", mend)
     return Check("backlog", "ok", "Nothing is waiting.")
-
-
-def of_notes(settings: Config, store: Store) -> Check:
-    files = NoteQueries(store).counted_files(None)
-    paths = (Base.parse(entry, settings.home).path for entry in settings.notes)
-    if missing := [path for path in paths if not os.path.exists(path)]:
-        mend = "Put it back, or run `hardwon notes remove` on it."
-        return Check("notes", "warning", f"A knowledge base is missing: {', '.join(missing)}.", mend)
-    if unread := [file for file in files if file["problem"]]:
-        detail = f"Files not read: {len(unread)}, such as {unread[0]['path']} ({unread[0]['problem']})."
-        return Check("notes", "warning", detail, "`hardwon notes list --all-projects` names them all.")
-    return Check("notes", "ok", f"Files followed: {len(files):,}.")
 
 
 def of_launcher(site: InstallTarget) -> Check:

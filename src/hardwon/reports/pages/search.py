@@ -2,6 +2,7 @@
 
 from hardwon import agents
 from hardwon.runtime.page import View, Visit
+from hardwon.runtime.runtime import Runtime
 from hardwon.search.actions import search_memory
 
 _KINDS = {
@@ -37,3 +38,8 @@ def hits(visit: Visit) -> View:
         values |= {"hits": found[first : first + _PAGE], "degraded": found.degraded}
         values |= {"more": len(found) > first + _PAGE and page < _PAGES, "best": found[0].score if found else 1}
     return View("hits.html", values)
+
+
+def warm_up(reader: Runtime) -> None:
+    """Loads the index and the model."""
+    search_memory(reader, "warm", all_projects=True, limit=1)

@@ -6,27 +6,12 @@ from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from hardwon import agents
 
-_CODE = re.compile(r"`([^`\n]+)`")
 _UNITS = ((86_400, "d"), (3600, "h"), (60, "min"))
 _WEEK = 7 * 86_400
-
-
-def prose(text: str, words: Collection[str] = ()) -> Markup:
-    """With `code` set apart and `words` marked. The backticks stay, so that a copy is the stored text."""
-    code = Markup("<code><i>`</i>{}<i>`</i></code>")
-    parts = (_marked(part, words) for part in _CODE.split(text))
-    return Markup().join(code.format(part) if number % 2 else part for number, part in enumerate(parts))
-
-
-def _marked(text: str, words: Collection[str]) -> Markup:
-    if not words:
-        return escape(text)
-    parts = re.split(r"(\w+)", text)
-    return Markup().join(Markup("<mark>{}</mark>").format(part) if part in words else part for part in parts)
 
 
 def quoted_in(text: str, quote: str, room: int = 280) -> Markup:
@@ -108,6 +93,6 @@ def _local(at: str) -> datetime:
     return datetime.fromisoformat(at).astimezone()
 
 
-_OF_TEXT = (prose, quoted_in, with_ids, clipped, from_home, hue)
+_OF_TEXT = (quoted_in, with_ids, clipped, from_home, hue)
 _OF_FIGURES = (day, clock, ago, lasted, bound, number, short, percent)
 FILTERS: dict[str, Callable[..., Any]] = {one.__name__: one for one in (*_OF_TEXT, *_OF_FIGURES)}

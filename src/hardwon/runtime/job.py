@@ -1,0 +1,45 @@
+"""A job is something that the worker does again and again, between hooks."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Final
+
+from hardwon.runtime.deadlines import until
+from hardwon.runtime.runtime import Runtime
+
+# What a job returns is the seconds until it is due again, or one of these.
+NEXT_ROUND: Final = 0.0
+NEVER: Final = math.inf
+
+STEP_SECONDS: Final = 3.0
+WRITE_WAIT: Final = 5.0  # seconds that a job waits for another writer
+
+
+class JobContext:
+    """The worker, as a job sees it."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.model = ""  # the embedding model's name, once it is loaded
+        self.hook_arrived = threading.Event()  # since this round began
+        self.has_backlog = False  # set it, and the next round begins without a pause
+        self.last_work = time.monotonic()
+
+    def step(self, seconds: float = STEP_SECONDS) -> Callable[[], bool]:
+        """A `stop` function for long work, which must give way to hooks."""
+        overdue = until(seconds)
+        return lambda: self.hook_arrived.is_set() or overdue()
+
+    def note_work(self) -> None:
+        """It keeps the worker from leaving as idle."""
+        self.last_work = time.monotonic()
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    doing: str  # names it in the error log
+    run: Callable[[JobContext], float]
+    apart: bool = False  # in a thread of its own, because it waits for a server
