@@ -104,7 +104,7 @@ class Hardwon(Runtime):
     blame = ledger_actions.blame
     lessons = lessons_actions.list_lessons
     set_triggers = _by_its_actor(lessons_actions.set_triggers)
-    check_triggers = lessons_actions.check_triggers
+    check_triggers = _by_its_actor(lessons_actions.check_triggers)
     import_lessons = _by_its_actor(lessons_actions.import_lessons)
     export_lessons = lessons_actions.export_lessons
     set_trial = _by_its_actor(lessons_actions.set_trial)

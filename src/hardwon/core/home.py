@@ -110,7 +110,6 @@ class Home:
     global_brief = Entry("briefs/hardwon-global.md")  # holds no project's memories
 
     sessions = Entry("sessions")
-    voices = Entry("sessions/voices")
     callers = Entry("sessions/callers")
     notices = Entry("sessions/rules")
     run = Entry("run")

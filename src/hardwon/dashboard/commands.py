@@ -19,6 +19,10 @@ def dashboard(run: Run, no_browser: bool, port: int, read_only: bool) -> None:
     hardwon dashboard --no-browser --port 8400
     """
     from hardwon.dashboard.server import serve
+    from hardwon.runtime.action import USER_ONLY, require
+
+    if not read_only:  # its buttons act in the user's name
+        require(USER_ONLY, run.actor, "start the dashboard without --read-only")
 
     def announce(url: str) -> None:
         run.emit({"url": url}, lambda: f"The dashboard is at {url}\nCtrl-C stops it.")

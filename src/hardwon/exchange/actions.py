@@ -58,36 +58,32 @@ def import_export(
     with `trust` do an export's deletions take teammates' work.
     """
     if isinstance(file, str | os.PathLike):
-        return merge_exports(runtime, [Path(file).expanduser()], NOTHING, project, trust, actor)
+        return merge_exports(runtime, [Path(file).expanduser()], NOTHING, project, trust)
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory(dir=private_folder(Home(runtime.config.home).run)) as folder:  # it is read twice
         with open(copy := Path(folder, "export"), "wb") as draft:
             shutil.copyfileobj(file, draft)
         with _blaming("The input"):
-            return _merge(runtime, copy, "-", _header(runtime, copy, project, actor), NOTHING, project, trust)
+            return _merge(runtime, copy, "-", _header(runtime, copy, project), NOTHING, project, trust)
 
 
-def merge_exports(
-    runtime: Runtime, paths: Sequence[Path], total: Imported, project: Folder, trust: bool, actor: Actor
-) -> Imported:
+def merge_exports(runtime: Runtime, paths: Sequence[Path], total: Imported, project: Folder, trust: bool) -> Imported:
     headers = []
     for path in paths:  # all of them before any
         if not path.is_file():
             raise NotFound(f"There is no file {path}.")
         with _blaming(path):
-            headers.append(_header(runtime, path, project, actor))
+            headers.append(_header(runtime, path, project))
     for path, header in zip(paths, headers, strict=True):
         with _blaming(path):
             total = _merge(runtime, path, str(path), header, total, project, trust)
     return total
 
 
-def _header(runtime: Runtime, path: Path, project: Folder, actor: Actor) -> Json:
+def _header(runtime: Runtime, path: Path, project: Folder) -> Json:
     from hardwon.exchange import framing
 
-    if not actor.is_user:
-        raise InvalidInput("An export can delete memories and switch gates, so only the user may import one.")
     header = framing.verified(path)
     if project is not None and header.get("projects") not in (0, 1):
         raise InvalidInput(

@@ -1,6 +1,7 @@
 """Deleting for good.
 
 No import of logs or of an export brings back what these remove. With `preview` they change nothing.
+An agent may preview, and forget a memory, a task or a thread that an agent wrote.
 
 In a shared store they leave what is a teammate's, unless `everyone` is set.
 """
@@ -19,7 +20,8 @@ from hardwon.core.loading import load
 from hardwon.forgetting.records import Forgotten
 from hardwon.forgetting.traces import TraceQueries
 from hardwon.gates.joint import spare_teammates_rule
-from hardwon.runtime.action import ANYONE, writes
+from hardwon.gates.ownership import require_right_to
+from hardwon.runtime.action import ANYONE, USER_ONLY, require, writes
 from hardwon.runtime.drain import drain
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
@@ -35,6 +37,11 @@ def forget(runtime: Runtime, actor: Actor, id: str, *, preview: bool = False, ev
 
     drain(runtime.store, runtime.config)
     kind, row = resolve(runtime.store, id)
+    is_agents = kind in ("memory", "task", "thread") and row["author"] == "agent" and not everyone
+    if not (preview or is_agents):
+        require(USER_ONLY, actor, "forget what no agent wrote")
+    if kind == "memory" and not preview:
+        require_right_to(runtime, actor, row, "forget")
     if kind == "memory" and not everyone:
         spare_teammates_rule(runtime, row)
     chosen = selection.of_item(runtime.store, kind, row, everyone=everyone)
@@ -58,6 +65,8 @@ def forget_project(
     """All that is stored about a project. New work in it is still captured, unless it is excluded."""
     from hardwon.forgetting import selection
 
+    if not preview:
+        require(USER_ONLY, actor, "forget a project")
     drain(runtime.store, runtime.config)
     runtime.note_clones()  # one that has gone its own way is not forgotten with the rest
     if not (found := runtime.project(project)):
@@ -81,6 +90,8 @@ def forget_matching(
     """Every item that holds `pattern`, in any letter case: in all projects, unless `project` names one."""
     from hardwon.forgetting import selection
 
+    if not preview:
+        require(USER_ONLY, actor, "forget by a pattern")
     wanted = selection.compiled(pattern, regex=regex)
     drain(runtime.store, runtime.config)
     found = runtime.project(project) if project is not None else None

@@ -94,7 +94,7 @@ def add_gate(
             kind="rule",
             text=text,
             author=actor.kind,
-            evidence=[{"event": "", "session": "", "at": now, "quote": text}],
+            evidence=[{"event": "", "session": clean(actor.session.id), "at": now, "quote": text}],
             now=now,
         )
         projects.note_written(runtime.store, row["project"], runtime.place(project), [row["id"]])

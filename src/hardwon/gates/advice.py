@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from functools import partial
 
 from hardwon.agents.base import Advice
-from hardwon.capture import voices
 from hardwon.core.model import ToolCall, digest
 from hardwon.gates import checks, guard, lifts, verdicts
 from hardwon.gates.gate import CompiledGate
 from hardwon.gates.location import CallLocation
-from hardwon.gates.rulebook import line_of, unquoted
+from hardwon.gates.rulebook import line_of
 from hardwon.gates.snapshot import SNAPSHOT, Armed
 from hardwon.gates.verdicts import Ruling
 from hardwon.runtime import snapshots
 from hardwon.runtime.hook_context import HookContext
-from hardwon.shell.invocation import Invocation
+from hardwon.shell.own_commands import names_us
 from hardwon.text.plain import marked, one_line
 
 # In the session's state.
@@ -38,21 +37,15 @@ def advise(hook: HookContext) -> Advice:
 
 
 def _before(hook: HookContext, pending: ToolCall, armed: Armed) -> Advice:
-    call, state, home = hook.call, hook.state, hook.config.home
-    own = _own_commands(pending)
+    call, state = hook.call, hook.state
+    own = line_of(pending) if pending.action == "shell" and names_us(pending.subject) else []
     if command := guard.forbidden(own, armed):
         _log(hook, None, "blocked", verdicts.shown(command.text))
         return Advice(deny=marked(verdicts.for_the_user(command.text)))
     if armed and call.repeats and call.asks and not state.marks.get(_CAN_ASK):
         state.mark(**{_CAN_ASK: True})
     hits = armed.hits(pending, _site(hook, pending), state.marks.get(_PASSED, ())) if armed else []
-    advice = _answer(hook, pending, verdicts.ruled(hits, call.session.key)) if hits else Advice()
-    for command in guard.speaking(own if not advice.deny else ()):
-        try:
-            voices.expect(home, command.arguments)
-        except OSError:  # it would pass for the user's
-            return Advice(deny=marked(verdicts.for_the_user(command.text)))
-    return advice
+    return _answer(hook, pending, verdicts.ruled(hits, call.session.key)) if hits else Advice()
 
 
 def _answer(hook: HookContext, pending: ToolCall, rulings: list[Ruling]) -> Advice:
@@ -106,8 +99,6 @@ def _warn(hook: HookContext, rulings: Sequence[Ruling]) -> Advice:
 
 def _after(hook: HookContext, done: ToolCall, armed: Armed) -> Advice:
     state = hook.state
-    for command in guard.speaking(_own_commands(done) if not done.input.get("run_in_background") else ()):
-        voices.dismiss(hook.config.home, command.arguments)
     if not armed:
         return Advice()
     _follow_checks(hook, done, armed)
@@ -141,10 +132,6 @@ def _reminder(hook: HookContext, gates: Sequence[CompiledGate]) -> Advice:
     with contextlib.suppress(OSError):
         hook.log("gate", "", text, ids)
     return Advice(text, f"Hardwon warned the agent. To stop that: `hardwon gate off {ids[0]}`.")
-
-
-def _own_commands(call: ToolCall) -> list[Invocation]:
-    return line_of(call) if call.action == "shell" and "hardwon" in unquoted(call.subject) else []
 
 
 def _site(hook: HookContext, call: ToolCall) -> CallLocation:

@@ -1,6 +1,6 @@
-"""Knows which of Hardwon's own commands would lift or weaken a gate, or speak in the user's name."""
+"""Knows which of Hardwon's own commands would lift or weaken a gate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from hardwon.gates.snapshot import Armed
 from hardwon.shell.invocation import UNKNOWN, Invocation
@@ -22,14 +22,6 @@ def forbidden(line: Sequence[Invocation], armed: Armed) -> Invocation | None:
         elif armed and call.program in ("pip", "pipx", "uv") and _REMOVALS & {*call.words} and "hardwon" in call.words:
             return call
     return None
-
-
-def speaking(line: Sequence[Invocation]) -> Iterator[Invocation]:
-    """Commands that an agent may run, but under its own name."""
-    for call in line:
-        speaks = call.words[:1] in (("remember",), ("correct",), ("feedback",), ("import",))
-        if call.program == "hardwon" and (speaks or call.words[:2] in (("gate", "add"), ("gate", "starter"))):
-            yield call
 
 
 def _confirms(call: Invocation) -> bool:

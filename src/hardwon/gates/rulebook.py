@@ -13,10 +13,9 @@ from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.location import CallLocation
 from hardwon.gates.pattern import TAKES_PATHS, CallPattern
 from hardwon.shell import programs, sql, touches
-from hardwon.shell.invocation import Access, Invocation
+from hardwon.shell.invocation import Access, Invocation, unquoted
 
 _LETTERS = re.compile(r"[^\W\d_]+|[<>]")
-_QUOTING = re.compile(r"\\\n|['\"\\]")
 _TOOLS = "tool:"
 _KEPT = "kept:"  # the gates against deleting a file
 
@@ -141,10 +140,6 @@ def line_of(call: ToolCall) -> list[Invocation]:
         return [Invocation("", files=tuple(("read", file) for file in call.files))]
     text = call.input.get("sql") or (call.input.get("query") if re.search("sql|db|postgres", call.tool.lower()) else "")
     return list(sql.statements(text)) if isinstance(text, str) else []
-
-
-def unquoted(command: str) -> str:
-    return _QUOTING.sub("", command)
 
 
 def pack(gates: Iterable[CompiledGate]) -> Json:

@@ -10,15 +10,16 @@ from dataclasses import replace
 from hardwon import agents
 from hardwon.agents.base import Advice, HookCall
 from hardwon.capture import callers, places, saved_output
-from hardwon.capture.sanitise import is_own, safe_event, safe_session, safe_text
+from hardwon.capture.sanitise import safe_event, safe_session, safe_text
 from hardwon.capture.session_state import SessionState
 from hardwon.capture.spool import Spool
 from hardwon.core import diagnostics, pauses
 from hardwon.core.config import Config
 from hardwon.core.errors import InvalidInput
-from hardwon.core.model import Json, Place
+from hardwon.core.model import Json, Place, SessionRef
 from hardwon.hook.advice import advise
 from hardwon.runtime.hook_context import HookContext, Host
+from hardwon.text.plain import marked
 
 
 def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, host: Host) -> str:
@@ -33,14 +34,17 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, h
         diagnostics.report(config.home, f"{agent} payload", error)
         return ""
     if pauses.since(config.home) is not None:
-        return hooks.render(call, Advice(notice=pauses.NOTICE)) if call.moment == "session_start" else ""
-    advice = Advice()
+        if call.moment == "session_start":
+            return hooks.render(call, Advice(notice=pauses.NOTICE))
+        return hooks.render(call, denial) if (denial := _note_caller(config, call, None)) else ""
+    advice, caller, as_sent = Advice(), None, call
     try:
         session = safe_session(call.session)
         state = SessionState(config.home, session)
         session = replace(session, folder=state.folder)
         place = places.of_session(session, live=True)
-        if not places.is_excluded(place, call.session.folder, config.exclude) and state.claim(call.identity, agent):
+        caller = None if places.is_excluded(place, call.session.folder, config.exclude) else session
+        if caller and state.claim(call.identity, agent):
             call = saved_output.with_whole_output(call)
             unmasked = call.events[0].call if call.events else None
             folder = call.cwd or call.session.folder
@@ -52,7 +56,17 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, h
             advice = advise(hook)
     except Exception as error:
         diagnostics.report(config.home, f"{agent} {call.name}", error)
-    return hooks.render(call, advice)
+    return hooks.render(call, advice if advice.deny else _note_caller(config, as_sent, caller) or advice)
+
+
+def _note_caller(config: Config, call: HookCall, session: SessionRef | None) -> Advice | None:
+    """Even while paused or excluded: an agent's command must never pass for the user's."""
+    try:
+        if not callers.follow(config.home, call, session):
+            return Advice(deny=marked(f"Not run: Hardwon cannot write in {config.home}. Tell the user."))
+    except Exception as error:
+        diagnostics.report(config.home, "noting who calls", error)
+    return None
 
 
 def _as_stored(call: HookCall) -> HookCall:
@@ -84,8 +98,6 @@ def _untyped(call: HookCall) -> list[str]:
 def _attempt_capture(config: Config, call: HookCall, place: Place, now: float) -> bool:
     """A full disk loses nothing for good, since the agent's own log has it all, and must not cost the brief."""
     spool = Spool(config.home)
-    if call.pending and call.pending.action != "shell" and is_own(call.pending):
-        callers.announce(config.home, call.session, call.pending_key, call.pending.tool)
     try:
         if call.events or call.moment in ("session_start", "session_end"):
             ended = call.moment == "session_end"

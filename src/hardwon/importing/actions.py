@@ -15,7 +15,7 @@ from hardwon.exchange.actions import NOTHING, merge_exports
 from hardwon.lessons.actions import lessons_among, take_lessons
 from hardwon.notes.actions import import_notes
 from hardwon.projects.actions import join_vanished, watch_moves
-from hardwon.runtime.action import ANYONE, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, require, writes
 from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Folder, Runtime
 
@@ -41,13 +41,21 @@ def import_logs(
     named = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     exports = list(filter(is_export, named))
     logs = [path for path in named if path not in exports]
-    imported = _import_logs(runtime, logs, project, progress) if logs or not named else NOTHING
+    if not actor.is_user and (named or project is not None):
+        lesson_files, others = lessons_among(runtime, named)
+        if others or exports or not named:  # a log's prompts count as typed by the user, and --project moves sessions
+            require(USER_ONLY, actor, "import an export, logs or notes by name, or use --project")
+        lessons = take_lessons(runtime, actor, lesson_files, project)
+        return replace(NOTHING, lessons=len(lessons.changed), skipped=lessons.skipped)
+    imported = _import_logs(runtime, actor, logs, project, progress) if logs or not named else NOTHING
     # One that merely lies in a folder, perhaps a stranger's repository, must not delete or block anything.
     skipped = (replace(one, reason=_UNNAMED) if is_export(Path(one.path)) else one for one in imported.skipped)
-    return merge_exports(runtime, exports, replace(imported, skipped=tuple(skipped)), project, trust, actor)
+    return merge_exports(runtime, exports, replace(imported, skipped=tuple(skipped)), project, trust)
 
 
-def _import_logs(runtime: Runtime, named: list[Path], project: Folder, progress: Progress | None) -> Imported:
+def _import_logs(
+    runtime: Runtime, actor: Actor, named: list[Path], project: Folder, progress: Progress | None
+) -> Imported:
     from hardwon.capture import parallel
     from hardwon.capture.importer import known_logs
 
@@ -64,6 +72,6 @@ def _import_logs(runtime: Runtime, named: list[Path], project: Folder, progress:
     lesson_files, others = lessons_among(runtime, files if named else [])
     if others or not named:
         imported = import_notes(runtime, others, project, imported)
-    lessons, read = take_lessons(runtime, lesson_files, project), set(map(os.path.realpath, lesson_files))
+    lessons, read = take_lessons(runtime, actor, lesson_files, project), set(map(os.path.realpath, lesson_files))
     skipped = [one for one in imported.skipped if not read or os.path.realpath(one.path) not in read]
     return replace(imported, lessons=len(lessons.changed), skipped=(*skipped, *lessons.skipped))

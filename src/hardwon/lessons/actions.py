@@ -10,16 +10,17 @@ from statistics import fmean
 from hardwon.capture import projects
 from hardwon.core import config
 from hardwon.core.actor import Actor
-from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.core.errors import InvalidInput, NotFound, UserOnly
 from hardwon.core.findings import Skipped
 from hardwon.core.model import CURRENT_STATUSES
+from hardwon.gates.ownership import require_right_to
 from hardwon.lessons.queries import TrialQueries
 from hardwon.lessons.records import LessonReport, LessonsExported, LessonsImported, TriggerAudit
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory, Triggers
 from hardwon.memories.trigger_queries import TriggerQueries
-from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.store.database import Row
@@ -45,18 +46,20 @@ def set_triggers(runtime: Runtime, actor: Actor, id: str, triggers: Triggers) ->
         kind, row = resolve(runtime.store, id)
         if kind != "memory":
             raise InvalidInput(f"{id} is not a memory, but a recorded {kind}. Only memories have triggers.")
+        require_right_to(runtime, actor, row, "change the triggers of")
         TriggerQueries(runtime.store).save(row["id"], triggers)
     return MemoryQueries(runtime.store).described([row])[0]
 
 
-@reads()
-def check_triggers(runtime: Runtime, *, project: Folder = None, apply: bool = False) -> TriggerAudit:
+@writes(ANYONE)
+def check_triggers(runtime: Runtime, actor: Actor, *, project: Folder = None, apply: bool = False) -> TriggerAudit:
     """Replay triggers over the project's history. `apply` takes the proposals for the project's own lessons."""
     from hardwon.lessons.trigger_audit import audit
 
     found = audit(runtime.store, runtime.scope(project, all_projects=False) or "")
     if not apply:
         return found
+    require(USER_ONLY, actor, "apply the proposals")
     with runtime.store.transaction():
         rows = MemoryQueries(runtime.store).by_ids([check.id for check in found.checks])
         # One project's history cannot speak for a lesson that all projects share.
@@ -77,7 +80,7 @@ def import_lessons(
     if missing := next((path for path in named if not path.exists()), None):
         raise NotFound(f"There is no file or folder {missing}.")
     files = {file: path for path in named for file in (lesson_folder.markdown_in(path) if path.is_dir() else [path])}
-    done = take_lessons(runtime, files, project, is_global)
+    done = take_lessons(runtime, actor, files, project, is_global)
     if not (done.changed or done.unchanged):
         problems = "\n".join(f"{one.path}: {one.reason}" for one in done.skipped)
         raise InvalidInput(problems or f"There is no Markdown in {', '.join(map(str, named))}.")
@@ -134,7 +137,9 @@ def lessons_among(runtime: Runtime, named: Sequence[Path]) -> tuple[dict[Path, P
     return lessons, [path for path, files in found.items() if not files or not lessons.keys() >= set(files)]
 
 
-def take_lessons(runtime: Runtime, files: dict[Path, Path], folder: Folder, is_global: bool = False) -> LessonsImported:
+def take_lessons(
+    runtime: Runtime, actor: Actor, files: dict[Path, Path], folder: Folder, is_global: bool = False
+) -> LessonsImported:
     from hardwon.lessons import folder as lesson_folder
 
     if not files:
@@ -143,8 +148,10 @@ def take_lessons(runtime: Runtime, files: dict[Path, Path], folder: Folder, is_g
     for file, named in files.items():
         name = file.relative_to(named).as_posix() if named.is_dir() else file.name
         try:
-            ids.append(lesson_folder.take(runtime.store, file, name, project, now))
+            ids.append(lesson_folder.take(runtime, actor, file, name, project, now))
         except (InvalidInput, OSError) as error:
+            if isinstance(error, UserOnly) and len(files) == 1:
+                raise
             skipped.append(Skipped(clean(str(file)), getattr(error, "strerror", None) or str(error)))
     projects.note_written(runtime.store, project, runtime.place(folder), list(filter(None, ids)))
     return LessonsImported(tuple(filter(None, ids)), ids.count(None), tuple(skipped))

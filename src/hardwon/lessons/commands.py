@@ -75,7 +75,7 @@ def check(run: Run, apply: bool) -> None:
     \b
     hardwon lessons check
     """
-    found = actions.check_triggers(run.runtime, project=run.project, apply=apply)
+    found = actions.check_triggers(run.runtime, run.actor, project=run.project, apply=apply)
     run.emit(found, lambda: render.audit(found))
 
 

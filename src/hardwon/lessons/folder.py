@@ -7,9 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
 from hardwon.core.files import write_atomically
 from hardwon.core.model import CURRENT_STATUSES, digest
+from hardwon.gates.ownership import require_right_to
 from hardwon.lessons import files
 from hardwon.lessons.files import STATUSES, LessonFile
 from hardwon.memories import writing as memories
@@ -17,6 +19,7 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Triggers
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.notes import finding, reading
+from hardwon.runtime.runtime import Runtime
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
@@ -39,9 +42,9 @@ def is_lesson(file: Path) -> bool:
     return False
 
 
-def take(store: Store, file: Path, name: str, project: str, now: float) -> str | None:
+def take(runtime: Runtime, actor: Actor, file: Path, name: str, project: str, now: float) -> str | None:
     """Returns the lesson's id, or None if the store has this version. What became of it since then stands."""
-    lesson = files.parse(reading.read(file))
+    store, lesson = runtime.store, files.parse(reading.read(file))
     text, project = memories.checked_text(lesson.text), "" if lesson.scope == "global" else project
     id, version = memories.id_in(store, project, "lesson", text), digest(files.dump(lesson))
     source = digest(reading.MACHINE, os.path.realpath(file))
@@ -54,12 +57,15 @@ def take(store: Store, file: Path, name: str, project: str, now: float) -> str |
         ]
         if known and known["origin"].get("version") == version and not earlier:
             return None
+        for touched in MemoryQueries(store).by_ids([id, *(row["id"] for row in earlier)]).values():
+            require_right_to(runtime, actor, touched, "change")
+        author = old["author"] if old and lesson.written_by != "user" else lesson.written_by
         row = memories.write(
             store,
             project=project,
             kind="lesson",
             text=text,
-            author=old["author"] if old and lesson.written_by != "user" else lesson.written_by,
+            author=author if actor.is_user else actor.kind,
             evidence=[{"event": "", "session": "", "at": now, "quote": f"Imported from {clean(name)}"}],
             now=now,
             tags=lesson.tags,

@@ -36,7 +36,7 @@ def identify(request: Request, home: Path, environ: Mapping[str, str], named_fol
     if agent == "codex":
         session = string(request.meta.get("sessionId") or turn.get("session_id") or request.meta.get("threadId"))
         return safe_session(SessionRef(agent, session, folder))
-    if seen := callers.claim(home, agent, key, request.tool, folder):
+    if seen := callers.of_tool(home, agent, key, request.tool, folder):
         return replace(seen, folder=named_folder or seen.folder or folder)
     return SessionRef(agent, "", folder)
 

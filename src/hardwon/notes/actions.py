@@ -19,7 +19,7 @@ from hardwon.notes import finding, following, sync
 from hardwon.notes.finding import Base
 from hardwon.notes.queries import NoteQueries
 from hardwon.notes.records import NoteFile
-from hardwon.runtime.action import ANYONE, USER_ONLY, reads, writes
+from hardwon.runtime.action import USER_ONLY, reads, writes
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text.plain import clean
 
@@ -40,7 +40,7 @@ def knowledge_bases(runtime: Runtime) -> list[KnowledgeBase]:
     return [_described(runtime, base) for base in _bases(runtime)]
 
 
-@writes(ANYONE)
+@writes(USER_ONLY)
 def add_notes(
     runtime: Runtime, actor: Actor, path: str | os.PathLike[str], *, project: Folder = None, is_global: bool = False
 ) -> KnowledgeBase:

@@ -11,6 +11,7 @@ from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
 from hardwon.gates import arming, starter
 from hardwon.gates.joint import spare_teammates_rule
+from hardwon.gates.ownership import is_beyond_agents, require_right_to
 from hardwon.ledger.checking import check_code
 from hardwon.lessons import demotion
 from hardwon.memories import writing as memories
@@ -21,7 +22,6 @@ from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text.plain import clean
 
@@ -57,7 +57,7 @@ def remember(
             files=[places.relative(clean(file), folder, place.root) for file in files],
         )
         projects.note_written(runtime.store, row["project"], place, [row["id"]])
-        if triggers and row["updated_at"] == now:  # an agent that repeats the user's words changes nothing
+        if triggers and (actor.is_user or not is_beyond_agents(runtime, row)):
             TriggerQueries(runtime.store).save(row["id"], triggers)
         if row["updated_at"] == now and row["author"] == "user":
             demotion.withdraw_warning(runtime.store, row, now)
@@ -80,8 +80,7 @@ def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
     text, now = memories.checked_text(text), time.time()
     with runtime.store.transaction():
         old = spare_teammates_rule(runtime, find_memory(runtime, id))
-        if not actor.is_user and _is_beyond_agents(runtime, old):
-            raise InvalidInput(f"{old['id']} is the user's word, or has a gate: an agent cannot replace it.")
+        require_right_to(runtime, actor, old, "replace")
         new = memories.write(
             runtime.store,
             project=old["project"],
@@ -93,7 +92,9 @@ def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
             tags=lines(old["tags"]),
             files=[file for file in lines(old["files"]) if file not in old["text"]],
         )
-        if new["id"] != old["id"]:
+        if not actor.is_user and is_beyond_agents(runtime, new):  # which must not inherit the agent's triggers
+            memories.set_status(runtime.store, old, "archived", now)
+        elif new["id"] != old["id"]:
             memories.set_status(runtime.store, old, "superseded", now, new["id"])
     gate = arming.after_writing(runtime.store, new, now, by_user=actor.is_user)
     return replace(MemoryQueries(runtime.store).described([new])[0], gate=gate)
@@ -103,9 +104,9 @@ def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
 def archive(runtime: Runtime, actor: Actor, id: str) -> Memory:
     """Retire a memory without deleting it. Remembering the same words again brings it back."""
     with runtime.store.transaction():
-        row = memories.set_status(
-            runtime.store, spare_teammates_rule(runtime, find_memory(runtime, id)), "archived", time.time()
-        )
+        row = spare_teammates_rule(runtime, find_memory(runtime, id))
+        require_right_to(runtime, actor, row, "archive")
+        row = memories.set_status(runtime.store, row, "archived", time.time())
     return MemoryQueries(runtime.store).described([row])[0]
 
 
@@ -125,7 +126,7 @@ def revise(
         if old["status"] not in CURRENT_STATUSES:
             successor = f" by {old['superseded_by']}" if old["superseded_by"] else ""
             raise InvalidInput(f"{old['id']} is already {old['status']}{successor}.")
-        if _is_beyond_agents(runtime, old):
+        if is_beyond_agents(runtime, old):
             wish = f"Suggested to the user, and not in force: {'retire' if retire else 'reword'} {old['id']}."
             words = memories.checked_text(f"{wish} {text}")
             evidence = [{"event": "", "session": clean(actor.session.id), "at": now, "quote": words}]
@@ -140,10 +141,10 @@ def revise(
                 status="candidate",
             )
             return MemoryQueries(store).described([old])[0], MemoryQueries(store).described([suggestion])[0]
-    new = None if retire else correct(runtime, actor, old["id"], text)
-    return archive(runtime, actor, old["id"]) if retire else MemoryQueries(store).described(
-        [find_memory(runtime, old["id"])]
-    )[0], new
+    if retire:
+        return archive(runtime, actor, old["id"]), None
+    new = correct(runtime, actor, old["id"], text)
+    return MemoryQueries(store).described([find_memory(runtime, old["id"])])[0], new
 
 
 @reads(Fresh.LEARNED)
@@ -166,7 +167,3 @@ def list_memories(
         count("limit", 2**31 if limit is None else limit),
     )
     return MemoryQueries(runtime.store).described(rows)
-
-
-def _is_beyond_agents(runtime: Runtime, row: Row) -> bool:
-    return memories.is_users(row) or arming.is_guarding(runtime.store, row["id"])

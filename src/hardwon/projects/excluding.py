@@ -6,7 +6,7 @@ from dataclasses import replace
 from hardwon.core import config, globs
 from hardwon.core.actor import Actor
 from hardwon.core.errors import NotFound
-from hardwon.runtime.action import ANYONE, Fresh, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, require, writes
 from hardwon.runtime.runtime import Runtime
 
 
@@ -17,6 +17,7 @@ def exclude(
     """Stop capturing and recalling in a folder, a glob or a remote, or start again. Returns all exclusions."""
     if pattern is None:
         return runtime.config.exclude
+    require(USER_ONLY, actor, "change what is excluded")
     text = os.fspath(pattern)
     if os.path.isdir(os.path.expanduser(text)):
         place = runtime.place(text)

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from typing import Concatenate, Final, ParamSpec, TypeVar
 
 from hardwon.core.actor import Actor
-from hardwon.core.errors import InvalidInput
+from hardwon.core.errors import UserOnly
 from hardwon.runtime.runtime import Fresh, Runtime
 
-__all__ = ["ANYONE", "USER_ONLY", "Fresh", "reads", "writes"]
+__all__ = ["ANYONE", "USER_ONLY", "Fresh", "reads", "require", "writes"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -19,6 +19,7 @@ Reading = Callable[Concatenate[Runtime, Arguments], Result]
 Writing = Callable[Concatenate[Runtime, Actor, Arguments], Result]
 
 USER_ONLY: Final = frozenset({"user"})
+# Such an action stores what an agent writes as the agent's, and calls `require` before it changes what is the user's.
 ANYONE: Final = frozenset({"user", "agent"})
 
 
@@ -51,6 +52,6 @@ def writes(
     return decorate
 
 
-def require(allowed: frozenset[str], actor: Actor) -> None:
+def require(allowed: frozenset[str], actor: Actor, what: str = "do this") -> None:
     if actor.kind not in allowed:
-        raise InvalidInput("Only the user may do this, so nothing was changed. Ask them to run it themselves.")
+        raise UserOnly(f"Only the user may {what}, so nothing was changed. Ask them to run it themselves.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hardwon.core.errors import UserOnly
 from hardwon.text.plain import clean, printable
 
 if TYPE_CHECKING:
@@ -46,11 +47,12 @@ class Run:
     @functools.cached_property
     def actor(self) -> "Actor":
         """The user, or an agent that runs this command in its shell."""
-        from hardwon.capture import voices
+        from hardwon.capture import callers
         from hardwon.core.actor import USER, Actor
         from hardwon.core.config import find_home
 
-        return Actor("agent") if voices.is_agent(find_home(), sys.argv[1:]) else USER
+        session = callers.of_command(find_home(), sys.argv[1:])
+        return Actor("agent", session) if session else USER
 
     def emit(self, data: Any, text: Callable[[], str]) -> None:
         """Print `data`, a dataclass or a dict, under `--json`; otherwise the text."""
@@ -93,7 +95,14 @@ def command(
             context = click.get_current_context()
             leading = context.find_root().params
             as_json = as_json or bool(leading.get("json"))
-            function(Run(context, project or leading.get("project"), as_json, any_settings), **options)
+            try:
+                function(Run(context, project or leading.get("project"), as_json, any_settings), **options)
+            except UserOnly:
+                from hardwon.capture import callers
+                from hardwon.core.config import find_home
+
+                callers.note_refusal(find_home(), sys.argv[1:])
+                raise
 
         made: click.Command = click.command(name, **settings)(invoke)
         made.params += [

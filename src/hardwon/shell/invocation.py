@@ -1,6 +1,7 @@
 """One run of one program, in the same form however it was spelled."""
 
 import posixpath
+import re
 import shlex
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +10,7 @@ Access = Literal["edit", "delete", "read"]
 
 UNKNOWN = "$"  # a word that holds this is only known once the shell has expanded it
 EVERY_BRANCH = "*"
+_QUOTING = re.compile(r"\\\n|['\"\\]")
 
 
 @dataclass(slots=True)
@@ -42,6 +44,10 @@ class Invocation:
             or (self.program == "aws" and self.words[-1:] == ("help",))
             or ("--version" in self.options and not self.words)
         )
+
+
+def unquoted(script: str) -> str:
+    return _QUOTING.sub("", script)
 
 
 def joined(folder: str, path: str) -> str:

@@ -75,6 +75,7 @@ def update(writer: WorkWriter, old: Row, change: TaskUpdate) -> Row:
     store = writer.store
     with store.transaction():
         row: Row = adopted(old, writer) | checked(change) | {"updated_at": writer.now}
+        row["title"] = shared.renamed(writer, old, "title", row["title"])
         if writer.author == "agent" or row["state"] != old["state"]:  # a user's remark takes no task from its session
             row["session"] = writer.session
         if row["state"] not in UNFINISHED_STATES:

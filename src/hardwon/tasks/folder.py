@@ -22,7 +22,7 @@ from hardwon.tasks import board, changes
 from hardwon.tasks import files as task_files
 from hardwon.tasks.files import TaskFile
 from hardwon.tasks.queries import TaskQueries
-from hardwon.tasks.writer import WorkWriter, id_of
+from hardwon.tasks.writer import WorkWriter, id_of, renamed
 from hardwon.text.markdown import OPENING
 from hardwon.text.plain import clean
 
@@ -141,9 +141,10 @@ def _row(writer: WorkWriter, id: str, old: Row | None, path: Path, task: TaskFil
         row = changes.adopted(old, writer) | {"updated_at": writer.now}
         row["session"] = old["session"] if old["state"] == task.state else ""
     else:
-        row = changes.blank(replace(writer, author=task.author), id)
+        row = changes.blank(replace(writer, author=task.author) if writer.author == "user" else writer, id)
         row |= {"created_at": task.created_at or writer.now, "updated_at": task.updated_at or writer.now}
     fields = {name: getattr(task, name) for name in (*_TEXTS, "other_keys")}
+    fields["title"] = renamed(writer, row, "title", task.title)
     return row | fields | {"file": clean(path.name), "file_version": _version(task)}
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from hardwon.capture.sanitise import safe_text
-from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.core.errors import InvalidInput, NotFound, UserOnly
 from hardwon.core.model import digest
 from hardwon.core.redact import MASK, PRIVATE_MASK
 from hardwon.notes.reading import words
@@ -44,6 +44,15 @@ def name(what: str, text: str) -> str:
     return text
 
 
+def renamed(writer: WorkWriter, old: Row, what: str, text: str) -> str:
+    """An agent moves the user's task or thread on, but what it asks for stays in the user's words."""
+    if writer.author == "user" or old["author"] != "user":
+        return text
+    if words(text) != words(old[what]):
+        raise UserOnly(f"Only the user may change the {what} of {old['id']}, which they wrote. Nothing was changed.")
+    return str(old[what])
+
+
 def choice(what: str, value: str, choices: tuple[str, ...]) -> str:
     if (word := "_".join(value.lower().replace("-", " ").split())) not in choices:
         raise InvalidInput(f"There is no {what} {value!r}. Choose from: {', '.join(choices)}.")
@@ -58,7 +67,7 @@ def new_id(writer: WorkWriter, kind: str, text: str) -> str:
     """The same words give the same id on every machine. Used again later, they give the next in a series."""
     store, first = writer.store, id_of(kind, writer.project, text)
     if writer.author != "user" and TombstoneQueries(store).among([first]):
-        raise InvalidInput(f"The user has had this {kind} forgotten. Only they can bring it back.")
+        raise UserOnly(f"The user has had this {kind} forgotten. Only they can bring it back.")
     TombstoneQueries(store).lift(first)
     table = TaskQueries(store) if kind == "task" else ThreadQueries(store)
     series = (id_of(kind, writer.project, text, str(number)) if number else first for number in count())

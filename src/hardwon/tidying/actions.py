@@ -10,7 +10,7 @@ from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.ledger.checking import check_code
 from hardwon.memories.queries import MemoryQueries
-from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.tidying.queries import TidyingQueries
@@ -36,6 +36,8 @@ def tidy(
     """
     from hardwon.tidying import changes, finding
 
+    if apply:
+        require(USER_ONLY, actor, "apply a tidy")
     scope, wanted, now = _up_to_date(runtime, project, all_projects), _memory_ids(runtime, ids), time.time()
     found = [one for one in finding.problems(runtime.store, scope, now) if not wanted or one.memory["id"] in wanted]
     if missing := wanted - {one.memory["id"] for one in found}:

@@ -13,7 +13,7 @@ from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Progress
 from hardwon.importing.actions import import_logs
-from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.store.upgrade import UpgradeQueries
@@ -67,6 +67,8 @@ def set_up(
     from hardwon.providers.embeddings import fetch
     from hardwon.upkeep.setup import connect
 
+    if own_database or _team_to_join(runtime.config):
+        require(USER_ONLY, actor, "join a team or choose the database")
     # A wrong name, like a store that cannot be opened, must leave nothing half done.
     plan_setup(runtime, agents, own_database=own_database, project=project)
     runtime.config = replace(runtime.config, own_database="on") if own_database else runtime.config

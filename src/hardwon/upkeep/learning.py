@@ -15,7 +15,7 @@ from hardwon.ledger.checking import check_code
 from hardwon.notes.actions import read_notes
 from hardwon.reflection.actions import reflect_if_set
 from hardwon.retention.actions import expire
-from hardwon.runtime.action import ANYONE, Fresh, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, require, writes
 from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Runtime
 from hardwon.teams.syncing import try_team
@@ -31,6 +31,8 @@ def learn(runtime: Runtime, actor: Actor, progress: Progress | None = None, *, s
     from hardwon.providers.embeddings import open_embedder
     from hardwon.recall.backfill import embed_next
 
+    if switch_model:
+        require(USER_ONLY, actor, "switch the model")
     events, embedded, degraded = drain(runtime.store, runtime.config), 0, None
     read_notes(runtime, None, everywhere=True)
     try_team(runtime)

@@ -7,7 +7,7 @@ from hardwon.core import pauses
 from hardwon.core.actor import Actor
 from hardwon.core.errors import HardwonError
 from hardwon.core.times import iso
-from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, writes
+from hardwon.runtime.action import USER_ONLY, Fresh, writes
 from hardwon.runtime.runtime import Runtime
 from hardwon.upkeep.status_records import Paused
 from hardwon.worker.actions import stop_worker
@@ -29,7 +29,7 @@ def pause(runtime: Runtime, actor: Actor) -> Paused:
     return paused(runtime)
 
 
-@writes(ANYONE, Fresh.AS_IS)
+@writes(USER_ONLY, Fresh.AS_IS)
 def resume(runtime: Runtime, actor: Actor) -> Paused:
     from hardwon.capture.importer import logs_written_since
 

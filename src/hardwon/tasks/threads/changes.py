@@ -53,7 +53,7 @@ def start(writer: WorkWriter, site: PathBase, change: ThreadUpdate) -> Row:
 def update(writer: WorkWriter, site: PathBase, old: Row, change: ThreadUpdate) -> Row:
     row: Row = old | {"updated_at": writer.now, "root": site.root, "session": writer.session}
     if change.question is not None:
-        row["question"] = shared.name("question", change.question)
+        row["question"] = shared.renamed(writer, old, "question", shared.name("question", change.question))
     if change.next_action is not None:
         row["next_action"] = shared.line("next action", change.next_action)
     if change.conclusion is not None:
