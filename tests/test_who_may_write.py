@@ -103,8 +103,8 @@ def test_a_loop_is_refused_each_time_until_its_call_ends(agent, mine, line):
 
 
 def test_a_call_that_was_turned_down_is_over_with_the_turn_and_one_in_the_background_is_not(agent):
-    agent.before("hardwon task add Declined")
-    agent.before(line := "(sleep 5; hardwon task add Later) &")
+    agent.before("hardwon task add Declined --json")
+    agent.before(line := "(sleep 5; hardwon task add Later --json) &")
     agent.ran(line)
     agent.send("Stop")
     assert [hardwon_json("task", "add", title)["author"] for title in ("Declined", "Later")] == ["user", "agent"]

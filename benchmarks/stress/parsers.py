@@ -145,7 +145,7 @@ def gate_form(text):
 @parser(
     "A=1 sudo -u x bash -c 'cd /a && rm -rf {b,c}' | xargs -n1 echo $(git push -uf) > o; f() { for x in a b; do "
     "psql -c \"drop table $x\"; done; }; f <<'EOF'\ntext\nEOF\n",
-    r"shell|text\.(commands|chores|ent)|compaction\.(commands|noise|unasked)|capture\.sanitise|gates\.(haz|voices)",
+    r"shell|text\.(commands|chores|ent)|compaction\.(commands|noise|unasked)|capture\.sanitise|gates\.haz",
     raw=True,
 )
 def shell(text):

@@ -55,7 +55,7 @@ def test_an_agent_cannot_import_an_export(project, tmp_path):
     hardwon("export", file := tmp_path / "all.jsonl")
     assert Agent(project).decision(f"hardwon import {file} --trust") == "deny"
     assert Agent(project).decision(f"hardwon import {file}") == ""
-    assert "only the user may import" in hardwon("import", file, code=1).stderr
+    assert "Only the user may import" in hardwon("import", file, code=1).stderr
 
 
 def test_an_export_that_only_lies_in_a_folder_is_not_merged(a, b, tmp_path):

@@ -67,7 +67,9 @@ def answer(agent: str, payload: bytes) -> bytes:
             from hardwon.core.config import find_home
 
             home = str(find_home())
-        if posix.access(home + "/paused", posix.F_OK) and b'"SessionStart"' not in payload:  # which tells the user
+        # In a pause, a session's start still tells the user, and an agent's `hardwon` command is still noted.
+        is_paused = posix.access(home + "/paused", posix.F_OK)
+        if is_paused and b'"SessionStart"' not in payload and b"hardwon" not in payload.lower():
             return b""
         if posix.environ.get(b"HARDWON_WORKER") != b"off":
             try:
