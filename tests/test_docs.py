@@ -1,12 +1,15 @@
 """The manual stays true to the product."""
 
+import inspect
 import re
 import runpy
 import shlex
 from dataclasses import fields
 
+import click
 import pytest
 
+from hardwon import Hardwon
 from hardwon.cli import cli
 from hardwon.core import config
 from hardwon.core.config import Config
@@ -77,6 +80,25 @@ def test_the_files_that_the_manual_shows_are_read(project, home):
     for page in ("docs/notes.md", "docs/reflection.md"):
         (settings := config.find_home() / "config.toml").write_text(*blocks(page, "toml"))
         assert config.load(environ={}, home=settings.parent) != Config(settings.parent)
+
+
+def commands(group, path=()):
+    for name in group.list_commands(None):
+        one = group.get_command(None, name)
+        yield from commands(one, (*path, name)) if isinstance(one, click.Group) else [(" ".join([*path, name]), one)]
+
+
+def test_the_python_page_names_the_method_of_each_command_that_is_called_otherwise():
+    listed, known = {}, dict(commands(cli))
+    for cells in re.findall(r"(?m)^\| (`.*) \| (.*) \|$", text_of("docs/python.md")):
+        names, methods = (re.findall("`(.*?)`", cell) for cell in cells)
+        assert all(hasattr(Hardwon, method) for method in methods)
+        listed |= dict(zip(names, methods or [None] * len(names), strict=False))
+    differing = {name for name in known if re.sub("[ -]", "_", name) not in vars(Hardwon)}
+    assert differing == listed.keys() & known.keys()
+    for name, method in listed.items():
+        command = known.get(name) or known[name.rpartition(" ")[0]]
+        assert not method or getattr(Hardwon, method).__name__ in inspect.getsource(inspect.getmodule(command.callback))
 
 
 def test_the_python_example_runs(database, project):
