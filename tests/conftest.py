@@ -6,7 +6,8 @@ from hypothesis.internal.conjecture import providers
 
 import hardwon
 from hardwon.core.config import find_home
-from tests.support import outside, stores
+from hardwon.store import Store
+from tests.support import outside, rows, stores
 from tests.support.commands import BIN, make_repository
 from tests.support.laptops import Laptop
 from tests.support.postgres import Cluster
@@ -65,6 +66,22 @@ def home(request, tmp_path, monkeypatch):
         monkeypatch.setenv("HARDWON_OWN_DATABASE", "on")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def rows_fit_their_types(monkeypatch):
+    """mypy cannot read SQL, so each query's first row is held against the type that the query names."""
+    misfits, select = set(), Store.rows
+
+    def checked(store, sql, shape=dict, /, **parameters):
+        found = select(store, sql, shape, **parameters)
+        if found and shape is not dict:
+            misfits.update(rows.misfits(found[0], shape))
+        return found
+
+    monkeypatch.setattr(Store, "rows", checked)
+    yield misfits
+    assert not misfits  # only now, since hooks and learners swallow errors
 
 
 @pytest.fixture(scope="session")

@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from hardwon.brief.records import Brief
 from hardwon.capture import places, projects
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.journal import stopping
 from hardwon.lessons import snapshot as lessons
 from hardwon.memories import wording
 from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.runtime.sections import Audience, BriefEntry, FindUnfinished, LeftOut, Withhold
 from hardwon.state import concerns
 from hardwon.state.queries import StateQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.plain import estimate_tokens, marked, one_line, short_id
 
 _OPENING = (
@@ -118,7 +119,7 @@ def compose(
     return Brief(text, estimate_tokens(text), budget, told, tuple(left_out))
 
 
-def _by_trust(store: Store, rows: list[Row], now: float, left_out: list[LeftOut]) -> list[Row]:
+def _by_trust(store: Store, rows: list[MemoryRow], now: float, left_out: list[LeftOut]) -> list[MemoryRow]:
     trust, waiting = MemoryQueries(store).confidences(rows, now), lessons.waiting_for_triggers(store, rows)
     left_out += [
         LeftOut(r["id"], one_line(r["text"], 100), "it waits for its trigger") for r in rows if r["id"] in waiting
@@ -133,7 +134,7 @@ def _size(line: str) -> int:
 
 
 def _last_sessions(store: Store, audience: Audience, now: float, left_out: list[LeftOut]) -> Iterator[BriefEntry]:
-    def nearness(row: Row) -> int:
+    def nearness(row: SessionRow) -> int:
         same_branch = bool(row["branch"] and row["branch"] == audience.place.branch)
         return 2 * same_branch + int(row["root"] == audience.place.root) - 4 * store.is_teammates(row)
 
@@ -165,7 +166,7 @@ def _last_sessions(store: Store, audience: Audience, now: float, left_out: list[
             yield entry
 
 
-def _stopping_point(store: Store, session: Row) -> BriefEntry | None:
+def _stopping_point(store: Store, session: SessionRow) -> BriefEntry | None:
     told, quoted = stopping.point(store, session)
     branch = f", branch {one_line(session['branch'], 60)}" if session["branch"] else ""
     heading = f"- {wording.source(store, session, session['last_at'])}{branch} [{short_id(session['native_id'])}]"

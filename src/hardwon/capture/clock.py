@@ -8,11 +8,10 @@ import math
 import os
 
 from hardwon.capture import reindex
-from hardwon.capture.clock_queries import ClockQueries
+from hardwon.capture.clock_queries import ClockQueries, LateSessionRow
 from hardwon.capture.revision_queries import RevisionQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 DAY = 86_400
 SKEW = 3600  # how far ahead a time may be, and still be right
@@ -58,7 +57,7 @@ def _is_behind(now: float, times: list[float]) -> bool:
     return is_before_install or len(days) > min(_MOST_WRONG_DAYS, math.ceil((min(times) - now) / DAY) + 1)
 
 
-def _likely_time(store: Store, session: Row, now: float) -> float:
+def _likely_time(store: Store, session: LateSessionRow, now: float) -> float:
     """What hooks saw came just before what they saw next. A log of unknown age does not pass for the latest work."""
     near = ClockQueries(store).neighbours(session, now + SKEW)
     limit = near["later_live"] if session["live_at"] else near["earlier"] or near["later"]

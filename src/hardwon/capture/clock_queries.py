@@ -1,10 +1,23 @@
 """What the store knows of this machine's clock, and the rows that a wrong one has dated."""
 
+from typing import TypedDict
+
+from hardwon.capture.row_types import SessionRow
 from hardwon.store import catalogue
-from hardwon.store.database import Row
 from hardwon.store.queries import Queries, own
 
 _LONGEST_WAIT = 7 * 86_400
+
+
+class LateSessionRow(SessionRow):
+    first: int | None  # the seq of its first event past the horizon
+
+
+class NeighboursRow(TypedDict):
+    own: float | None
+    earlier: float | None
+    later: float | None
+    later_live: float | None
 
 
 class ClockQueries(Queries):
@@ -33,28 +46,30 @@ class ClockQueries(Queries):
             shown=self._names[0],
         )
 
-    def sessions_after(self, horizon: float) -> list[Row]:
+    def sessions_after(self, horizon: float) -> list[LateSessionRow]:
         """Each with `first`, the `seq` of its first event beyond the horizon."""
         return self.db.rows(
             f"""SELECT s.*, (SELECT MIN(seq) FROM events WHERE session = s.id AND at > :horizon) AS first
                 FROM sessions s WHERE (last_at > :horizon OR live_at > :horizon) AND {own("s")} ORDER BY number""",
+            LateSessionRow,
             horizon=horizon,
         )
 
-    def neighbours(self, session: Row, horizon: float) -> Row:
+    def neighbours(self, session: LateSessionRow, horizon: float) -> NeighboursRow:
         """The believable times around a session's wrong ones: its own, and its project's before and after."""
-        found = self.db.row(
+        [found] = self.db.rows(
             """SELECT MAX(e.at) FILTER (WHERE e.session = :id AND e.seq < :first) AS own,
                       MAX(e.at) FILTER (WHERE e.seq < :first) AS earlier,
                       MIN(e.at) FILTER (WHERE e.seq > :first) AS later,
                       MIN(e.at) FILTER (WHERE e.seq > :first AND e.seen <> 2) AS later_live
                FROM events e JOIN sessions s ON s.id = e.session WHERE s.project = :project AND e.at <= :horizon""",
+            NeighboursRow,
             id=session["id"],
             first=session["first"] or 0,
             project=session["project"],
             horizon=horizon,
         )
-        return found or {}
+        return found
 
     def redate_session(self, session: str, horizon: float, at: float) -> list[str]:
         """Returns the events that moved. They keep their order, since `seq` decides among equal times."""

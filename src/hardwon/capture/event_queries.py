@@ -1,15 +1,17 @@
-"""Events. Rows come with their session's `agent`, `native_id` and `project`, and without the bulky `detail`."""
+"""Events."""
 
 import threading
 from collections.abc import Sequence
+from typing import Literal, TypedDict
 
 import orjson
 import zstandard
 
 from hardwon.capture.records import StoredEvent
-from hardwon.core.model import ToolCall
+from hardwon.capture.row_types import CallRow, EventRow, WholeEventRow
+from hardwon.core.model import Status, ToolCall
 from hardwon.core.times import iso
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, lines, made_here, prefix_range
 from hardwon.text import digests
 
@@ -22,21 +24,60 @@ _SELECT = """
 _thread = threading.local()
 
 
+class MomentRow(TypedDict):
+    """A place in the order of a session's events."""
+
+    session: str
+    at: float
+    seq: int
+
+
+class TwinRow(TypedDict):
+    """What it takes to pair a hook's report of an event with the log's."""
+
+    id: str
+    alias: str | None
+    fingerprint: str | None
+    seen: int
+    session: str
+    kind: str
+    status: Status | Literal[""]
+    at: float
+    seq: int
+
+
+class FailedCommandRow(TypedDict):
+    id: str
+    session: str
+    error: str
+    project: str
+
+
+class EventTotalsRow(TypedDict):
+    prompts: int
+    tool_calls: int
+    failed_tool_calls: int
+
+
 def pack_detail(call: ToolCall) -> bytes:
     if not hasattr(_thread, "compressor"):
         _thread.compressor = zstandard.ZstdCompressor(level=1)
     return bytes(_thread.compressor.compress(orjson.dumps([call.input, call.patch, call.output])))
 
 
-def unpack_call(row: Row, detail: bytes) -> ToolCall:
+def bare_call(row: CallRow) -> ToolCall:
+    """Without its input, patch and output."""
+    action, status = row["action"] or "other", row["status"] or "unknown"
+    return ToolCall(row["tool"], action, row["text"], files=lines(row["files"]), status=status)
+
+
+def unpack_call(row: CallRow, detail: bytes) -> ToolCall:
     arguments, patch, output = orjson.loads(zstandard.decompress(detail))
-    files = lines(row["files"])
-    return ToolCall(
-        row["tool"], row["action"], row["text"], arguments, files, patch, output, row["status"], row["exit_code"]
-    )
+    action, status, files = row["action"] or "other", row["status"] or "unknown", lines(row["files"])
+    return ToolCall(row["tool"], action, row["text"], arguments, files, patch, output, status, row["exit_code"])
 
 
-def described(row: Row, call: ToolCall | None = None) -> StoredEvent:
+def described(row: EventRow, call: ToolCall | None = None) -> StoredEvent:
     return StoredEvent(
         id=row["id"],
         kind=row["kind"],
@@ -56,54 +97,59 @@ def described(row: Row, call: ToolCall | None = None) -> StoredEvent:
 
 
 class EventQueries(Queries):
-    def add(self, rows: Sequence[Row]) -> None:
+    def add(self, rows: Sequence[WholeEventRow]) -> None:
         first = self._reserve("events", len(rows))
         for offset, row in enumerate(rows):
             row["seq"] = first + offset
         self.db.insert("events", rows)
 
-    def update(self, row: Row) -> None:
+    def update(self, row: WholeEventRow) -> None:
         self.db.execute(
             """UPDATE events SET at = :at, model = :model, status = :status, exit_code = :exit_code, error = :error,
                    hidden_failure = :hidden_failure, files = :files, detail = :detail WHERE id = :id""",
             **row,
         )
 
-    def mark_seen(self, rows: Sequence[Row]) -> None:
+    def mark_seen(self, rows: Sequence[TwinRow]) -> None:
         self.db.execute_many("UPDATE events SET seen = :seen, alias = :alias, at = :at WHERE id = :id", rows)
 
-    def matching(self, ids: Sequence[str], fingerprints: Sequence[str], unseen_by: int) -> list[Row]:
+    def matching(self, ids: Sequence[str], fingerprints: Sequence[str], unseen_by: int) -> list[TwinRow]:
         """Events with one of these ids, or with one of these fingerprints and still without their twin."""
         select = "SELECT id, alias, fingerprint, seen, session, kind, status, at, seq FROM events WHERE"
-        found: list[Row] = []
+        found: list[TwinRow] = []
         for batch in in_batches(ids):
             found += self.db.rows(
-                f"{select} id IN (:ids) UNION ALL {select} alias IN (:ids) AND alias IS NOT NULL", ids=batch
+                f"{select} id IN (:ids) UNION ALL {select} alias IN (:ids) AND alias IS NOT NULL", TwinRow, ids=batch
             )
         for batch in in_batches(fingerprints):
             found += self.db.rows(
                 f"{select} fingerprint IN (:prints) AND fingerprint IS NOT NULL AND seen = :seen",
+                TwinRow,
                 prints=batch,
                 seen=3 - unseen_by,
             )
         return sorted({row["id"]: row for row in found}.values(), key=lambda row: row["seq"])
 
-    def by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
-        rows = (row for batch in in_batches(ids) for row in self.db.rows(f"{_SELECT} WHERE e.id IN (:ids)", ids=batch))
+    def by_ids(self, ids: Sequence[str]) -> dict[str, EventRow]:
+        rows = (
+            row
+            for batch in in_batches(ids)
+            for row in self.db.rows(f"{_SELECT} WHERE e.id IN (:ids)", EventRow, ids=batch)
+        )
         return {row["id"]: row for row in rows}
 
-    def starting_with(self, prefix: str) -> list[Row]:
+    def starting_with(self, prefix: str) -> list[EventRow]:
         """A digest may name a call by the id that turned out to be its second."""
         return self.db.rows(
-            f"{_SELECT} WHERE e.id BETWEEN :low AND :high LIMIT 5", **prefix_range(prefix)
-        ) or self.db.rows(f"{_SELECT} WHERE e.alias = :id AND e.alias IS NOT NULL", id=prefix)
+            f"{_SELECT} WHERE e.id BETWEEN :low AND :high LIMIT 5", EventRow, **prefix_range(prefix)
+        ) or self.db.rows(f"{_SELECT} WHERE e.alias = :id AND e.alias IS NOT NULL", EventRow, id=prefix)
 
     def with_long_output(self, session: str) -> set[str]:
         """Commands that printed a lot, judged by the compressed size, so that none need be opened."""
         select = "SELECT id FROM events WHERE session = :session AND action = 'shell' AND length(detail) > 1000"
         return set(self.db.column(select, session=session))
 
-    def call(self, row: Row) -> ToolCall | None:
+    def call(self, row: CallRow) -> ToolCall | None:
         """The whole tool call, with its input, patch and output."""
         detail = self.db.value("SELECT detail FROM events WHERE id = :id", id=row["id"])
         return unpack_call(row, detail) if detail else None
@@ -113,31 +159,34 @@ class EventQueries(Queries):
         rows = (row for batch in in_batches(ids) for row in self.db.tuples(select, ids=batch))
         return {id: orjson.loads(zstandard.decompress(detail))[1] for id, detail in rows if detail}
 
-    def of_session(self, session: str, limit: int = 2**31, offset: int = 0) -> list[Row]:
+    def of_session(self, session: str, limit: int = 2**31, offset: int = 0) -> list[EventRow]:
         return self.db.rows(
             f"{_SELECT} WHERE e.session = :session ORDER BY e.at, e.seq LIMIT :limit OFFSET :offset",
+            EventRow,
             session=session,
             limit=limit,
             offset=offset,
         )
 
-    def latest_calls(self, project: str, limit: int, offset: int = 0, native_id: str = "") -> list[Row]:
+    def latest_calls(self, project: str, limit: int, offset: int = 0, native_id: str = "") -> list[EventRow]:
         """The newest first, of all the viewer's sessions in the project or of one."""
         return self.db.rows(
             f"""{_SELECT} WHERE s.project = :project AND e.kind = 'tool' AND (:session = '' OR s.native_id = :session)
                 AND {made_here("s")} ORDER BY e.at DESC, e.seq DESC LIMIT :limit OFFSET :offset""",
+            EventRow,
             project=project,
             session=native_id,
             limit=limit,
             offset=offset,
         )
 
-    def failed_commands(self, limit: int) -> list[Row]:
+    def failed_commands(self, limit: int) -> list[FailedCommandRow]:
         """The newest first."""
         return self.db.rows(
             """SELECT e.id, e.session, e.error, s.project FROM events e JOIN sessions s ON s.id = e.session
                WHERE e.status = 'failed' AND e.action = 'shell' AND e.error <> ''
                ORDER BY e.at DESC, e.seq DESC LIMIT :limit""",
+            FailedCommandRow,
             limit=limit,
         )
 
@@ -155,17 +204,18 @@ class EventQueries(Queries):
     def count_in_session(self, session: str) -> int:
         return int(self.db.value("SELECT COUNT(*) FROM events WHERE session = :session", session=session))
 
-    def before(self, row: Row, limit: int, kinds: Sequence[str]) -> list[Row]:
+    def before(self, row: MomentRow, limit: int, kinds: Sequence[str]) -> list[EventRow]:
         """The events that led up to one, the nearest first."""
         return self._beside(row, limit, kinds, "<", "DESC")
 
-    def after(self, row: Row, limit: int, kinds: Sequence[str]) -> list[Row]:
+    def after(self, row: MomentRow, limit: int, kinds: Sequence[str]) -> list[EventRow]:
         return self._beside(row, limit, kinds, ">", "ASC")
 
-    def _beside(self, row: Row, limit: int, kinds: Sequence[str], side: str, order: str) -> list[Row]:
+    def _beside(self, row: MomentRow, limit: int, kinds: Sequence[str], side: str, order: str) -> list[EventRow]:
         return self.db.rows(
             f"""{_SELECT} WHERE e.session = :session AND (e.at, e.seq) {side} (:at, :seq) AND e.kind IN (:kinds)
                 ORDER BY e.at {order}, e.seq {order} LIMIT :limit""",
+            EventRow,
             session=row["session"],
             at=row["at"],
             seq=row["seq"],
@@ -173,16 +223,17 @@ class EventQueries(Queries):
             limit=limit,
         )
 
-    def totals(self, project: str | None) -> Row:
-        row = self.db.row(
+    def totals(self, project: str | None) -> EventTotalsRow:
+        [row] = self.db.rows(
             """SELECT COUNT(*) FILTER (WHERE kind = 'prompt') AS prompts,
                       COUNT(*) FILTER (WHERE kind = 'tool') AS tool_calls,
                       COUNT(*) FILTER (WHERE status IN ('failed', 'rejected')) AS failed_tool_calls
                FROM events WHERE :all OR session IN (SELECT id FROM sessions WHERE project = :project)""",
+            EventTotalsRow,
             all=project is None,
             project=project or "",
         )
-        return row or {}
+        return row
 
     def delete(self, ids: Sequence[str]) -> None:
         for batch in in_batches(ids):

@@ -2,10 +2,17 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from typing import TypedDict
 
+from hardwon.capture.row_types import EventRow
 from hardwon.core.model import LEARNED_KINDS, Json
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries
+
+
+class QuotingRow(TypedDict):
+    id: str
+    retired: int
 
 
 class FindingQueries(Queries):
@@ -60,18 +67,19 @@ class FindingQueries(Queries):
             events=events,
         )
 
-    def undo(self, events: Sequence[Row]) -> list[Row]:
+    def undo(self, events: Sequence[EventRow]) -> list[QuotingRow]:
         """Have these events' sessions learned from afresh. Returns the memories that may hold the events' words.
 
         Each has its `id`, and whether someone has `retired` it.
         """
-        quoting: dict[str, Row] = {}
+        quoting: dict[str, QuotingRow] = {}
         for batch in in_batches([event["id"] for event in events]):
             rows = self.db.rows(
                 """SELECT m.id, (m.status = 'archived' OR COALESCE(next.author, 'learned') <> 'learned') AS retired
                    FROM memories m LEFT JOIN memories next ON next.id = m.superseded_by
                    WHERE m.author = 'learned' AND m.kind IN (:kinds)
                        AND m.id IN (SELECT memory FROM evidence WHERE event IN (:ids))""",
+                QuotingRow,
                 kinds=LEARNED_KINDS,
                 ids=batch,
             )

@@ -15,7 +15,7 @@ from hardwon.agents.logfile import Cursor, LogFile
 from hardwon.capture import places, revising, rows
 from hardwon.capture.imported import Imported
 from hardwon.capture.ingest import Ingest
-from hardwon.capture.log_queries import LogQueries
+from hardwon.capture.log_queries import LogQueries, LogRow
 from hardwon.capture.paused import PauseFilter
 from hardwon.capture.sanitise import formerly_safe, safe_event, safe_session
 from hardwon.core import pauses
@@ -26,7 +26,6 @@ from hardwon.core.identity import host_key
 from hardwon.core.model import Event, Place, SessionRef, digest
 from hardwon.core.redact import redact
 from hardwon.store import Store, tombstones
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import clean
 
@@ -43,7 +42,7 @@ class Pending(NamedTuple):
     path: Path
     size: int
     stamp: str
-    known: Row | None  # how far it was read before
+    known: LogRow | None  # how far it was read before
 
 
 def log_id(path: Path) -> str:
@@ -55,7 +54,7 @@ def known_logs() -> list[Path]:
     return [path for format in agents.log_formats().values() for path in format.locations(os.environ)]
 
 
-def is_outdated(known: Row | None) -> bool:
+def is_outdated(known: LogRow | None) -> bool:
     """Whether an earlier version was the last to read this log."""
     return bool(known and not known["stamp"].startswith(_EDITION))
 
@@ -73,7 +72,7 @@ class Importer:
         self._ingest = Ingest(store, live=False)
         self._formats = agents.log_formats()
         self._spread = [format for format in self._formats.values() if isinstance(format, SpreadFormat)]
-        self._finished: list[Row] = []
+        self._finished: list[LogRow] = []
         self._untyped: list[str] = []
         self._skipped: list[Skipped] = []
         self._places: dict[tuple[str, str, str], Place] = {}
@@ -122,7 +121,7 @@ class Importer:
             return [Path(f"{path}-wal"), *(part for format in self._spread for part in format.companions(path))]
         return []
 
-    def _read(self, path: Path, stamp: str, known: Row | None) -> None:
+    def _read(self, path: Path, stamp: str, known: LogRow | None) -> None:
         if not path.is_file():
             raise UnreadableLog("not a regular file")
         same_terms = known and known["stamp"].partition(" ")[0] == stamp.partition(" ")[0]

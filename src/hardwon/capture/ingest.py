@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from hardwon import wiring
 from hardwon.capture import places, projects, revising, rows
-from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.event_queries import EventQueries, TwinRow
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.row_types import CallRow, SessionRow
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
 from hardwon.capture.sanitise import formerly_safe
-from hardwon.capture.session_queries import SessionQueries
+from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.core.loading import load
 from hardwon.core.model import Event, Place, SessionRef, digest
 from hardwon.index.queries import PassageQueries, passage_rows
 from hardwon.store import Store, tombstones
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.digests import EXPIRED_FLAG
 
@@ -64,9 +64,13 @@ class Ingest:
             stored = SessionQueries(self._store).get(ref.key)
             if afresh and stored and place.root and ref.agent == "cursor" and not stored["live_at"]:
                 stored = None  # its folder was a guess
-            known = stored if stored and stored["root"] else {"folder": places.normal(ref.folder), "root": place.root}
+            folder, root = (
+                (stored["folder"], stored["root"])
+                if stored and stored["root"]
+                else (places.normal(ref.folder), place.root)
+            )
             activity = self._pending[ref.agent, ref.id] = _Activity(
-                ref, place, filed_under, known["folder"], known["root"], is_heard=bool(stored and stored["live_at"])
+                ref, place, filed_under, folder, root, is_heard=bool(stored and stored["live_at"])
             )
         elif place.root and not activity.root:
             activity.place, activity.folder, activity.root = place, places.normal(ref.folder), place.root
@@ -166,7 +170,7 @@ class Ingest:
             for id, one in former.items():
                 rows[id]["fingerprint"] = one if one in known else rows[id]["fingerprint"]
 
-    def _rename_namesakes(self, activity: _Activity, stored: list[Row]) -> list[str]:
+    def _rename_namesakes(self, activity: _Activity, stored: list[TwinRow]) -> list[str]:
         """A fork repeats an event's id and its words. Some model servers repeat only the id, in every session."""
         elsewhere = [row["id"] for row in stored if row["session"] != activity.ref.key and row["id"] in activity.events]
         renamed = []
@@ -177,18 +181,20 @@ class Ingest:
                 renamed.append(row["id"])
         return renamed
 
-    def _match(self, events: list[Prepared], stored: list[Row]) -> tuple[list[Prepared], list[tuple[Row, Prepared]]]:
+    def _match(
+        self, events: list[Prepared], stored: list[TwinRow]
+    ) -> tuple[list[Prepared], list[tuple[TwinRow, Prepared]]]:
         """Part the new events from those that repeat a stored row and may add to it."""
         by_id = {id: row for row in stored for id in (row["id"], row["alias"]) if id}
         named = {by_id[event.row["id"]]["id"] for event in events if event.row["id"] in by_id}
-        twins: dict[str, list[Row]] = {}
+        twins: dict[str, list[TwinRow]] = {}
         for row in stored:
             if row["fingerprint"] and not row["seen"] & self._seen and row["id"] not in named:
                 twins.setdefault(row["fingerprint"], []).append(row)
         new, repeats = [], []
         for event in events:
             old = by_id.get(event.row["id"])
-            if not old and (waiting := twins.get(event.row["fingerprint"])):
+            if not old and (waiting := twins.get(event.row["fingerprint"] or "")):
                 old = min(waiting, key=lambda row: abs(row["at"] - event.row["at"]))
                 waiting.remove(old)
                 old["alias"] = event.row["id"]
@@ -200,7 +206,7 @@ class Ingest:
                 repeats.append((old, event))
         return new, repeats
 
-    def _improved(self, old: Row, event: Prepared, counts: Counter[str]) -> Prepared | None:
+    def _improved(self, old: TwinRow, event: Prepared, counts: Counter[str]) -> Prepared | None:
         """Store what a second report of a call adds to the first, if anything."""
         if not event.call:
             return None
@@ -219,14 +225,14 @@ class Ingest:
         counts["failed_tool_calls"] += better.row["status"] in _FAILED and row["status"] not in _FAILED
         return better
 
-    def _is_unchosen(self, session: Row) -> bool:
+    def _is_unchosen(self, session: SessionRow) -> bool:
         """Whether it is where its folder, or the lack of one, put it, and not where a person did."""
         project = ProjectQueries(self._store).get(session["project"])
         if not project or not project.root:
             return True
         return projects.find(self._store, places.of_session(SessionRef("", "", session["folder"]))) == project
 
-    def _save_session(self, activity: _Activity, stored: Row | None, times: list[float]) -> Row:
+    def _save_session(self, activity: _Activity, stored: SessionRow | None, times: list[float]) -> SessionRow:
         ref = activity.ref
         if stored and stored["branch"] and not times and self._seen == SEEN_IN_LOG:
             ref = replace(ref, branch="")  # old news, which `forget` had no chance to see
@@ -236,16 +242,25 @@ class Ingest:
             project = projects.ensure(self._store, activity.filed_under or activity.place)
             stored = SessionQueries(self._store).get(ref.key)  # a merge of projects may have changed it
         times += [stored["started_at"], stored["last_at"]] if stored else []
-        row = stored or {"id": ref.key, "live_at": 0, "ended_at": 0}
+        row = stored or blank_session(ref.key)
         moved = stored and project and stored["project"] != project.id
         if moved:
             load(wiring.UNLEARN_SESSION)(self._store, row)
-        row |= {name: getattr(ref, name) or row.get(name, "") for name in ("branch", "title", "parent")}
+
+        row |= {
+            "branch": ref.branch or row["branch"],
+            "title": ref.title or row["title"],
+            "parent": ref.parent or row["parent"],
+        }
+
         labels = tombstones.of_labels(ref.key, row["branch"], row["title"])
-        row |= {labels[tombstone]: "" for tombstone in TombstoneQueries(self._store).among(list(labels))}
+        forgotten = {labels[tombstone] for tombstone in TombstoneQueries(self._store).among(list(labels))}
+
         row |= {
             "agent": ref.agent,  # a salvage may have had to make these two up
             "native_id": ref.id,
+            "branch": "" if "branch" in forgotten else row["branch"],
+            "title": "" if "title" in forgotten else row["title"],
             "project": project.id if project else row["project"],
             "folder": activity.folder,
             "root": activity.root,
@@ -262,7 +277,7 @@ class Ingest:
         return row
 
 
-def _gist(row: Row) -> list[str]:
+def _gist(row: CallRow) -> list[str]:
     """A fork in another worktree spells a file's path differently."""
-    text: str = row["text"]
+    text = row["text"]
     return (text.rpartition("/")[2] if row["files"] else text).split()

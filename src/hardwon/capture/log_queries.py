@@ -1,16 +1,24 @@
 """How far each agent's log has been read."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
-from hardwon.store.database import Row
 from hardwon.store.queries import Queries
 
 
-class LogQueries(Queries):
-    def get(self, log: str) -> Row | None:
-        return self.db.row("SELECT * FROM logs WHERE id = :id", id=log)
+class LogRow(TypedDict):
+    id: str
+    agent: str
+    stamp: str
+    events: int
+    resume: str
 
-    def save(self, rows: Sequence[Row]) -> None:
+
+class LogQueries(Queries):
+    def get(self, log: str) -> LogRow | None:
+        return self.db.row("SELECT * FROM logs WHERE id = :id", LogRow, id=log)
+
+    def save(self, rows: Sequence[LogRow]) -> None:
         self.db.insert(
             "logs",
             rows,

@@ -9,11 +9,11 @@ from dataclasses import replace
 from hardwon.capture import reindex, rows
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.revision_queries import RevisionQueries
+from hardwon.capture.row_types import EventRow
 from hardwon.capture.rows import Prepared
 from hardwon.core.model import ToolCall
 from hardwon.index.queries import PassageQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.digests import EXPIRED_FLAG
 
 
@@ -25,12 +25,12 @@ def disown(store: Store, keys: Sequence[str]) -> None:
                 reword(store, row | {"kind": "request"})
 
 
-def reword(store: Store, row: Row) -> None:
+def reword(store: Store, row: EventRow) -> None:
     RevisionQueries(store).reword(row)
     reindex.items(store, [row["id"]])
 
 
-def discard(store: Store, row: Row) -> None:
+def discard(store: Store, row: EventRow) -> None:
     """A message that holds nobody's words. It stays, as a request, where something that was written rests on it."""
     reword(store, row | {"kind": "request"})
     if not RevisionQueries(store).is_relied_on(row["id"]):
@@ -48,11 +48,11 @@ def absorb(store: Store, run: str, polls: Sequence[str]) -> None:
     reindex.items(store, RevisionQueries(store).indexed_with(run))
 
 
-def has_expired(store: Store, row: Row) -> bool:
+def has_expired(store: Store, row: EventRow) -> bool:
     return bool((call := EventQueries(store).call(row)) and EXPIRED_FLAG in call.input)
 
 
-def recast(store: Store, row: Row, call: ToolCall) -> None:
+def recast(store: Store, row: EventRow, call: ToolCall) -> None:
     """Store another account of a call."""
     better = rows.with_call(row | {"text": call.subject}, call).row
     EventQueries(store).update(better)
@@ -79,7 +79,7 @@ def follow(store: Store, events: Sequence[Prepared]) -> None:
         RevisionQueries(store).span(session)
 
 
-def _follow_call(store: Store, old: Row, call: ToolCall) -> None:
+def _follow_call(store: Store, old: EventRow, call: ToolCall) -> None:
     if not (before := EventQueries(store).call(old)):
         return
     if EXPIRED_FLAG in before.input:  # its verdict was drawn from an output that must not come back

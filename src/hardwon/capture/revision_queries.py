@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from hardwon.capture.row_types import CallRow, EventRow, SessionRow
 from hardwon.store import catalogue
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
 
 
@@ -17,7 +18,7 @@ class RevisionQueries(Queries):
         select = " UNION ".join(selects)
         return [id for batch in in_batches(keys) for id in self.db.column(select, keys=batch)]
 
-    def reword(self, row: Row) -> None:
+    def reword(self, row: EventRow) -> None:
         """What was learned from a message is learned again. A memory that a person has judged keeps its claims."""
         id = row["id"]
         self.db.execute("UPDATE events SET kind = :kind, text = :text WHERE id = :id", **row)
@@ -30,7 +31,7 @@ class RevisionQueries(Queries):
         )
         self.db.execute("UPDATE sessions SET learned = 0, revision = revision + 1 WHERE id = :session", **row)
 
-    def recast(self, row: Row) -> None:
+    def recast(self, row: CallRow) -> None:
         self.db.execute("UPDATE events SET action = :action, text = :text WHERE id = :id", **row)
 
     def is_relied_on(self, event: str) -> bool:
@@ -72,5 +73,7 @@ class RevisionQueries(Queries):
             id=session,
         )
 
-    def sessions_after(self, id: str, limit: int) -> list[Row]:
-        return self.db.rows("SELECT * FROM sessions WHERE id > :id ORDER BY id LIMIT :limit", id=id, limit=limit)
+    def sessions_after(self, id: str, limit: int) -> list[SessionRow]:
+        return self.db.rows(
+            "SELECT * FROM sessions WHERE id > :id ORDER BY id LIMIT :limit", SessionRow, id=id, limit=limit
+        )

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from hardwon.capture import places, withholding
 from hardwon.capture.event_queries import pack_detail
+from hardwon.capture.row_types import BareEventRow, WholeEventRow
 from hardwon.capture.sanitise import is_own
 from hardwon.core.model import Event, SessionRef, ToolCall, digest
-from hardwon.store.database import Row
 from hardwon.text import authorship, digests, failures, passages
 from hardwon.text.passages import Passage, Role
 
@@ -16,20 +16,10 @@ SEEN_LIVE, SEEN_IN_LOG = 1, 2
 # Hosts' real ids are long and unique everywhere, which lets a fork's copies collapse. Short ones are counters.
 _UNIQUE_KEY_LENGTH = 16
 _ROLES = {"prompt": Role.PROMPT, "request": Role.REQUEST, "reply": Role.REPLY}
-_NO_CALL = {
-    "tool": "",
-    "action": "",
-    "status": "",
-    "exit_code": None,
-    "hidden_failure": 0,
-    "error": "",
-    "files": "",
-    "detail": None,
-}
 
 
 class Prepared(NamedTuple):
-    row: Row
+    row: WholeEventRow
     passages: list[Passage]
     call: ToolCall | None
     polls: tuple[str, ...] = ()  # the ids that they would have as events
@@ -76,7 +66,8 @@ def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Pr
         call = replace(call, files=files, subject=" ".join(files) if call.action in ("read", "edit") else call.subject)
     text = call.subject if call else event.text
     fingerprint = fingerprint_of(event, session, text)
-    row = {
+    row: WholeEventRow = {
+        "seq": 0,  # given when it is stored
         "id": _id(event, fingerprint),
         "alias": None,
         # A call that a hook names by id needs no pairing, and must not be mistaken for a repeat of the command.
@@ -89,6 +80,14 @@ def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Pr
         "model": event.model,
         "rejects": event_id(event.session, "tool", event.rejects) if event.rejects else "",
         "text": text,
+        "tool": "",
+        "action": "",
+        "status": "",
+        "exit_code": None,
+        "hidden_failure": 0,
+        "error": "",
+        "files": "",
+        "detail": None,
     }
     if call:
         return with_call(row, call)._replace(polls=tuple(event_id(event.session, "tool", key) for key in event.polls))
@@ -96,17 +95,17 @@ def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Pr
         if not (said := authorship.judged(event.kind, text)):
             return None
         row["kind"], row["text"] = said
-    return Prepared(row | _NO_CALL, passages_of(row, None), None)
+    return Prepared(row, passages_of(row, None), None)
 
 
-def passages_of(row: Row, call: ToolCall | None) -> list[Passage]:
+def passages_of(row: BareEventRow, call: ToolCall | None) -> list[Passage]:
     """`call` carries the row's verdict."""
     if call:
         return [] if is_own(call) else passages.of_call(call, row["error"])
     return passages.of_prose(_ROLES[row["kind"]], row["text"]) if row["kind"] in _ROLES else []
 
 
-def with_call(row: Row, call: ToolCall) -> Prepared:
+def with_call(row: BareEventRow, call: ToolCall) -> Prepared:
     hidden = (
         call.action == "shell"
         and call.status in ("ok", "unknown")
@@ -114,7 +113,8 @@ def with_call(row: Row, call: ToolCall) -> Prepared:
     )
     judged = replace(call, status="failed") if hidden else call
     error = failures.error_line(call.output) if judged.status == "failed" else ""
-    row = row | {
+    whole: WholeEventRow = {
+        **row,
         "tool": call.tool,
         "action": call.action,
         "status": judged.status,
@@ -124,7 +124,7 @@ def with_call(row: Row, call: ToolCall) -> Prepared:
         "files": "\n".join(call.files),
         "detail": pack_detail(call),
     }
-    return Prepared(row, passages_of(row, judged), call)
+    return Prepared(whole, passages_of(whole, judged), call)
 
 
 def merged(old: ToolCall, new: ToolCall, *, new_is_log: bool) -> ToolCall:

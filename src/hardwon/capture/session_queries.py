@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from hardwon.capture.records import Session
+from hardwon.capture.row_types import SessionRow
 from hardwon.core.times import iso
-from hardwon.store.database import Row
 from hardwon.store.queries import Queries, made_here
 from hardwon.text.authorship import headline, is_wrapper
 from hardwon.text.plain import one_line
@@ -13,28 +13,56 @@ from hardwon.text.plain import one_line
 RUNNING_FOR = 30 * 60
 
 
-def is_running(row: Row, now: float) -> bool:
+def blank_session(id: str) -> SessionRow:
+    """For `SessionQueries.add`, once it is filled in."""
+    return SessionRow(
+        id=id,
+        number=0,
+        agent="",
+        native_id="",
+        project="",
+        folder="",
+        root="",
+        branch="",
+        title="",
+        parent="",
+        person="",
+        machine="",
+        started_at=0,
+        last_at=0,
+        live_at=0,
+        ended_at=0,
+        revision=1,
+        learned=0,
+        closed=0,
+        moves=0,
+        received="",
+    )
+
+
+def is_running(row: SessionRow, now: float) -> bool:
     return bool(row["live_at"] > max(row["ended_at"], now - RUNNING_FOR))
 
 
 class SessionQueries(Queries):
-    def get(self, session: str) -> Row | None:
-        return self.db.row("SELECT * FROM sessions WHERE id = :id", id=session)
+    def get(self, session: str) -> SessionRow | None:
+        return self.db.row("SELECT * FROM sessions WHERE id = :id", SessionRow, id=session)
 
-    def named(self, native_id: str) -> list[Row]:
+    def named(self, native_id: str) -> list[SessionRow]:
         """By the agent's own id, or the start of one."""
-        return self.db.rows("SELECT * FROM sessions WHERE native_id = :id", id=native_id) or self.db.rows(
+        return self.db.rows("SELECT * FROM sessions WHERE native_id = :id", SessionRow, id=native_id) or self.db.rows(
             "SELECT * FROM sessions WHERE length(:id) >= 4 AND substr(native_id, 1, length(:id)) = :id LIMIT 5",
+            SessionRow,
             id=native_id,
         )
 
-    def add(self, row: Row) -> Row:
+    def add(self, row: SessionRow) -> SessionRow:
         identity = self.db.identity
-        row = {"person": identity.person, "machine": identity.machine, **row, "number": self._reserve("sessions")}
+        row = {**row, "person": identity.person, "machine": identity.machine, "number": self._reserve("sessions")}
         self.db.insert("sessions", [row])
         return row
 
-    def update(self, row: Row) -> None:
+    def update(self, row: SessionRow) -> None:
         self.db.execute(
             """UPDATE sessions SET agent = :agent, native_id = :native_id,
                    project = :project, folder = :folder, root = :root, branch = :branch, title = :title,
@@ -47,13 +75,14 @@ class SessionQueries(Queries):
 
     def recent(
         self, project: str | None, limit: int, agent: str = "", *, top_level: bool = False, mine: bool = False
-    ) -> list[Row]:
+    ) -> list[SessionRow]:
         return self.db.rows(
             f"""SELECT * FROM sessions WHERE {"project = :project AND" if project is not None else ""}
                 {made_here("sessions") + " AND" if mine else ""}
                 (:agent = '' OR agent = :agent) AND (NOT :top_level OR parent = '')
                 AND EXISTS (SELECT 1 FROM events WHERE session = sessions.id)
                 ORDER BY last_at DESC, number DESC LIMIT :limit""",
+            SessionRow,
             project=project,
             agent=agent,
             top_level=top_level,
@@ -63,16 +92,17 @@ class SessionQueries(Queries):
     def numbers_of_agent(self, agent: str) -> list[int]:
         return self.db.column("SELECT number FROM sessions WHERE agent = :agent", agent=agent)
 
-    def running(self, project: str, now: float) -> list[Row]:
+    def running(self, project: str, now: float) -> list[SessionRow]:
         return self.db.rows(
             """SELECT * FROM sessions
                WHERE project = :project AND last_at > :day_ago AND live_at > :since AND live_at > ended_at""",
+            SessionRow,
             project=project,
             day_ago=now - 86_400,
             since=now - RUNNING_FOR,
         )
 
-    def unlearned(self, now: float, limit: int, project: str = "", but: Collection[str] = ()) -> list[Row]:
+    def unlearned(self, now: float, limit: int, project: str = "", but: Collection[str] = ()) -> list[SessionRow]:
         """Those that have changed, or have ended, since they were last learned from. The oldest first.
 
         One that is live on another machine is left to that machine, which has its files.
@@ -83,6 +113,7 @@ class SessionQueries(Queries):
                    AND (received = '' AND (:alone OR machine = :machine) OR live_at <= ended_at OR live_at <= :since)
                    AND :project IN (project, '') AND project NOT IN (:but)
                ORDER BY started_at, id LIMIT :limit""",
+            SessionRow,
             since=now - RUNNING_FOR,
             project=project,
             but=["", *but],
@@ -110,7 +141,7 @@ class SessionQueries(Queries):
             limit=latest,
         )
 
-    def mark_learned(self, rows: Sequence[Row]) -> None:
+    def mark_learned(self, rows: Sequence[SessionRow]) -> None:
         with self.db.transaction():
             self.db.execute_many("UPDATE sessions SET learned = :revision, closed = :closed WHERE id = :id", rows)
 
@@ -123,10 +154,10 @@ class SessionQueries(Queries):
             )
         )
 
-    def described(self, rows: Sequence[Row], now: float) -> list[Session]:
+    def described(self, rows: Sequence[SessionRow], now: float) -> list[Session]:
         return [self._described(row, now) for row in rows]
 
-    def _described(self, row: Row, now: float) -> Session:
+    def _described(self, row: SessionRow, now: float) -> Session:
         counts = dict(
             self.db.tuples("SELECT kind, COUNT(*) FROM events WHERE session = :id GROUP BY kind", id=row["id"])
         )

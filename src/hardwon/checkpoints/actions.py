@@ -8,6 +8,7 @@ import time
 from functools import partial
 
 from hardwon.capture import places
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.sanitise import safe_text
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.checkpoints.queries import CheckpointQueries
@@ -52,7 +53,7 @@ def add_checkpoint(
 ) -> Checkpoint:
     """Mark this moment of a session, and get what an agent would need to carry on from it."""
     found = find_session(runtime, session, project)
-    row = {"id": "k" + os.urandom(8).hex()[:15], "session": found["id"], "cause": "request"}
+    row: Row = {"id": "k" + os.urandom(8).hex()[:15], "session": found["id"], "cause": "request"}
     row |= {"at": max(time.time(), found["last_at"]), "note": safe_text(note or "").strip()}
     CheckpointQueries(runtime.store).add(row)
     return described_checkpoint(runtime, found | row)
@@ -82,7 +83,7 @@ def described_checkpoint(runtime: Runtime, row: Row) -> Checkpoint:
     )
 
 
-def find_session(runtime: Runtime, session: str | None, project: Folder) -> Row:
+def find_session(runtime: Runtime, session: str | None, project: Folder) -> SessionRow:
     if session and session != CURRENT:
         if len(rows := SessionQueries(runtime.store).named(clean(session))) > 1 and rows[0]["native_id"] != session:
             raise InvalidInput(f"{session!r} could be any of {', '.join(row['native_id'] for row in rows)}.")

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow
 from hardwon.memories import wording
 from hardwon.outputs import command_lines, digest
 from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.outputs.queries import OutputQueries
 from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text.plain import marked, one_line
 from hardwon.text.prompts import is_substantial
@@ -80,15 +80,15 @@ def _fitted(sections: list[_Section], budget: int, order: dict[str, int]) -> tup
     return marked("\n".join([_OPENING, *parts])) if parts else "", list(dict.fromkeys(ids))
 
 
-def _said(row: Row, limit: int) -> BriefEntry:
+def _said(row: EventRow, limit: int) -> BriefEntry:
     whose = "(not typed by the user) " if row["kind"] == "request" else ""
     return BriefEntry((row["id"],), f"- {whose}{wording.quoted(row['text'], limit)} [{row['id']}]")
 
 
-def _corrections(asked: list[Row]) -> list[BriefEntry]:
+def _corrections(asked: list[EventRow]) -> list[BriefEntry]:
     """The latest request, then corrections, then the rest, each the newest first."""
 
-    def corrects(row: Row) -> bool:
+    def corrects(row: EventRow) -> bool:
         return row["kind"] == "prompt" and bool(row["rejects"] or _CORRECTS.search(row["text"][:1000]))
 
     worth = [row for row in reversed(asked) if corrects(row) or is_substantial(row["text"])]
@@ -96,23 +96,23 @@ def _corrections(asked: list[Row]) -> list[BriefEntry]:
     return [_said(row, 320 if corrects(row) or row is worth[0] else 140) for row in worth]
 
 
-def _failed(store: Store, row: Row) -> BriefEntry:
+def _failed(store: Store, row: EventRow) -> BriefEntry:
     call = EventQueries(store).call(row)
     said = ", ".join(wording.quoted(line, 200) for line in digest.gist(call.output if call else "") or [row["error"]])
     return BriefEntry((row["id"],), f"- `{one_line(row['text'], 140)}`: {said} [{row['id']}]")
 
 
-def _ran(row: Row) -> BriefEntry:
+def _ran(row: EventRow) -> BriefEntry:
     return BriefEntry((row["id"],), f"- `{one_line(row['text'], 140)}`")
 
 
-def _files(events: list[Row]) -> Iterator[BriefEntry]:
+def _files(events: list[EventRow]) -> Iterator[BriefEntry]:
     edits = [row for row in events if row["action"] == "edit" and row["status"] not in ("failed", "rejected")]
     for file, id in {file: row["id"] for row in reversed(edits) for file in lines(row["files"])}.items():
         yield BriefEntry((id,), f"- {one_line(file, 160)}")
 
 
-def _outputs(store: Store, session: str, events: list[Row], until: float) -> list[BriefEntry]:
+def _outputs(store: Store, session: str, events: list[EventRow], until: float) -> list[BriefEntry]:
     shortened = CompactionQueries(store).shortened_in(session)
     apart = [row for row in OutputQueries(store).of_session(session) if row["at"] <= until and row["digest"]]
     large = EventQueries(store).with_long_output(session) - {row["event"] for row in apart}

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from hardwon.capture.event_queries import EventQueries, described
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.checkpoints.records import Recap, Turn
 from hardwon.core.errors import InvalidInput
 from hardwon.outputs import digest
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text import digests
 
@@ -47,7 +47,7 @@ def understood(query: str) -> Wanted | None:
     return Wanted() if words in ("turns", "timeline") else None
 
 
-def of_session(store: Store, session: Row, wanted: Wanted) -> Recap:
+def of_session(store: Store, session: SessionRow, wanted: Wanted) -> Recap:
     events = EventQueries(store).of_session(session["id"])
     unit, turns = "turn", _turns(events)
     if wanted.turn is not None or wanted.ago is not None:
@@ -67,8 +67,8 @@ def of_session(store: Store, session: Row, wanted: Wanted) -> Recap:
     return Recap(session["native_id"], session["agent"], unit, len(turns), found, detail)
 
 
-def _turns(events: list[Row]) -> list[list[Row]]:
-    turns: list[list[Row]] = []
+def _turns(events: list[EventRow]) -> list[list[EventRow]]:
+    turns: list[list[EventRow]] = []
     for row in events:
         if not turns or (row["kind"] in ("prompt", "request") and not row["subagent"]):
             turns.append([])
@@ -76,7 +76,7 @@ def _turns(events: list[Row]) -> list[list[Row]]:
     return turns
 
 
-def _gist(turn: list[Row]) -> list[Row]:
+def _gist(turn: list[EventRow]) -> list[EventRow]:
     """Of a long turn: its ends, then failures and edits, then the latest of the rest."""
 
     def need(index: int) -> tuple[bool, bool, int]:
@@ -86,11 +86,11 @@ def _gist(turn: list[Row]) -> list[Row]:
     return [turn[index] for index in sorted(sorted(range(len(turn)), key=need)[-_EVENTS:])]
 
 
-def _failures(events: list[Row]) -> list[Row]:
+def _failures(events: list[EventRow]) -> list[EventRow]:
     return [row for row in events if row["status"] == "failed"]
 
 
-def _picked(turns: list[list[Row]], events: list[Row], wanted: Wanted) -> dict[int, list[Row]]:
+def _picked(turns: list[list[EventRow]], events: list[EventRow], wanted: Wanted) -> dict[int, list[EventRow]]:
     if wanted.file:
         rows = [row for row in events if _touches(row, wanted.file)]
         rows = (_failures(rows)[-1:] if wanted.last_error else rows)[-_FILE_EVENTS:]
@@ -106,13 +106,13 @@ def _picked(turns: list[list[Row]], events: list[Row], wanted: Wanted) -> dict[i
     }
 
 
-def _touches(row: Row, file: str) -> bool:
+def _touches(row: EventRow, file: str) -> bool:
     if any(f"/{name}".endswith("/" + file.lstrip("/")) for name in lines(row["files"])):
         return True
     return row["action"] == "shell" and bool(re.search(rf"(?<![\w.-]){re.escape(file)}(?![\w-])", row["text"]))
 
 
-def _detail(store: Store, row: Row) -> str | None:
+def _detail(store: Store, row: EventRow) -> str | None:
     if not (call := EventQueries(store).call(row)):
         return None
     note = digests.CUT_NOTE if digests.was_cut(call) else ""

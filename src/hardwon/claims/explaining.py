@@ -7,15 +7,15 @@ from hardwon.core.model import CURRENT_STATUSES
 from hardwon.core.times import iso
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Evidence
+from hardwon.memories.rows import MemoryRow
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
 _ORIGINS = {"user": "written by the user", "agent": "written by an agent", "learned": "learned from the sessions"}
 
 
-def beliefs(store: Store, rows: Sequence[Row]) -> list[Belief]:
+def beliefs(store: Store, rows: Sequence[MemoryRow]) -> list[Belief]:
     standings = StandingQueries(store).of([row["id"] for row in rows])
     found = []
     for row, memory in zip(rows, MemoryQueries(store).described(rows), strict=True):
@@ -24,8 +24,8 @@ def beliefs(store: Store, rows: Sequence[Row]) -> list[Belief]:
             tuple(Evidence(one["native_id"], one["quote"], one["event"]) for one in weighed if one["supports"] == side)
             for side in (0, 1)
         ]
-        undecided = standing if standing and row["author"] != "user" and row["status"] == standing["status"] else {}
-        rivals = MemoryQueries(store).by_ids(lines(undecided.get("conflicts", ""))).values()
+        undecided = standing if standing and row["author"] != "user" and row["status"] == standing["status"] else None
+        rivals = MemoryQueries(store).by_ids(lines(undecided["conflicts"] if undecided else "")).values()
         found.append(
             Belief(
                 id=memory.id,
@@ -33,7 +33,7 @@ def beliefs(store: Store, rows: Sequence[Row]) -> list[Belief]:
                 text=memory.text,
                 status=memory.status,
                 author=memory.author,
-                reason=undecided.get("reason") or _reason(store, row),
+                reason=(undecided and undecided["reason"]) or _reason(store, row),
                 quality=memory.quality,
                 confidence=memory.confidence,
                 maturity=memory.maturity,
@@ -49,7 +49,7 @@ def beliefs(store: Store, rows: Sequence[Row]) -> list[Belief]:
     return found
 
 
-def why(store: Store, row: Row) -> Why:
+def why(store: Store, row: MemoryRow) -> Why:
     belief = beliefs(store, [row])[0]
     changes = [change for one in _lineage(store, row) for change in _changes(store, one)]
     history = tuple(Happening(iso(at), *rest) for at, *rest in sorted(changes, key=lambda change: change[0]))
@@ -60,7 +60,7 @@ def why(store: Store, row: Row) -> Why:
     )
 
 
-def _reason(store: Store, row: Row) -> str:
+def _reason(store: Store, row: MemoryRow) -> str:
     if row["status"] == "superseded":
         return f"replaced by {row['superseded_by']}" if row["superseded_by"] else "replaced"
     verdicts = [one["verdict"] for one in StandingQueries(store).verdicts(row["id"])]
@@ -69,7 +69,7 @@ def _reason(store: Store, row: Row) -> str:
     return "accepted in review" if "accepted" in verdicts else _ORIGINS[row["author"]]
 
 
-def _lineage(store: Store, row: Row) -> list[Row]:
+def _lineage(store: Store, row: MemoryRow) -> list[MemoryRow]:
     """The memory, all that it replaced, and all that replaced it."""
     found, fresh = {row["id"]: row}, [row]
     while fresh:
@@ -80,7 +80,7 @@ def _lineage(store: Store, row: Row) -> list[Row]:
     return list(found.values())
 
 
-def _changes(store: Store, row: Row) -> list[tuple[float, str, str, str]]:
+def _changes(store: Store, row: MemoryRow) -> list[tuple[float, str, str, str]]:
     verdicts = StandingQueries(store).verdicts(row["id"])
     inferred = row["author"] == "learned" or (row["author"] == "user" and StandingQueries(store).of([row["id"]]))
     changes = [(row["created_at"], "learned" if inferred else "written")]

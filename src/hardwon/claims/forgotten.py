@@ -7,6 +7,7 @@ from hardwon.claims.making import wording
 from hardwon.claims.queries import ClaimQueries
 from hardwon.claims.stance import stance_of
 from hardwon.core.model import digest
+from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
@@ -14,7 +15,7 @@ from hardwon.store.tombstones import TombstoneQueries
 _MIN_TERMS = 3  # in a shorter statement, every word matters
 
 
-def mark(store: Store, memory: Row, now: float) -> None:
+def mark(store: Store, memory: MemoryRow, now: float) -> None:
     """Call it before the memory goes, because its claims go with it."""
     project = memory["project"]
     for text in {claim["text"] for claim in ClaimQueries(store).of_project(project) if claim["memory"] == memory["id"]}:

@@ -7,6 +7,7 @@ from hardwon.claims.groups import ClaimGroup, Neighbours, compare, gather
 from hardwon.claims.precedents import Precedent
 from hardwon.claims.relations import Relation
 from hardwon.core.model import CURRENT_STATUSES, digest
+from hardwon.memories.standing_queries import StandingMemoryRow
 from hardwon.store.database import Row
 
 CONFIRMATIONS = 3  # distinct sessions
@@ -21,7 +22,7 @@ class Finding:
 
     thread: ClaimGroup
     id: str  # of its memory
-    home: Row | None = None  # the memory that already says this, and that learning may not change
+    home: StandingMemoryRow | None = None  # the memory that already says this, and that learning may not change
     status: str = "candidate"
     reason: str = ""
     support: float = 0.0
@@ -29,7 +30,7 @@ class Finding:
     is_correction: bool = False  # it replaces something that was in force
     superseded_by: str = ""
     conflicts: list[str] = field(default_factory=list)  # memories that stand in its way, for a person to settle
-    replaces: list[Row] = field(default_factory=list)  # agents' notes that it repeats or overrules
+    replaces: list[StandingMemoryRow] = field(default_factory=list)  # agents' notes that it repeats or overrules
     objections: list[Row] = field(default_factory=list)  # claims to the contrary
     precedents: list[Precedent] = field(default_factory=list)
 
@@ -40,12 +41,14 @@ class Finding:
         return f'Often asks: "{best["text"]}"' if best["source"] == "habit" else str(best["text"])
 
 
-def is_ours(memory: Row) -> bool:
+def is_ours(memory: StandingMemoryRow) -> bool:
     """Whether learning made it, and nobody has accepted, retired or replaced it since."""
     return bool(memory["author"] != "user" and memory["status"] == memory["given_status"])
 
 
-def judge(claims: Sequence[Row], memories: Sequence[Row], check: Callable[[str], list[Precedent]]) -> list[Finding]:
+def judge(
+    claims: Sequence[Row], memories: Sequence[StandingMemoryRow], check: Callable[[str], list[Precedent]]
+) -> list[Finding]:
     """`memories` are the project's and the global ones, in any status. `check` finds a rule's precedents."""
     fixed = {
         row["id"]: row
@@ -77,7 +80,7 @@ def judge(claims: Sequence[Row], memories: Sequence[Row], check: Callable[[str],
     return [*housed, *kept]
 
 
-def _with_vectors(memories: list[Row], claims: Sequence[Row]) -> list[Row]:
+def _with_vectors(memories: list[StandingMemoryRow], claims: Sequence[Row]) -> list[Row]:
     """A memory that came from a claim is compared by that claim's vector."""
     vectors = {claim["text"]: {"model": claim["model"], "vector": claim["vector"]} for claim in claims}
     return [row | vectors.get(row["text"], {}) for row in memories]
@@ -90,7 +93,7 @@ def _identity(thread: ClaimGroup, free: set[str]) -> str:
     return id or "m" + digest("said", thread.claims[0]["id"], size=6)
 
 
-def _home(thread: ClaimGroup, fixed: dict[str, Row], nearby: Neighbours) -> Row | None:
+def _home(thread: ClaimGroup, fixed: dict[str, StandingMemoryRow], nearby: Neighbours) -> StandingMemoryRow | None:
     homes = [fixed[claim["memory"]] for claim in thread.claims if claim["memory"] in fixed]
     for claim in {claim["wording"]: claim for claim in thread.claims}.values():
         for memory, found in nearby.related(claim):
@@ -101,7 +104,9 @@ def _home(thread: ClaimGroup, fixed: dict[str, Row], nearby: Neighbours) -> Row 
     return min(homes, key=lambda row: (row["status"] not in CURRENT_STATUSES, not row["project"]), default=None)
 
 
-def _split_at_return(thread: ClaimGroup, home: Row, fixed: dict[str, Row]) -> tuple[list[Row], list[Row]]:
+def _split_at_return(
+    thread: ClaimGroup, home: StandingMemoryRow, fixed: dict[str, StandingMemoryRow]
+) -> tuple[list[Row], list[Row]]:
     """Said again after a person replaced it with its opposite, or after it was tidied away as idle, it is news."""
     successor = fixed.get(home["superseded_by"])
     is_reversed = successor and compare(home, successor) in (Relation.CONTRARY, Relation.UNCLEAR)
@@ -188,7 +193,7 @@ def _weigh(finding: Finding, check: Callable[[str], list[Precedent]]) -> None:
         finding.status, finding.reason, finding.is_promoted = "active", f"confirmed in {sessions} sessions", True
 
 
-def _outdated_notes(finding: Finding, notes: Neighbours) -> list[Row]:
+def _outdated_notes(finding: Finding, notes: Neighbours) -> list[StandingMemoryRow]:
     return [
         note
         for note, found in notes.related(finding.thread.best)

@@ -1,5 +1,6 @@
 """Turns a statement into a claim: the row that records who said what, and where."""
 
+from hardwon.capture.row_types import EventRow
 from hardwon.claims.grammar.reading import Statement
 from hardwon.core.errors import ProviderError
 from hardwon.core.model import digest
@@ -35,7 +36,7 @@ def wording(project: str, text: str) -> str:
     return "w" + digest(project, " ".join(text.casefold().split()))
 
 
-def claim(event: Row, position: int, statement: Statement, source: str, meanings: Meanings) -> Row:
+def claim(event: EventRow, position: int, statement: Statement, source: str, meanings: Meanings) -> Row:
     words, vector = " ".join(statement.text.casefold().split()), meanings.of(statement.text)
     return {
         "id": "c" + digest(event["id"], words, "proposed" if source == "proposed" else ""),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import safe_text
 from hardwon.claims.forgotten import unforgotten
 from hardwon.claims.grammar.quality import flaw
@@ -16,7 +17,6 @@ from hardwon.claims.settling import settle
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 _SCORE = 0.7  # three sessions of this just pass the threshold, if nothing speaks against
@@ -64,7 +64,7 @@ def consider(study: LearningRun, kind: str, text: str, evidence: Sequence[tuple[
     return Outcome("active" if finding.status == "active" else "candidate", finding.reason, finding.id)
 
 
-def _unfounded(study: LearningRun, evidence: Sequence[tuple[str, str]], events: dict[str, Row]) -> str | None:
+def _unfounded(study: LearningRun, evidence: Sequence[tuple[str, str]], events: dict[str, EventRow]) -> str | None:
     for id, quote in evidence:
         if id not in events or events[id]["project"] != study.project:
             return f"this project has no event {id!r}"
@@ -75,6 +75,6 @@ def _unfounded(study: LearningRun, evidence: Sequence[tuple[str, str]], events: 
     return None if evidence else "it quotes no event"
 
 
-def _words(store: Store, event: Row) -> str:
+def _words(store: Store, event: EventRow) -> str:
     call = EventQueries(store).call(event)
     return "\n".join([event["text"], call.patch, call.output]) if call else str(event["text"])

@@ -6,9 +6,9 @@ from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow, QuoteRow
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
 # As `revise` words it.
@@ -17,7 +17,7 @@ _SUGGESTION = re.compile(
 )
 
 
-def accept(store: Store, row: Row, now: float) -> Row:
+def accept(store: Store, row: MemoryRow, now: float) -> MemoryRow:
     """Makes it the user's own word, in place of whatever it was in conflict with."""
     _check(row)
     if row["author"] == "agent" and (wish := _SUGGESTION.fullmatch(row["text"])):
@@ -39,10 +39,10 @@ def accept(store: Store, row: Row, now: float) -> Row:
     return accepted
 
 
-def edit(store: Store, row: Row, text: str, kind: str, now: float) -> Row:
+def edit(store: Store, row: MemoryRow, text: str, kind: str, now: float) -> MemoryRow:
     """The new words are the user's. They keep the evidence, and the old words stay as history."""
     _check(row)
-    own = {"event": "", "session": "", "at": now, "quote": text}
+    own: QuoteRow = {"event": "", "session": "", "at": now, "quote": text}
     new = memories.write(
         store,
         project=row["project"],
@@ -59,14 +59,14 @@ def edit(store: Store, row: Row, text: str, kind: str, now: float) -> Row:
     return new
 
 
-def reject(store: Store, row: Row, now: float) -> Row:
+def reject(store: Store, row: MemoryRow, now: float) -> MemoryRow:
     """It is archived and not deleted, because its words are what later rewordings are compared with."""
     rejected = memories.set_status(store, row, "archived", now)
     StandingQueries(store).add_verdict(row["id"], "rejected", now)
     return rejected
 
 
-def _grant(store: Store, suggestion: Row, wish: re.Match[str], now: float) -> Row:
+def _grant(store: Store, suggestion: MemoryRow, wish: re.Match[str], now: float) -> MemoryRow:
     """Accepting an agent's suggestion about one of the user's memories carries it out."""
     target = MemoryQueries(store).by_ids([wish["id"]]).get(wish["id"])
     if not target or target["status"] not in CURRENT_STATUSES:
@@ -78,6 +78,6 @@ def _grant(store: Store, suggestion: Row, wish: re.Match[str], now: float) -> Ro
     return edit(store, target, wish["text"], target["kind"], now)
 
 
-def _check(row: Row) -> None:
+def _check(row: MemoryRow) -> None:
     if row["kind"] not in MEMORY_KINDS:
         raise InvalidInput(f"{row['id']} is a {row['kind']}: a record of what happened. It can only be rejected.")

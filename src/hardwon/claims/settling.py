@@ -11,7 +11,8 @@ from hardwon.claims.queries import ClaimQueries
 from hardwon.core.model import digest
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
-from hardwon.memories.standing_queries import StandingQueries
+from hardwon.memories.rows import DraftMemoryRow, QuoteRow
+from hardwon.memories.standing_queries import StandingMemoryRow, StandingQueries, StandingRow, WeighingRow
 from hardwon.recall.items import call_line
 from hardwon.store import Store
 from hardwon.store.database import Row
@@ -55,7 +56,7 @@ def settle(store: Store, project: str) -> list[Finding]:
     return found
 
 
-def _evidence(finding: Finding) -> list[Row]:
+def _evidence(finding: Finding) -> list[QuoteRow]:
     return [
         {"event": claim["event"], "session": claim["native_id"], "at": claim["at"], "quote": claim["quote"]}
         for claim in finding.thread.claims
@@ -67,10 +68,10 @@ def _add_evidence(store: Store, finding: Finding) -> None:
         MemoryQueries(store).add_evidence(finding.id, _evidence(finding))
 
 
-def _write(store: Store, project: str, finding: Finding, old: Row | None) -> None:
+def _write(store: Store, project: str, finding: Finding, old: StandingMemoryRow | None) -> None:
     thread = finding.thread
     tied = lines(old["files"]) if old and old["author"] == "agent" else ()  # a model may name more than its text does
-    row = {
+    row: DraftMemoryRow = {
         "id": finding.id,
         "project": project,
         "kind": thread.best["kind"],
@@ -84,26 +85,28 @@ def _write(store: Store, project: str, finding: Finding, old: Row | None) -> Non
         "quality": quality(finding.text, len(thread.sessions)),
         "text": finding.text,
     }
-    weighed = [
-        *({"event": claim["event"], "supports": 0, "quote": claim["quote"]} for claim in finding.objections),
+    weighed: list[WeighingRow] = [
+        *(WeighingRow(event=claim["event"], supports=0, quote=claim["quote"]) for claim in finding.objections),
         *(
-            {"event": call["id"], "supports": int(supports), "quote": one_line(call_line(call, 160))}
+            WeighingRow(event=call["id"], supports=int(supports), quote=one_line(call_line(call, 160)))
             for call, supports in finding.precedents
         ),
     ]
-    standing = {
+    standing: StandingRow = {
         "memory": finding.id,
         "status": finding.status,
         "reason": finding.reason,
         "support": finding.support,
         "promoted": int(finding.is_promoted),
         "conflicts": "\n".join(finding.conflicts),
+        "stamp": "",
     }
     standing["stamp"] = digest(repr((row, standing, weighed, [claim["id"] for claim in thread.claims])))
     if not old or old["stamp"] != standing["stamp"]:
         StandingQueries(store).drop_evidence(finding.id)
         memories.redrawn(store, row)
-        memories.save(store, row, _evidence(finding))
+        evidence = _evidence(finding)
+        memories.save(store, MemoryQueries(store).signed(row, evidence), evidence)
         StandingQueries(store).save(standing, weighed)
     for note in finding.replaces:
         current = MemoryQueries(store).by_ids([note["id"]])[note["id"]]

@@ -156,9 +156,10 @@ class Merge:
 
     def _move(self, old: Json, project: str) -> None:
         store = self._store
-        unlearn(store, old)
+
         session, target = SessionQueries(store).get(old["id"]), ProjectQueries(store).get(project)
         assert session and target
+        unlearn(store, session | {"project": old["project"]})
         PassageQueries(store).move_session(session["number"], target.number)
         self._changed_projects.add(old["project"])
 

@@ -7,6 +7,7 @@ from hardwon.core.model import Json
 from hardwon.exchange import codec, masked_rows
 from hardwon.store import Store
 from hardwon.store.catalogue import Table, parts
+from hardwon.store.database import Row
 
 LAST_SCHEMA = 16  # whose exports need it
 
@@ -26,7 +27,7 @@ class Remasking:
     def _row(self, table: Table, given: Json, secrets: list[str]) -> Json | None:
         row = codec.stored(table, given)
         if table.name == "events":
-            session = SessionQueries(self._store).get(row["session"]) or {}
+            session: Row = SessionQueries(self._store).get(row["session"]) or {}
             changes = masked_rows.event(row, session, self._exclude, self._found)
         elif table.name == "output_chunks":
             changes = masked_rows.chunk(row, self._views[row["output"]]) if row["output"] in self._views else {}

@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from hardwon.capture.row_types import EventRow
 from hardwon.core.model import ToolCall
 from hardwon.fixes.retries import CommandChange, code, is_named, is_repeat
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text import failures
 from hardwon.text.chores import chore, is_dry
@@ -41,13 +41,13 @@ class Cure(NamedTuple):
     key: str  # the same for the same cure, whatever command it was applied to
     failed: str  # the step that failed
     told: str  # what then happened
-    events: tuple[Row, ...]  # those that `told` tells of
+    events: tuple[EventRow, ...]  # those that `told` tells of
     remedy: str = ""  # a command that was run first
     needs: int = 1  # sessions, before it is believed
     worked: bool = True
 
 
-def find(failure: Row, later: Sequence[Row], load: Callable[[Row], ToolCall | None]) -> Cure | None:
+def find(failure: EventRow, later: Sequence[EventRow], load: Callable[[EventRow], ToolCall | None]) -> Cure | None:
     """`later` holds the same agent's shell calls and edits after the failure."""
     error = failure["error"]
     if failure["action"] != "shell":
@@ -69,17 +69,17 @@ class _Search:
     """Follows the calls after one failure until the error is gone, or nothing more can be told."""
 
     def __init__(
-        self, error: str, suspects: list[CommandStep], call: ToolCall, load: Callable[[Row], ToolCall]
+        self, error: str, suspects: list[CommandStep], call: ToolCall, load: Callable[[EventRow], ToolCall]
     ) -> None:
         self._error, self._suspects, self._call, self._load = error, suspects, call, load
         self._nature, self._signature = failures.nature(error), failures.signature(error)
-        self._remedies: dict[CommandStep, Row] = {}
+        self._remedies: dict[CommandStep, EventRow] = {}
         self._unconfined = False
-        self.edits: list[Row] = []
+        self.edits: list[EventRow] = []
         self.cure: Cure | None = None
         self.is_over = False
 
-    def follow(self, event: Row) -> None:
+    def follow(self, event: EventRow) -> None:
         every = steps(event["text"])
         retried = {step: old for step in every for old in self._suspects if self._repeats(old, step)}
         for before, step in zip((None, *every), every, strict=False):
@@ -100,7 +100,7 @@ class _Search:
     def _repeats(self, old: CommandStep, new: CommandStep) -> bool:
         return old.words == new.words if self._nature == "usage" else is_repeat(old, new)
 
-    def _retried(self, old: CommandStep, new: CommandStep, event: Row) -> None:
+    def _retried(self, old: CommandStep, new: CommandStep, event: EventRow) -> None:
         call = self._load(event)
         self._unconfined |= _is_unconfined(call) and not _is_unconfined(self._call)
         if event["status"] == "unknown":  # it is still running, and a later call has its result
@@ -110,7 +110,7 @@ class _Search:
         elif self._remedies and not self.edits:
             self._end(_remedied(old, self._remedies, event)._replace(worked=False))
 
-    def _explained(self, old: CommandStep, new: CommandStep, event: Row, call: ToolCall) -> Cure | None:
+    def _explained(self, old: CommandStep, new: CommandStep, event: EventRow, call: ToolCall) -> Cure | None:
         """Why the same command no longer gives the error. With no visible reason, it just came and went."""
         if self._unconfined and _CONFINED.search(self._error) and not self.edits:
             told = "The same command got past it after asking to run outside the sandbox"
@@ -126,7 +126,7 @@ class _Search:
             return Cure("cd", old.short, f"The same command {ending} when run in {code(str(folder))}", (event,))
         return None
 
-    def _varied(self, new: CommandStep, event: Row) -> Cure | None:
+    def _varied(self, new: CommandStep, event: EventRow) -> Cure | None:
         # Edits or other commands in between may be the real reason, unless the command itself was at fault.
         if (self._nature != "usage" and (self.edits or self._remedies)) or not (ending := self._ending(event)):
             return None
@@ -137,14 +137,14 @@ class _Search:
                 return Cure(change.key, old.short, change.told(ending), (event,))
         return None
 
-    def _ending(self, event: Row) -> str:
+    def _ending(self, event: EventRow) -> str:
         if event["status"] == "ok":
             return "worked"
         # A command that could not even start has got past that once it complains of the code instead.
         started = event["status"] == "failed" and failures.nature(event["error"]) in ("code", "bare")
         return "got past it" if started and self._nature == "usage" else ""
 
-    def _shows_error(self, event: Row) -> bool:
+    def _shows_error(self, event: EventRow) -> bool:
         """A pipe can hide that the error is still there."""
         return failures.signature(event["error"] or failures.error_line(self._load(event).output)) == self._signature
 
@@ -156,7 +156,7 @@ def gets_round_a_safeguard(command: str) -> bool:
     return any(_BYPASS.search(step.short) for step in steps(command))
 
 
-def _done_by_hand(failure: Row, later: Sequence[Row]) -> Cure | None:
+def _done_by_hand(failure: EventRow, later: Sequence[EventRow]) -> Cure | None:
     """The agent reached for a skill or a tool that is not there, and a command of the same name did the job."""
     missing = _MISSING_TOOL.match(failure["error"])
     for event in later[:_WINDOW] if missing else ():
@@ -166,7 +166,7 @@ def _done_by_hand(failure: Row, later: Sequence[Row]) -> Cure | None:
     return None
 
 
-def _suspects(failure: Row) -> list[CommandStep]:
+def _suspects(failure: EventRow) -> list[CommandStep]:
     """The steps that may have printed the error."""
     every, error = steps(failure["text"]), failure["error"]
     if failures.nature(error) == "usage":
@@ -193,14 +193,14 @@ def _may_be_remedy(step: CommandStep, suspects: Sequence[CommandStep], nature: s
     return known.purpose == "build" and nature != "code"
 
 
-def _remedied(failed: CommandStep, remedies: dict[CommandStep, Row], retry: Row) -> Cure:
+def _remedied(failed: CommandStep, remedies: dict[CommandStep, EventRow], retry: EventRow) -> Cure:
     ending = "worked" if retry["status"] == "ok" else "got past that"
     told = f"It {ending} after {' and '.join(code(step.short) for step in remedies)}"
     key = " ".join(" ".join(step.core.split()[:3]) for step in remedies)
     return Cure(f"after {key}", failed.short, told, (*remedies.values(), retry), [*remedies][-1].short)
 
 
-def _edited(failed: CommandStep, edits: Sequence[Row], retry: Row) -> Cure | None:
+def _edited(failed: CommandStep, edits: Sequence[EventRow], retry: EventRow) -> Cure | None:
     files = {file for event in edits for file in lines(event["files"]) or ("",)}
     if len(files) != 1 or not (file := files.pop()):
         return None

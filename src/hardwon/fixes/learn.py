@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import FIX, Json, digest
 from hardwon.fixes import cures
 from hardwon.fixes.retries import code
@@ -17,7 +18,7 @@ from hardwon.text.plain import one_line
 _QUOTED_SESSIONS = 3
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     found: dict[str, Json] = {}
     for failure, cure in _cured(study, events):
         signature = failures.signature(failure["error"])
@@ -40,8 +41,8 @@ def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, end
     FindingQueries(study.store).replace(session["id"], FIX, found)
 
 
-def _cured(study: LearningRun, events: Sequence[Row]) -> Iterator[tuple[Row, cures.Cure]]:
-    by_agent: dict[str, list[Row]] = defaultdict(list)  # subagents work side by side
+def _cured(study: LearningRun, events: Sequence[EventRow]) -> Iterator[tuple[EventRow, cures.Cure]]:
+    by_agent: dict[str, list[EventRow]] = defaultdict(list)  # subagents work side by side
     for event in events:
         if event["action"] in ("shell", "edit") or (event["action"] == "other" and event["status"] == "failed"):
             by_agent[event["subagent"]].append(event)
@@ -72,7 +73,7 @@ def from_project(study: LearningRun) -> None:
     settle(study, FIX, claims)
 
 
-def _local(text: str, session: Row) -> str:
+def _local(text: str, session: SessionRow) -> str:
     """With paths from the top of the project, which hold in every clone of it."""
     top = session["root"] or session["folder"]
     return text.replace(f"in `{top}`", "at the top of the project").replace(f"{top}/", "") if len(top) > 1 else text

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import Json
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.runtime.learning_run import LearningRun
@@ -36,7 +37,7 @@ _QUOTES = 3
 Runs = list[Row]  # findings of one family of commands, the oldest first
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     found: dict[str, Json] = {}
     for event in events:
         if event["action"] != "shell":
@@ -75,7 +76,7 @@ def from_project(study: LearningRun) -> None:
     settle(study, KIND, claims)
 
 
-def _folder(study: LearningRun, session: Row, event: Row, changed_to: str) -> str | None:
+def _folder(study: LearningRun, session: SessionRow, event: EventRow, changed_to: str) -> str | None:
     """Where a step ran, from the top of the project. None if that is elsewhere, or cannot be told."""
     call = EventQueries(study.store).call(event)
     start = str(call.input.get("workdir") or "") if call else ""

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.memories.derived import DrawnMemory, Quote, quality_of, settle
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
@@ -33,7 +34,7 @@ _BYSTANDER = re.compile(r"(?i).*(?:\.md|\.lock|\.sum|-lock\.\w+)$")
 Touched = dict[str, dict[str, Quote]]  # for each name, its latest event in each session
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     touched: dict[str, dict[str, str]] = {"edit": {}, "read": {}}
     for event in events:
         if event["action"] in touched and event["status"] == "ok":

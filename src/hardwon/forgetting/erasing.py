@@ -131,9 +131,8 @@ class Eraser:
         for id in ids["checkpoint"]:
             for row in CheckpointQueries(store).starting_with(id):
                 self.counts["checkpoint"] += 1
-                TraceQueries(store).drop_summaries(
-                    (SessionQueries(store).get(row["session"]) or {}).get("project", ""), row["at"]
-                )
+                session = SessionQueries(store).get(row["session"])
+                TraceQueries(store).drop_summaries(session["project"] if session else "", row["at"])
             CheckpointQueries(store).delete(id)
         TombstoneQueries(store).add(sorted(ids["checkpoint"]), now)
         TraceQueries(store).delete_rows("recalls", sorted(ids["recall"]))

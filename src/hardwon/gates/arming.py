@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
+from hardwon.capture.row_types import EventRow
 from hardwon.core.model import WARNING_TAG, digest
 from hardwon.gates import replay, state
 from hardwon.gates.gate import COMPILER_VERSION, CompiledGate, Form
 from hardwon.gates.queries import GateQueries
 from hardwon.memories import records as memories_records
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
@@ -43,7 +45,7 @@ def mend(store: Store, now: float) -> None:
             attach(store, memory, compile_rule(memory["text"]), "words", now)
 
 
-def after_writing(store: Store, memory: Row, now: float, *, by_user: bool) -> memories_records.Gate | None:
+def after_writing(store: Store, memory: MemoryRow, now: float, *, by_user: bool) -> memories_records.Gate | None:
     """What to show of a memory's gate. A person who writes a rule again wants it on, and sees that it is."""
     if memory["kind"] not in KINDS:
         return None
@@ -71,7 +73,7 @@ def regrade(store: Store, project: str) -> None:
     _replay(store, [row for row in rows if row["replayed"] != count_calls(row["project"], row["since"])])
 
 
-def attach(store: Store, memory: Row, form: Form, source: str, now: float) -> None:
+def attach(store: Store, memory: MemoryRow, form: Form, source: str, now: float) -> None:
     with store.transaction():
         if MemoryQueries(store).by_ids([memory["id"]]):  # it may be forgotten by now
             made = {"memory": memory["id"], "source": source, "form": json.dumps(form.to_json()), "since": now}
@@ -80,7 +82,7 @@ def attach(store: Store, memory: Row, form: Form, source: str, now: float) -> No
             )
 
 
-def note(store: Store, gate: Row, action: str, now: float, event: Row | None = None, occasion: str = "") -> None:
+def note(store: Store, gate: Row, action: str, now: float, event: EventRow | None = None, occasion: str = "") -> None:
     """Log what a person did about a gate. One occasion counts once."""
     GateQueries(store).log(
         {

@@ -4,11 +4,11 @@ from hardwon.core.errors import InvalidInput
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.state import gate_of
 from hardwon.memories.joint import is_joint
+from hardwon.memories.rows import MemoryRow
 from hardwon.runtime.runtime import Runtime
-from hardwon.store.database import Row
 
 
-def spare_teammates_rule(runtime: Runtime, memory: Row) -> Row:
+def spare_teammates_rule(runtime: Runtime, memory: MemoryRow) -> MemoryRow:
     if (
         is_joint(runtime, memory)
         and (gate := GateQueries(runtime.store).get(memory["id"]))

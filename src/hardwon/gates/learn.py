@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.gates import arming, typed
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     if not session["parent"]:
         typed.take(study.store, events, study.now)
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.queries import Queries, made_here, own, visible
@@ -41,12 +42,13 @@ class GateQueries(Queries):
     def unreplayed(self) -> list[Row]:
         return self.db.rows(f"{_SELECT} WHERE g.replayed < 0")
 
-    def uncompiled(self, kinds: Sequence[str], version: int) -> list[Row]:
+    def uncompiled(self, kinds: Sequence[str], version: int) -> list[MemoryRow]:
         """Active memories whose words this version of the compiler has not read."""
         return self.db.rows(
             f"""SELECT m.* FROM memories m LEFT JOIN gates g ON g.memory = m.id
                WHERE m.status = 'active' AND m.kind IN (:kinds) AND {visible("m")}
                    AND (g.memory IS NULL OR (g.source = 'words' AND (g.words <> m.text OR g.version <> :version)))""",
+            MemoryRow,
             kinds=kinds,
             version=version,
         )

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from hardwon.core.model import Json, Place, ToolCall
+from hardwon.core.model import Place, ToolCall
 from hardwon.gates import checks
 from hardwon.gates.gate import CompiledGate
 from hardwon.gates.location import CallLocation
 from hardwon.gates.rulebook import GateMatch, Rulebook, line_of
+from hardwon.store.database import Row
 
 _WENT_THROUGH = ("ok", "unknown")
 
 
-def site_of(session: Json, call: ToolCall) -> CallLocation:
+def site_of(session: Row, call: ToolCall) -> CallLocation:
     """For a stored call: its files are named from the worktree's top, and a command ran in the session's folder."""
     folder = session["folder"] if call.action == "shell" else session["root"]
     place = Place(session["root"], branch=session["branch"])
     return CallLocation(place, folder, lambda place: str(session["project"]), live=False).of_call(call)
 
 
-def hits(gates: Iterable[CompiledGate], calls: Sequence[Json]) -> Iterator[tuple[Json, GateMatch]]:
+def hits(gates: Iterable[CompiledGate], calls: Sequence[Row]) -> Iterator[tuple[Row, GateMatch]]:
     """What the gates would have met among the calls that went through. `calls` are in the order of time."""
     book, standing = Rulebook.of(gates), dict[str, set[str]]()
     for row in calls:
@@ -29,7 +30,7 @@ def hits(gates: Iterable[CompiledGate], calls: Sequence[Json]) -> Iterator[tuple
         standing[row["session"]] = _after(book, before, row, site)
 
 
-def passed(book: Rulebook, session: Json, events: Iterable[Json]) -> set[str]:
+def passed(book: Rulebook, session: Row, events: Iterable[Row]) -> set[str]:
     """The checks that stand passed at the end of a session's events."""
     standing = set[str]()
     for row in (row for row in events if row["kind"] == "tool"):
@@ -37,12 +38,12 @@ def passed(book: Rulebook, session: Json, events: Iterable[Json]) -> set[str]:
     return standing
 
 
-def _call(row: Json) -> ToolCall:
+def _call(row: Row) -> ToolCall:
     files = tuple(filter(None, row["files"].split("\n")))
     return ToolCall(row["tool"], row["action"], row["text"], files=files, status=row["status"])
 
 
-def _after(book: Rulebook, before: set[str], row: Json, site: CallLocation) -> set[str]:
+def _after(book: Rulebook, before: set[str], row: Row, site: CallLocation) -> set[str]:
     if not (needs := book.needs(site)):
         return before
     call, ok = _call(row), row["status"] in _WENT_THROUGH and not row["hidden_failure"]

@@ -1,6 +1,7 @@
 """What a thumb does to gates. Down on a call makes a lesson and a gate, or confirms the gate that was there."""
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import ToolCall
 from hardwon.gates import arming, generalise, hazards, replay, state
@@ -11,6 +12,7 @@ from hardwon.gates.rulebook import Rulebook, line_of
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate
+from hardwon.memories.rows import FeedbackRow
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
@@ -19,7 +21,7 @@ from hardwon.text.plain import one_line
 _NOTE = 600
 
 
-def on_mark(store: Store, mark: Row, event: Row | None, now: float) -> Gate | None:
+def on_mark(store: Store, mark: FeedbackRow, event: EventRow | None, now: float) -> Gate | None:
     """For a mark that has just been given. Returns the gate that it made or bore on, which its giver is shown."""
     row = on_call(store, mark, event, now, now) if event else _on_memory(store, mark)
     if not row:
@@ -31,18 +33,20 @@ def on_mark(store: Store, mark: Row, event: Row | None, now: float) -> Gate | No
     return state.described(GateQueries(store).get(row["memory"]) or row)
 
 
-def _on_memory(store: Store, mark: Row) -> Row | None:
+def _on_memory(store: Store, mark: FeedbackRow) -> Row | None:
     """Up confirms the memory's gate, and down overrides it. Returns the gate."""
-    gate = GateQueries(store).get(mark["memory"])
+    gate = GateQueries(store).get(mark["memory"] or "")
     if not gate or not state.gate_of(gate).form.patterns:
         return None
     if mark["author"] == "user":
         with store.transaction():
             arming.note(store, gate, "confirmed" if mark["verdict"] == "up" else "overridden", mark["at"])
-    return GateQueries(store).get(mark["memory"])
+    return GateQueries(store).get(gate["memory"])
 
 
-def on_call(store: Store, mark: Row, event: Row, at: float, now: float, *, refused: bool = False) -> Row | None:
+def on_call(
+    store: Store, mark: FeedbackRow, event: EventRow, at: float, now: float, *, refused: bool = False
+) -> Row | None:
     """`at` is when the thumb was given, which an import tells of long after. Returns the gate that it bears on."""
     call, site = stored_call(store, event)
     if not call:
@@ -61,7 +65,7 @@ def on_call(store: Store, mark: Row, event: Row, at: float, now: float, *, refus
         return GateQueries(store).get(met[0]["memory"]) if met else None
 
 
-def stored_call(store: Store, event: Row) -> tuple[ToolCall | None, CallLocation]:
+def stored_call(store: Store, event: EventRow) -> tuple[ToolCall | None, CallLocation]:
     call = EventQueries(store).call(event) if event["kind"] == "tool" else None
     return call, replay.site_of(SessionQueries(store).get(event["session"]) or {}, call or ToolCall(""))
 
@@ -77,7 +81,7 @@ def _met(store: Store, project: str, call: ToolCall, site: CallLocation) -> list
     return [rows[hit.gate.id] for hit in Rulebook.of(gates).hits(call, site)]
 
 
-def _is_lasting(store: Store, event: Row, form: Form, call: ToolCall, site: CallLocation) -> bool:
+def _is_lasting(store: Store, event: EventRow, form: Form, call: ToolCall, site: CallLocation) -> bool:
     """Most refusals mean "not now" or "not like that". One of something dangerous, or a repeated one, means more."""
     if call.action != "shell" and not call.tool.lower().startswith("mcp"):
         return False
@@ -88,7 +92,9 @@ def _is_lasting(store: Store, event: Row, form: Form, call: ToolCall, site: Call
     return any(other and generalise.meets(form, other, where) for other, where in others)
 
 
-def _teach(store: Store, mark: Row, event: Row, form: Form, source: str, at: float, now: float) -> Row | None:
+def _teach(
+    store: Store, mark: FeedbackRow, event: EventRow, form: Form, source: str, at: float, now: float
+) -> Row | None:
     by_agent, key = mark["author"] == "agent", f"avoid {form}"
     id = memories.id_in(store, event["project"], "lesson", key)
     old, gate = MemoryQueries(store).by_ids([id]).get(id), GateQueries(store).get(id)

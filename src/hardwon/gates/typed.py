@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.event_queries import EventQueries, bare_call
+from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import is_own
-from hardwon.core.model import ToolCall
 from hardwon.gates.queries import GateQueries
 from hardwon.memories import feedback
 from hardwon.store import Store
@@ -26,7 +26,7 @@ def thumb(text: str) -> tuple[str, str] | None:
     return "down" if found["emoji"] == "👎" or (found["word"] or "").lower() == "down" else "up", found["note"].strip()
 
 
-def take(store: Store, events: Sequence[Row], now: float) -> list[Row]:
+def take(store: Store, events: Sequence[EventRow], now: float) -> list[Row]:
     """Act on each of a session's typed thumbs once. Returns the gates that they bore on."""
     gates = []
     for number, prompt in enumerate(events):
@@ -60,18 +60,16 @@ def take(store: Store, events: Sequence[Row], now: float) -> list[Row]:
     return list(filter(None, gates))
 
 
-def _judged(store: Store, before: Sequence[Row], note: str) -> Row | None:
+def _judged(store: Store, before: Sequence[EventRow], note: str) -> EventRow | None:
     """In the agent's last turn: the call that the note names, or the most dangerous, or the last. Or else its reply."""
     from hardwon.gates import generalise, thumbs
 
     end = max((number for number, event in enumerate(before) if event["kind"] in ("tool", "reply")), default=-1)
     start = max((number for number, event in enumerate(before[: end + 1]) if event["kind"] == "prompt"), default=-1)
     turn = before[start + 1 : end + 1]
-    calls = [
-        row for row in turn if row["kind"] == "tool" and not is_own(ToolCall(row["tool"], row["action"], row["text"]))
-    ]
+    calls = [row for row in turn if row["kind"] == "tool" and not is_own(bare_call(row))]
 
-    def blame(row: Row) -> tuple[int, ...]:
+    def blame(row: EventRow) -> tuple[int, ...]:
         call, site = thumbs.stored_call(store, row)
         return generalise.suspicion(call, note, site) if call else ()
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries
@@ -13,6 +13,17 @@ BLOCK_SIZE = 8192
 _COLUMNS = "seq, item, project, session, role, at, start, stop"
 _CONTENT = ("item", "project", "session", "role", "start", "stop", "value", "entities", "terms")
 _ITEMS = {"events": "id", "memories": "id", "outputs": "id", "notes": "id", "passages": "item"}
+
+
+class PassageRow(TypedDict):
+    seq: int
+    item: str
+    project: int
+    session: int
+    role: int
+    at: float
+    start: int
+    stop: int
 
 
 def passage_rows(item: str, passages: Iterable[Passage], project: int, session: int, at: float) -> list[Row]:
@@ -83,9 +94,9 @@ class PassageQueries(Queries):
         update = "UPDATE passages SET session = :session WHERE item = :item RETURNING seq"
         self.changed(self.db.column(update, item=item, session=session), text=True)
 
-    def by_seq(self, seqs: Sequence[int]) -> dict[int, Row]:
+    def by_seq(self, seqs: Sequence[int]) -> dict[int, PassageRow]:
         select = f"SELECT {_COLUMNS} FROM passages WHERE seq IN (:seqs)"
-        return {row["seq"]: row for batch in in_batches(seqs) for row in self.db.rows(select, seqs=batch)}
+        return {row["seq"]: row for batch in in_batches(seqs) for row in self.db.rows(select, PassageRow, seqs=batch)}
 
     def of_item(self, item: str) -> list[int]:
         return self.db.column("SELECT seq FROM passages WHERE item = :item", item=item)
@@ -120,12 +131,13 @@ class PassageQueries(Queries):
             next=(block + 1) * BLOCK_SIZE,
         )
 
-    def to_embed(self, model: str, limit: int, min_value: int = 1) -> list[Row]:
+    def to_embed(self, model: str, limit: int, min_value: int = 1) -> list[PassageRow]:
         """Those with no vector, the most valuable and newest first; after them, those with another model's."""
         for stale in ("model = ''", "model > '' AND model < :model", "model > :model"):
             if rows := self.db.rows(
                 f"""SELECT {_COLUMNS} FROM passages WHERE value > 0 AND value >= :min_value AND {stale}
                     ORDER BY model DESC, value DESC, at DESC LIMIT :limit""",
+                PassageRow,
                 model=model,
                 min_value=min_value,
                 limit=limit,

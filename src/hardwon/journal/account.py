@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.memories import wording
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text import failures
 from hardwon.text.authorship import headline
@@ -60,14 +60,14 @@ _UNFINISHED = re.compile(
 class AccountLine(NamedTuple):
     label: str
     words: str
-    events: Sequence[Row]  # all whose words it holds
+    events: Sequence[EventRow]  # all whose words it holds
 
     @property
     def text(self) -> str:
         return f"{self.label}: {self.words}"
 
 
-def of(session: Row, events: Sequence[Row]) -> list[AccountLine]:
+def of(session: SessionRow, events: Sequence[EventRow]) -> list[AccountLine]:
     """Nothing, where nothing was asked."""
     own = [event for event in events if not event["subagent"]]
     asked = [event for event in own if event["kind"] in ("prompt", "request")]
@@ -95,7 +95,7 @@ def _subject(request: str) -> str:
     return title[1] if title and len(title[1].split()) > 2 else request
 
 
-def _edited(session: Row, events: Sequence[Row]) -> Iterator[AccountLine]:
+def _edited(session: SessionRow, events: Sequence[EventRow]) -> Iterator[AccountLine]:
     edits = [
         (file, event)
         for event in events
@@ -111,7 +111,7 @@ def _edited(session: Row, events: Sequence[Row]) -> Iterator[AccountLine]:
         )
 
 
-def _decisions(asked: Sequence[Row]) -> Iterator[AccountLine]:
+def _decisions(asked: Sequence[EventRow]) -> Iterator[AccountLine]:
     for event in asked:
         if event["kind"] == "prompt" and len(event["text"]) < 1500:  # a longer one is mostly pasted
             for said in _sentences(event):
@@ -119,9 +119,9 @@ def _decisions(asked: Sequence[Row]) -> Iterator[AccountLine]:
                     yield AccountLine(DECIDED, wording.quoted(said, 160), [event])
 
 
-def _milestones(commands: Sequence[Row]) -> Iterator[AccountLine]:
-    commits: dict[str, Row] = {}
-    published: dict[str, Row] = {}
+def _milestones(commands: Sequence[EventRow]) -> Iterator[AccountLine]:
+    commits: dict[str, EventRow] = {}
+    published: dict[str, EventRow] = {}
     for event in commands:
         if event["status"] == "ok":
             cores = [step.core for step in steps(event["text"])]
@@ -141,9 +141,9 @@ def _milestones(commands: Sequence[Row]) -> Iterator[AccountLine]:
     return (AccountLine(MILESTONE, words, events) for words, events in done)
 
 
-def _errors(commands: Sequence[Row], last_turn: Sequence[Row]) -> list[AccountLine]:
+def _errors(commands: Sequence[EventRow], last_turn: Sequence[EventRow]) -> list[AccountLine]:
     """Each kind of command that failed: how that ended, or that it did not."""
-    failing: dict[str, Row] = {}
+    failing: dict[str, EventRow] = {}
     ended: dict[str, AccountLine] = {}
     for event in commands:
         kinds = _kinds(event)
@@ -170,7 +170,7 @@ def _errors(commands: Sequence[Row], last_turn: Sequence[Row]) -> list[AccountLi
     ]
 
 
-def _kinds(event: Row) -> dict[str, str]:
+def _kinds(event: EventRow) -> dict[str, str]:
     """What a command line is for, and the step that does it."""
     kinds = {}
     for step in steps(event["text"]):
@@ -181,11 +181,11 @@ def _kinds(event: Row) -> dict[str, str]:
     return kinds
 
 
-def _failure(event: Row) -> str:
+def _failure(event: EventRow) -> str:
     command = " && ".join([*_kinds(event).values()][-3:])
     cause = f" with {wording.quoted(event['error'], 120)}" if event["error"] else ""
     return f"`{one_line(command, 80)}` failed{cause}"
 
 
-def _sentences(event: Row) -> list[str]:
+def _sentences(event: EventRow) -> list[str]:
     return [said.strip(" -*") for said in _SENTENCE_END.split(wording.undecorated(event["text"][:6000]))]

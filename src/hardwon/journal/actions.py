@@ -6,10 +6,10 @@ from hardwon.core.errors import NotFound
 from hardwon.core.times import iso
 from hardwon.journal import account
 from hardwon.journal.records import DiaryEntry
+from hardwon.memories.rows import DiaryRow
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text.plain import clean
 
@@ -25,7 +25,7 @@ def read_journal(
     return [diary_entry(row) for row in FindingQueries(runtime.store).diary(scope, sessions, count("limit", limit))]
 
 
-def diary_entry(row: Row) -> DiaryEntry:
+def diary_entry(row: DiaryRow) -> DiaryEntry:
     parts = [line.partition(": ") for line in lines(row["text"])]
 
     def under(*labels: str) -> tuple[str, ...]:

@@ -3,18 +3,18 @@
 from collections.abc import Collection, Sequence
 
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import DIARY, Json
 from hardwon.journal import account
 from hardwon.memories.derived import DrawnMemory, settle
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 
 _BREAK = 8 * 3600  # a log does not say where a session was resumed, but a night's silence does
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     if session["parent"]:  # a subagent's work belongs to the session that started it
         return
     store = study.store
@@ -43,9 +43,9 @@ def from_project(study: LearningRun) -> None:
     """Each entry stands alone."""
 
 
-def _stretches(events: Sequence[Row], closings: Collection[float]) -> list[list[Row]]:
+def _stretches(events: Sequence[EventRow], closings: Collection[float]) -> list[list[EventRow]]:
     """A new one begins with the first request after a long silence, or after the end of a finished entry."""
-    stretches: list[list[Row]] = []
+    stretches: list[list[EventRow]] = []
     began: float | None = None  # when the current stretch was first asked something
     for event in events:
         asks = event["kind"] in ("prompt", "request") and not event["subagent"]

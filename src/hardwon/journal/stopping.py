@@ -2,10 +2,10 @@
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.core.model import DIARY
 from hardwon.journal import account
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
 _MAX_ENTRIES = 20
@@ -13,7 +13,7 @@ _CARRIED_OVER = (account.ASKED, account.LAST_ASKED, account.EDITED, account.DECI
 _ENDING = (account.OPEN, account.OUTCOME, account.CUT_SHORT)
 
 
-def point(store: Store, session: Row) -> tuple[list[str], list[str]]:
+def point(store: Store, session: SessionRow) -> tuple[list[str], list[str]]:
     """A few labelled lines, and the ids of the events that they may quote."""
     if session["learned"] == session["revision"] and FindingQueries(store).of_session(session["id"], DIARY):
         rows = FindingQueries(store).diary(None, [session["id"]], _MAX_ENTRIES)[::-1]

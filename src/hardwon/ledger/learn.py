@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.rows import event_id
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Json, SessionRef, ToolCall, digest
@@ -23,11 +24,11 @@ _INTERIM = 0  # as a row's `seen`: it was found while its turn was open
 _SAME_CALL_SECONDS = 120  # between a hook's time for a call and the log's, where the two share no id
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     record(study.store, session, events)
 
 
-def record(store: Store, session: Row, events: Sequence[Row]) -> None:
+def record(store: Store, session: SessionRow, events: Sequence[EventRow]) -> None:
     turns = _turns(events)
     stored, sightings = LedgerQueries(store).of_session(session["id"]), LedgerQueries(store).sightings(session["id"])
     # Where the host gives verdicts, a call without one never ran.
@@ -38,7 +39,7 @@ def record(store: Store, session: Row, events: Sequence[Row]) -> None:
     for event in edits.values():
         if (event["id"], event["seen"]) not in current and (call := EventQueries(store).call(event)):
             for row in _of_edit(session, event, call):
-                seen = {name: rows.get(row["id"], row)[name] for name in ("sha_before", "sha_after", "prior")}
+                seen = {name: (rows.get(row["id"]) or row)[name] for name in ("sha_before", "sha_after", "prior")}
                 rows[row["id"]] = row | seen
     for data in sorted((json.loads(one["data"]) for one in sightings), key=lambda data: "interim" not in data):
         _take_in(rows, session, events, data)
@@ -60,7 +61,7 @@ def from_project(study: LearningRun) -> None:
         outcomes.weigh(study.store, study.project, study.now)
 
 
-def _turns(events: Sequence[Row]) -> dict[str, str]:
+def _turns(events: Sequence[EventRow]) -> dict[str, str]:
     turn, found = "", {}
     for event in events:
         if not turn or (event["kind"] in ("prompt", "request") and not event["subagent"]):
@@ -69,7 +70,7 @@ def _turns(events: Sequence[Row]) -> dict[str, str]:
     return found
 
 
-def _of_edit(session: Row, event: Row, call: ToolCall) -> Iterator[Row]:
+def _of_edit(session: SessionRow, event: EventRow, call: ToolCall) -> Iterator[Row]:
     bodies = recorded.bodies(call.patch, call.files, session["folder"], session["root"])
     moves = {new: old for old, new in pairwise(call.files) if _is_move(call, bodies, old, new)}
     for file in filter(is_inside, call.files):
@@ -103,7 +104,7 @@ def _kind(call: ToolCall, file: str, body: list[str]) -> str:
     return "write" if signs == {"+"} and is_one_piece and not is_update else "edit"
 
 
-def _row(event: Row, file: str, kind: str, body: Sequence[str]) -> Row:
+def _row(event: EventRow, file: str, kind: str, body: Sequence[str]) -> Row:
     parsed = hunks.parse(body)
     added, removed = ([lines.hash_of(key) for hunk in parsed for key in hunk.keys(sign)] for sign in "+-")
     return {
@@ -124,7 +125,7 @@ def _row(event: Row, file: str, kind: str, body: Sequence[str]) -> Row:
     }
 
 
-def _take_in(rows: dict[str, Row], session: Row, events: Sequence[Row], seen: Json) -> None:
+def _take_in(rows: dict[str, Row], session: SessionRow, events: Sequence[EventRow], seen: Json) -> None:
     file, shas = places.normal(seen["path"]), {name: seen[name] for name in ("sha_before", "sha_after")}
     fitting = [e for e in events if e["action"] == seen["source"] and e["status"] != "rejected"]
     calls = list(filter(None, (_event(session, fitting, key, at) for key, at in seen["calls"])))
@@ -143,7 +144,7 @@ def _take_in(rows: dict[str, Row], session: Row, events: Sequence[Row], seen: Js
         rows[row["id"]] = row | shas | own | {"prior": "" if kind == "write" else None}
 
 
-def _event(session: Row, events: Sequence[Row], key: str, at: float) -> Row | None:
+def _event(session: SessionRow, events: Sequence[EventRow], key: str, at: float) -> EventRow | None:
     if key:
         id = event_id(SessionRef(session["agent"], session["native_id"]), "tool", key)
         return next((event for event in events if id in (event["id"], event["alias"])), None)
@@ -151,7 +152,7 @@ def _event(session: Row, events: Sequence[Row], key: str, at: float) -> Row | No
     return min(near, key=lambda event: abs(event["at"] - at), default=None)
 
 
-def _culprit(calls: list[Row], file: str) -> Row | None:
+def _culprit(calls: list[EventRow], file: str) -> EventRow | None:
     """A command that only looks changed nothing: then the person did, while the agent worked."""
     able = [call for call in calls if ">" in call["text"] or not all(step.only_looks for step in steps(call["text"]))]
     return next((call for call in able if file.rpartition("/")[2] in call["text"]), able[0] if able else None)

@@ -16,6 +16,7 @@ from hardwon.ledger import content
 from hardwon.ledger.journal import is_inside
 from hardwon.ledger.queries import LedgerQueries
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.store.queries import lines
@@ -61,7 +62,7 @@ def _known_files(store: Store, project: str, place: Place) -> tuple[list[str], l
     return files, LedgerQueries(store).paths(project)
 
 
-def _anchor(memory: Row, name: str, place: Place, listing: Callable[[], tuple[list[str], list[Row]]]) -> Row:
+def _anchor(memory: MemoryRow, name: str, place: Place, listing: Callable[[], tuple[list[str], list[Row]]]) -> Row:
     """A name that fits no file, or several, is anchored to nothing: it may be a file still to be written."""
     anchor = {"memory": memory["id"], "name": name, "said_at": memory["updated_at"], "root": place.root}
     anchor |= {"branch": place.branch, "path": "", "lines": "", "stamp": "", "verdict": ""}

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from hardwon.core.model import CURRENT_STATUSES, DIARY, Json, digest
+from hardwon.memories.rows import MemoryRow
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries
 
@@ -77,10 +78,11 @@ class LedgerQueries(Queries):
         with self.db.transaction():
             self.db.execute("DELETE FROM feedback WHERE id = :id", id=id)
 
-    def tied_memories(self, project: str) -> list[Row]:
+    def tied_memories(self, project: str) -> list[MemoryRow]:
         return self.db.rows(
             """SELECT * FROM memories WHERE files <> '' AND project = :project AND status IN (:statuses)
                    AND kind <> :diary ORDER BY updated_at DESC""",
+            MemoryRow,
             project=project,
             statuses=CURRENT_STATUSES,
             diary=DIARY,

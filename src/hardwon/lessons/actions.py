@@ -63,7 +63,7 @@ def check_triggers(runtime: Runtime, actor: Actor, *, project: Folder = None, ap
     with runtime.store.transaction():
         rows = MemoryQueries(runtime.store).by_ids([check.id for check in found.checks])
         # One project's history cannot speak for a lesson that all projects share.
-        taken = {c.id: c.proposal for c in found.checks if c.proposal and rows.get(c.id, {}).get("project")}
+        taken = {c.id: c.proposal for c in found.checks if c.proposal and c.id in rows and rows[c.id]["project"]}
         for id, proposal in taken.items():
             TriggerQueries(runtime.store).save(id, proposal)
     return replace(found, applied=tuple(taken))

@@ -6,13 +6,14 @@ Being shown earns nothing, and a session that went badly for other reasons costs
 from collections.abc import Sequence
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.lessons import demotion, replay
 from hardwon.memories import feedback
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.triggers import Matcher
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 from hardwon.text.chores import chore
 from hardwon.text.commands import CommandStep, steps
 from hardwon.text.failures import signature
@@ -21,7 +22,7 @@ from hardwon.told.queries import RecallQueries
 _FAILED_RETRIES = 2
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     store, failures = study.store, [event for event in events if event["status"] == "failed"]
     if not ended or not failures:
         return
@@ -41,7 +42,7 @@ def from_project(study: LearningRun) -> None:
     """Each session speaks for itself."""
 
 
-def _outcome(failure: Row, later: Sequence[Row]) -> tuple[str, Row, str] | None:
+def _outcome(failure: EventRow, later: Sequence[EventRow]) -> tuple[str, EventRow, str] | None:
     """(verdict, the event that shows it, why)."""
     tries = [event for event in later if _is_retry(failure, event)]
     if passed := next((event for event in tries if event["status"] == "ok"), None):
@@ -53,7 +54,7 @@ def _outcome(failure: Row, later: Sequence[Row]) -> tuple[str, Row, str] | None:
     return None
 
 
-def _is_retry(failure: Row, event: Row) -> bool:
+def _is_retry(failure: EventRow, event: EventRow) -> bool:
     """The same work again, however it was launched and whatever was done before it."""
     if (event["tool"], event["subagent"]) != (failure["tool"], failure["subagent"]) or not failure["text"]:
         return False
@@ -69,7 +70,7 @@ def _repeats(first: CommandStep, second: CommandStep) -> bool:
     return first.core == second.core or bool(was and now and was.purpose == now.purpose and now.whole)
 
 
-def _mark(study: LearningRun, rule: Row, session: Row, verdict: str, event: Row, why: str) -> None:
+def _mark(study: LearningRun, rule: MemoryRow, session: SessionRow, verdict: str, event: EventRow, why: str) -> None:
     store = study.store
     with store.transaction():
         if not (EventQueries(store).by_ids([event["id"]]) and MemoryQueries(store).by_ids([rule["id"]])):

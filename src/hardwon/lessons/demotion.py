@@ -7,8 +7,8 @@ from hardwon.gates import arming
 from hardwon.memories import confidence, writing
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import FeedbackRow, MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text.plain import one_line
 
@@ -38,14 +38,14 @@ def reconsider(store: Store, id: str, now: float) -> None:
             writing.set_status(store, row, "archived", now)
 
 
-def withdraw_warning(store: Store, row: Row, now: float) -> None:
+def withdraw_warning(store: Store, row: MemoryRow, now: float) -> None:
     """The user has said a thing again that had been turned into a warning."""
     id = writing.id_in(store, row["project"], "lesson", _key(row))
     if (warning := MemoryQueries(store).by_ids([id]).get(id)) and warning["status"] in CURRENT_STATUSES:
         writing.set_status(store, warning, "superseded", now, row["id"])
 
 
-def _inverting(row: Row, marks: Sequence[Row], now: float) -> list[Row]:
+def _inverting(row: MemoryRow, marks: Sequence[FeedbackRow], now: float) -> list[FeedbackRow]:
     downs = [mark for mark in marks if mark["verdict"] == "down"]
     if _suffice(by_people := [mark for mark in downs if mark["author"] == "user"], now):
         return by_people
@@ -53,19 +53,19 @@ def _inverting(row: Row, marks: Sequence[Row], now: float) -> list[Row]:
     return downs if not writing.is_users(row) and outweighed and _suffice(downs, now) else []
 
 
-def _suffice(downs: Sequence[Row], now: float) -> bool:
+def _suffice(downs: Sequence[FeedbackRow], now: float) -> bool:
     """Three slips years apart are no pattern."""
     return len(downs) >= _TO_INVERT and confidence.weight(downs, now) >= _TO_INVERT / 2
 
 
-def _is_poor(row: Row, marks: Sequence[Row], now: float) -> bool:
+def _is_poor(row: MemoryRow, marks: Sequence[FeedbackRow], now: float) -> bool:
     """By what was observed. An agent's opinion does not retire the user's words."""
     seen = [mark for mark in marks if mark["author"] != "agent"]
     failures = sum(mark["verdict"] == "down" for mark in seen)
     return failures >= _TO_RETIRE and confidence.assess(row, seen, now).value < confidence.DOUBTED
 
 
-def _warning(store: Store, row: Row, downs: Sequence[Row], now: float) -> Row:
+def _warning(store: Store, row: MemoryRow, downs: Sequence[FeedbackRow], now: float) -> MemoryRow:
     notes = [mark["note"] for mark in downs if mark["note"] and mark["author"] == "user"]
     why = f' The user said: "{one_line(notes[-1], 200)}"' if notes else ""
     words = one_line(row["text"], 400)
@@ -86,5 +86,5 @@ def _warning(store: Store, row: Row, downs: Sequence[Row], now: float) -> Row:
     )
 
 
-def _key(row: Row) -> str:
+def _key(row: MemoryRow) -> str:
     return f"warning against {row['id']}"

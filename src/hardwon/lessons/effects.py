@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean, variance
 
 from hardwon.lessons.records import Effect, LessonEffect
+from hardwon.memories.rows import MemoryRow
 from hardwon.store.database import Row
 
 SESSIONS_NEEDED = 10  # in each arm
@@ -26,7 +27,7 @@ def estimate(shown: Sequence[float], withheld: Sequence[float]) -> Effect:
     return Effect(len(shown), len(withheld), verdict, *figures)
 
 
-def of_lesson(lesson: Row, outcomes: Sequence[Row]) -> LessonEffect:
+def of_lesson(lesson: MemoryRow, outcomes: Sequence[Row]) -> LessonEffect:
     by_agent, by_model = (
         {
             name or "unknown": _of_outcomes([row for row in outcomes if row[column] == name])

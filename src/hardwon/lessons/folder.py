@@ -17,11 +17,11 @@ from hardwon.lessons.files import STATUSES, LessonFile
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Triggers
-from hardwon.memories.trigger_queries import TriggerQueries
+from hardwon.memories.rows import MemoryRow
+from hardwon.memories.trigger_queries import LessonRow, TriggerQueries
 from hardwon.notes import finding, reading
 from hardwon.runtime.runtime import Runtime
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text import markdown
@@ -85,11 +85,12 @@ def take(runtime: Runtime, actor: Actor, file: Path, name: str, project: str, no
     return str(row["id"])
 
 
-def export(store: Store, rows: Iterable[Row], folder: Path, *, overwrite: bool) -> list[Path]:
+def export(store: Store, rows: Iterable[MemoryRow], folder: Path, *, overwrite: bool) -> list[Path]:
     """Writes nothing unless it can write everything."""
     wanted: dict[Path, LessonFile] = {}
-    for row in rows:
-        row = TriggerQueries(store).by_ids([row["id"]]).get(row["id"], row)
+    for memory in rows:
+        plain: LessonRow = {**memory, "conditions": "{}", "triggers": Triggers(), "origin": {}}
+        row = TriggerQueries(store).by_ids([memory["id"]]).get(memory["id"], plain)
         path = folder / _name(row)
         if str(path).casefold() in {str(other).casefold() for other in wanted}:
             path = path.with_stem(f"{path.stem}-{row['id']}")
@@ -103,12 +104,12 @@ def export(store: Store, rows: Iterable[Row], folder: Path, *, overwrite: bool) 
     return list(wanted)
 
 
-def _as_file(row: Row) -> LessonFile:
-    origin = row.get("origin", {})
+def _as_file(row: LessonRow) -> LessonFile:
+    origin = row["origin"]
     return LessonFile(
         row["text"],
-        row.get("triggers") or Triggers(),
-        origin["status"] if STATUSES.get(origin.get("status")) == row["status"] else row["status"],
+        row["triggers"],
+        origin["status"] if STATUSES.get(origin.get("status", "")) == row["status"] else row["status"],
         lines(row["tags"]),
         tuple(file for file in lines(row["files"]) if file not in row["text"]),
         "project" if row["project"] else "global",
@@ -118,8 +119,8 @@ def _as_file(row: Row) -> LessonFile:
     )
 
 
-def _name(row: Row) -> str:
-    name = row.get("origin", {}).get("name", "")
+def _name(row: LessonRow) -> str:
+    name = row["origin"].get("name", "")
     if name and not Path(name).is_absolute() and ".." not in Path(name).parts:  # it may be from a shared database
         return str(name)
     return "-".join(re.findall(r"\w{1,20}", row["text"].lower())[:_SLUG_WORDS] or [row["id"]]) + ".md"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.lessons.queries import TrialQueries
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.database import Row
@@ -25,7 +26,7 @@ _CORRECTION = re.compile(
 )
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     if ended and any(event["kind"] in ("tool", "reply") for event in events):
         with study.store.transaction():
             TrialQueries(study.store).grade({"session": session["id"], **grade(events)})
@@ -35,7 +36,7 @@ def from_project(study: LearningRun) -> None:
     """Each session speaks for itself."""
 
 
-def grade(events: Sequence[Row]) -> Row:
+def grade(events: Sequence[EventRow]) -> Row:
     errors = Counter(signature(event["error"]) for event in events if event["status"] == "failed")
     repeated = sum(count - 1 for cause, count in errors.items() if cause)
     corrections, tests = _corrections(events), _final_tests(events)
@@ -49,13 +50,13 @@ def grade(events: Sequence[Row]) -> Row:
     }
 
 
-def _corrections(events: Sequence[Row]) -> int:
+def _corrections(events: Sequence[EventRow]) -> int:
     """A session's first prompt has nothing of this session to correct."""
     prompts = [event for event in events if event["kind"] == "prompt"]
     return sum(bool(prompt["rejects"] or _CORRECTION.match(prompt["text"])) for prompt in prompts[1:])
 
 
-def _final_tests(events: Sequence[Row]) -> str:
+def _final_tests(events: Sequence[EventRow]) -> str:
     for event in reversed(events):
         if event["action"] == "shell" and event["status"] in ("ok", "failed"):
             chores = filter(None, map(chore, steps(event["text"])))

@@ -2,19 +2,18 @@
 
 from typing import NamedTuple
 
-from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.event_queries import EventQueries, bare_call
+from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import is_own
-from hardwon.core.model import ToolCall
 from hardwon.memories.triggers import Matcher, window
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
 
 class Scene(NamedTuple):
     """A prompt or a call."""
 
-    event: Row
+    event: EventRow
     error: str  # the output, if the call failed
 
     def matches(self, matcher: Matcher) -> set[str]:
@@ -25,9 +24,9 @@ class Scene(NamedTuple):
         return found | matcher.in_text(self.error) if self.error else found
 
 
-def scene(store: Store, event: Row) -> Scene | None:
+def scene(store: Store, event: EventRow) -> Scene | None:
     """None for an event on which no trigger fires."""
-    if event["kind"] not in ("prompt", "tool") or is_own(ToolCall(event["tool"], event["action"], event["text"])):
+    if event["kind"] not in ("prompt", "tool") or is_own(bare_call(event)):
         return None
     call = EventQueries(store).call(event) if event["status"] == "failed" else None
     return Scene(event, window(call.output) if call else "")

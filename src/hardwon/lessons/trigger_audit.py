@@ -11,10 +11,9 @@ from hardwon.lessons import replay
 from hardwon.lessons.records import TriggerAudit, TriggerCheck
 from hardwon.lessons.replay import Scene
 from hardwon.memories.records import Triggers
-from hardwon.memories.trigger_queries import TriggerQueries
+from hardwon.memories.trigger_queries import LessonRow, TriggerQueries
 from hardwon.memories.triggers import FIELDS, Matcher
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.prompts import topic_terms
 from hardwon.text.terms import term_set
 
@@ -78,7 +77,7 @@ def _verdict(history: _History, hits: set[int], sessions: int) -> str:
     return "silent" if not hits else "broad" if history.exceeds(hits, _BROAD) else "fine"
 
 
-def _proposals(history: _History, rows: Sequence[Row]) -> dict[str, Triggers]:
+def _proposals(history: _History, rows: Sequence[LessonRow]) -> dict[str, Triggers]:
     """What is too broad goes. If what is left matches nothing, the lesson's own phrases that do occur are added."""
     phrases = {row["id"]: _phrases(row) for row in rows}
     singles = {(name, value) for row in rows for name in FIELDS for value in getattr(row["triggers"], name)}
@@ -106,7 +105,7 @@ def _best(history: _History, hits: Mapping[str, set[int]]) -> tuple[str, ...]:
     return tuple(chosen[:_PROPOSED])
 
 
-def _phrases(row: Row) -> list[str]:
+def _phrases(row: LessonRow) -> list[str]:
     """Pairs of telling words, and single words that look like code."""
     found = []
     for clause in _CLAUSE_END.split("\n".join([row["text"][:2000], *row["triggers"].keywords])):

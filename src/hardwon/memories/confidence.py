@@ -1,11 +1,10 @@
 """How far a memory has earned trust, from its marks in the feedback log. Pure: the clock is handed in."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from hardwon.core.model import GONE, STANDING_KINDS
-
-Fields = Mapping[str, Any]  # a memory's row, or a mark's
+from hardwon.memories.rows import FeedbackRow, MemoryRow
 
 HALF_LIFE = 90 * 86_400
 HARM_WEIGHT = 4
@@ -49,12 +48,12 @@ class Confidence(NamedTuple):
         return "candidate"
 
 
-def is_standing(memory: Fields) -> bool:
+def is_standing(memory: MemoryRow) -> bool:
     """A rule that the user laid down, by writing it or by typing it in a prompt."""
     return memory["kind"] in STANDING_KINDS and memory["author"] != "agent" and memory["status"] != "candidate"
 
 
-def assess(memory: Fields, marks: Sequence[Fields], now: float) -> Confidence:
+def assess(memory: MemoryRow, marks: Sequence[FeedbackRow], now: float) -> Confidence:
     ups, downs = ([mark for mark in marks if mark["verdict"] == verdict] for verdict in ("up", "down"))
     if is_standing(memory):
         harm = weight((mark for mark in downs if mark["author"] == "user"), now)
@@ -63,13 +62,13 @@ def assess(memory: Fields, marks: Sequence[Fields], now: float) -> Confidence:
     return Confidence(worth * _decay(memory["updated_at"], now), weight(ups, now), weight(downs, now), standing=False)
 
 
-def currency(memory: Fields) -> float:
+def currency(memory: MemoryRow) -> float:
     """What a memory's rank is multiplied by, once its code has changed or gone."""
-    note = memory.get("outgrown", "")
+    note = memory["outgrown"]
     return 0.5 if note.endswith(GONE) else 0.7 if note else 1.0
 
 
-def weight(marks: Iterable[Fields], now: float) -> float:
+def weight(marks: Iterable[FeedbackRow], now: float) -> float:
     return sum(_decay(mark["at"], now) for mark in marks)
 
 

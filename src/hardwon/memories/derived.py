@@ -8,8 +8,8 @@ from hardwon.capture.finding_queries import FindingQueries
 from hardwon.memories import writing
 from hardwon.memories.proposing import propose
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
 Quote = Sequence[str]  # an event's id, and the words from it
@@ -34,7 +34,7 @@ def in_sessions(count: int) -> str:
 
 
 def settle(
-    study: LearningRun, kind: str, claims: Sequence[DrawnMemory], standing: Collection[Row] | None = None
+    study: LearningRun, kind: str, claims: Sequence[DrawnMemory], standing: Collection[MemoryRow] | None = None
 ) -> None:
     """Write the claims, and drop those of `standing` (by default, all of this kind) that are no longer among them."""
     store = study.store
@@ -60,14 +60,14 @@ def settle(
                 _write(study, kind, claim, fresh.get(id))
 
 
-def _is_ours(row: Row, others: dict[str, Row]) -> bool:
+def _is_ours(row: MemoryRow, others: dict[str, MemoryRow]) -> bool:
     """What someone has archived or reworded stays as they left it."""
-    successor = others.get(row["superseded_by"], {})
-    replaced_by_us = row["status"] == "superseded" and successor.get("author") == "learned"
+    successor = others.get(row["superseded_by"])
+    replaced_by_us = row["status"] == "superseded" and successor and successor["author"] == "learned"
     return bool(row["author"] == "learned" and (row["status"] in ("active", "candidate") or replaced_by_us))
 
 
-def _says(row: Row, events: Sequence[str], claim: DrawnMemory) -> bool:
+def _says(row: MemoryRow, events: Sequence[str], claim: DrawnMemory) -> bool:
     return (row["text"], row["quality"], set(events), set(lines(row["files"])), row["status"] == "superseded") == (
         claim.text,
         claim.quality,
@@ -77,7 +77,7 @@ def _says(row: Row, events: Sequence[str], claim: DrawnMemory) -> bool:
     )
 
 
-def _write(study: LearningRun, kind: str, claim: DrawnMemory, old: Row | None) -> None:
+def _write(study: LearningRun, kind: str, claim: DrawnMemory, old: MemoryRow | None) -> None:
     store = study.store
     if old and old["status"] == "superseded":
         writing.set_status(store, old, "active", old["updated_at"])

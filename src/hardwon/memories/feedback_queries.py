@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from hardwon.core.times import iso
 from hardwon.memories.records import Feedback
-from hardwon.store.database import Row, in_batches
+from hardwon.memories.rows import FeedbackRow
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, lines, visible
 
 
-def described(row: Row) -> Feedback:
+def described(row: FeedbackRow) -> Feedback:
     return Feedback(
         id=row["id"],
         verdict=row["verdict"],
@@ -24,7 +25,7 @@ def described(row: Row) -> Feedback:
 
 
 class FeedbackQueries(Queries):
-    def save(self, row: Row) -> None:
+    def save(self, row: FeedbackRow) -> None:
         """A second mark on one occasion replaces the first."""
         self.db.insert(
             "feedback",
@@ -33,15 +34,17 @@ class FeedbackQueries(Queries):
                    tags = excluded.tags, context = excluded.context, at = excluded.at""",
         )
 
-    def get(self, id: str) -> Row | None:
-        return self.db.row("SELECT * FROM feedback WHERE id = :id", id=id)
+    def get(self, id: str) -> FeedbackRow | None:
+        return self.db.row("SELECT * FROM feedback WHERE id = :id", FeedbackRow, id=id)
 
-    def on_memories(self, ids: Sequence[str]) -> dict[str, list[Row]]:
+    def on_memories(self, ids: Sequence[str]) -> dict[str, list[FeedbackRow]]:
         """The oldest first. A memory without marks is absent."""
-        marks: dict[str, list[Row]] = {}
+        marks: dict[str, list[FeedbackRow]] = {}
         for batch in in_batches(ids):
-            for row in self.db.rows("SELECT * FROM feedback WHERE memory IN (:ids) ORDER BY at, id", ids=batch):
-                marks.setdefault(row["memory"], []).append(row)
+            for row in self.db.rows(
+                "SELECT * FROM feedback WHERE memory IN (:ids) ORDER BY at, id", FeedbackRow, ids=batch
+            ):
+                marks.setdefault(row["memory"] or "", []).append(row)
         return marks
 
     def resting_on_thumbs_down(self) -> set[str]:
@@ -53,12 +56,13 @@ class FeedbackQueries(Queries):
             )
         )
 
-    def latest(self, project: str | None, limit: int) -> list[Row]:
+    def latest(self, project: str | None, limit: int) -> list[FeedbackRow]:
         """The newest first. None is every project."""
         return self.db.rows(
             f"""SELECT f.* FROM feedback f LEFT JOIN memories m ON m.id = f.memory
                 WHERE (:all OR f.project IN (:project, '')) AND (m.id IS NULL OR {visible("m")})
                 ORDER BY f.at DESC, f.id LIMIT :limit""",
+            FeedbackRow,
             all=project is None,
             project=project or "",
             limit=limit,

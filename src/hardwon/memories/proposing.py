@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow, QuoteRow
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import one_line
 
@@ -18,13 +19,13 @@ def propose(
     study: LearningRun,
     kind: str,
     text: str,
-    evidence: Sequence[tuple[Row, str]],
+    evidence: Sequence[tuple[EventRow, str]],
     *,
     status: str = "candidate",
     key: str = "",
     files: Sequence[str] = (),
     quality: float = 0.5,
-) -> Row | None:
+) -> MemoryRow | None:
     """Write an inferred memory with its (event, quote) evidence, or add to the one that is there.
 
     `key` identifies a memory whose words may change. Returns None for what a person has forgotten or retired:
@@ -35,7 +36,7 @@ def propose(
         old = MemoryQueries(study.store).by_ids([id]).get(id)
         # Some may be forgotten by now.
         present = EventQueries(study.store).by_ids([event["id"] for event, _ in evidence])
-        quotes = [
+        quotes: list[QuoteRow] = [
             {
                 "event": event["id"],
                 "session": event["native_id"],

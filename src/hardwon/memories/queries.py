@@ -8,19 +8,18 @@ from hardwon.core.times import iso
 from hardwon.memories.confidence import Confidence, assess
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.records import Evidence, Memory
+from hardwon.memories.rows import DraftMemoryRow, EvidenceRow, MemoryRow, QuoteRow
 from hardwon.memories.trigger_queries import TriggerQueries
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, lines, prefix_range, visible
 
 _VISIBLE = f"FROM memories WHERE {visible('memories')}"
 
 
 class MemoryQueries(Queries):
-    def save(self, row: Row, evidence: Sequence[Row]) -> None:
-        """A row that names no person and machine gets them. A memory keeps its first."""
+    def save(self, row: MemoryRow, evidence: Sequence[QuoteRow]) -> None:
+        """A memory keeps its first person and machine."""
         with self.db.transaction():
-            if "person" not in row:
-                row["person"], row["machine"] = self._origin(row, evidence)
             self.db.insert(
                 "memories",
                 [row],
@@ -42,32 +41,36 @@ class MemoryQueries(Queries):
         update = "UPDATE memories SET received = '', person = :person, machine = :machine WHERE id = :id"
         self.db.execute(update, id=id, person=self.db.identity.person, machine=self.db.identity.machine)
 
-    def add_evidence(self, memory: str, evidence: Sequence[Row]) -> None:
+    def add_evidence(self, memory: str, evidence: Sequence[QuoteRow]) -> None:
         self.db.insert("evidence", [{**item, "memory": memory} for item in evidence], "ON CONFLICT DO NOTHING")
 
-    def _origin(self, row: Row, evidence: Sequence[Row]) -> tuple[str, ...]:
+    def signed(self, row: DraftMemoryRow, evidence: Sequence[QuoteRow]) -> MemoryRow:
         """Anyone's worker may learn from a session, so what is learned is signed as the session is."""
         select = "SELECT s.person, s.machine FROM events e JOIN sessions s ON s.id = e.session WHERE e.id = :id"
         first = min((item for item in evidence if item["event"]), key=lambda item: item["at"], default=None)
         found = self.db.tuples(select, id=first["event"]) if first and row["project"] else []
-        return found[0] if found else (self.db.identity.person, self.db.identity.machine)
+        person, machine = found[0] if found else (self.db.identity.person, self.db.identity.machine)
+        return {**row, "person": person, "machine": machine, "outgrown": "", "restored_at": 0.0, "received": ""}
 
-    def by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
+    def by_ids(self, ids: Sequence[str]) -> dict[str, MemoryRow]:
         select = f"SELECT * {_VISIBLE} AND id IN (:ids)"
-        return {row["id"]: row for batch in in_batches(ids) for row in self.db.rows(select, ids=batch)}
+        return {row["id"]: row for batch in in_batches(ids) for row in self.db.rows(select, MemoryRow, ids=batch)}
 
-    def starting_with(self, prefix: str) -> list[Row]:
-        return self.db.rows(f"SELECT * {_VISIBLE} AND id BETWEEN :low AND :high LIMIT 5", **prefix_range(prefix))
+    def starting_with(self, prefix: str) -> list[MemoryRow]:
+        return self.db.rows(
+            f"SELECT * {_VISIBLE} AND id BETWEEN :low AND :high LIMIT 5", MemoryRow, **prefix_range(prefix)
+        )
 
     def listed(
         self, project: str | None, statuses: Sequence[str], kinds: Sequence[str] = (), tag: str = "", limit: int = 2**31
-    ) -> list[Row]:
+    ) -> list[MemoryRow]:
         """The newest first. A project's memories include the global ones; None is every project."""
         return self.db.rows(
             f"""SELECT * {_VISIBLE} AND {"project IN (:project, '') AND" if project is not None else ""}
                     status IN (:statuses) AND ((:any_kind AND kind <> :diary) OR kind IN (:kinds))
                     AND (:any_tag OR replace(:newline || tags || :newline, :tag, '') <> :newline || tags || :newline)
                 ORDER BY updated_at DESC, id LIMIT :limit""",
+            MemoryRow,
             project=project,
             statuses=statuses,
             any_kind=not kinds,
@@ -79,9 +82,10 @@ class MemoryQueries(Queries):
             limit=limit,
         )
 
-    def tied_to_files(self) -> list[Row]:
+    def tied_to_files(self) -> list[MemoryRow]:
         return self.db.rows(
-            f"SELECT * {_VISIBLE} AND files <> '' AND status = 'active' ORDER BY outgrown <> '', updated_at DESC"
+            f"SELECT * {_VISIBLE} AND files <> '' AND status = 'active' ORDER BY outgrown <> '', updated_at DESC",
+            MemoryRow,
         )
 
     def count(self, project: str | None, statuses: Sequence[str]) -> int:
@@ -99,20 +103,22 @@ class MemoryQueries(Queries):
     def kinds(self) -> list[str]:
         return self.db.column("SELECT DISTINCT kind FROM memories")
 
-    def advisory(self, project: str | None) -> list[Row]:
+    def advisory(self, project: str | None) -> list[MemoryRow]:
         """The current lessons that are mere advice: the trial may withhold them, and poor results may retire them."""
         rows = self.listed(project, CURRENT_STATUSES, ["lesson"])
         gated = FeedbackQueries(self.db).resting_on_thumbs_down()
         return [row for row in rows if WARNING_TAG not in lines(row["tags"]) and row["id"] not in gated]
 
-    def confidences(self, rows: Sequence[Row], now: float) -> dict[str, Confidence]:
+    def confidences(self, rows: Sequence[MemoryRow], now: float) -> dict[str, Confidence]:
         marks = FeedbackQueries(self.db).on_memories([row["id"] for row in rows])
         return {row["id"]: assess(row, marks.get(row["id"], ()), now) for row in rows}
 
-    def described(self, rows: Sequence[Row]) -> list[Memory]:
+    def described(self, rows: Sequence[MemoryRow]) -> list[Memory]:
         evidence: dict[str, list[Evidence]] = {row["id"]: [] for row in rows}
         for batch in in_batches(list(evidence)):
-            for item in self.db.rows("SELECT * FROM evidence WHERE memory IN (:ids) ORDER BY at, event", ids=batch):
+            for item in self.db.rows(
+                "SELECT * FROM evidence WHERE memory IN (:ids) ORDER BY at, event", EvidenceRow, ids=batch
+            ):
                 evidence[item["memory"]].append(Evidence(item["session"] or None, item["quote"], item["event"] or None))
         trust, triggers = self.confidences(rows, time.time()), TriggerQueries(self.db).by_ids(list(evidence))
         return [
@@ -130,9 +136,9 @@ class MemoryQueries(Queries):
                 quality=row["quality"],
                 confidence=round(trust[row["id"]].value, 2),
                 maturity=trust[row["id"]].maturity,
-                triggers=triggers.get(row["id"], {}).get("triggers") or None,
+                triggers=triggers[row["id"]]["triggers"] or None if row["id"] in triggers else None,
                 evidence=tuple(evidence[row["id"]]),
-                outgrown=row.get("outgrown") or None,
+                outgrown=row["outgrown"] or None,
                 person=row["person"],
                 machine=row["machine"],
                 is_teammates=self.db.is_teammates(row),

@@ -1,14 +1,55 @@
 """How each learned statement stands: why it has its status, what speaks against it, and what a person made of it."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 from hardwon.core.model import MEMORY_KINDS
-from hardwon.store.database import Row, in_batches
+from hardwon.memories.rows import MemoryRow, QuoteRow
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, visible
 
 
+class StandingRow(TypedDict):
+    memory: str
+    status: str
+    reason: str
+    support: float
+    promoted: int
+    conflicts: str
+    stamp: str
+
+
+class StandingMemoryRow(MemoryRow):
+    given_status: str | None
+    stamp: str | None
+    is_rejected: int
+    tidied_at: float | None
+
+
+class WeighingRow(TypedDict):
+    """An event that speaks for a memory or against it."""
+
+    event: str
+    supports: int
+    quote: str
+
+
+class WeighedRow(WeighingRow):
+    memory: str
+
+
+class WeighedInSessionRow(WeighedRow):
+    native_id: str
+
+
+class VerdictRow(TypedDict):
+    memory: str
+    at: float
+    verdict: str
+
+
 class StandingQueries(Queries):
-    def memories(self, project: str) -> list[Row]:
+    def memories(self, project: str) -> list[StandingMemoryRow]:
         """The project's and the global statements, with the status that learning last gave each, if it made it.
 
         Where several people have worked on the project, nobody's global ones take part.
@@ -23,40 +64,46 @@ class StandingQueries(Queries):
                    AND (m.project <> '' OR :alone
                    OR NOT EXISTS (SELECT 1 FROM sessions WHERE project = :project AND person <> m.person))
                ORDER BY m.created_at, m.id""",
+            StandingMemoryRow,
             alone=not self.db.viewer,
             project=project,
             kinds=MEMORY_KINDS,
         )
 
-    def of(self, memories: Sequence[str]) -> dict[str, Row]:
+    def of(self, memories: Sequence[str]) -> dict[str, StandingRow]:
         select = "SELECT * FROM standings WHERE memory IN (:ids)"
-        return {row["memory"]: row for batch in in_batches(memories) for row in self.db.rows(select, ids=batch)}
+        return {
+            row["memory"]: row for batch in in_batches(memories) for row in self.db.rows(select, StandingRow, ids=batch)
+        }
 
-    def save(self, row: Row, weighed: Sequence[Row]) -> None:
+    def save(self, row: StandingRow, weighed: Sequence[WeighingRow]) -> None:
         for table in ("standings", "weighed"):
             self.db.execute(f"DELETE FROM {table} WHERE memory = :memory", memory=row["memory"])
         self.db.insert("standings", [row])
         self.db.insert("weighed", [{**item, "memory": row["memory"]} for item in weighed], "ON CONFLICT DO NOTHING")
 
-    def weighed(self, memory: str) -> list[Row]:
+    def weighed(self, memory: str) -> list[WeighedInSessionRow]:
         return self.db.rows(
             """SELECT w.*, s.native_id FROM weighed w
                JOIN events e ON e.id = w.event JOIN sessions s ON s.id = e.session
                WHERE w.memory = :memory ORDER BY e.at, e.id""",
+            WeighedInSessionRow,
             memory=memory,
         )
 
-    def evidence(self, memory: str) -> list[Row]:
+    def evidence(self, memory: str) -> list[QuoteRow]:
         return self.db.rows(
-            "SELECT event, session, at, quote FROM evidence WHERE memory = :memory ORDER BY at, event", memory=memory
+            "SELECT event, session, at, quote FROM evidence WHERE memory = :memory ORDER BY at, event",
+            QuoteRow,
+            memory=memory,
         )
 
     def drop_evidence(self, memory: str) -> None:
         self.db.execute("DELETE FROM evidence WHERE memory = :memory", memory=memory)
 
-    def replaced_by(self, memories: Sequence[str]) -> list[Row]:
+    def replaced_by(self, memories: Sequence[str]) -> list[MemoryRow]:
         select = f"SELECT * FROM memories m WHERE superseded_by IN (:ids) AND {visible('m')} ORDER BY id"
-        return self.db.rows(select, ids=memories)
+        return self.db.rows(select, MemoryRow, ids=memories)
 
     def hand_on(self, old: str, new: str) -> None:
         """Two memories have turned out to be one. What people ruled about the old one holds for the new."""
@@ -77,5 +124,5 @@ class StandingQueries(Queries):
     def add_verdict(self, memory: str, verdict: str, at: float) -> None:
         self.db.insert("verdicts", [{"memory": memory, "at": at, "verdict": verdict}], "ON CONFLICT DO NOTHING")
 
-    def verdicts(self, memory: str) -> list[Row]:
-        return self.db.rows("SELECT * FROM verdicts WHERE memory = :memory ORDER BY at", memory=memory)
+    def verdicts(self, memory: str) -> list[VerdictRow]:
+        return self.db.rows("SELECT * FROM verdicts WHERE memory = :memory ORDER BY at", VerdictRow, memory=memory)

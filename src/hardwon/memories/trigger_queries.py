@@ -1,4 +1,4 @@
-"""The triggers of memories. Rows come with their memory's columns."""
+"""The triggers of memories."""
 
 import json
 import time
@@ -7,11 +7,25 @@ from dataclasses import asdict
 
 from hardwon.core.model import Json
 from hardwon.memories.records import Triggers
+from hardwon.memories.rows import MemoryRow
 from hardwon.memories.triggers import from_json
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, visible
 
 _SELECT = f"SELECT m.*, t.conditions, t.origin FROM triggers t JOIN memories m ON m.id = t.memory AND {visible('m')}"
+
+
+class _PackedRow(MemoryRow):
+    conditions: str
+    origin: str
+
+
+class LessonRow(MemoryRow):
+    """A memory with its triggers."""
+
+    conditions: str  # the triggers as JSON
+    triggers: Triggers
+    origin: Json
 
 
 class TriggerQueries(Queries):
@@ -31,19 +45,24 @@ class TriggerQueries(Queries):
             new=new,
         )
 
-    def by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
-        rows = (row for batch in in_batches(ids) for row in self.db.rows(f"{_SELECT} WHERE m.id IN (:ids)", ids=batch))
+    def by_ids(self, ids: Sequence[str]) -> dict[str, LessonRow]:
+        rows = (
+            row
+            for batch in in_batches(ids)
+            for row in self.db.rows(f"{_SELECT} WHERE m.id IN (:ids)", _PackedRow, ids=batch)
+        )
         return {row["id"]: _read(row) for row in rows}
 
-    def from_source(self, source: str) -> list[Row]:
+    def from_source(self, source: str) -> list[LessonRow]:
         """The lessons that were read from one file."""
-        rows = self.db.rows(f"{_SELECT} WHERE t.origin LIKE :source", source=f"%{source}%")
+        rows = self.db.rows(f"{_SELECT} WHERE t.origin LIKE :source", _PackedRow, source=f"%{source}%")
         return [row for row in map(_read, rows) if row["origin"].get("source") == source]
 
-    def listed(self, project: str | None, statuses: Sequence[str] = ("active",)) -> list[Row]:
+    def listed(self, project: str | None, statuses: Sequence[str] = ("active",)) -> list[LessonRow]:
         """A project's include the global ones; None is every project. Imported lessons may have empty triggers."""
         rows = self.db.rows(
             f"{_SELECT} WHERE (:all OR m.project IN (:project, '')) AND m.status IN (:statuses) ORDER BY m.id",
+            _PackedRow,
             all=project is None,
             project=project or "",
             statuses=statuses,
@@ -51,5 +70,5 @@ class TriggerQueries(Queries):
         return [_read(row) for row in rows]
 
 
-def _read(row: Row) -> Row:
-    return row | {"triggers": from_json(json.loads(row["conditions"])), "origin": json.loads(row["origin"])}
+def _read(row: _PackedRow) -> LessonRow:
+    return {**row, "triggers": from_json(json.loads(row["conditions"])), "origin": json.loads(row["origin"])}

@@ -4,6 +4,7 @@ import re
 
 from hardwon import agents
 from hardwon.core.times import local_day
+from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.text.plain import one_line
@@ -15,14 +16,14 @@ _DECORATION = re.compile(
 )
 
 
-def memory_line(store: Store, row: Row) -> str:
+def memory_line(store: Store, row: MemoryRow) -> str:
     """A memory is given whole or not at all."""
     label = row["kind"] + _AUTHORS.get(row["author"], "") + (", unconfirmed" if row["status"] == "candidate" else "")
     label += _whose(store, row)
     return f"- {label}, {local_day(row['updated_at'])}: {one_line(row['text'])}{caveat(row)} [{row['id']}]"
 
 
-def caveat(row: Row) -> str:
+def caveat(row: MemoryRow) -> str:
     return f" (Since then, {one_line(row['outgrown'])}.)" if row.get("outgrown") else ""
 
 
@@ -35,7 +36,7 @@ def source(store: Store, row: Row, at: float) -> str:
     return f"{local_day(at)}, {agents.title(row['agent'])}{_whose(store, row)}"
 
 
-def _whose(store: Store, row: Row) -> str:
+def _whose(store: Store, row: MemoryRow) -> str:
     if not store.is_teammates(row):
         return ""
     is_own = row["person"] == store.person

@@ -15,9 +15,9 @@ from hardwon.index.queries import PassageQueries, passage_rows
 from hardwon.memories import triggers
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Triggers
+from hardwon.memories.rows import DraftMemoryRow, MemoryRow, QuoteRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.store import Store, tombstones
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text import entities, passages
@@ -61,9 +61,9 @@ def id_in(store: Store, project: str, kind: str, key: str) -> str:
     own = ids[0]
 
     def rank(id: str) -> tuple[bool, ...]:
-        row = rows.get(id, {})
-        stands = bool(row) and row["superseded_by"] not in ids
-        return stands and row["author"] == "user", id in forgotten, stands and row["status"] != "active", stands
+        if not (row := rows.get(id)) or row["superseded_by"] in ids:
+            return False, id in forgotten, False, False
+        return row["author"] == "user", id in forgotten, row["status"] != "active", True
 
     return max(sorted(ids, key=lambda id: (id != own, id)), key=rank)
 
@@ -75,50 +75,51 @@ def write(
     kind: str,
     text: str,
     author: str,
-    evidence: Sequence[Row],
+    evidence: Sequence[QuoteRow],
     now: float,
     tags: Sequence[str] = (),
     files: Sequence[str] = (),
     status: str = "active",
     key: str = "",
     quality: float = 1.0,
-) -> Row:
+) -> MemoryRow:
     """Saying the same again adds evidence to the same memory. `project` is '' for a global one."""
     id = id_in(store, project, kind, key or text)
     with store.transaction():
-        old = MemoryQueries(store).by_ids([id]).get(id, {})
-        if author == "agent" and _is_users_to_say(store, id, old):
+        old = MemoryQueries(store).by_ids([id]).get(id)
+        if author == "agent" and _is_users_to_say(store, id, old) and old:
             return old
         if author == "user" and old:
             old = made_own(store, old)
         labels = [" ".join(safe_text(tag).lower().split()) for tag in tags]
         named = () if kind in LEARNED_KINDS else entities.files_named(text)  # those only mention files in passing
-        row = {
+        users = old if old and old["author"] == "user" else None
+        draft: DraftMemoryRow = {
             "id": id,
             "project": project,
             "kind": kind,
             "status": status,
-            "author": "user" if old.get("author") == "user" else author,
-            "tags": _joined(*lines(old.get("tags", "")), *labels),
-            "files": _joined(*lines(old.get("files", "")), *map(safe_text, files), *named),
-            "created_at": old.get("created_at", now),
+            "author": "user" if users else author,
+            "tags": _joined(*lines(old["tags"] if old else ""), *labels),
+            "files": _joined(*lines(old["files"] if old else ""), *map(safe_text, files), *named),
+            "created_at": old["created_at"] if old else now,
             "updated_at": now,
             "superseded_by": "",
-            "quality": max(quality, old["quality"]) if old.get("author") == "user" else quality,
-            "text": text if key else old.get("text", text),
+            "quality": max(quality, users["quality"]) if users else quality,
+            "text": old["text"] if old and not key else text,
         }
-        row |= {name: old[name] for name in ("person", "machine") if old}
+        row: MemoryRow = {**old, **draft, "outgrown": ""} if old else MemoryQueries(store).signed(draft, evidence)
         TombstoneQueries(store).lift(id)
         if author == "learned":
             redrawn(store, row)
-        if row.items() <= old.items():  # learning says the same again each time that a session grows
+        if old and draft.items() <= old.items():  # learning says the same again each time that a session grows
             MemoryQueries(store).save(row, evidence)
         else:
             save(store, row, evidence)
     return row
 
 
-def made_own(store: Store, row: Row) -> Row:
+def made_own(store: Store, row: MemoryRow) -> MemoryRow:
     """The user has said a memory's words, which may so far have been only a teammate's."""
     if row["received"]:
         MemoryQueries(store).take_over(row["id"])
@@ -127,12 +128,12 @@ def made_own(store: Store, row: Row) -> Row:
     return MemoryQueries(store).by_ids([row["id"]])[row["id"]]
 
 
-def is_users(row: Row) -> bool:
+def is_users(row: MemoryRow) -> bool:
     """Whether it is the user's word: written by them, or learned from what they typed."""
     return bool(row["author"] == "user" or (row["author"] == "learned" and row["kind"] in MEMORY_KINDS))
 
 
-def set_status(store: Store, row: Row, status: str, now: float, superseded_by: str = "") -> Row:
+def set_status(store: Store, row: MemoryRow, status: str, now: float, superseded_by: str = "") -> MemoryRow:
     row = row | {"status": status, "updated_at": now, "superseded_by": superseded_by}
     with store.transaction():
         save(store, row, ())
@@ -141,7 +142,7 @@ def set_status(store: Store, row: Row, status: str, now: float, superseded_by: s
     return row
 
 
-def redrawn(store: Store, row: Row) -> None:
+def redrawn(store: Store, row: DraftMemoryRow) -> None:
     """Learning has found these words in the events that remain, so they are no trace of a forgotten one."""
     TombstoneQueries(store).lift(tombstones.of_words("memories", [row["id"]], "text", row["text"]))
 
@@ -152,15 +153,15 @@ def withdraw(store: Store, ids: Sequence[str]) -> None:
     MemoryQueries(store).delete(ids)
 
 
-def _is_users_to_say(store: Store, id: str, old: Row) -> bool:
+def _is_users_to_say(store: Store, id: str, old: MemoryRow | None) -> bool:
     """By repeating the user's words, an agent must not renew, widen or revive them under the user's name."""
-    theirs = bool(old) and is_users(old)
-    if TombstoneQueries(store).among([id]) or (theirs and old["status"] not in CURRENT_STATUSES):
+    theirs = old if old and is_users(old) else None
+    if TombstoneQueries(store).among([id]) or (theirs and theirs["status"] not in CURRENT_STATUSES):
         raise UserOnly("The user has withdrawn these words. Only they can bring them back.")
-    return theirs
+    return theirs is not None
 
 
-def save(store: Store, row: Row, evidence: Sequence[Row]) -> None:
+def save(store: Store, row: MemoryRow, evidence: Sequence[QuoteRow]) -> None:
     """Write the row as it is given."""
     if row["kind"] in MEMORY_KINDS and (row["author"] != "learned" or row["status"] == "archived"):
         SessionQueries(store).unsettle(row["project"])  # it may repeat or contradict something learned
@@ -173,7 +174,7 @@ def save(store: Store, row: Row, evidence: Sequence[Row]) -> None:
         )
 
 
-def passages_of(row: Row) -> list[Passage]:
+def passages_of(row: MemoryRow) -> list[Passage]:
     if row["status"] not in CURRENT_STATUSES or row["kind"] == DIARY:
         return []
     extra_files = [file for file in lines(row["files"]) if file not in row["text"]]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import zstandard
 
+from hardwon.capture.row_types import EventRow
 from hardwon.index.queries import PassageQueries
 from hardwon.store.database import Row, in_batches
 from hardwon.store.queries import Queries, prefix_range
@@ -60,7 +61,7 @@ class OutputQueries(Queries):
             until=until,
         )
 
-    def claim(self, output: str, event: Row) -> None:
+    def claim(self, output: str, event: EventRow) -> None:
         """Make an output part of the session whose call made it."""
         update = "UPDATE outputs SET event = :event WHERE id = :id AND event IS NULL"
         if self.db.execute(update, id=output, event=event["id"]):

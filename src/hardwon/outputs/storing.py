@@ -93,11 +93,13 @@ def take_saved(store: Store, config: Config, record: Json, stop: Callable[[], bo
     home, call, session = (
         config.home,
         EventQueries(store).call(event),
-        SessionQueries(store).get(event["session"]) or {},
+        SessionQueries(store).get(event["session"]),
     )
     if call and call.output in withholding.NOTES:
         return True
-    redactor = streams.Redactor(withholding.Viewpoint(session.get("folder", ""), config.exclude).without_bodies)
+    redactor = streams.Redactor(
+        withholding.Viewpoint(session["folder"] if session else "", config.exclude).without_bodies
+    )
     draft, size, lines, data = files.Draft(home, id), 0, 0, b"\n"
     try:
         with open(record["path"], "rb") as file:

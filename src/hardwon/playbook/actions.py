@@ -18,6 +18,7 @@ from hardwon.memories import writing as memories
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate, Memory, Triggers
+from hardwon.memories.rows import QuoteRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
@@ -129,7 +130,7 @@ def revise(
         if is_beyond_agents(runtime, old):
             wish = f"Suggested to the user, and not in force: {'retire' if retire else 'reword'} {old['id']}."
             words = memories.checked_text(f"{wish} {text}")
-            evidence = [{"event": "", "session": clean(actor.session.id), "at": now, "quote": words}]
+            evidence: list[QuoteRow] = [{"event": "", "session": clean(actor.session.id), "at": now, "quote": words}]
             suggestion = memories.write(
                 store,
                 project=old["project"],

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hardwon.capture.event_queries import EventQueries, described
 from hardwon.capture.records import StoredEvent
+from hardwon.capture.row_types import EventRow
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import EVENT_KINDS
 from hardwon.core.times import iso
@@ -80,7 +81,7 @@ def file_history(search: Search, path: str, project: int, limit: int) -> FileHis
     )
     names = {file for item in found if not item.is_memory for file in lines(item.row["files"])}
     meant = {path} & names or {name for name in names if name.endswith("/" + path)}
-    groups: dict[tuple[str, str], tuple[Row | None, list[FoundItem]]] = {}
+    groups: dict[tuple[str, str], tuple[EventRow | None, list[FoundItem]]] = {}
     for item in (item for item in found if not item.is_memory):
         for file in meant.intersection(lines(item.row["files"])):
             request = request_behind(store, item.row)
@@ -97,13 +98,13 @@ def file_history(search: Search, path: str, project: int, limit: int) -> FileHis
     return FileHistory(path, tuple(changes), tuple(MemoryQueries(store).described(list(memories.values()))))
 
 
-def request_behind(store: Store, event: Row) -> Row | None:
+def request_behind(store: Store, event: EventRow) -> EventRow | None:
     """The latest request before an event that says more than "yes"."""
     asked = [row for row in EventQueries(store).before(event, 8, _ASKING) if not row["subagent"] or event["subagent"]]
     return next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
 
 
-def outcome_of(store: Store, event: Row) -> Row | None:
+def outcome_of(store: Store, event: EventRow) -> EventRow | None:
     """The reply that closed an event's turn."""
     reply = None
     for row in EventQueries(store).after(event, 200, (*_ASKING, "reply")):
@@ -116,7 +117,7 @@ def outcome_of(store: Store, event: Row) -> Row | None:
     return reply
 
 
-def _change(store: Store, path: str, request: Row | None, edits: list[FoundItem]) -> FileChange:
+def _change(store: Store, path: str, request: EventRow | None, edits: list[FoundItem]) -> FileChange:
     last, signs = edits[0].row, []
     for edit in edits:
         call, inside = EventQueries(store).call(edit.row), False
@@ -140,7 +141,7 @@ def _change(store: Store, path: str, request: Row | None, edits: list[FoundItem]
     )
 
 
-def _entity_names(store: Store, row: Row) -> list[str]:
+def _entity_names(store: Store, row: EventRow) -> list[str]:
     if row["kind"] == "tool" and (call := EventQueries(store).call(row)):
         return list(dict.fromkeys(passages.call_entities(call, row["error"])))
     return list(dict.fromkeys(entities.in_prose(row["text"]) + entities.of_files(lines(row["files"]))))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hardwon.capture.event_queries import EventQueries
-from hardwon.index.queries import PassageQueries
+from hardwon.capture.row_types import EventRow
+from hardwon.index.queries import PassageQueries, PassageRow
 from hardwon.memories.queries import MemoryQueries
 from hardwon.notes.queries import NoteQueries
 from hardwon.outputs.queries import OutputQueries
@@ -21,7 +22,7 @@ _OUTPUT_LINES = 3
 
 @dataclass(frozen=True, slots=True)
 class FoundItem:
-    passage: Row
+    passage: PassageRow
     row: Row  # a memory's, a note's or an event's
 
     @property
@@ -46,7 +47,7 @@ class FoundItem:
         return call_line(self.row)
 
 
-def call_line(row: Row, limit: int = 300) -> str:
+def call_line(row: EventRow, limit: int = 300) -> str:
     line = one_line(f"{'$' if row['action'] == 'shell' else row['tool']} {row['text']}", limit)
     if row["status"] in ("failed", "rejected"):
         line += f" → {row['status']}" + (f": {row['error']}" if row["error"] else "")
@@ -58,7 +59,7 @@ def load(store: Store, seqs: Sequence[int]) -> dict[int, FoundItem]:
     return of_passages(store, list(PassageQueries(store).by_seq(seqs).values()))
 
 
-def of_passages(store: Store, found: Sequence[Row]) -> dict[int, FoundItem]:
+def of_passages(store: Store, found: Sequence[PassageRow]) -> dict[int, FoundItem]:
     ids = {passage["item"] for passage in found}
     rows = MemoryQueries(store).by_ids([id for id in ids if id[0] == "m"]) | EventQueries(store).by_ids(
         [id for id in ids if id[0] == "e"]

@@ -187,7 +187,7 @@ class Search:
         trust = MemoryQueries(self.store).confidences([item.row for item, _ in found if item.is_memory], now)
         factors = {
             item.id: trust[item.id].lift ** 0.5
-            * currency(item.row)
+            * (currency(item.row) if item.is_memory else 1)
             * (_UNCONFIRMED if item.row["status"] == "candidate" else 1)
             for item, _ in found
             if item.is_memory

@@ -7,6 +7,7 @@ from typing import Any
 
 from hardwon.capture import places, projects
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core import config
 from hardwon.core.actor import Actor
@@ -196,7 +197,7 @@ def _signs(runtime: Runtime, sessions: list[Row]) -> dict[str, sampling.Signs]:
     }
 
 
-def _readable(runtime: Runtime, session: str) -> Row:
+def _readable(runtime: Runtime, session: str) -> SessionRow:
     from hardwon.reflection.recording import session_named
 
     row = session_named(runtime.store, session)

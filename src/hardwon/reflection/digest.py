@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hardwon.capture.event_queries import bare_call
+from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import is_own
-from hardwon.core.model import ToolCall
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 ARROW = " → "  # between a call and its error
@@ -27,7 +27,7 @@ class DigestLine(NamedTuple):
         return len(self.text.encode()) + 1
 
 
-def lines(events: Sequence[Row], after: int = 0) -> list[DigestLine]:
+def lines(events: Sequence[EventRow], after: int = 0) -> list[DigestLine]:
     """Of the events stored after the one whose `seq` is `after`. Empty when none of them is worth reading."""
     found = list(_lines([event for event in events if event["kind"] == "tool" or not event["subagent"]]))
     unread = [index for index, (event, _) in enumerate(found) if event["seq"] > after]
@@ -59,7 +59,7 @@ def fenced(tag: str, texts: Sequence[str]) -> str:
     return "\n".join([f"<{tag}>", *(_FENCE.sub("‹", text) for text in texts), f"</{tag}>"])
 
 
-def _lines(events: Sequence[Row]) -> Iterator[tuple[Row, DigestLine]]:
+def _lines(events: Sequence[EventRow]) -> Iterator[tuple[EventRow, DigestLine]]:
     watched, reflecting, last = 0, False, ""
     for event, following in zip(events, [*events[1:], None], strict=False):
         kind, text, rank = event["kind"], event["text"], 3
@@ -67,7 +67,7 @@ def _lines(events: Sequence[Row]) -> Iterator[tuple[Row, DigestLine]]:
             reflecting = False
             who = "task" if kind == "request" else "user, rejecting a call" if event["rejects"] else "user"
             words, rank = f"{who}: {one_line(text, 900 if kind == 'prompt' else 500)}", 0 if kind == "prompt" else 1
-        elif kind == "tool" and is_own(ToolCall(event["tool"], event["action"], text)):
+        elif kind == "tool" and is_own(bare_call(event)):
             reflecting = reflecting or "hardwon onboard" in text
             continue
         elif reflecting:  # an agent's account of other sessions must not come back as a second witness
@@ -90,6 +90,6 @@ def _lines(events: Sequence[Row]) -> Iterator[tuple[Row, DigestLine]]:
         last = words
 
 
-def _call(event: Row) -> str:
+def _call(event: EventRow) -> str:
     name = {"shell": "command", "edit": "edit"}.get(event["action"]) or one_line(event["tool"], 40)
     return f"{name}: {one_line(event['text'], 200)}"

@@ -2,13 +2,13 @@
 
 from hardwon.capture import places
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.core.config import Config
 from hardwon.core.model import Place
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 
-def is_excluded(store: Store, config: Config, session: Row) -> bool:
+def is_excluded(store: Store, config: Config, session: SessionRow) -> bool:
     if not config.exclude:
         return False
     project = ProjectQueries(store).get(session["project"])

@@ -1,5 +1,6 @@
 """Which sessions a model has read, and what the configured one has cost."""
 
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import RUNNING_FOR
 from hardwon.store.database import Row
 from hardwon.store.queries import Queries, made_here, own
@@ -43,7 +44,7 @@ class ReflectionQueries(Queries):
     def read_through(self, session: str) -> int:
         return int(self.db.value("SELECT through FROM reflections WHERE session = :id", id=session) or 0)
 
-    def mark_read(self, session: Row, through: int, reader: str) -> None:
+    def mark_read(self, session: SessionRow, through: int, reader: str) -> None:
         """Does nothing for a session that has been forgotten meanwhile."""
         with self.db.transaction():
             self._ensure(session["id"])

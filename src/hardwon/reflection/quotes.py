@@ -3,16 +3,16 @@
 import re
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.claims.grammar import typed
 from hardwon.core.errors import InvalidInput
 from hardwon.reflection.batches import ProposedClaim
 from hardwon.reflection.digest import ARROW, LABEL
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 from hardwon.text.prompts import topic_terms
 
-Quoted = tuple[Row, str]
+Quoted = tuple[EventRow, str]
 
 _USERS_KINDS = ("rule", "preference")
 _LONGEST = 2000
@@ -20,7 +20,7 @@ _SHORTEST_ID = 6
 _SAME = str.maketrans("’‘“”", "''\"\"")
 
 
-def verified(store: Store, claim: ProposedClaim, project: str, session: Row | None) -> list[Quoted]:
+def verified(store: Store, claim: ProposedClaim, project: str, session: SessionRow | None) -> list[Quoted]:
     """Raises `InvalidInput` at the first quote that does not hold."""
     evidence = []
     for id, quote in claim.evidence:
@@ -42,18 +42,18 @@ def verified(store: Store, claim: ProposedClaim, project: str, session: Row | No
     return evidence
 
 
-def is_typed(event: Row, quote: str) -> bool:
+def is_typed(event: EventRow, quote: str) -> bool:
     return event["kind"] == "prompt" and bool(_found(quote, " ".join(typed.sentences(event["text"]))))
 
 
-def _event(store: Store, id: str) -> Row:
+def _event(store: Store, id: str) -> EventRow:
     found = EventQueries(store).starting_with(id) if len(id) >= _SHORTEST_ID and id.isascii() and id.isalnum() else []
     if len(found) != 1:
         raise InvalidInput(f"There is no event {one_line(id, 40)!r}. Copy the id from the start of its line.")
     return found[0]
 
 
-def _quoted(store: Store, event: Row, quote: str) -> str:
+def _quoted(store: Store, event: EventRow, quote: str) -> str:
     if len(quote) > _LONGEST:
         raise InvalidInput(f"The quote from {event['id']} is over {_LONGEST:,} characters. Give the part that matters.")
     call = EventQueries(store).call(event)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from hardwon.capture import places
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.sanitise import safe_text
 from hardwon.claims.grammar.quality import flaw
 from hardwon.claims.making import wording
@@ -12,13 +13,13 @@ from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow, QuoteRow
 from hardwon.reflection import batches, quotes
 from hardwon.reflection.batches import BatchEntry, ProposedClaim
 from hardwon.reflection.records import Batch, Rejected, Stored
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import one_line
@@ -32,16 +33,17 @@ def from_agent(study: LearningRun, entries: Sequence[BatchEntry]) -> Batch:
     return _each(study, entries, write)
 
 
-def from_llm(study: LearningRun, entries: Sequence[BatchEntry], session: Row) -> Batch:
+def from_llm(study: LearningRun, entries: Sequence[BatchEntry], session: SessionRow) -> Batch:
     """It has seen one session, so it can cite no other, and must cite that one."""
     return _each(study, entries, lambda claim: _proposed(study, claim, session))
 
 
-def session_named(store: Store, name: str) -> Row:
+def session_named(store: Store, name: str) -> SessionRow:
     try:
         kind, row = resolve(store, name)
         if kind == "session":
-            return row
+            session: SessionRow = row
+            return session
     except NotFound:
         pass
     raise NotFound(f"There is no session {one_line(name, 80)!r}. `hardwon onboard sample` lists unread ones.")
@@ -66,7 +68,7 @@ def _each(
     return Batch(tuple(stored), tuple(rejected), tuple(sorted(ignored)))
 
 
-def _proposed(study: LearningRun, claim: ProposedClaim, session: Row | None) -> tuple[str, str]:
+def _proposed(study: LearningRun, claim: ProposedClaim, session: SessionRow | None) -> tuple[str, str]:
     evidence = quotes.verified(study.store, claim, study.project, session)
     outcome = consider(study, claim.kind, claim.text, [(event["id"], quote) for event, quote in evidence])
     if outcome.verdict == "refused" or not outcome.memory:
@@ -74,7 +76,7 @@ def _proposed(study: LearningRun, claim: ProposedClaim, session: Row | None) -> 
     return outcome.memory, outcome.reason
 
 
-def _noted(study: LearningRun, claim: ProposedClaim, session: Row | None) -> tuple[str, str]:
+def _noted(study: LearningRun, claim: ProposedClaim, session: SessionRow | None) -> tuple[str, str]:
     """A candidate that nothing promotes, so that leaving the evidence out gains nothing."""
     if problem := flaw(claim.text):
         raise InvalidInput(f"Refused, because {problem}.")
@@ -86,7 +88,12 @@ def _noted(study: LearningRun, claim: ProposedClaim, session: Row | None) -> tup
             return current["id"], "it was known already"
         if same or TombstoneQueries(store).among([words]):
             raise InvalidInput("Refused, because these words were withdrawn. Only the user can bring them back.")
-        said = {"event": "", "session": session["native_id"] if session else "", "at": study.now, "quote": claim.text}
+        said: QuoteRow = {
+            "event": "",
+            "session": session["native_id"] if session else "",
+            "at": study.now,
+            "quote": claim.text,
+        }
         row = memories.write(
             store,
             project=study.project,
@@ -101,7 +108,7 @@ def _noted(study: LearningRun, claim: ProposedClaim, session: Row | None) -> tup
     return row["id"], "it quotes no event, so only `hardwon review` can put it in force"
 
 
-def _labelled(study: LearningRun, id: str, claim: ProposedClaim) -> Row:
+def _labelled(study: LearningRun, id: str, claim: ProposedClaim) -> MemoryRow:
     """With the claim's tags and files, unless it is the user's word, which a model may not widen."""
     store, project = study.store, ProjectQueries(study.store).get(study.project)
     root = project.root if project else ""
@@ -110,11 +117,11 @@ def _labelled(study: LearningRun, id: str, claim: ProposedClaim) -> Row:
         if row["author"] == "agent" and (claim.tags or claim.files):
             tags = [safe_text(tag).lower() for tag in claim.tags]
             files = [places.relative(safe_text(file), root, root) for file in claim.files]
-            for name, added in (("tags", tags), ("files", files)):
-                row[name] = "\n".join(dict.fromkeys([*lines(row[name]), *filter(None, added)]))
+            row["tags"] = "\n".join(dict.fromkeys([*lines(row["tags"]), *filter(None, tags)]))
+            row["files"] = "\n".join(dict.fromkeys([*lines(row["files"]), *filter(None, files)]))
             memories.save(store, row, ())
     return row
 
 
-def _current(study: LearningRun) -> list[Row]:
+def _current(study: LearningRun) -> list[MemoryRow]:
     return MemoryQueries(study.store).listed(study.project, CURRENT_STATUSES, MEMORY_KINDS)

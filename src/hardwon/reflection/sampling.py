@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from hardwon.capture.places import is_windows
+from hardwon.capture.row_types import EventRow
 from hardwon.core.model import MEMORY_KINDS
-from hardwon.store.database import Row
+from hardwon.memories.rows import MemoryRow
 from hardwon.store.queries import lines
 
 _ENOUGH = 3  # memories of one kind
@@ -29,7 +30,7 @@ class Signs(NamedTuple):
     areas: frozenset[str]  # the folders that it edited
 
 
-def signs(events: Sequence[Row]) -> Signs:
+def signs(events: Sequence[EventRow]) -> Signs:
     prompts = [event for event in events if event["kind"] == "prompt"]
     failing, recovered = set(), set()
     for event in (event for event in events if event["action"] == "shell"):
@@ -47,23 +48,23 @@ def signs(events: Sequence[Row]) -> Signs:
     )
 
 
-def kinds(memories: Sequence[Row]) -> dict[str, int]:
+def kinds(memories: Sequence[MemoryRow]) -> dict[str, int]:
     counts = Counter(row["kind"] for row in memories)
     return {kind: counts[kind] for kind in MEMORY_KINDS}
 
 
-def thin_kinds(memories: Sequence[Row]) -> tuple[str, ...]:
+def thin_kinds(memories: Sequence[MemoryRow]) -> tuple[str, ...]:
     return tuple(kind for kind, count in kinds(memories).items() if count < _ENOUGH)
 
 
-def thin_areas(memories: Sequence[Row], sessions: Collection[Signs]) -> tuple[str, ...]:
+def thin_areas(memories: Sequence[MemoryRow], sessions: Collection[Signs]) -> tuple[str, ...]:
     """The most edited folders that no memory speaks of."""
     said = "\n".join(row["text"] + "\n" + row["files"] for row in memories)
     counts = Counter(area for found in sessions for area in sorted(found.areas) if area not in said)
     return tuple(area for area, _ in counts.most_common(_AREAS))
 
 
-def best(sessions: dict[str, Signs], memories: Sequence[Row], limit: int) -> dict[str, tuple[str, ...]]:
+def best(sessions: dict[str, Signs], memories: Sequence[MemoryRow], limit: int) -> dict[str, tuple[str, ...]]:
     """Session ids with the thin areas that each adds. Of equals, the earlier in `sessions` wins."""
     thin, areas = thin_kinds(memories), set(thin_areas(memories, sessions.values()))
 

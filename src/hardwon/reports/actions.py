@@ -6,6 +6,7 @@ from collections import Counter
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.records import KnownProject
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import InvalidInput
 from hardwon.core.findings import Check
@@ -27,7 +28,6 @@ from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.text import digests
 from hardwon.text.plain import clean
 
@@ -187,7 +187,7 @@ def _recall_quality(runtime: Runtime, within: Within) -> tuple[RecallQuality, ..
     )
 
 
-def _session_of(runtime: Runtime, session: str, agent: str | None) -> Row:
+def _session_of(runtime: Runtime, session: str, agent: str | None) -> SessionRow:
     """Two agents may use one id."""
     named = [row for row in SessionQueries(runtime.store).named(clean(session)) if row["agent"] == agent]
     kind, row = ("session", named[0]) if len(named) == 1 else resolve(runtime.store, session)

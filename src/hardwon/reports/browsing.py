@@ -25,6 +25,7 @@ from hardwon.gates.records import GateEntry, GateStanding
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory
+from hardwon.memories.rows import MemoryRow
 from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.recall import log as report
 from hardwon.recall.records import RecallUse
@@ -260,7 +261,7 @@ def in_full(runtime: Runtime, row: Row) -> GateStanding:
     )
 
 
-def _memories_in(runtime: Runtime, ids: Page[str]) -> list[Row]:
+def _memories_in(runtime: Runtime, ids: Page[str]) -> list[MemoryRow]:
     rows = MemoryQueries(runtime.store).by_ids(ids.items)
     return [rows[id] for id in ids.items if id in rows]
 

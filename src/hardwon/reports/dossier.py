@@ -12,9 +12,9 @@ from hardwon.memories import feedback_queries as feedback
 from hardwon.memories.confidence import assess
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.records import Evidence
+from hardwon.memories.rows import FeedbackRow, MemoryRow
 from hardwon.reports.records import ConfidencePoint, Quotation
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 _SAMPLES = 40  # of the decay between marks
 _MOST_MARKS = 100
@@ -25,18 +25,18 @@ def quotations(store: Store, why: Why, paging: Paging) -> Page[Quotation]:
     return page.holding(_in_context(store, *one) for one in page.items)
 
 
-def confidence_over_time(store: Store, memory: Row, now: float) -> tuple[ConfidencePoint, ...]:
+def confidence_over_time(store: Store, memory: MemoryRow, now: float) -> tuple[ConfidencePoint, ...]:
     """As the marks up to each moment would have it, with the memory's present status and author."""
     marks = FeedbackQueries(store).on_memories([memory["id"]]).get(memory["id"], [])
     start = min(memory["created_at"], now, *(mark["at"] for mark in marks[:1]))
 
-    def point(at: float, known: int, mark: Row | None = None) -> ConfidencePoint:
+    def point(at: float, known: int, mark: FeedbackRow | None = None) -> ConfidencePoint:
         belief = assess(memory, marks[:known], at)
         spread = math.sqrt(belief.value * (1 - belief.value) / (belief.alpha + belief.beta + 1))
         described = feedback.described(mark) if mark else None
         return ConfidencePoint(iso(at), round(belief.value, 3), round(spread, 3), described)
 
-    moments: list[tuple[float, int, Row | None]] = []
+    moments: list[tuple[float, int, FeedbackRow | None]] = []
     for step in range(_SAMPLES + 1):
         at = now - (now - start) * step / _SAMPLES
         moments.append((at, sum(mark["at"] < at or not step for mark in marks), None))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hardwon.capture.row_types import SessionRow
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
 from hardwon.core.paging import Page, Paging
 from hardwon.store.database import Row, in_batches
@@ -67,7 +68,7 @@ class BrowsingQueries(Queries):
         ids = self.db.column("SELECT id FROM events WHERE seq IN (:seqs) ORDER BY at DESC, seq DESC", seqs=seqs.items)
         return paging.holding(ids, seqs.total)
 
-    def sessions(self, within: Within, paging: Paging) -> Page[Row]:
+    def sessions(self, within: Within, paging: Paging) -> Page[SessionRow]:
         """Those with an event in the span, the latest first."""
         source = """FROM sessions s WHERE (:all OR project = :project) AND (:agent = '' OR agent = :agent)
                         AND EXISTS (SELECT 1 FROM events e WHERE e.session = s.id AND at >= :since AND at < :until)"""
@@ -110,13 +111,13 @@ class BrowsingQueries(Queries):
     def gate_actions(self, gate: str) -> dict[str, int]:
         return dict(self.db.tuples("SELECT action, COUNT(*) FROM gate_log WHERE gate = :id GROUP BY action", id=gate))
 
-    def gated_in(self, session: Row) -> list[Row]:
+    def gated_in(self, session: SessionRow) -> list[Row]:
         return self.db.rows(
             f"SELECT l.*, m.text {_GATE_LOG} AND l.session = :native_id AND l.agent = :agent",
             **session,
         )
 
-    def told_in(self, session: Row) -> list[Row]:
+    def told_in(self, session: SessionRow) -> list[Row]:
         """The `id` and `at` of each recall that put text before this session, or answered its search."""
         return self.db.rows(
             f"""SELECT id, at FROM recalls r WHERE session = :native_id AND agent = :agent

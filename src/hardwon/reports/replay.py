@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon.capture.event_queries import EventQueries, described
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import NotFound
 from hardwon.core.model import GATE_STOPS
@@ -30,7 +31,7 @@ class _Point(NamedTuple):
     row: Row
 
 
-def of_session(store: Store, session: Row, paging: Paging, event: str | None) -> Replay:
+def of_session(store: Store, session: SessionRow, paging: Paging, event: str | None) -> Replay:
     """With `event`, the page is the one that holds it."""
     events = EventQueries(store).of_session(session["id"])
     points = [_Point("event", row) for row in events]

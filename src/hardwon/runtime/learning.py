@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from hardwon import wiring
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core import diagnostics
 from hardwon.core.config import Config
@@ -15,7 +16,6 @@ from hardwon.core.home import Home
 from hardwon.core.loading import load
 from hardwon.runtime.learning_run import Learner, LearningRun
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 if TYPE_CHECKING:
     from hardwon.providers.base import Embedder
@@ -65,7 +65,7 @@ def _study(study: LearningRun, stop: Callable[[], bool]) -> int:
         for name, learner in zip(wiring.LEARNERS, learners, strict=True):
             if name in wiring.LEARNERS_OF_TEAMMATES or not session["received"]:
                 _attempt(config, learner.from_session, study, session, events, ended=ended)
-        done.append({**session, "closed": int(ended)})
+        done.append(session | {"closed": int(ended)})
         if stop():
             break
     for learner in learners if done else ():
@@ -74,7 +74,7 @@ def _study(study: LearningRun, stop: Callable[[], bool]) -> int:
     return len(done)
 
 
-def _next_project(store: Store, waiting: list[Row]) -> str:
+def _next_project(store: Store, waiting: list[SessionRow]) -> str:
     """One with a struggle that ended in success goes first. Its sessions keep their order, which learners need."""
     projects: dict[str, str] = {row["id"]: row["project"] for row in waiting}
     hardest = EventQueries(store).hardest_won(list(projects)) if len(set(projects.values())) > 1 else None

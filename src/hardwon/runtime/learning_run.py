@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.config import Config
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 if TYPE_CHECKING:
     from hardwon.providers.base import Embedder
@@ -27,7 +27,9 @@ class LearningRun:
 class Learner(Protocol):
     """A module in `wiring.LEARNERS`. A session is offered again whenever it grows, so both steps must be idempotent."""
 
-    def from_session(self, study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None: ...
+    def from_session(
+        self, study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool
+    ) -> None: ...
 
     def from_project(self, study: LearningRun) -> None:
         """After some of the project's sessions: what needs more than one of them."""

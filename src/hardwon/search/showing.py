@@ -57,7 +57,7 @@ def show(
     if kind == "memory":
         if row["files"] and (project := ProjectQueries(store).get(row["project"])):
             check_code(runtime, runtime.place(project.root))
-        return MemoryQueries(store).described([MemoryQueries(store).by_ids([row["id"]]).get(row["id"], row)])[0]
+        return MemoryQueries(store).described([MemoryQueries(store).by_ids([row["id"]]).get(row["id"]) or row])[0]
     if kind == "task":
         return get_task(runtime, row["id"])
     if kind == "thread":

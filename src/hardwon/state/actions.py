@@ -7,6 +7,7 @@ from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import NotFound
 from hardwon.runtime.action import Fresh, reads
@@ -15,7 +16,6 @@ from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.state import concerns
 from hardwon.state.queries import StateQueries
 from hardwon.state.records import Capability, Concern, LivingState, Packet, Stage
-from hardwon.store.database import Row
 from hardwon.text.plain import clean
 
 
@@ -85,7 +85,7 @@ def living_state(runtime: Runtime, *, project: Folder = None, debug: bool = Fals
     )
 
 
-def _packets_of(runtime: Runtime, session: Row) -> list[Packet]:
+def _packets_of(runtime: Runtime, session: SessionRow) -> list[Packet]:
     from hardwon.state import stretches
 
     return stretches.packets(runtime.store, session, EventQueries(runtime.store).of_session(session["id"]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from hardwon.store.database import Row
+from hardwon.capture.row_types import EventRow
 from hardwon.text import failures
 from hardwon.text.chores import chore
 from hardwon.text.commands import steps
@@ -31,7 +31,7 @@ _GIT = re.compile(r"(?:git|gh|glab|jj|hg)(?: -C \S+)?( \w+)?(?= |$)")
 
 
 class Effort(NamedTuple):
-    event: Row
+    event: EventRow
     capability: str  # '' where it shows none
     work: str  # the same for another try at the same thing
     failed: bool
@@ -41,7 +41,7 @@ class Effort(NamedTuple):
 @dataclass(slots=True)
 class Setback:
     failures: list[Effort]
-    edits: list[Row] = field(default_factory=list)  # since the first failure
+    edits: list[EventRow] = field(default_factory=list)  # since the first failure
     success: Effort | None = None
 
     @property
@@ -54,7 +54,7 @@ class Setback:
         return len(self.failures) >= _STRUGGLE and first.event["action"] == "shell" and first.capability != NAVIGATION
 
 
-def effort(event: Row) -> Effort:
+def effort(event: EventRow) -> Effort:
     action = event["action"]
     # A `grep` that finds nothing fails without a word, and so has not failed.
     failed = event["status"] == "failed" and failures.was_run(event["error"])
@@ -68,7 +68,7 @@ def effort(event: Row) -> Effort:
     return Effort(event, NAVIGATION, NAVIGATION, failed)
 
 
-def efforts(events: Sequence[Row]) -> list[Effort]:
+def efforts(events: Sequence[EventRow]) -> list[Effort]:
     return [effort(event) for event in events if event["kind"] == "tool"]
 
 

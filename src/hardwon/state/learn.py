@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.state import efforts, living, notice, struggles, trials
 from hardwon.state.queries import StateQueries
-from hardwon.store.database import Row
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     store, calls = study.store, efforts.efforts(events)
     setbacks = list(efforts.setbacks(calls))
     tried = trials.of_session(events, calls, setbacks, StateQueries(store).gated(session), ended=ended)

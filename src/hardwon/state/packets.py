@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from hardwon.capture.row_types import EventRow
 from hardwon.state.efforts import BUILDING, NAVIGATION, TESTING, Effort, clears, efforts
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text.failures import signature
 
@@ -30,17 +30,17 @@ class Signals(NamedTuple):
 
 
 def of_session(
-    calls: Sequence[Effort], looping: Collection[str] = (), earlier: Sequence[Row] = ()
+    calls: Sequence[Effort], looping: Collection[str] = (), earlier: Sequence[EventRow] = ()
 ) -> Iterator[tuple[Effort, Signals]]:
     """`looping` holds the ids of calls that closed a loop. A packet depends on no later call.
 
     `earlier` are the session's calls before these, whose packets are not wanted.
     """
-    by_agent: dict[str, list[Row]] = defaultdict(list)
+    by_agent: dict[str, list[EventRow]] = defaultdict(list)
     seconds: dict[str, float] = defaultdict(float)
     windows: dict[str, list[Effort]] = {}
 
-    def count(event: Row) -> None:
+    def count(event: EventRow) -> None:
         so_far = by_agent[agent := event["subagent"]]
         seconds[agent] += min(max(event["at"] - so_far[-1]["at"], 0), _LONGEST_PAUSE) if so_far else 0
         so_far.append(event)

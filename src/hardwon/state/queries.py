@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import RUNNING_FOR
 from hardwon.store.database import Row
 from hardwon.store.queries import Queries
@@ -27,7 +28,7 @@ class StateQueries(Queries):
             present = self.db.column("SELECT id FROM events WHERE id IN (:ids)", ids=[c["event"] for c in concerns])
             self.db.insert("concerns", [concern for concern in concerns if concern["event"] in present])
 
-    def gated(self, session: Row) -> list[float]:
+    def gated(self, session: SessionRow) -> list[float]:
         """When gates objected to the session's calls."""
         return self.db.column(
             """SELECT at FROM gate_log WHERE project = :project AND at >= :started_at AND agent = :agent

@@ -4,18 +4,20 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.times import iso
 from hardwon.state import efforts, loops, replay
 from hardwon.state.packets import of_session
 from hardwon.state.records import Packet
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 _LOOKED_BACK = 3 * loops.WINDOW  # not every command or edit is a beat
 
 
-def packets(store: Store, session: Row, events: Sequence[Row], start: int = 0, stop: int | None = None) -> list[Packet]:
+def packets(
+    store: Store, session: SessionRow, events: Sequence[EventRow], start: int = 0, stop: int | None = None
+) -> list[Packet]:
     """`events` are all of the session's."""
     earlier, wanted = events[:start], events[start:stop]
     leading_up = _leading_up(earlier, {event["subagent"] for event in wanted})
@@ -37,9 +39,9 @@ def packets(store: Store, session: Row, events: Sequence[Row], start: int = 0, s
     ]
 
 
-def _leading_up(events: Sequence[Row], agents: set[str]) -> list[Row]:
+def _leading_up(events: Sequence[EventRow], agents: set[str]) -> list[EventRow]:
     """Those that the loop detector may still look back on."""
-    latest: dict[str, deque[Row]] = defaultdict(lambda: deque(maxlen=_LOOKED_BACK))
+    latest: dict[str, deque[EventRow]] = defaultdict(lambda: deque(maxlen=_LOOKED_BACK))
     for event in events:
         if event["kind"] == "prompt" or event["action"] in ("shell", "edit") or event["status"] == "failed":
             latest[event["subagent"]].append(event)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from hardwon.capture.row_types import EventRow
 from hardwon.core.model import Json
 from hardwon.fixes.cures import gets_round_a_safeguard
 from hardwon.state.efforts import CHECKS, Effort, Setback
@@ -52,6 +53,6 @@ def checked(calls: Sequence[Effort], setbacks: Sequence[Setback], branch: str) -
     return found
 
 
-def _edited(edits: Sequence[Json]) -> str:
+def _edited(edits: Sequence[EventRow]) -> str:
     files = [file for file, _ in Counter(file for edit in edits for file in lines(edit["files"])).most_common()]
     return ", ".join(map(quoted, files[:_FILES])) + (f" and {len(files) - _FILES} more" if len(files) > _FILES else "")

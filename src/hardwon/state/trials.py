@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hardwon.capture.row_types import EventRow
 from hardwon.core.model import Json, digest
 from hardwon.state import efforts
 from hardwon.state.efforts import Effort, Setback
-from hardwon.store.database import Row
 
 KIND = "trials"  # of finding
 RECOVERY, RULES = "error recovery", "following rules"
@@ -24,12 +24,17 @@ CAPABILITIES = (
 
 class Trial(NamedTuple):
     capability: str
-    event: Row
+    event: EventRow
     worked: bool
 
 
 def of_session(
-    events: Sequence[Row], calls: Sequence[Effort], setbacks: Sequence[Setback], gated: Sequence[float], *, ended: bool
+    events: Sequence[EventRow],
+    calls: Sequence[Effort],
+    setbacks: Sequence[Setback],
+    gated: Sequence[float],
+    *,
+    ended: bool,
 ) -> list[Trial]:
     """`gated` holds the times at which a gate warned of a call or blocked one."""
     # A retry is no new trial: one stubborn fault would count as many.
@@ -61,9 +66,9 @@ def tally(trials: Sequence[Trial], agent: str) -> dict[str, Json]:
     return found
 
 
-def _turns(events: Sequence[Row], gated: Sequence[float]) -> Iterator[Trial]:
+def _turns(events: Sequence[EventRow], gated: Sequence[float]) -> Iterator[Trial]:
     """A turn with tool calls keeps to the rules if no person, hook or gate objected to any of them."""
-    turns: list[tuple[float, list[Row]]] = [(0, [])]
+    turns: list[tuple[float, list[EventRow]]] = [(0, [])]
     for event in events:
         if event["kind"] in ("prompt", "request") and not event["subagent"]:
             turns.append((event["at"], []))

@@ -10,12 +10,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
 from hardwon.core.errors import StoreError
 from hardwon.core.identity import Identity
 
-Row = dict[str, Any]
+UntypedRow = dict[str, Any]  # for code that treats all tables alike
+Row = Any  # not typed yet: give each use a TypedDict
+Shape = TypeVar("Shape", bound=Mapping[str, object])
 
 PARAMETER = re.compile(r"(?<![:\w]):([a-z_]\w*)")
 _LIST_LIMIT = 250  # SQLite's time to bind named parameters grows with the square of their number
@@ -96,7 +98,7 @@ class Store(ABC):
     def in_transaction(self) -> bool:
         return bool(getattr(self._thread, "connection", None))
 
-    def is_teammates(self, row: Row) -> bool:
+    def is_teammates(self, row: Mapping[str, object]) -> bool:
         return bool(row.get("received")) or self.viewer not in (row["person"], "")
 
     @contextmanager
@@ -104,7 +106,12 @@ class Store(ABC):
         """Claim a job against other machines, without waiting. Yields False if one of them has it."""
         yield True
 
-    def rows(self, sql: str, **parameters: Any) -> list[Row]:
+    @overload
+    def rows(self, sql: str, shape: type[Shape], /, **parameters: Any) -> list[Shape]: ...
+    @overload
+    def rows(self, sql: str, /, **parameters: Any) -> list[UntypedRow]: ...
+    def rows(self, sql: str, shape: type = dict, /, **parameters: Any) -> list[Any]:
+        """Plain dicts. `shape` is the `TypedDict` of the query's columns, which only mypy and the tests look at."""
         with self._cursor(sql, parameters) as cursor:
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]
@@ -113,8 +120,12 @@ class Store(ABC):
         with self._cursor(sql, parameters) as cursor:
             return list(cursor.fetchall())
 
-    def row(self, sql: str, **parameters: Any) -> Row | None:
-        return next(iter(self.rows(sql, **parameters)), None)
+    @overload
+    def row(self, sql: str, shape: type[Shape], /, **parameters: Any) -> Shape | None: ...
+    @overload
+    def row(self, sql: str, /, **parameters: Any) -> UntypedRow | None: ...
+    def row(self, sql: str, shape: type = dict, /, **parameters: Any) -> Any:
+        return next(iter(self.rows(sql, shape, **parameters)), None)
 
     def column(self, sql: str, **parameters: Any) -> list[Any]:
         return [values[0] for values in self.tuples(sql, **parameters)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hardwon.capture.project_queries import Project
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import STANDING_KINDS, Place
 from hardwon.core.times import local_day
@@ -21,7 +22,7 @@ _MAX_STANDING = 12
 _WHOSE = {"agent": ", noted by an agent", "learned": ", inferred"}
 
 
-def compose(store: Store, project: Project, place: Place, session: Row | None, now: float) -> Handoff:
+def compose(store: Store, project: Project, place: Place, session: SessionRow | None, now: float) -> Handoff:
     """Unlike the brief, it holds the work of running sessions: that is usually what is being handed over."""
     tasks = board.unfinished(store, project.id, now)
     root = place.root if place.exists else ""
@@ -49,7 +50,7 @@ def _nearest(store: Store, project: Project, place: Place) -> list[Row]:
     return sorted(recent, key=lambda row: row["branch"] != place.branch)
 
 
-def _stopped(store: Store, sessions: Sequence[Row]) -> list[str]:
+def _stopped(store: Store, sessions: Sequence[SessionRow]) -> list[str]:
     for row in sessions:
         if told := stopping.point(store, row)[0]:
             branch = f", branch {one_line(row['branch'])}" if row["branch"] else ""

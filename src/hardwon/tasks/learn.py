@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Json
 from hardwon.notes.reading import words
@@ -23,7 +24,7 @@ _SESSIONS_CONSIDERED = 100
 _MAX_ITEMS = 20  # of one list
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     items: todos.Items = {}
     last, done_at = 0, dict[str, float]()
     if session["last_at"] > study.now - TODO_LIFETIME and not session["parent"]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hardwon.store.database import Row
+from hardwon.capture.row_types import EventRow
 from hardwon.tasks.records import UNFINISHED_STATES
 from hardwon.tasks.todos import Items
 
@@ -11,7 +11,7 @@ _OUTRUN = 12
 _PROMPTS_TO_MOVE_ON = 3
 
 
-def still_open(items: Items, since: Sequence[Row]) -> list[str]:
+def still_open(items: Items, since: Sequence[EventRow]) -> list[str]:
     """The keys of the unfinished items. `since` holds the session's events after the last change to the list."""
     left = [key for key, item in items.items() if item.state in UNFINISHED_STATES]
     own = [event for event in since if not event["subagent"]]
@@ -26,7 +26,7 @@ def still_open(items: Items, since: Sequence[Row]) -> list[str]:
     return left
 
 
-def _finished_turns(events: Sequence[Row]) -> Sequence[Row]:
+def _finished_turns(events: Sequence[EventRow]) -> Sequence[EventRow]:
     """Up to the last reply that ended a turn. Work that was cut short proves nothing."""
     end, next_kind = 0, "prompt"
     for position in reversed(range(len(events))):

@@ -11,9 +11,9 @@ from hardwon.gates.queries import GateQueries
 from hardwon.gates.sentences import compile_rule
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow, QuoteRow
 from hardwon.notes.reading import words
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.teams.queries import TeamRuleQueries
 from hardwon.teams.records import RuleChange
 from hardwon.teams.rules_file import KINDS, Rule
@@ -62,7 +62,7 @@ def trust(store: Store, project: str, rules: Sequence[Rule], now: float) -> None
             if memory["status"] in CURRENT_STATUSES:
                 memories.set_status(store, memory, "archived", now)
     for rule in (rule for key, rule in after.items() if before.get(key) != rule):
-        evidence = [{"event": "", "session": "", "at": now, "quote": rule.text}]
+        evidence: list[QuoteRow] = [{"event": "", "session": "", "at": now, "quote": rule.text}]
         row = memories.write(
             store,
             project=project,
@@ -79,7 +79,7 @@ def trust(store: Store, project: str, rules: Sequence[Rule], now: float) -> None
         TeamRuleQueries(store).save(row["id"], rule.to_json(), now)
 
 
-def worth_sharing(store: Store, project: str) -> list[Row]:
+def worth_sharing(store: Store, project: str) -> list[MemoryRow]:
     """The project's rules and decisions that the user wrote or accepted and left on, and whatever else blocks."""
     found = []
     for row in MemoryQueries(store).listed(project, ["active"], arming.KINDS):
@@ -91,7 +91,7 @@ def worth_sharing(store: Store, project: str) -> list[Row]:
     return found
 
 
-def rule_of(store: Store, memory: Row) -> Rule:
+def rule_of(store: Store, memory: MemoryRow) -> Rule:
     gate = GateQueries(store).get(memory["id"])
     form = gate_state.gate_of(gate).form if gate and gate["switch"] != "off" else Form()
     if memory["kind"] == "decision" and not (gate and gate_state.state_of(gate) == "block"):
@@ -99,7 +99,7 @@ def rule_of(store: Store, memory: Row) -> Rule:
     return Rule(memory["text"], None if form == compile_rule(memory["text"]) else form)
 
 
-def retire_sources(store: Store, project: str, sources: Sequence[Row], now: float) -> None:
+def retire_sources(store: Store, project: str, sources: Sequence[MemoryRow], now: float) -> None:
     """A lesson or a learned statement that has become a rule of the team would otherwise be told twice."""
     for row in sources:
         id = memories.id_in(store, project, rule_of(store, row).kind, row["text"])

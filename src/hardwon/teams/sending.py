@@ -82,7 +82,7 @@ def _memories(store: Store, project: str) -> Iterator[Json]:
         row["memory"]: row["form"] for row in GateQueries(store).active(project) if gate_state.state_of(row) == "block"
     }
     for row in rows:
-        conditions = triggers.get(row["id"], {}).get("conditions")
+        conditions = triggers[row["id"]]["conditions"] if row["id"] in triggers else None
         yield record_of("memories", row) | {"gate": forms.get(row["id"]), "triggers": conditions}
 
 

@@ -7,6 +7,7 @@ from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
 from hardwon.store.database import Row
 from hardwon.tidying.finding import REVIEW, Problem
@@ -20,7 +21,7 @@ def apply(store: Store, problems: Sequence[Problem], now: float) -> list[Problem
         for one in (one for one in problems if one.action != REVIEW):
             read = [row for row in (one.memory, one.other) if row]
             fresh = MemoryQueries(store).by_ids([row["id"] for row in read])
-            if any(fresh.get(row["id"], {}).get("text") != row["text"] for row in read):
+            if any(row["id"] not in fresh or fresh[row["id"]]["text"] != row["text"] for row in read):
                 continue
             if (row := fresh[one.memory["id"]])["status"] not in CURRENT_STATUSES:
                 continue
@@ -52,8 +53,8 @@ def undo(store: Store, records: Sequence[Row], now: float) -> list[Problem]:
     return found
 
 
-def _set_status(store: Store, row: Row, status: str, successor: str) -> float:
+def _set_status(store: Store, row: MemoryRow, status: str, successor: str) -> float:
     at: float = row["updated_at"] + TICK
     memories.save(store, row | {"status": status, "superseded_by": successor, "updated_at": at}, ())
-    TidyingQueries(store).keep_anchors(row, at)
+    TidyingQueries(store).keep_anchors(row["id"], row["updated_at"], at)
     return at

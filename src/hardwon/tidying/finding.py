@@ -14,10 +14,10 @@ from hardwon.gates import arming
 from hardwon.memories import confidence
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.writing import is_users
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text import likeness
 from hardwon.tidying.queries import TidyingQueries
@@ -32,16 +32,16 @@ _LEADS_TO_VALUE = re.compile(r"\b(?:is|are|be|to|on|at|uses?|than|has|have|takes
 
 
 class Problem(NamedTuple):
-    memory: Row
+    memory: MemoryRow
     problem: str
     action: str  # "merge", "supersede", "archive" or "review"
     reason: str
-    other: Row | None = None  # the one that stays
+    other: MemoryRow | None = None  # the one that stays
 
 
 def problems(store: Store, project: str | None, now: float) -> list[Problem]:
     """At most one for each memory, and none that the user has undone before."""
-    scopes = defaultdict[str, list[Row]](list)
+    scopes = defaultdict[str, list[MemoryRow]](list)
     for row in MemoryQueries(store).listed(project, CURRENT_STATUSES):
         scopes[row["project"]].append(row)
     declined = {(row["memory"], row["problem"]) for row in TidyingQueries(store).listed(project) if row["undone"]}
@@ -66,7 +66,7 @@ def _within_bounds(store: Store, one: Problem) -> Problem:
     return one
 
 
-def _stale(rows: Sequence[Row]) -> Iterator[Problem]:
+def _stale(rows: Sequence[MemoryRow]) -> Iterator[Problem]:
     """The user's "never edit legacy.py" may be why the file is gone, or may outlive a branch without it."""
     for row in rows:
         if row["outgrown"].endswith(GONE):
@@ -74,7 +74,9 @@ def _stale(rows: Sequence[Row]) -> Iterator[Problem]:
             yield Problem(row, STALE, "archive" if is_sure else REVIEW, row["outgrown"])
 
 
-def _never_useful(store: Store, scope: str, rows: Sequence[Row], recalled: set[str], now: float) -> Iterator[Problem]:
+def _never_useful(
+    store: Store, scope: str, rows: Sequence[MemoryRow], recalled: set[str], now: float
+) -> Iterator[Problem]:
     begun, served = TidyingQueries(store).sessions_begun(scope), TidyingQueries(store).sessions_served(scope)
     marks = FeedbackQueries(store).on_memories([row["id"] for row in rows])
     for row in rows:
@@ -92,7 +94,7 @@ def _never_useful(store: Store, scope: str, rows: Sequence[Row], recalled: set[s
             yield Problem(row, NEVER_USEFUL, "archive", f"an agent's note that none of {since} later sessions recalled")
 
 
-def _is_unused_note(store: Store, row: Row, recalled: set[str]) -> bool:
+def _is_unused_note(store: Store, row: MemoryRow, recalled: set[str]) -> bool:
     """One that waits for a file or a trigger is meant for a rare day."""
     is_unused = row["author"] == "agent" and row["id"] not in recalled
     return is_unused and not row["files"] and not TriggerQueries(store).by_ids([row["id"]])
@@ -102,7 +104,7 @@ def _after(times: Sequence[float], moment: float) -> int:
     return len(times) - bisect_right(times, moment)
 
 
-def _in_pairs(store: Store, rows: Sequence[Row]) -> Iterator[Problem]:
+def _in_pairs(store: Store, rows: Sequence[MemoryRow]) -> Iterator[Problem]:
     """The best come first, so that each memory meets those that it could give way to."""
     better = Neighbours()
     for row in sorted(rows, key=lambda row: (-_rank(row), -len(content_of(row["text"])), row["created_at"], row["id"])):
@@ -119,7 +121,7 @@ def _in_pairs(store: Store, rows: Sequence[Row]) -> Iterator[Problem]:
         better.add(row)
 
 
-def _contradiction(old: Row, new: Row) -> Iterator[Problem]:
+def _contradiction(old: MemoryRow, new: MemoryRow) -> Iterator[Problem]:
     if _name_other_things(old, new):
         return
     if _rank(new) >= _rank(old) and new["updated_at"] > old["updated_at"]:
@@ -128,11 +130,11 @@ def _contradiction(old: Row, new: Row) -> Iterator[Problem]:
         yield Problem(new, CONTRADICTED, REVIEW, f"it goes against {old['id']}, which has as much weight or more", old)
 
 
-def _rank(row: Row) -> int:
+def _rank(row: MemoryRow) -> int:
     return int(4 * (row["status"] == "active") + 2 * is_users(row) + (row["author"] == "user"))
 
 
-def _covers(store: Store, keeper: Row, row: Row) -> bool:
+def _covers(store: Store, keeper: MemoryRow, row: MemoryRow) -> bool:
     """Whether nothing would be lost with `row`: no word that matters, no file and no trigger."""
     triggers = {id: one["triggers"] for id, one in TriggerQueries(store).by_ids([keeper["id"], row["id"]]).items()}
     return (
@@ -143,7 +145,7 @@ def _covers(store: Store, keeper: Row, row: Row) -> bool:
     )
 
 
-def _in_same_order(one: Row, other: Row) -> bool:
+def _in_same_order(one: MemoryRow, other: MemoryRow) -> bool:
     """The same words can say the opposite: "A calls B" and "B calls A" both stay."""
     first, second = (list(dict.fromkeys(stance_of(row["text"]).order)) for row in (one, other))
     figures = [set(likeness.wording(row["text"]).figures) for row in (one, other)]
@@ -151,7 +153,7 @@ def _in_same_order(one: Row, other: Row) -> bool:
     return in_order and (figures[0] <= figures[1] or figures[1] <= figures[0])
 
 
-def _name_other_things(one: Row, other: Row) -> bool:
+def _name_other_things(one: MemoryRow, other: MemoryRow) -> bool:
     """In "shard 3 is full" and "shard 4 is full", the figure is a name and not a value."""
     for mine, theirs in zip(*(re.finditer(r"\d+", row["text"]) for row in (one, other)), strict=False):
         if mine[0] != theirs[0]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.core.model import digest
+from hardwon.memories.rows import EvidenceRow, MemoryRow
 from hardwon.store import tombstones
 from hardwon.store.database import Row
 from hardwon.store.queries import Queries, lines, visible
@@ -29,12 +30,12 @@ class TidyingQueries(Queries):
     def mark_undone(self, row: Row) -> None:
         self.db.execute("UPDATE tidyings SET undone = 1 WHERE memory = :memory AND at = :at", **row)
 
-    def keep_anchors(self, memory: Row, at: float) -> None:
+    def keep_anchors(self, memory: str, old: float, at: float) -> None:
         """A new date would otherwise read as the memory being said again, about the code as it is now."""
         update = "UPDATE anchors SET said_at = :at WHERE memory = :id AND said_at = :old"
-        self.db.execute(update, id=memory["id"], old=memory["updated_at"], at=at)
+        self.db.execute(update, id=memory, old=old, at=at)
 
-    def hand_on(self, source: Row, target: Row) -> str:
+    def hand_on(self, source: MemoryRow, target: MemoryRow) -> str:
         """Give `target` the evidence and tags of `source`. Returns the hashes of what it gained."""
         held = {_mark(row) for row in self._evidence(target["id"])}
         evidence = [row | {"memory": target["id"]} for row in self._evidence(source["id"]) if _mark(row) not in held]
@@ -77,15 +78,15 @@ class TidyingQueries(Queries):
 
     def _tick(self, memory: str) -> None:
         old = self.db.value("SELECT updated_at FROM memories WHERE id = :id", id=memory)
-        self.keep_anchors({"id": memory, "updated_at": old}, old + TICK)
+        self.keep_anchors(memory, old, old + TICK)
         for change in (
             "UPDATE memories SET updated_at = :at WHERE id = :id AND updated_at = :old",
             "UPDATE tidyings SET left_at = :at WHERE memory = :id AND left_at = :old",
         ):
             self.db.execute(change, id=memory, old=old, at=old + TICK)
 
-    def _evidence(self, memory: str) -> list[Row]:
-        return self.db.rows("SELECT * FROM evidence WHERE memory = :id", id=memory)
+    def _evidence(self, memory: str) -> list[EvidenceRow]:
+        return self.db.rows("SELECT * FROM evidence WHERE memory = :id", EvidenceRow, id=memory)
 
     def _tags(self, memory: str) -> Sequence[str]:
         return lines(self.db.value("SELECT tags FROM memories WHERE id = :id", id=memory) or "")
@@ -94,10 +95,10 @@ class TidyingQueries(Queries):
         self.db.execute("UPDATE memories SET tags = :tags WHERE id = :id", id=memory, tags="\n".join(tags))
 
 
-def _tombstone(evidence: Row) -> str:
+def _tombstone(evidence: EvidenceRow) -> str:
     key = evidence["memory"], evidence["event"], evidence["session"]
     return tombstones.of_words("evidence", key, "quote", evidence["quote"])
 
 
-def _mark(evidence: Row) -> str:
+def _mark(evidence: EvidenceRow) -> str:
     return digest(evidence["event"], evidence["session"])

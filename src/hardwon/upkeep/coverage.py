@@ -25,7 +25,7 @@ def check_logs(site: InstallTarget, store: Store, format: LogFormat, now: float)
             if (status := path.stat()).st_size:
                 written[path] = status.st_mtime
     newest = sorted(written, key=written.__getitem__, reverse=True)[:_NEWEST]
-    unread = [path for path in newest if not (LogQueries(store).get(log_id(path)) or {}).get("events")]
+    unread = [path for path in newest if not ((log := LogQueries(store).get(log_id(path))) and log["events"])]
     barren = [path for path in unread if not _has_events(format, path)]
     if not newest:
         return None

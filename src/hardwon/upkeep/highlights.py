@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.event_queries import EventQueries, FailedCommandRow
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, STANDING_KINDS
 from hardwon.fixes import snapshot as fixes
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text import failures
 from hardwon.upkeep.status_records import Highlights, RepeatedError, Stated
 
@@ -41,14 +41,14 @@ def find(store: Store) -> Highlights:
     )
 
 
-def to_review(store: Store, project: str | None) -> list[Row]:
+def to_review(store: Store, project: str | None) -> list[MemoryRow]:
     rows = MemoryQueries(store).listed(project, CURRENT_STATUSES, MEMORY_KINDS)
     return [row for row in rows if row["author"] != "user" and not row["received"]]
 
 
 def _repeated(store: Store, names: dict[str, str]) -> Iterator[RepeatedError]:
     """A failing test or lint is the work itself, and "1 error" names no cause, so neither counts."""
-    groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[FailedCommandRow]] = defaultdict(list)
     for row in EventQueries(store).failed_commands(_FAILURES_READ):
         groups[row["project"], failures.signature(row["error"])].append(row)
     cured = fixes.by_signature(store, None)

@@ -10,12 +10,11 @@ from hardwon.capture import places, projects, worktrees
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.git import Git, Unanswered
 from hardwon.capture.project_queries import Project
-from hardwon.capture.regrouping_queries import RegroupingQueries
+from hardwon.capture.regrouping_queries import GitCommandRow, RegroupingQueries
 from hardwon.capture.remotes import bare_name, remote_name
 from hardwon.core.model import Place
 from hardwon.shell.invocation import UNKNOWN, Invocation, joined
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 _SESSIONS = 40
 _CALLS = 30  # of each kind in a session, the last
@@ -99,8 +98,8 @@ class ProjectEvidence:
         return self._answers("log|commit|rev-parse")
 
     @cached_property
-    def _shells(self) -> list[list[Row]]:
-        shells: dict[tuple[str, str], list[Row]] = {}
+    def _shells(self) -> list[list[GitCommandRow]]:
+        shells: dict[tuple[str, str], list[GitCommandRow]] = {}
         for row in RegroupingQueries(self._store).git_commands(self.project.id, _SESSIONS):
             shells.setdefault((row["session"], row["subagent"]), []).append(row)
         return list(shells.values())
@@ -117,7 +116,7 @@ class ProjectEvidence:
                     _read(seen, calls, output, row["root"])
         return seen
 
-    def _folder_after(self, rows: list[Row], folder: str) -> str:
+    def _folder_after(self, rows: list[GitCommandRow], folder: str) -> str:
         """Some hosts' shells stay where a command left them."""
         steps = "."
         for row in reversed(rows):
@@ -135,7 +134,7 @@ class ProjectEvidence:
             self._lines[command] = invocations(command + "\ntrue")
         return self._lines[command]
 
-    def _output(self, row: Row) -> str | None:
+    def _output(self, row: GitCommandRow) -> str | None:
         if not (call := EventQueries(self._store).call(row)):
             return None
         named = (places.normal(str(call.input[name])) for name in _FOLDER_ARGUMENTS if call.input.get(name))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.claims.grammar import classifier, reading
 from hardwon.claims.making import Meanings, claim
 from hardwon.claims.queries import ClaimQueries
@@ -14,7 +15,7 @@ from hardwon.store.database import Row
 _UNSETTLED = "claims to settle"
 
 
-def from_session(study: LearningRun, session: Row, events: Sequence[Row], *, ended: bool) -> None:
+def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     fresh = list(unread(study, session, events))
     # Most growth of a live session holds no statement. Its calls are weighed when it ends.
     if ended or not session["learned"] or any(claims for _, _, claims in fresh):
@@ -34,7 +35,9 @@ def from_project(study: LearningRun) -> None:
         settle(study.store, study.project)
 
 
-def unread(study: LearningRun, session: Row, events: Sequence[Row]) -> Iterator[tuple[Row, Row, list[Row]]]:
+def unread(
+    study: LearningRun, session: SessionRow, events: Sequence[EventRow]
+) -> Iterator[tuple[EventRow, Row, list[Row]]]:
     """Each prompt that is new, or can now be read better: with the mark of this reading, and its claims."""
     marks, meanings = ClaimQueries(study.store).marks(session["id"]), Meanings(study)
     embed = meanings.of if classifier.takes_vectors_of(meanings.model) else lambda text: None

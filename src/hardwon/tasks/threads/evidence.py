@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import is_own
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import ToolCall
 from hardwon.outputs.queries import OutputQueries
 from hardwon.recall.items import call_line
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.tasks import writer as shared
 from hardwon.tasks.writer import WorkWriter
 from hardwon.text.plain import one_line
@@ -84,11 +84,12 @@ def examine(store: Store, root: str, cited: Cited) -> tuple[str, str | None]:
     if cited.kind == "file":
         version = file_version(root, cited.ref)
         return cited.ref, None if version == cited.version else "has changed" if version else "is gone"
-    table = EventQueries(store) if cited.kind == "event" else OutputQueries(store)
-    if not (row := table.by_ids([cited.ref]).get(cited.ref)):
-        return f"an {cited.kind}", "was forgotten"
+    forgotten = f"an {cited.kind}", "was forgotten"
     if cited.kind == "output":
-        return f"the output of {one_line(row['command'], 120) or 'a command'}", None
+        output = OutputQueries(store).by_ids([cited.ref]).get(cited.ref)
+        return (f"the output of {one_line(output['command'], 120) or 'a command'}", None) if output else forgotten
+    if not (row := EventQueries(store).by_ids([cited.ref]).get(cited.ref)):
+        return forgotten
     if row["kind"] == "tool":
         return call_line(row, 120) + (" → ok" if row["status"] == "ok" else ""), None
     return f'a {row["kind"]}, "{one_line(row["text"], 160)}"', None
@@ -104,7 +105,7 @@ def _stored(writer: WorkWriter, id: str) -> Cited:
     return Cited(kind, found[0]["id"])
 
 
-def _latest_run(writer: WorkWriter, command: str) -> Row:
+def _latest_run(writer: WorkWriter, command: str) -> EventRow:
     """An agent does not know the ids of its own calls, but it does know what it ran."""
     runs = [
         row

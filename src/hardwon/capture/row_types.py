@@ -1,0 +1,70 @@
+"""The rows of sessions and events. Nearly every feature reads them, so this imports no query."""
+
+from typing import Literal, TypedDict
+
+from hardwon.core.model import Action, Status
+
+
+class SessionRow(TypedDict):
+    id: str
+    number: int
+    agent: str
+    native_id: str
+    project: str
+    folder: str
+    root: str
+    branch: str
+    title: str
+    parent: str
+    person: str
+    machine: str
+    started_at: float
+    last_at: float
+    live_at: float
+    ended_at: float
+    revision: int
+    learned: int
+    closed: int
+    moves: int
+    received: str
+
+
+class CallRow(TypedDict):
+    """What it takes to open a tool call."""
+
+    id: str
+    tool: str
+    action: Action | Literal[""]
+    text: str
+    files: str
+    status: Status | Literal[""]
+    exit_code: int | None
+
+
+class BareEventRow(CallRow):
+    seq: int
+    alias: str | None
+    fingerprint: str | None
+    seen: int
+    session: str
+    kind: str
+    at: float
+    subagent: str
+    model: str
+    rejects: str
+    hidden_failure: int
+    error: str
+
+
+class WholeEventRow(BareEventRow):
+    detail: bytes | None
+
+
+class EventRow(BareEventRow):
+    """With its session's columns, and without the bulky `detail`."""
+
+    agent: str
+    native_id: str
+    project: str
+    person: str
+    received: str
