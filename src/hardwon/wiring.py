@@ -267,9 +267,10 @@ JOBS = [
 # Where the worker is off: functions of the `Runtime` that hooks call at a session's start and a turn's end.
 WITHOUT_WORKER = ["teams.jobs:sync_briefly"]
 
-# What tool hooks read in place of the store.
+# What tool hooks read in place of the store. Those that can stop a call are also refreshed on their own.
+BLOCKING_SNAPSHOTS = ["gates.snapshot:SNAPSHOT"]
 SNAPSHOTS = [
-    "gates.snapshot:SNAPSHOT",
+    *BLOCKING_SNAPSHOTS,
     "lessons.snapshot:SNAPSHOT",
     "lessons.trial:SNAPSHOT",
     "brief.snapshot:SNAPSHOT",

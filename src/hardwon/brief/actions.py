@@ -15,7 +15,7 @@ from hardwon.ledger.checking import check_code
 from hardwon.lessons import trial
 from hardwon.notes.following import follow_notes
 from hardwon.notes.relevance import NoteFilter
-from hardwon.recall.prompting import _not_history, _number, searcher
+from hardwon.recall.prompting import project_number, searcher, sessions_left_out
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count
 from hardwon.runtime.runtime import Folder, Runtime
@@ -67,7 +67,9 @@ def _bearing_on(
     from hardwon.recall.search import Filters
 
     now = time.time()
-    filters = Filters(_number(project), ambient.KINDS, not_sessions=_not_history(runtime, project, asker.key, now))
+    filters = Filters(
+        project_number(project), ambient.KINDS, not_sessions=sessions_left_out(runtime, project, asker.key, now)
+    )
     found, degraded = ambient.relevant(
         searcher(runtime), task, filters, (), now, asked=True, is_news=NoteFilter(asker.agent, place)
     )

@@ -13,14 +13,14 @@ def advise(hook: HookContext) -> Advice:
     for_subagent = call.moment == "subagent_start"
     if not call.takes_context or not (for_subagent or (state.brief_is_due and not call.subagent)):
         return Advice()
-    memory = hook.host.runtime()
-    project = memory.project_at(hook.place)
+    runtime = hook.host.runtime()
+    project = runtime.project_at(hook.place)
     audience = Audience(
         hook.place, project.id if project else "", call.session.key, for_subagent, hook.told, call.session.agent
     )
     budget = min(hook.config.brief_tokens, hook.host_tokens)
-    brief = compose(memory.store, audience, (), budget, hook.started, hook.withhold, unfinished.for_brief)
-    if memory.store.shared and not for_subagent:
+    brief = compose(runtime.store, audience, (), budget, hook.started, hook.withhold, unfinished.for_brief)
+    if runtime.store.shared and not for_subagent:
         copies.keep(hook.config.home, audience.project, hook.place, brief, hook.started)
     state.tell(brief.ids, call.subagent)
     state.set_brief_due(state.brief_is_due and for_subagent)

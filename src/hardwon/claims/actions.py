@@ -98,6 +98,7 @@ def rule_on(
     return MemoryQueries(store).described(done)
 
 
+@reads(Fresh.AS_IS)
 def scan_prompts(runtime: Runtime, *, project: Folder = None) -> Scan:
     """What `learn` would make of the stored prompts, in one project or by default in all. It writes nothing."""
     from hardwon.claims.scan import scan

@@ -105,7 +105,7 @@ def _keep_fresh(runtime: Runtime, reader: Runtime, stop: threading.Event) -> Non
 def _refresh(runtime: Runtime) -> None:
     """What an action has done before it reads, which the pages' read-only runtime cannot do."""
     runtime.catch_up_learning()
-    runtime.refresh_snapshots()
+    runtime.refresh_snapshots(wiring.BLOCKING_SNAPSHOTS)
 
 
 def _open_browser(url: str) -> None:

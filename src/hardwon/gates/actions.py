@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from hardwon import wiring
 from hardwon.capture import projects
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.sanitise import safe_text
@@ -123,7 +124,7 @@ def confirm_gate(runtime: Runtime, actor: Actor, id: str) -> Gate:
     return _switch(runtime, id, "firm", "made firm")
 
 
-@writes(USER_ONLY)
+@writes(USER_ONLY, Fresh.AS_IS)
 def lift_gate(runtime: Runtime, actor: Actor, id: str, *, duration: str | None = None) -> Lift:
     """Let one call through, or all for a `duration` such as "2h". It works without the database."""
     now = time.time()
@@ -176,7 +177,7 @@ def take_typed_feedback(runtime: Runtime, session: SessionRef) -> list[Gate]:
     """For the prompt hook, so that a thumb holds from the agent's very next call."""
     drain(runtime.store, runtime.config, wait=runtime.wait, logs=False)
     rows = typed.take(runtime.store, EventQueries(runtime.store).of_session(session.key), time.time())
-    runtime.refresh_snapshots()
+    runtime.refresh_snapshots(wiring.BLOCKING_SNAPSHOTS)
     return [state.described(row) for row in rows]
 
 
@@ -186,7 +187,7 @@ def announce_gates(runtime: Runtime, project: str) -> list[Gate]:
     if new := [gate for gate in map(state.described, rows) if gate.undo]:
         with runtime.store.transaction():
             GateQueries(runtime.store).mark_announced([gate.id for gate in new])
-        runtime.refresh_snapshots()
+        runtime.refresh_snapshots(wiring.BLOCKING_SNAPSHOTS)
     return new
 
 

@@ -15,14 +15,14 @@ from hardwon.exchange.actions import NOTHING, merge_exports
 from hardwon.lessons.actions import lessons_among, take_lessons
 from hardwon.notes.actions import import_notes
 from hardwon.projects.actions import join_vanished, watch_moves
-from hardwon.runtime.action import ANYONE, USER_ONLY, require, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, require, writes
 from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Folder, Runtime
 
 _UNNAMED = "an export is merged only when you name the file itself"
 
 
-@writes(ANYONE)
+@writes(ANYONE, Fresh.AS_IS)  # catching up would read the logs before the import could count them or file them
 def import_logs(
     runtime: Runtime,
     actor: Actor,

@@ -5,8 +5,8 @@ from contextlib import suppress
 from hardwon.capture import projects
 from hardwon.core.errors import StoreError
 from hardwon.core.model import Place
-from hardwon.runtime.deadlines import until
-from hardwon.runtime.runtime import BRIEF_WAIT, Runtime
+from hardwon.runtime.deadlines import BRIEF_WAIT, until
+from hardwon.runtime.runtime import Runtime
 
 
 def check_code(runtime: Runtime, place: Place, seconds: float = BRIEF_WAIT) -> None:

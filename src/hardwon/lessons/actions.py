@@ -108,7 +108,6 @@ def set_trial(runtime: Runtime, actor: Actor, on: bool) -> bool:
     """Start or stop withholding advisory lessons at random."""
     config.save(runtime.config, "lesson_trial", word := "on" if on else "off")
     runtime.config = replace(runtime.config, lesson_trial=word)
-    runtime.publish()
     return on
 
 

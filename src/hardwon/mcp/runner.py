@@ -14,7 +14,8 @@ from hardwon.core.loading import load
 from hardwon.core.redact import redact
 from hardwon.mcp import asker
 from hardwon.runtime import answers as tool_answers
-from hardwon.runtime.runtime import Fresh, Runtime
+from hardwon.runtime.freshness import Fresh
+from hardwon.runtime.runtime import Runtime
 from hardwon.runtime.tool import Call, Tool
 from hardwon.text.plain import clean
 
@@ -34,7 +35,7 @@ class ToolRunner:
         if project and not os.path.isdir(os.path.expanduser(project)):
             runtime = self._opened()
             # NotFound is for a folder that is yet to be made.
-            with suppress(NotFound), runtime.acting(Fresh.CAPTURED, publishes=False):
+            with suppress(NotFound), runtime.acting(Fresh.CAPTURED):
                 self._project = known.root if (known := runtime.project(project)) else self._project
 
     def answer(self, request: asker.Request, arguments: Mapping[str, Any]) -> tuple[str, bool]:

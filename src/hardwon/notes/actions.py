@@ -19,7 +19,7 @@ from hardwon.notes import finding, following, sync
 from hardwon.notes.finding import Base
 from hardwon.notes.queries import NoteQueries
 from hardwon.notes.records import NoteFile
-from hardwon.runtime.action import USER_ONLY, reads, writes
+from hardwon.runtime.action import USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text.plain import clean
 
@@ -36,6 +36,7 @@ def list_notes(runtime: Runtime, *, project: Folder = None, all_projects: bool =
     return sorted(files, key=lambda file: (file.scope == "global", file.path))
 
 
+@reads(Fresh.AS_IS)
 def knowledge_bases(runtime: Runtime) -> list[KnowledgeBase]:
     return [_described(runtime, base) for base in _bases(runtime)]
 

@@ -8,8 +8,8 @@ from hardwon.core import config
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError, StoreError
 from hardwon.core.model import Place
-from hardwon.runtime.deadlines import until
-from hardwon.runtime.runtime import BRIEF_WAIT, Runtime
+from hardwon.runtime.deadlines import BRIEF_WAIT, until
+from hardwon.runtime.runtime import Runtime
 
 
 def follow_notes(

@@ -232,8 +232,8 @@ def opened(runtime: Runtime, id: str, *, or_expired: bool = False) -> Iterator[_
         with contextlib.closing(file):
             yield _Source(file.facts, file.chunks)
         return
-    runtime.catch_up()
-    store = runtime.store
+    with runtime.acting(Fresh.CAPTURED):  # a mark would not reach into a generator, nor suit `run`
+        store = runtime.store
     kind, row = resolve(store, id)
     if kind in ("session", "checkpoint", "task", "thread"):
         raise InvalidInput(f"{id} is a {kind}. This takes an output, an event or a memory.")

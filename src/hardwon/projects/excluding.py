@@ -29,5 +29,4 @@ def exclude(
     patterns = [other for other in runtime.config.exclude if other != text] + ([] if remove else [text])
     config.save(runtime.config, "exclude", patterns)
     runtime.config = replace(runtime.config, exclude=tuple(patterns))
-    runtime.publish()
     return runtime.config.exclude

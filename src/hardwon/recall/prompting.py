@@ -26,11 +26,13 @@ def bearing_on_prompt(
     from hardwon.recall.search import Filters
 
     now, project = time.time(), runtime.project_at(place)
-    filters = Filters(_number(project), ambient.KINDS, not_sessions=_not_history(runtime, project, session, now))
+    filters = Filters(
+        project_number(project), ambient.KINDS, not_sessions=sessions_left_out(runtime, project, session, now)
+    )
     return ambient.relevant(searcher(runtime), prompt, filters, told, now, is_news=NoteFilter(agent, place))[0]
 
 
-def _not_history(runtime: Runtime, project: Project | None, session: str, now: float) -> list[int]:
+def sessions_left_out(runtime: Runtime, project: Project | None, session: str, now: float) -> list[int]:
     """The asking session knows its own past, and a running session's task must not be handed to another."""
     rows = [
         SessionQueries(runtime.store).get(session),
@@ -39,7 +41,7 @@ def _not_history(runtime: Runtime, project: Project | None, session: str, now: f
     return list({row["number"] for row in rows if row})
 
 
-def _number(project: Project | None) -> int:
+def project_number(project: Project | None) -> int:
     return project.number if project else _NO_PROJECT
 
 

@@ -30,6 +30,7 @@ _PAGES = 6
 _WEIGHED = 300  # the latest unread sessions
 
 
+@reads(Fresh.AS_IS)
 def quickstart(runtime: Runtime) -> str:
     """Instructions that an agent can follow by itself."""
     return guide.QUICKSTART

@@ -25,5 +25,4 @@ def repair_store(runtime: Runtime, actor: Actor) -> Repaired:
         runtime.store.scrub()
     drain(runtime.store, runtime.config)
     sessions = runtime.study()
-    runtime.publish()
     return Repaired(salvaged, reindexed, sessions)

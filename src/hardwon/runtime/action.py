@@ -9,7 +9,8 @@ from typing import Concatenate, Final, ParamSpec, TypeVar
 
 from hardwon.core.actor import Actor
 from hardwon.core.errors import UserOnly
-from hardwon.runtime.runtime import Fresh, Runtime
+from hardwon.runtime.freshness import Fresh
+from hardwon.runtime.runtime import Runtime
 
 __all__ = ["ANYONE", "USER_ONLY", "Fresh", "reads", "require", "writes"]
 
@@ -27,9 +28,10 @@ def reads(fresh: Fresh = Fresh.CAPTURED) -> Callable[[Reading[Arguments, Result]
     def decorate(function: Reading[Arguments, Result]) -> Reading[Arguments, Result]:
         @functools.wraps(function)
         def action(runtime: Runtime, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
-            with runtime.acting(fresh, publishes=False):
+            with runtime.acting(fresh):
                 return function(runtime, *arguments, **options)
 
+        vars(action)["fresh"] = fresh
         return action
 
     return decorate
@@ -47,6 +49,7 @@ def writes(
             with runtime.acting(fresh, publishes=True):
                 return function(runtime, actor, *arguments, **options)
 
+        vars(action)["fresh"] = fresh
         return action
 
     return decorate

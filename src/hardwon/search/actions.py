@@ -16,7 +16,7 @@ from hardwon.core.times import iso
 from hardwon.ledger.checking import check_code
 from hardwon.notes.following import follow_notes
 from hardwon.recall import log as report
-from hardwon.recall.prompting import _number, searcher
+from hardwon.recall.prompting import project_number, searcher
 from hardwon.recall.records import FileHistory, Hits, Recall, RecallReport
 from hardwon.runtime.action import reads
 from hardwon.runtime.arguments import count, moment, one_of
@@ -62,7 +62,7 @@ def search_memory(
     found = runtime.project(None if all_projects else project)
     check_code(runtime, runtime.place(project))
     filters = Filters(
-        None if all_projects or session else _number(found),
+        None if all_projects or session else project_number(found),
         kinds,
         _session_numbers(runtime, agent, session),
         since=moment(since, started, end=False),
@@ -94,7 +94,7 @@ def related(runtime: Runtime, id: str, *, limit: int = 10, project: Folder = Non
 
     _, row = _item(runtime, id)
     found = ProjectQueries(runtime.store).get(row["project"]) or runtime.project(project)
-    return explore.related(searcher(runtime), row, _number(found), count("limit", limit))
+    return explore.related(searcher(runtime), row, project_number(found), count("limit", limit))
 
 
 @reads()
@@ -116,10 +116,10 @@ def file_history(
     found, place = runtime.project(project), runtime.place(project)
     folder = runtime.folder(project)
     name = places.relative(clean(os.fspath(path)), folder, place.root)
-    history = explore.file_history(searcher(runtime), name, _number(found), count("limit", limit))
+    history = explore.file_history(searcher(runtime), name, project_number(found), count("limit", limit))
     if history.changes or history.memories or os.path.isabs(path):
         return history
-    return explore.file_history(searcher(runtime), places.normal(clean(os.fspath(path))), _number(found), limit)
+    return explore.file_history(searcher(runtime), places.normal(clean(os.fspath(path))), project_number(found), limit)
 
 
 @reads()

@@ -159,7 +159,7 @@ class Store(ABC):
     @contextmanager
     def transaction(self, wait: float | None = None) -> Iterator[None]:
         """All or nothing. A transaction inside another is part of the outer one."""
-        self._note_write()
+        self._require_writable()
         if self.in_transaction:
             yield
             return
@@ -169,6 +169,7 @@ class Store(ABC):
                 self._begin(connection, self.wait if wait is None else wait)
                 yield
                 connection.execute("COMMIT")
+                self.writes += 1
             except BaseException:
                 with suppress(self.driver_error):
                     connection.execute("ROLLBACK")
@@ -194,9 +195,12 @@ class Store(ABC):
             self._idle.pop().close()
 
     def _note_write(self) -> None:
+        self._require_writable()
+        self.writes += 1
+
+    def _require_writable(self) -> None:
         if self.read_only:
             raise StoreError(f"The store {self.name} was opened read-only.")
-        self.writes += 1
 
     @contextmanager
     def _cursor(self, sql: str, parameters: dict[str, Any]) -> Iterator[Any]:

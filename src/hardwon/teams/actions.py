@@ -9,7 +9,7 @@ from hardwon.core import config
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.identity import Identity
-from hardwon.runtime.action import USER_ONLY, Fresh, writes
+from hardwon.runtime.action import USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.store.opening import open_postgres, require_postgres
 from hardwon.teams import syncing
@@ -18,6 +18,7 @@ from hardwon.teams.records import Sharing
 _NO_TEAM = "You have joined no team. `hardwon team join URL` joins one."
 
 
+@reads(Fresh.AS_IS)
 def sharing(runtime: Runtime) -> Sharing | None:
     """What the team's database holds of yours. None if you share a database with nobody."""
     if not (runtime.config.team_url or runtime.config.database_url):

@@ -13,13 +13,13 @@ def advise(hook: HookContext) -> Advice:
         return Advice()
     from hardwon.teams import trust, whole_store
 
-    memory, notices = hook.host.runtime(), []
-    project = memory.project_at(hook.place)
-    if project and (waiting := trust.waiting(memory.store, project.id)) and _is_news(hook, repr(waiting)):
+    runtime, notices = hook.host.runtime(), []
+    project = runtime.project_at(hook.place)
+    if project and (waiting := trust.waiting(runtime.store, project.id)) and _is_news(hook, repr(waiting)):
         changes = f"{len(waiting)} changes have" if len(waiting) > 1 else "A change has"
         notices.append(f"{changes} been made to teammates' rules. Your gates follow once you run `hardwon team trust`.")
     may_be_exposed = config.database_url and config.own_database == "off"
-    if may_be_exposed and _is_news(hook, local_day(hook.started)) and whole_store.has_others(memory.store):
+    if may_be_exposed and _is_news(hook, local_day(hook.started)) and whole_store.has_others(runtime.store):
         notices.append("Teammates can read all of your store, private work too. `hardwon team status` has the mend.")
     return Advice(notice=" ".join(f"Hardwon: {notice}" for notice in notices))
 

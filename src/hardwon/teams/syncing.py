@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from hardwon.core import diagnostics
 from hardwon.core.errors import ConfigError, StoreError
 from hardwon.core.home import Home
-from hardwon.runtime.deadlines import until
-from hardwon.runtime.runtime import BRIEF_WAIT, Runtime
+from hardwon.runtime.action import Fresh, reads
+from hardwon.runtime.deadlines import BRIEF_WAIT, until
+from hardwon.runtime.runtime import Runtime
 from hardwon.store.opening import require_postgres
 from hardwon.store.upgrade import UpgradeQueries
 
@@ -45,6 +46,7 @@ def team_link(runtime: Runtime) -> "TeamLink":
     return TeamLink(runtime.store, runtime.config, server)
 
 
+@reads(Fresh.AS_IS)
 def sync_team(runtime: Runtime, *, wait: bool = True, stop: Callable[[], bool] = lambda: False) -> None:
     """Take in teammates' work in the shared projects, and send the user's."""
     if runtime.config.team_url and runtime.upgrade(wait=wait, stop=stop):  # which masks what an earlier release missed

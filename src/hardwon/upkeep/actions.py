@@ -33,6 +33,7 @@ Watcher = Callable[[str], AbstractContextManager[Progress | None]]
 _LEARNING_SECONDS = 10.0  # enough to have something to show; the worker does the rest
 
 
+@reads(Fresh.AS_IS)
 def plan_setup(
     runtime: Runtime, agents: Sequence[str] = (), *, own_database: bool = False, project: Folder = None
 ) -> Changes:
@@ -111,6 +112,7 @@ def find_highlights(runtime: Runtime) -> Highlights:
     return highlights.find(runtime.store)
 
 
+@reads(Fresh.AS_IS)
 def plan_uninstall(runtime: Runtime) -> Changes:
     from hardwon.upkeep.setup import disconnect
 
@@ -127,6 +129,7 @@ def uninstall(runtime: Runtime, actor: Actor) -> Changes:
     return changes
 
 
+@reads(Fresh.AS_IS)
 def diagnose(runtime: Runtime) -> Diagnosis:
     """Test each link from the agents to the store. It reads the settings afresh, as a hook would."""
     from hardwon.upkeep.doctor import examine
@@ -134,6 +137,7 @@ def diagnose(runtime: Runtime) -> Diagnosis:
     return examine(agent_site(runtime))
 
 
+@reads(Fresh.AS_IS)
 def play_demo(runtime: Runtime, watch: Callable[[DemoLine], None] | None = None) -> list[DemoLine]:
     """Play a short story through the real hook, in a scratch home. `watch` is given each line as it comes."""
     from hardwon.upkeep.demo import play

@@ -7,12 +7,13 @@ from hardwon.core import pauses
 from hardwon.core.actor import Actor
 from hardwon.core.errors import HardwonError
 from hardwon.core.times import iso
-from hardwon.runtime.action import USER_ONLY, Fresh, writes
+from hardwon.runtime.action import USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.runtime import Runtime
 from hardwon.upkeep.status_records import Paused
 from hardwon.worker.actions import stop_worker
 
 
+@reads(Fresh.AS_IS)
 def paused(runtime: Runtime) -> Paused:
     start = pauses.since(runtime.config.home)
     return Paused(start is not None, None if start is None else iso(start))

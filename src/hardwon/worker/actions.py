@@ -6,22 +6,26 @@ from contextlib import suppress
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ProviderError
 from hardwon.index.queries import PassageQueries
+from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.runtime import Runtime
 from hardwon.worker import control
 from hardwon.worker.records import WorkerStatus
 
 
+@reads(Fresh.AS_IS)
 def worker_status(runtime: Runtime) -> WorkerStatus:
     pid = control.running_pid(runtime.config.home)
     return WorkerStatus(pid is not None, pid)
 
 
+@reads(Fresh.AS_IS)
 def start_worker(runtime: Runtime) -> WorkerStatus:
     """Returns once it is listening."""
     control.start(runtime.config)
     return worker_status(runtime)
 
 
+@reads(Fresh.AS_IS)
 def stop_worker(runtime: Runtime) -> WorkerStatus:
     """Returns once it has gone. Nothing is lost, since it holds nothing that is not on disk."""
     control.stop(runtime.config.home)
