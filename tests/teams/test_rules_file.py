@@ -152,6 +152,7 @@ def test_the_file_reads_the_same_however_it_was_saved_or_typed(a):
         codecs.BOM_UTF8 + RULES.encode(),
         RULES.replace("\n", "\r\n"),
         RULES.encode("utf-16"),
+        RULES.encode("cp1252"),
         RULES.replace("ï", "i\u0308").replace("make deploy", "make\xa0deploy"),
         RULES.replace("text", "Text").replace("[[rule]]", "\n[[Rules]]", 1),
         RULES.replace('command = "make deploy"', 'commands = [" make deploy "]'),

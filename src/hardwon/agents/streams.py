@@ -1,29 +1,22 @@
 """Reads a file as UTF-8 however it was saved: with a BOM, as UTF-16 or compressed."""
 
-import codecs
 import io
 from collections.abc import Iterator
 from typing import IO, Any, cast
 
+from hardwon.core.decoding import encoding_of
 from hardwon.core.errors import UnreadableLog
 
 MAX_UNPACKED_BYTES = 4096 * 2**20
 MAX_EXPANSION = 200  # times the packed size; real logs stay under 30
 ANY_EXPANSION_BYTES = 256 * 2**20  # below this, the expansion is not judged
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def as_utf8(stream: IO[bytes]) -> IO[bytes]:
     """Takes a stream that can `peek`."""
-    start = cast(io.BufferedReader, stream).peek(4)[:4]
-    if start.startswith(codecs.BOM_UTF8):
-        stream.read(3)
-        return stream
-    if start[:2] in _UTF16_MARKS:
-        encoding = "utf-16"
-    elif len(start) == 4 and start.count(0) == 2 and start[0::2].count(0) != 1:
-        encoding = "utf-16-le" if start[0] else "utf-16-be"
-    else:
+    encoding = encoding_of(cast(io.BufferedReader, stream).peek(4)[:4])
+    if encoding.startswith("utf-8"):  # the same stream, so that a growing log can be resumed at an offset
+        stream.read(3 if encoding == "utf-8-sig" else 0)
         return stream
     text = io.TextIOWrapper(stream, encoding, "replace", newline="")
     return io.BufferedReader(_Chunks(chunk.encode("utf-8", "replace") for chunk in iter(lambda: text.read(2**16), "")))

@@ -17,7 +17,7 @@ from hardwon.claims.settling import settle
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, trimmed
 
 _SCORE = 0.7  # three sessions of this just pass the threshold, if nothing speaks against
 _MIN_QUOTE = 8
@@ -35,7 +35,7 @@ def consider(study: LearningRun, kind: str, text: str, evidence: Sequence[tuple[
 
     A proposal is never in force at once, and never supersedes what a person said. The caller refreshes the snapshot.
     """
-    store, text = study.store, one_line(safe_text(text)).lstrip("\ufeff")
+    store, text = study.store, one_line(trimmed(safe_text(text)))
     events = EventQueries(store).by_ids([id for id, _ in evidence])
     if kind not in MEMORY_KINDS:
         return Outcome("refused", f"there is no kind {kind!r}")

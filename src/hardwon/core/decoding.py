@@ -1,8 +1,19 @@
-"""Turns what a person saved or piped into text."""
+"""The two ways from bytes to text: for what a person saved or piped, and for what a program wrote."""
 
 import contextlib
+import json
 
 from hardwon.core.errors import InvalidInput
+
+BOM = "\ufeff"  # in text that someone else decoded, such as an argument or a patch
+
+
+def encoding_of(data: bytes) -> str:
+    """Of what a program wrote, by its first four bytes. The codec takes off a byte order mark."""
+    found = json.detect_encoding(data)
+    return (
+        "utf-8" if found.startswith("utf-32-") else found
+    )  # zeros that a crash left are likelier than unmarked UTF-32
 
 
 def text_of(data: bytes) -> str:

@@ -8,6 +8,7 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text import failures
+from hardwon.text.plain import trimmed
 
 _MAX_FIXES = 5
 _MIN_FRAGMENT = 12
@@ -17,7 +18,7 @@ _LINES_TRIED = 200
 @reads(Fresh.LEARNED)
 def find_fixes(runtime: Runtime, error: str, *, project: Folder = None, all_projects: bool = False) -> Fixes:
     """What cured an error before. `error` may be a command's whole output, one line of it, or part of a line."""
-    if not (text := safe_text(error).lstrip("\ufeff").strip()):
+    if not (text := trimmed(safe_text(error))):
         raise InvalidInput("There is no error to look up. Give its text, or pipe a command's output in.")
     known = snapshot.by_signature(runtime.store, runtime.scope(project, all_projects))
     line = failures.error_line(text)

@@ -15,6 +15,7 @@ from hardwon.capture.session_state import SessionState
 from hardwon.capture.spool import Spool
 from hardwon.core import diagnostics, pauses
 from hardwon.core.config import Config
+from hardwon.core.decoding import encoding_of
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import Json, Place, SessionRef
 from hardwon.hook.advice import advise
@@ -80,8 +81,7 @@ def _as_stored(call: HookCall) -> HookCall:
 
 
 def _decode(payload: bytes) -> Json:
-    encoding = "utf-16" if payload[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    fields = json.loads(payload.decode(encoding, "replace"), strict=False)
+    fields = json.loads(payload.decode(encoding_of(payload), "replace"), strict=False)
     if not isinstance(fields, dict):
         raise InvalidInput("it is not a JSON object")
     return fields

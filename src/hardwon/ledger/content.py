@@ -6,11 +6,12 @@ import stat
 import zlib
 from typing import NamedTuple
 
+from hardwon.core.decoding import BOM, encoding_of
+
 MAX_BYTES = 2**20
 
 _QUOTES = bytes.maketrans(b"'`", b'""')
 _LAYOUT = b" \t\r\f\v,;"
-_BOM = b"\xef\xbb\xbf"
 
 
 class Content(NamedTuple):
@@ -56,12 +57,11 @@ def of_bytes(data: bytes) -> Content:
 
 def decoded(data: bytes) -> str:
     """A binary file has no lines."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
-    return "" if b"\0" in data else data.decode("utf-8-sig", "replace")
+    encoding = encoding_of(data)
+    return "" if b"\0" in data and encoding != "utf-16" else data.decode(encoding, "replace")
 
 
 def line_hashes(text: str) -> list[int]:
     """Layout, line ends and the kind of quote do not count."""
-    bare = text.encode("utf-8", "replace").removeprefix(_BOM).translate(_QUOTES, _LAYOUT)
+    bare = text.removeprefix(BOM).encode("utf-8", "replace").translate(_QUOTES, _LAYOUT)
     return list(map(zlib.crc32, filter(None, bare.split(b"\n"))))

@@ -22,12 +22,13 @@ from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text import entities, passages
 from hardwon.text.passages import Passage, Role
+from hardwon.text.plain import trimmed
 
 MAX_LENGTH = 20_000
 
 
 def checked_text(text: str) -> str:
-    text = safe_text(text).lstrip("\ufeff").strip()
+    text = trimmed(safe_text(text))
     if not text.replace(MASK, "").replace(PRIVATE_MASK, "").strip():
         raise InvalidInput("There is nothing to remember: the text is empty, or all of it is private or secret.")
     if len(text) > MAX_LENGTH:

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from hardwon.capture.sanitise import safe_text
+from hardwon.core.decoding import encoding_of
 from hardwon.core.model import Place
 from hardwon.outputs import digest, files, streams
 from hardwon.outputs.files import Draft
@@ -34,7 +35,7 @@ class OutputWriter:
 
     def feed(self, data: bytes, *, last: bool = False) -> None:
         # Windows PowerShell pipes UTF-16. Anything else is kept byte for byte, even where it is no text at all.
-        if not self.size and not self._utf16 and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if not self.size and not self._utf16 and encoding_of(data) == "utf-16":
             self._utf16 = codecs.getincrementaldecoder("utf-16")("replace")
         data = self._utf16.decode(data, last).encode() if self._utf16 else data
         self.size += len(data)

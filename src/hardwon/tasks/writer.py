@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from hardwon.capture.sanitise import safe_text
+from hardwon.core.decoding import BOM
 from hardwon.core.errors import InvalidInput, NotFound, UserOnly
 from hardwon.core.model import digest
 from hardwon.core.redact import MASK, PRIVATE_MASK
@@ -30,7 +31,7 @@ class WorkWriter:
 
 
 def line(what: str, text: str, limit: int = MAX_LINE) -> str:
-    text = one_line(safe_text(text).replace("\ufeff", ""))
+    text = one_line(safe_text(text.replace(BOM, "")))
     if len(text) > limit:
         raise InvalidInput(f"The {what} holds at most {limit} characters, and this has {len(text):,}.")
     return text

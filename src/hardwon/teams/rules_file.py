@@ -1,6 +1,5 @@
 """The team's rules as TOML, which people edit by hand. A rule's keys are the options of `gate add`."""
 
-import io
 import json
 import re
 import shlex
@@ -14,8 +13,8 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
-from hardwon.agents.streams import as_utf8
 from hardwon.capture.sanitise import safe_text
+from hardwon.core.decoding import text_of
 from hardwon.core.errors import NOT_TOML, InvalidInput
 from hardwon.core.model import Json
 from hardwon.gates import exact
@@ -65,12 +64,7 @@ def read(path: Path) -> str:
         data = file.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         raise InvalidInput("it is larger than 1 MiB.")
-    data = as_utf8(io.BufferedReader(io.BytesIO(data))).read()
-    try:
-        return data.decode().replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"line {line} is not UTF-8. Save the file as UTF-8.") from None
+    return text_of(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse(document: str) -> list[Rule]:

@@ -2,6 +2,8 @@
 
 import re
 
+from hardwon.core.decoding import BOM
+
 OPEN_MARK = "[hardwon]"
 CLOSE_MARK = "[/hardwon]"
 
@@ -26,6 +28,11 @@ def clean(text: str) -> str:
         except UnicodeEncodeError:
             text = _SURROGATE.sub("\ufffd", text)
     return text
+
+
+def trimmed(text: str) -> str:
+    """For text that was given as an argument: `"$(cat file)"` brings the file's byte order mark along."""
+    return text.lstrip(BOM).strip()
 
 
 def readable(data: bytes) -> str:

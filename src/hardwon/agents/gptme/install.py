@@ -36,7 +36,7 @@ def checks(site: InstallTarget) -> list[Check]:
         return main if local.get(table, key, kind) is None else local
 
     found = []
-    if main.file.mark:
+    if main.file.has_mark:
         detail = f"{main.file.path} starts with a byte order mark, which gptme cannot read."
         found.append(Check("settings", "broken", detail, "Save it as UTF-8 without one."))
     spellings = (str(_folder(site)), site.with_tilde(_folder(site)))

@@ -89,7 +89,7 @@ class HookTable:
     def strictness(self, *, mark_allowed: bool) -> list[Check]:
         """We read comments, trailing commas and byte order marks. A host that does not will ignore the whole file."""
         problem = ""
-        if self.file.mark and not mark_allowed:
+        if self.file.has_mark and not mark_allowed:
             problem = "starts with a byte order mark"
         else:
             try:
