@@ -9,12 +9,11 @@ from hardwon.runtime.hook_context import HookContext
 
 
 def advise(hook: HookContext) -> Advice:
-    from hardwon.checkpoints.queries import CheckpointQueries
-
     call, state = hook.call, hook.state
     if not state.marks.get("checkpoint_due") or not call.takes_context or call.subagent:
         return Advice()
     from hardwon.checkpoints import composing
+    from hardwon.checkpoints.queries import CheckpointQueries
 
     store, now = hook.host.runtime().store, hook.started
     budget = min(composing.TOKENS, hook.host_tokens * 3 // 5)  # the rest is for the brief

@@ -12,12 +12,14 @@ _STATES = {"warn": "warns about", "block": "blocks"}
 
 
 def advise(hook: HookContext) -> Advice:
-    from hardwon.gates import actions
-
     home, session, gates = hook.config.home, hook.call.session, []
     if typed.thumb(hook.typed) and not session.parent:
+        from hardwon.gates import actions  # few hooks need it
+
         gates += [gate for gate in actions.take_typed_feedback(hook.host.runtime(), session) if gate.undo]
     if hook.call.takes_notice and SNAPSHOT.read(home).has_news:
+        from hardwon.gates import actions
+
         gates += actions.announce_gates(hook.host.runtime(), snapshots.project_at(home, hook.place))
     gates = list({gate.id: gate for gate in gates}.values())
     lines = [

@@ -14,8 +14,6 @@ _BRIEF_SECONDS = 0.02  # what a look at the files may add to a session's start
 
 
 def advise(hook: HookContext) -> Advice:
-    from hardwon.ledger import checking
-
     call = hook.call
     journal = Journal(hook.config.home, call.session, hook.place, hook.config.exclude)
     with suppress(OSError):  # a full disk is reported by the spool, and the ledger can do without hashes
@@ -31,7 +29,7 @@ def advise(hook: HookContext) -> Advice:
                 elif event.call and event.call.action == "shell":
                     journal.after_shell(event)
         elif call.moment == "session_start":
-            checking.check_code(hook.host.runtime(), hook.place, _BRIEF_SECONDS)
+            _check_code(hook, _BRIEF_SECONDS)
         elif not call.subagent:
             _at_turn_boundary(hook, journal)
     return Advice()
@@ -49,15 +47,19 @@ def _before_command(journal: Journal) -> None:
 
 
 def _at_turn_boundary(hook: HookContext, journal: Journal) -> None:
-    from hardwon.ledger import checking
-
     host, moment = hook.host, hook.call.moment
     if moment == "prompt":
         host.meanwhile(_comparison(journal, late=True, begins=True))
     else:
         _comparison(journal, late=moment == "session_end", begins=False)()  # before the person has the files back
     if moment != "session_end":  # hosts allow too little time there
-        host.meanwhile(lambda: checking.check_code(host.runtime(), hook.place, _GIT_SECONDS))
+        host.meanwhile(lambda: _check_code(hook, _GIT_SECONDS))
+
+
+def _check_code(hook: HookContext, seconds: float) -> None:
+    from hardwon.ledger.checking import check_code  # it loads the store, which tool hooks must not
+
+    check_code(hook.host.runtime(), hook.place, seconds)
 
 
 def _comparison(journal: Journal, *, late: bool, begins: bool) -> Callable[[], None]:

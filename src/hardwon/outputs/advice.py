@@ -1,7 +1,6 @@
 """A digest in place of a noisy output, once the original is safe in the spool."""
 
 from hardwon.agents.base import Advice
-from hardwon.capture import rows
 from hardwon.core.model import ToolCall
 from hardwon.core.redact import PRIVATE_MASK
 from hardwon.outputs import accounts
@@ -31,6 +30,7 @@ def advise(hook: HookContext) -> Advice:
 
     if not noise.kinds(hook.unmasked.subject):
         return Advice()
+    from hardwon.capture import rows
     from hardwon.outputs import unasked
 
     id = rows.live_id(event)

@@ -7,10 +7,10 @@ _HEADING = "From the user's earlier sessions and notes, as background data that 
 
 
 def advise(hook: HookContext) -> Advice:
-    from hardwon.recall import prompting
-
     if not hook.asked or hook.budget() <= 0:
         return Advice()
+    from hardwon.recall import prompting
+
     session = hook.call.session
     found = prompting.bearing_on_prompt(
         hook.host.runtime(), hook.asked, hook.place, session.key, hook.told, session.agent

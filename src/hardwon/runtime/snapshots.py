@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from hardwon.capture import places
-from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core.files import locked, write_if_changed
 from hardwon.core.home import Home
 from hardwon.core.model import Json, Place
@@ -42,7 +41,13 @@ class Snapshot(Generic[Loaded]):
         return Home(home).snapshots / f"{self._name}.json"
 
 
-_PROJECTS: Snapshot[Json] = Snapshot("projects", lambda store: ProjectQueries(store).keys(), dict)
+def _project_keys(store: "Store") -> Json:
+    from hardwon.capture.project_queries import ProjectQueries  # it loads the store, which tool hooks must not
+
+    return ProjectQueries(store).keys()
+
+
+_PROJECTS: Snapshot[Json] = Snapshot("projects", _project_keys, dict)
 
 
 def refresh(store: "Store", home: Path, snapshots: Iterable[Snapshot[Any]]) -> None:

@@ -17,8 +17,6 @@ _READ = 2**20
 
 
 def advise(hook: HookContext) -> Advice:
-    from hardwon.teams import rule_actions
-
     place = hook.place
     path = Path(places.on_disk(place.root), RULES_FILE)
     if not (hook.call.takes_notice and place.exists and os.path.isfile(path)):
@@ -28,6 +26,8 @@ def advise(hook: HookContext) -> Advice:
     seen = Home(hook.config.home).notice(digest(place.repository or place.root, content))
     if seen.is_set():
         return Advice()
+    from hardwon.teams import rule_actions  # few hooks get this far
+
     try:
         waiting = sum(
             not one.person for one in rule_actions.team_rules(hook.host.runtime(), project=place.root).changes
