@@ -16,7 +16,7 @@ class ExchangeQueries(Queries):
         """All that the viewer may export, of some projects or of everything. Events keep their order."""
         order = [table.number] if table.number and table.name != "projects" else table.key
         names, after = ", ".join(f"t.{name}" for name in order), ""
-        wanted, last = _in_scope(table, "t", projects is not None), Row()
+        wanted, last = _in_scope(table, "t", projects is not None), dict[str, Any]()
         while rows := self.db.rows(
             f"SELECT t.* FROM {table.name} t WHERE {wanted} {after} ORDER BY {names} LIMIT {_PAGE}",
             projects=projects or (),
