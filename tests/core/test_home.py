@@ -21,7 +21,6 @@ MAY_JOIN = {
     "agents/notes.py",  # here and below, `home` is the user's or an agent's
     "agents/claude_code/log.py",
     "agents/cursor/log.py",
-    "dashboard/wording.py",
 }
 
 

@@ -2,10 +2,10 @@ import pytest
 
 from hardwon.gates import checks
 from hardwon.shell import purposes, wrappers
+from hardwon.shell.chores import chore
 from hardwon.shell.script import invocations
+from hardwon.shell.steps import steps
 from hardwon.text import failures
-from hardwon.text.chores import chore
-from hardwon.text.commands import steps
 
 NEEDS = {"test": checks.TESTS, "lint": checks.LINT, "typecheck": checks.TYPES, "build": checks.BUILD}
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from hardwon.capture.row_types import EventRow
 from hardwon.core.model import ToolCall
 from hardwon.fixes.retries import CommandChange, code, is_named, is_repeat
+from hardwon.shell.chores import chore, is_dry
+from hardwon.shell.steps import CommandStep, steps
 from hardwon.store.queries import lines
 from hardwon.text import failures
-from hardwon.text.chores import chore, is_dry
-from hardwon.text.commands import CommandStep, steps
 
 _WINDOW = 20  # calls after the failure
 _MAX_REMEDIES = 2

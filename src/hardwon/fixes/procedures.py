@@ -11,10 +11,10 @@ from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import Json
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.runtime.learning_run import LearningRun
+from hardwon.shell.chores import chore, is_dry
+from hardwon.shell.steps import steps
 from hardwon.store.database import Row
 from hardwon.text import failures
-from hardwon.text.chores import chore, is_dry
-from hardwon.text.commands import steps
 from hardwon.text.plain import one_line
 
 KIND = "procedure"

@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from typing import NamedTuple, Self
 
 from hardwon.claims.grammar.lexicon import RIVALS
+from hardwon.shell.chores import alters_the_run, chore
+from hardwon.shell.steps import CommandStep
 from hardwon.text import failures
-from hardwon.text.chores import alters_the_run, chore
-from hardwon.text.commands import CommandStep
 from hardwon.text.plain import one_line
 
 _MAX_CHANGE = 4  # words

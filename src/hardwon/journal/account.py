@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.memories import wording
+from hardwon.shell.chores import chore
+from hardwon.shell.steps import steps
 from hardwon.store.queries import lines
 from hardwon.text import failures
 from hardwon.text.authorship import headline
-from hardwon.text.chores import chore
-from hardwon.text.commands import steps
 from hardwon.text.plain import one_line
 from hardwon.text.prompts import is_substantial
 

@@ -15,9 +15,9 @@ from hardwon.ledger import hunks, lines, outcomes, recorded
 from hardwon.ledger.journal import is_inside
 from hardwon.ledger.queries import LedgerQueries
 from hardwon.runtime.learning_run import LearningRun
+from hardwon.shell.steps import steps
 from hardwon.store import Store
 from hardwon.store.database import Row
-from hardwon.text.commands import steps
 
 _APPENDING = ("append", "NotebookEdit", "morph")
 _INTERIM = 0  # as a row's `seen`: it was found while its turn was open

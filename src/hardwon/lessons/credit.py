@@ -14,8 +14,8 @@ from hardwon.memories.rows import MemoryRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.triggers import Matcher
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.text.chores import chore
-from hardwon.text.commands import CommandStep, steps
+from hardwon.shell.chores import chore
+from hardwon.shell.steps import CommandStep, steps
 from hardwon.text.failures import signature
 from hardwon.told.queries import RecallQueries
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.lessons.queries import TrialQueries
 from hardwon.runtime.learning_run import LearningRun
+from hardwon.shell.chores import chore
+from hardwon.shell.steps import steps
 from hardwon.store.database import Row
-from hardwon.text.chores import chore
-from hardwon.text.commands import steps
 from hardwon.text.failures import signature
 
 _TESTS = {"passed": 0.4, "": 0.2, "failed": 0.0}

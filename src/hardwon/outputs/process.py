@@ -13,6 +13,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 
+from hardwon.shell.wrappers import ASSIGNMENT
+
 _FORWARDED = [getattr(signal, f"SIG{name}", None) for name in ("INT", "TERM", "HUP", "QUIT", "USR1", "USR2")]
 _PIECE = 2**18
 _LINGER = 0.5  # seconds spent waiting for more, from processes that the command left behind
@@ -54,7 +56,7 @@ def _start(argv: list[str]) -> subprocess.Popen[bytes]:
     if is_script:
         return start([shutil.which("bash") or "/bin/sh", "-c", argv[0]])
     try:
-        return start(["env", *argv] if re.match(r"[A-Za-z_]\w*=", argv[0]) else argv)
+        return start(["env", *argv] if ASSIGNMENT.match(argv[0]) else argv)
     except OSError as error:
         if error.errno != errno.ENOEXEC:
             raise

@@ -64,7 +64,7 @@ _ELSEWHERE = ("ssh", "docker", "kubectl")
 _NO_LAUNCHERS = {"xargs", "watch", "fd", "ssh", "kubectl", "docker"}
 _LAUNCHERS = {name.split()[0] for name in [*_WRAPPERS, *_MARKED]} - _NO_LAUNCHERS | {"docker compose", "python"}
 _INTERPRETERS = {"python": "-W -X", "node": "-r --require --import", "ruby": "-I -r", "php": "-d", "tsx": ""}
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
 class Inner(NamedTuple):
@@ -109,7 +109,7 @@ def inner(outer: Invocation, stdin: str) -> Inner | None:
 def launched(argv: Sequence[str]) -> Sequence[str]:
     """The end of a command, from the program that does the work: `pytest -x` of `CI=1 nice uv run pytest -x`."""
     while len(argv) > 1:
-        if _ASSIGNMENT.match(argv[0]):
+        if ASSIGNMENT.match(argv[0]):
             argv = argv[1:]
             continue
         if (name := programs.name_of(argv[0])) not in _LAUNCHERS and f"{name} {argv[1]}" not in _LAUNCHERS:
@@ -136,7 +136,7 @@ def _after(arguments: Sequence[str], marks: Sequence[str]) -> int:
 
 def _of_wrapper(program: str, arguments: Sequence[str], valued: list[str], stdin: str) -> Inner | None:
     own, argv = _split(arguments, valued, operands=int(valued[:1] == ["1"]))
-    while len(argv) > 1 and _ASSIGNMENT.match(argv[0]):
+    while len(argv) > 1 and ASSIGNMENT.match(argv[0]):
         argv = argv[1:]
     if (program == "command" and {"-v", "-V"} & own.keys()) or (program == "sudo" and "-l" in own):
         return None  # these only look the command up

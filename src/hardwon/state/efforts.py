@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hardwon.capture.row_types import EventRow
+from hardwon.shell.chores import chore
+from hardwon.shell.steps import steps
 from hardwon.text import failures
-from hardwon.text.chores import chore
-from hardwon.text.commands import steps
 
 EDITING, TESTING, BUILDING, VERSIONING, NAVIGATION, DEPENDENCIES = (
     "editing",

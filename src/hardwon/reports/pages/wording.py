@@ -80,8 +80,8 @@ def percent(part: float, whole: float = 1) -> str:
 
 
 def from_home(path: str) -> str:
-    home = os.path.expanduser("~")
-    return "~" + path.removeprefix(home) if f"{path}/".startswith(f"{home}/") else path
+    user = os.path.expanduser("~")
+    return "~" + path.removeprefix(user) if f"{path}/".startswith(f"{user}/") else path
 
 
 def hue(agent: str) -> str:

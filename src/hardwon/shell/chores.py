@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hardwon.shell import arguments, purposes, wrappers
-from hardwon.text.commands import CommandStep
+from hardwon.shell.steps import CommandStep
 
 # Their tasks are the project's own, where Cargo's or Go's are the same everywhere.
 _DEFINED_BY_THE_PROJECT = re.compile(r"(?:npm|pnpm|yarn|bun run|make|just|task|mise|rake|composer|turbo|nx|deno task) ")

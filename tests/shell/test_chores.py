@@ -1,7 +1,7 @@
 import pytest
 
-from hardwon.text.chores import chore
-from hardwon.text.commands import steps
+from hardwon.shell.chores import chore
+from hardwon.shell.steps import steps
 
 
 def chores(command):

@@ -1,6 +1,6 @@
 """A command line as its author would retell it: the steps, in their own words, without the plumbing between them.
 
-This is for describing what happened. `shell.script` works out what a line would really run.
+This is for describing what happened. `script.py` works out what a line would really run.
 """
 
 import re
@@ -10,7 +10,6 @@ from typing import NamedTuple
 from hardwon.shell import wrappers
 
 _MAX_COMMAND = 20_000
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SCRATCH = re.compile(r"""["']?(?:/dev/|/tmp/|\$|\d$|-$)|.*\.(?:log|out)$""")
 _LOOKS = re.compile(
     r"""(?x)(?:ls|cat|head|tail|less|wc|nl|od|xxd|file|stat|tree|du|df|pwd|echo|printf|which|type|command|whoami|date
@@ -57,7 +56,9 @@ class CommandStep(NamedTuple):
     @property
     def launch(self) -> tuple[str, ...]:
         """The variables that are set in front of the command."""
-        count = next((n for n, word in enumerate(self.words) if word != "env" and not _ASSIGNMENT.match(word)), None)
+        count = next(
+            (n for n, word in enumerate(self.words) if word != "env" and not wrappers.ASSIGNMENT.match(word)), None
+        )
         return self.words[:count]
 
     @property
