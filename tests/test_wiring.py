@@ -17,6 +17,7 @@ from hardwon.core.loading import load
 from hardwon.hook import client
 from hardwon.runtime.job import Job
 from hardwon.runtime.page import Templates
+from hardwon.runtime.sections import Section
 from hardwon.runtime.snapshots import Snapshot
 from hardwon.runtime.tool import Tool
 from tests.support.commands import hardwon
@@ -26,6 +27,7 @@ TABLES = {name: value for name, value in vars(wiring).items() if name.isupper()}
 KINDS = {
     "COMMANDS": click.Command,
     "SUBCOMMANDS": click.Command,
+    "BRIEF_SECTIONS": Section,
     "TOOLS": Tool,
     "TEMPLATES": Templates,
     "JOBS": Job,

@@ -145,6 +145,18 @@ ADVISERS = {
 # Of the ids that an adviser is about to tell, it names those to keep back.
 WITHHOLD = "lessons.trial:withhold"
 
+# The `Section`s of the brief, from the top.
+BRIEF_SECTIONS = [
+    "brief.sections:STANDING",
+    "tasks.sections:READY_TASKS",
+    "tasks.sections:OPEN_THREADS",
+    "state.sections:CONCERNS",
+    "fixes.sections:KNOW_HOW",
+    "journal.sections:LAST_SESSIONS",
+    "brief.sections:ON_TASK",
+    "brief.sections:OTHERS",
+]
+
 # MCP tools, by name.
 TOOLS = {
     "context": "brief.tool:TOOL",

@@ -58,7 +58,7 @@ def test_the_brief_is_the_same_before_and_after_learning(work):
     work.memory.import_logs([work.write(*STORY)])
     store = work.memory.store
     audience = Audience(work.memory.place(None), ProjectQueries(store).all()[0].id)
-    before = compose(store, audience, (), 2000, START + 9 * DAY).text.partition("Where the last")[2]
+    before = compose(store, audience, 2000, START + 9 * DAY).text.partition("Where the last")[2]
     assert "Left open: `ruff check .`" in before and "Add VAT to the invoice" in before
     assert work.memory.context().text.partition("Where the last")[2] == before
     work.memory.forget(work.memory.journal()[0].id)

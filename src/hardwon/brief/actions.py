@@ -20,7 +20,6 @@ from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.runtime.sections import Audience, BriefEntry
-from hardwon.tasks import unfinished
 from hardwon.text.plain import clean
 
 _NOBODY = SessionRef("", "")
@@ -44,9 +43,9 @@ def compose_brief(
     if places.is_excluded(place, "", runtime.config.exclude):
         return Brief("", 0, budget, (), (), "This project is excluded, so agents are told nothing here.")
     entries, degraded = _bearing_on(runtime, clean(task), found, place, asker) if task else ([], None)
-    audience = Audience(place, found.id if found else "", asker.key, agent=asker.agent)
+    audience = Audience(place, found.id if found else "", asker.key, agent=asker.agent, on_task=entries)
     withhold = partial(trial.withhold, runtime.config, asker)
-    composed = composing.compose(runtime.store, audience, entries, budget, time.time(), withhold, unfinished.for_brief)
+    composed = composing.compose(runtime.store, audience, budget, time.time(), withhold)
     return replace(composed, degraded=degraded)
 
 
@@ -56,7 +55,7 @@ def context_file(runtime: Runtime, *, project: Folder = None) -> Path:
     if not (place := runtime.place(project)).exists:
         raise NotFound(f"There is no folder {place.root}.")
     path = files.add(runtime.config.home, place)
-    files.refresh(runtime.store, runtime.config.home, unfinished.for_brief)
+    files.refresh(runtime.store, runtime.config.home)
     return path
 
 

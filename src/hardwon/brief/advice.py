@@ -5,7 +5,6 @@ from hardwon.brief import copies
 from hardwon.brief.composing import compose
 from hardwon.runtime.hook_context import HookContext
 from hardwon.runtime.sections import Audience
-from hardwon.tasks import unfinished
 
 
 def advise(hook: HookContext) -> Advice:
@@ -19,7 +18,7 @@ def advise(hook: HookContext) -> Advice:
         hook.place, project.id if project else "", call.session.key, for_subagent, hook.told, call.session.agent
     )
     budget = min(hook.config.brief_tokens, hook.host_tokens)
-    brief = compose(runtime.store, audience, (), budget, hook.started, hook.withhold, unfinished.for_brief)
+    brief = compose(runtime.store, audience, budget, hook.started, hook.withhold)
     if runtime.store.shared and not for_subagent:
         copies.keep(hook.config.home, audience.project, hook.place, brief, hook.started)
     state.tell(brief.ids, call.subagent)

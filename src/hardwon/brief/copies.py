@@ -14,7 +14,6 @@ from hardwon.core.model import Json, Place
 
 if TYPE_CHECKING:
     from hardwon.core.config import Config
-    from hardwon.runtime.sections import FindUnfinished
     from hardwon.store import Store
 
 _KEPT = 4  # projects of each kind: those served a brief, those worked in, and those remembered for
@@ -32,7 +31,7 @@ def read(home: Path, project: str) -> Json:
     return _load(_path(home, project)) or _load(_path(home, ""))
 
 
-def refresh(store: "Store", config: "Config", unfinished: "FindUnfinished") -> None:
+def refresh(store: "Store", config: "Config") -> None:
     """Every copy is made anew or deleted, so none outlasts what it quotes."""
     from hardwon.brief.composing import compose
     from hardwon.capture.session_queries import SessionQueries
@@ -55,9 +54,7 @@ def refresh(store: "Store", config: "Config", unfinished: "FindUnfinished") -> N
         for project in wanted:
             kept = old.get(project, {})
             place = Place(**kept["place"]) if kept else Place("")
-            brief = compose(
-                store, Audience(place, project), (), config.brief_tokens, time.time(), unfinished=unfinished
-            )
+            brief = compose(store, Audience(place, project), config.brief_tokens, time.time())
             keep(config.home, project, place, brief, kept.get("served_at", 0))
 
 

@@ -11,12 +11,11 @@ def refresh_brief_files(runtime: Runtime) -> None:
     wanted = Home(runtime.config.home).briefs.is_dir()
     if not wanted and not runtime.database.shared:
         return
-    from hardwon.tasks import unfinished
 
     try:
         if wanted:
-            files.refresh(runtime.store, runtime.config.home, unfinished.for_brief)
+            files.refresh(runtime.store, runtime.config.home)
         if runtime.database.shared:
-            copies.refresh(runtime.store, runtime.config, unfinished.for_brief)
+            copies.refresh(runtime.store, runtime.config)
     except (OSError, ConfigError) as error:
         diagnostics.report(runtime.config.home, "writing the brief files", error)

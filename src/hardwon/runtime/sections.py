@@ -22,12 +22,6 @@ class LeftOut:
     reason: str
 
 
-class Unfinished(NamedTuple):
-    tasks: list[BriefEntry]
-    threads: list[BriefEntry]
-    left_out: list[LeftOut]
-
-
 @dataclass(frozen=True, slots=True)
 class Audience:
     place: Place
@@ -36,6 +30,16 @@ class Audience:
     is_subagent: bool = False
     already_told: Collection[str] = ()
     agent: str = ""
+    on_task: Sequence[BriefEntry] = ()  # what recall found for its task, if that is known
 
 
-FindUnfinished = Callable[[Store, Audience, float], Unfinished]  # handed in, from a layer above
+class Offer(NamedTuple):
+    entries: list[BriefEntry]  # the best first
+    left_out: list[LeftOut]
+
+
+class Section(NamedTuple):
+    heading: str
+    share: float  # of the budget, which it may take before the later ones have had their turn
+    find: Callable[[Store, Audience, float], Offer]  # given the time
+    for_subagents: bool = False

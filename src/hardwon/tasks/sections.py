@@ -3,7 +3,7 @@
 from hardwon import agents
 from hardwon.capture.session_queries import is_running
 from hardwon.core.times import local_day
-from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Unfinished
+from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Offer, Section
 from hardwon.store import Store
 from hardwon.tasks import board
 from hardwon.tasks.records import Hypothesis, Task, Thread
@@ -16,26 +16,31 @@ _LABELS = {"ruled_out": "Ruled out", "supported": "Supported", "open": "Untested
 _RUNNING = "its session is still running"
 
 
-def for_brief(store: Store, audience: Audience, now: float) -> Unfinished:
-    found, todos = Unfinished([], [], []), 0
+def _ready_tasks(store: Store, audience: Audience, now: float) -> Offer:
+    found, todos = Offer([], []), 0
     for task in board.unfinished(store, audience.project, now, audience.session):
         is_todo = task.author == board.TODO
         if task.running or not task.ready:
             reason = _RUNNING if task.running else "it is blocked, or waits for another task"
             found.left_out.append(LeftOut(task.id, task.title, reason))
-        elif len(found.tasks) == _MAX_TASKS or (is_todo and todos == _MAX_TODOS):
+        elif len(found.entries) == _MAX_TASKS or (is_todo and todos == _MAX_TODOS):
             found.left_out.append(LeftOut(task.id, task.title, "enough tasks come before it"))
         else:
-            found.tasks.append(BriefEntry((task.id,), _task(task)))
+            found.entries.append(BriefEntry((task.id,), _task(task)))
             todos += is_todo
+    return found
+
+
+def _open_threads(store: Store, audience: Audience, now: float) -> Offer:
+    found = Offer([], [])
     for row in review.open_threads(store, audience.project):
         if row["session"] != audience.session and is_running(row, now):
             found.left_out.append(LeftOut(row["id"], row["question"], _RUNNING))
-        elif len(found.threads) == _MAX_THREADS:
+        elif len(found.entries) == _MAX_THREADS:
             found.left_out.append(LeftOut(row["id"], row["question"], "enough threads are newer"))
         else:
             root = audience.place.root if audience.place.exists else ""
-            found.threads.append(BriefEntry((row["id"],), _thread(review.described(store, row, now, root))))
+            found.entries.append(BriefEntry((row["id"],), _thread(review.described(store, row, now, root))))
     return found
 
 
@@ -72,3 +77,7 @@ def _source(work: Task | Thread) -> str:
     agent = agents.title(work.agent) if work.agent else "an agent"
     whose = {board.TODO: f", left on {agent}'s to-do list", "agent": ", noted by an agent"}
     return local_day(work.updated_at) + whose.get(work.author, "")
+
+
+READY_TASKS = Section("Unfinished tasks that can start (`hardwon task list` has all):", 0.2, _ready_tasks)
+OPEN_THREADS = Section("Open questions, and what was already tried:", 0.2, _open_threads)
