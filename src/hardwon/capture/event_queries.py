@@ -8,7 +8,7 @@ import orjson
 import zstandard
 
 from hardwon.capture.records import StoredEvent
-from hardwon.capture.row_types import CallRow, EventRow, WholeEventRow
+from hardwon.capture.row_types import CallRow, EventRow, MomentRow, WholeEventRow
 from hardwon.core.model import Status, ToolCall
 from hardwon.core.times import iso
 from hardwon.store.database import in_batches
@@ -22,14 +22,6 @@ _SELECT = """
     FROM events e JOIN sessions s ON s.id = e.session"""
 
 _thread = threading.local()
-
-
-class MomentRow(TypedDict):
-    """A place in the order of a session's events."""
-
-    session: str
-    at: float
-    seq: int
 
 
 class TwinRow(TypedDict):

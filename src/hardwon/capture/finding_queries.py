@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from hardwon.capture.row_types import EventRow
 from hardwon.core.model import LEARNED_KINDS, Json
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
 
 
@@ -31,7 +31,7 @@ class FindingQueries(Queries):
             ]
             self.db.insert("findings", rows)
 
-    def findings(self, project: str | None, kind: str, sessions: int = 2**31) -> list[Row]:
+    def findings(self, project: str | None, kind: str, sessions: int = 2**31) -> list[Json]:
         """From the latest `sessions` that have any, the oldest first. Each is its data, with whose it is."""
         rows = self.db.tuples(
             f"""SELECT s.started_at, s.id, f.key, s.project, f.data FROM findings f JOIN (
@@ -46,10 +46,6 @@ class FindingQueries(Queries):
         )
         # Sorted here, because the databases order text differently.
         return [{**json.loads(data), "session": id, "project": owner} for _, id, _, owner, data in sorted(rows)]
-
-    def learned(self, project: str, kind: str) -> dict[str, Row]:
-        select = "SELECT * FROM memories WHERE project = :project AND kind = :kind AND author = 'learned'"
-        return {row["id"]: row for row in self.db.rows(select, project=project, kind=kind)}
 
     def evidence(self, memories: Sequence[str]) -> dict[str, list[str]]:
         """The events behind each memory, the oldest first."""
@@ -95,18 +91,3 @@ class FindingQueries(Queries):
                 project=project,
             )
         return list(quoting.values())
-
-    def diary(self, project: str | None, sessions: Sequence[str] | None, limit: int) -> list[Row]:
-        """Entries with their session's `agent`, `native_id` and `branch`, the latest first."""
-        return self.db.rows(
-            """SELECT m.*, s.agent, s.native_id, s.branch FROM findings f
-               JOIN memories m ON m.id = f.key JOIN sessions s ON s.id = f.session
-               WHERE f.kind = 'diary' AND m.status = 'active' AND (:all OR s.project = :project)
-                   AND (:any OR s.id IN (:sessions))
-               ORDER BY m.updated_at DESC, m.id LIMIT :limit""",
-            all=project is None,
-            project=project or "",
-            any=sessions is None,
-            sessions=sessions or (),
-            limit=limit,
-        )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from hardwon.core.model import digest
 from hardwon.index.queries import PassageQueries
@@ -28,6 +28,15 @@ class Project(NamedTuple):
     is_repository: int
 
 
+class ProjectActivityRow(TypedDict):
+    id: str
+    name: str
+    root: str
+    remote: str
+    sessions: int
+    last_at: float
+
+
 class ProjectQueries(Queries):
     def by_key(self, keys: Sequence[str]) -> dict[str, Project]:
         rows = self.db.tuples(
@@ -39,12 +48,13 @@ class ProjectQueries(Queries):
     def all(self) -> list[Project]:
         return [Project(*row) for row in self.db.tuples("SELECT * FROM projects ORDER BY number")]
 
-    def with_activity(self) -> list[Row]:
+    def with_activity(self) -> list[ProjectActivityRow]:
         """The latest worked on first."""
         return self.db.rows(
             """SELECT p.id, p.name, p.root, p.remote, COUNT(s.id) AS sessions, COALESCE(MAX(s.last_at), 0) AS last_at
                FROM projects p LEFT JOIN sessions s ON s.project = p.id
-               GROUP BY p.id, p.name, p.root, p.remote, p.number ORDER BY 6 DESC, p.number"""
+               GROUP BY p.id, p.name, p.root, p.remote, p.number ORDER BY 6 DESC, p.number""",
+            ProjectActivityRow,
         )
 
     def get(self, project: str) -> Project | None:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.index.queries import PassageQueries, passage_rows
+from hardwon.index.queries import PassageQueries, WholePassageRow, passage_rows
 from hardwon.store import Store, catalogue
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 
 _PAGE = 250
 
@@ -33,7 +33,7 @@ def everything(store: Store) -> int:
     return changed
 
 
-def _passage_rows(store: Store, ids: list[str]) -> list[Row]:
+def _passage_rows(store: Store, ids: list[str]) -> list[WholePassageRow]:
     found = [one for table in catalogue.tables() if table.passages for one in table.passages(store, ids)]
     projects = {id: ProjectQueries(store).get(id) for id in {row["project"] for row, _ in found}}
     sessions = {id: SessionQueries(store).get(id) for id in {row["session"] for row, _ in found} if id}

@@ -5,7 +5,14 @@ from typing import Literal, TypedDict
 from hardwon.core.model import Action, Status
 
 
-class SessionRow(TypedDict):
+class LivenessRow(TypedDict):
+    """What tells whether a session is running."""
+
+    live_at: float
+    ended_at: float
+
+
+class SessionRow(LivenessRow):
     id: str
     number: int
     agent: str
@@ -20,13 +27,20 @@ class SessionRow(TypedDict):
     machine: str
     started_at: float
     last_at: float
-    live_at: float
-    ended_at: float
     revision: int
     learned: int
     closed: int
     moves: int
     received: str
+
+
+class SiteRow(TypedDict):
+    """Where a session works."""
+
+    project: str
+    folder: str
+    root: str
+    branch: str
 
 
 class CallRow(TypedDict):
@@ -41,19 +55,22 @@ class CallRow(TypedDict):
     exit_code: int | None
 
 
-class BareEventRow(CallRow):
+class JudgedCallRow(CallRow):
+    session: str
+    at: float
+    hidden_failure: int
+    error: str
+
+
+class BareEventRow(JudgedCallRow):
     seq: int
     alias: str | None
     fingerprint: str | None
     seen: int
-    session: str
     kind: str
-    at: float
     subagent: str
     model: str
     rejects: str
-    hidden_failure: int
-    error: str
 
 
 class WholeEventRow(BareEventRow):
@@ -68,3 +85,12 @@ class EventRow(BareEventRow):
     project: str
     person: str
     received: str
+
+
+class MomentRow(TypedDict):
+    """A place in the order of a session's events."""
+
+    session: str
+    at: float
+    seq: int
+    subagent: str

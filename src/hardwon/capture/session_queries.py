@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from hardwon.capture.records import Session
-from hardwon.capture.row_types import SessionRow
+from hardwon.capture.row_types import LivenessRow, SessionRow
 from hardwon.core.times import iso
 from hardwon.store.queries import Queries, made_here
 from hardwon.text.authorship import headline, is_wrapper
@@ -40,7 +40,7 @@ def blank_session(id: str) -> SessionRow:
     )
 
 
-def is_running(row: SessionRow, now: float) -> bool:
+def is_running(row: LivenessRow, now: float) -> bool:
     return bool(row["live_at"] > max(row["ended_at"], now - RUNNING_FOR))
 
 

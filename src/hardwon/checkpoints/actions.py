@@ -11,7 +11,7 @@ from hardwon.capture import places
 from hardwon.capture.row_types import SessionRow
 from hardwon.capture.sanitise import safe_text
 from hardwon.capture.session_queries import SessionQueries, is_running
-from hardwon.checkpoints.queries import CheckpointQueries
+from hardwon.checkpoints.queries import BareCheckpointRow, CheckpointQueries, CheckpointRow
 from hardwon.checkpoints.records import Checkpoint, Recap
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
@@ -19,7 +19,6 @@ from hardwon.core.times import iso
 from hardwon.runtime.action import ANYONE, reads, writes
 from hardwon.runtime.arguments import count
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.text.plain import clean
 
 CURRENT = "current"
@@ -53,10 +52,15 @@ def add_checkpoint(
 ) -> Checkpoint:
     """Mark this moment of a session, and get what an agent would need to carry on from it."""
     found = find_session(runtime, session, project)
-    row: Row = {"id": "k" + os.urandom(8).hex()[:15], "session": found["id"], "cause": "request"}
-    row |= {"at": max(time.time(), found["last_at"]), "note": safe_text(note or "").strip()}
+    row: BareCheckpointRow = {
+        "id": "k" + os.urandom(8).hex()[:15],
+        "session": found["id"],
+        "at": max(time.time(), found["last_at"]),
+        "cause": "request",
+        "note": safe_text(note or "").strip(),
+    }
     CheckpointQueries(runtime.store).add(row)
-    return described_checkpoint(runtime, found | row)
+    return described_checkpoint(runtime, {**row, "agent": found["agent"], "native_id": found["native_id"]})
 
 
 @reads()
@@ -74,7 +78,7 @@ def list_checkpoints(
     )
 
 
-def described_checkpoint(runtime: Runtime, row: Row) -> Checkpoint:
+def described_checkpoint(runtime: Runtime, row: CheckpointRow) -> Checkpoint:
     from hardwon.checkpoints import composing
 
     text, _ = composing.compose(runtime.store, row["session"], row["at"], composing.TOKENS, row["note"])

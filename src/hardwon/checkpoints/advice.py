@@ -22,7 +22,9 @@ def advise(hook: HookContext) -> Advice:
     if not text:
         return Advice()
     with suppress(StoreError):  # a busy store costs only the entry in the list
-        row = {"id": "k" + os.urandom(8).hex()[:15], "session": call.session.key, "at": now}
-        CheckpointQueries(store).add(row | {"cause": "compaction", "note": ""})
+        id = "k" + os.urandom(8).hex()[:15]
+        CheckpointQueries(store).add(
+            {"id": id, "session": call.session.key, "at": now, "cause": "compaction", "note": ""}
+        )
     hook.log("checkpoint", "", text, ids)
     return Advice(text, "Hardwon gave back a checkpoint of this session.")

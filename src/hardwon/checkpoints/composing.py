@@ -119,5 +119,5 @@ def _outputs(store: Store, session: str, events: list[EventRow], until: float) -
     rows = [
         row for row in events if row["id"] in shortened or (row["id"] in large and command_lines.essence(row["text"]))
     ]
-    rows = sorted(rows + apart, key=lambda row: -row["at"])[:_OUTPUTS]
-    return [BriefEntry((row["id"],), f"- {row['id']}: `{one_line(row['text'], 70)}`") for row in rows]
+    latest = sorted(rows + apart, key=lambda row: -row["at"])[:_OUTPUTS]
+    return [BriefEntry((row["id"],), f"- {row['id']}: `{one_line(row['text'], 70)}`") for row in latest]

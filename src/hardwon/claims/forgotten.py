@@ -1,15 +1,15 @@
 """Keeps a forgotten statement from being learned again in other words, by digests of what it was for or against."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.claims.making import wording
-from hardwon.claims.queries import ClaimQueries
+from hardwon.claims.queries import BareClaimRow, ClaimQueries
 from hardwon.claims.stance import stance_of
 from hardwon.core.model import digest
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 
 _MIN_TERMS = 3  # in a shorter statement, every word matters
@@ -23,14 +23,17 @@ def mark(store: Store, memory: MemoryRow, now: float) -> None:
         TombstoneQueries(store).add([f"g{whole}", *(f"p{part}" for part in parts)], now)
 
 
-def unforgotten(store: Store, project: str, claims: Sequence[Row]) -> list[Row]:
+_Claim = TypeVar("_Claim", bound=BareClaimRow)
+
+
+def unforgotten(store: Store, project: str, claims: Sequence[_Claim]) -> list[_Claim]:
     ids = [project, *ProjectQueries(store).earlier_ids(project)]  # a tombstone was made from the id that it had then
     keys = [[key for id in ids for key in _keys(id, claim)] for claim in claims]
     forgotten = TombstoneQueries(store).among([key for some in keys for key in some])
     return [claim for claim, some in zip(claims, keys, strict=True) if forgotten.isdisjoint(some)]
 
 
-def _keys(project: str, claim: Row) -> list[str]:
+def _keys(project: str, claim: BareClaimRow) -> list[str]:
     own = [claim["id"], claim["wording"], wording(project, claim["text"])]
     if claim.get("memory"):  # it has been told apart from the forgotten one, and the user let it be
         return own

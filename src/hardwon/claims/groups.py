@@ -4,45 +4,55 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Generic, TypedDict, TypeVar
 
 import numpy as np
 
 from hardwon.claims.grammar.forms import forms_of
 from hardwon.claims.grammar.strengths import Strength
+from hardwon.claims.queries import ClaimRow
 from hardwon.claims.relations import Relation, relation
 from hardwon.claims.stance import RIVAL_TERMS, Stance, Terms, stance_of
-from hardwon.store.database import Row
 
 _RETRY = 3600  # seconds: the same remark this soon is one prompt being tried again, and confirms nothing
 _ENDS = 25
 _FACTUAL = ("fact", "decision", "lesson")
 
 
-def compare(one: Row, other: Row) -> Relation:
-    """Of two claims or memories."""
-    cosine = 0.0
-    if one.get("model") and one["model"] == other.get("model") and len(one["vector"]) == len(other["vector"]):
-        cosine = float(np.frombuffer(one["vector"], "<f4") @ np.frombuffer(other["vector"], "<f4"))
+class _Worded(TypedDict):
+    kind: str
+    text: str
+
+
+Worded = TypeVar("Worded", bound=_Worded)
+
+
+def compare(one: _Worded, other: _Worded) -> Relation:
+    """Of two claims or memories, by their vectors too if they have them."""
+    cosine, ours, theirs = 0.0, one.get("vector"), other.get("vector")
+    is_comparable = one.get("model") and one.get("model") == other.get("model")
+    if is_comparable and isinstance(ours, bytes) and isinstance(theirs, bytes) and len(ours) == len(theirs):
+        cosine = float(np.frombuffer(ours, "<f4") @ np.frombuffer(theirs, "<f4"))
     facts = one["kind"] in _FACTUAL and other["kind"] in _FACTUAL
     return relation(stance_of(one["text"]), stance_of(other["text"]), cosine, facts=facts)
 
 
-class Neighbours:
+class Neighbours(Generic[Worded]):
     """Finds the rows that a text could relate to, so that not every pair has to be compared."""
 
-    def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self._rows: list[tuple[Row, Terms]] = []
+    def __init__(self, rows: Iterable[Worded] = ()) -> None:
+        self._rows: list[tuple[Worded, Terms]] = []
         self._holders: defaultdict[int | Terms, list[int]] = defaultdict(list)
         for row in rows:
             self.add(row)
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Worded) -> None:
         stance = stance_of(row["text"])
         for key in stance.terms | _subjects(stance):
             self._holders[key].append(len(self._rows))
         self._rows.append((row, stance.terms))
 
-    def related(self, row: Row) -> Iterator[tuple[Row, Relation]]:
+    def related(self, row: _Worded) -> Iterator[tuple[Worded, Relation]]:
         stance = stance_of(row["text"])
         terms, same_subject = stance.terms, self._holding(_subjects(stance))
         for number in sorted(self._holding(terms) | same_subject):
@@ -68,10 +78,10 @@ def _subjects(stance: Stance) -> set[Terms]:
 
 @dataclass(eq=False)
 class ClaimGroup:
-    claims: list[Row] = field(default_factory=list)  # the earliest first; complete before anything below is read
+    claims: list[ClaimRow] = field(default_factory=list)  # the earliest first; complete before anything below is read
 
     @cached_property
-    def best(self) -> Row:
+    def best(self) -> ClaimRow:
         """Whose words the memory takes: the firmest, then one that also says what to avoid, then the usual."""
         said = Counter(claim["wording"] for claim in self.claims)
         return max(
@@ -131,11 +141,11 @@ class ClaimGroup:
         return self.best["strength"] > Strength.FAINT or len(self.sessions) > 1
 
 
-def gather(claims: Iterable[Row]) -> list[ClaimGroup]:
+def gather(claims: Iterable[ClaimRow]) -> list[ClaimGroup]:
     """The result depends on when things were said, and not on when they were imported."""
     threads: dict[str, ClaimGroup] = {}
     by_wording: dict[str, ClaimGroup] = {}
-    firsts = Neighbours()  # comparing with the first claim alone stops a chain of near misses from drifting
+    firsts = Neighbours[ClaimRow]()  # comparing with the first claim alone stops a chain of near misses from drifting
     for claim in sorted(claims, key=lambda one: (one["at"], one["event"], one["position"], one["id"])):
         thread = by_wording.get(claim["wording"]) or next(
             (threads[first["id"]] for first, found in firsts.related(claim) if found is Relation.SAME), None

@@ -1,14 +1,14 @@
 """Decides what a project's claims amount to. It writes nothing, and the same claims always give the same answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from hardwon.claims.groups import ClaimGroup, Neighbours, compare, gather
 from hardwon.claims.precedents import Precedent
+from hardwon.claims.queries import ClaimRow
 from hardwon.claims.relations import Relation
 from hardwon.core.model import CURRENT_STATUSES, digest
 from hardwon.memories.standing_queries import StandingMemoryRow
-from hardwon.store.database import Row
 
 CONFIRMATIONS = 3  # distinct sessions
 THRESHOLD = 0.65
@@ -31,7 +31,7 @@ class Finding:
     superseded_by: str = ""
     conflicts: list[str] = field(default_factory=list)  # memories that stand in its way, for a person to settle
     replaces: list[StandingMemoryRow] = field(default_factory=list)  # agents' notes that it repeats or overrules
-    objections: list[Row] = field(default_factory=list)  # claims to the contrary
+    objections: list[ClaimRow] = field(default_factory=list)  # claims to the contrary
     precedents: list[Precedent] = field(default_factory=list)
 
     @property
@@ -46,8 +46,13 @@ def is_ours(memory: StandingMemoryRow) -> bool:
     return bool(memory["author"] != "user" and memory["status"] == memory["given_status"])
 
 
+class _EmbeddedRow(StandingMemoryRow):
+    model: str
+    vector: bytes
+
+
 def judge(
-    claims: Sequence[Row], memories: Sequence[StandingMemoryRow], check: Callable[[str], list[Precedent]]
+    claims: Sequence[ClaimRow], memories: Sequence[StandingMemoryRow], check: Callable[[str], list[Precedent]]
 ) -> list[Finding]:
     """`memories` are the project's and the global ones, in any status. `check` finds a rule's precedents."""
     fixed = {
@@ -80,10 +85,12 @@ def judge(
     return [*housed, *kept]
 
 
-def _with_vectors(memories: list[StandingMemoryRow], claims: Sequence[Row]) -> list[Row]:
+def _with_vectors(memories: list[StandingMemoryRow], claims: Sequence[ClaimRow]) -> Iterator[StandingMemoryRow]:
     """A memory that came from a claim is compared by that claim's vector."""
-    vectors = {claim["text"]: {"model": claim["model"], "vector": claim["vector"]} for claim in claims}
-    return [row | vectors.get(row["text"], {}) for row in memories]
+    by_text = {claim["text"]: claim for claim in claims}
+    for row in memories:
+        claim = by_text.get(row["text"])
+        yield _EmbeddedRow(**row, model=claim["model"], vector=claim["vector"]) if claim else row
 
 
 def _identity(thread: ClaimGroup, free: set[str]) -> str:
@@ -93,11 +100,13 @@ def _identity(thread: ClaimGroup, free: set[str]) -> str:
     return id or "m" + digest("said", thread.claims[0]["id"], size=6)
 
 
-def _home(thread: ClaimGroup, fixed: dict[str, StandingMemoryRow], nearby: Neighbours) -> StandingMemoryRow | None:
+def _home(
+    thread: ClaimGroup, fixed: dict[str, StandingMemoryRow], nearby: Neighbours[StandingMemoryRow]
+) -> StandingMemoryRow | None:
     homes = [fixed[claim["memory"]] for claim in thread.claims if claim["memory"] in fixed]
     for claim in {claim["wording"]: claim for claim in thread.claims}.values():
         for memory, found in nearby.related(claim):
-            is_refusal = memory["status"] == "archived" and not memory.get("tidied_at")
+            is_refusal = memory["status"] == "archived" and not memory["tidied_at"]
             refused = is_refusal and not (thread.is_plain and claim["memory"])
             if found is Relation.SAME or (found is Relation.AKIN and refused):
                 homes.append(memory)
@@ -106,11 +115,11 @@ def _home(thread: ClaimGroup, fixed: dict[str, StandingMemoryRow], nearby: Neigh
 
 def _split_at_return(
     thread: ClaimGroup, home: StandingMemoryRow, fixed: dict[str, StandingMemoryRow]
-) -> tuple[list[Row], list[Row]]:
+) -> tuple[list[ClaimRow], list[ClaimRow]]:
     """Said again after a person replaced it with its opposite, or after it was tidied away as idle, it is news."""
     successor = fixed.get(home["superseded_by"])
     is_reversed = successor and compare(home, successor) in (Relation.CONTRARY, Relation.UNCLEAR)
-    if not (until := home["updated_at"] if is_reversed else home.get("tidied_at")):
+    if not (until := home["updated_at"] if is_reversed else home["tidied_at"]):
         return thread.claims, []
     earlier = [claim for claim in thread.claims if claim["at"] <= until]
     return earlier, thread.claims[len(earlier) :]
@@ -118,7 +127,7 @@ def _split_at_return(
 
 def _oppose(findings: list[Finding]) -> None:
     by_claim = {finding.thread.best["id"]: finding for finding in findings}
-    earlier = Neighbours()
+    earlier = Neighbours[ClaimRow]()
     for new in sorted(findings, key=lambda finding: finding.thread.last):
         for claim, found in earlier.related(new.thread.best):
             old = by_claim[claim["id"]]
@@ -150,7 +159,7 @@ def _outranks(new: ClaimGroup, old: ClaimGroup) -> bool:
     return new.is_plain or new.corrects or not (_is_contender(old) or old.corrects or old.is_typed > new.is_typed)
 
 
-def _defer_to_user(finding: Finding, nearby: Neighbours) -> None:
+def _defer_to_user(finding: Finding, nearby: Neighbours[StandingMemoryRow]) -> None:
     for memory, found in nearby.related(finding.thread.best):
         if memory["status"] != "active" or found not in (Relation.CONTRARY, Relation.UNCLEAR):
             continue
@@ -193,7 +202,7 @@ def _weigh(finding: Finding, check: Callable[[str], list[Precedent]]) -> None:
         finding.status, finding.reason, finding.is_promoted = "active", f"confirmed in {sessions} sessions", True
 
 
-def _outdated_notes(finding: Finding, notes: Neighbours) -> list[StandingMemoryRow]:
+def _outdated_notes(finding: Finding, notes: Neighbours[StandingMemoryRow]) -> list[StandingMemoryRow]:
     return [
         note
         for note, found in notes.related(finding.thread.best)

@@ -2,12 +2,12 @@
 
 from hardwon.capture.row_types import EventRow
 from hardwon.claims.grammar.reading import Statement
+from hardwon.claims.queries import BareClaimRow
 from hardwon.core.errors import ProviderError
 from hardwon.core.model import digest
 from hardwon.providers.base import Vectors
 from hardwon.providers.embeddings import model_name
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 _QUOTE = 400
@@ -36,10 +36,11 @@ def wording(project: str, text: str) -> str:
     return "w" + digest(project, " ".join(text.casefold().split()))
 
 
-def claim(event: EventRow, position: int, statement: Statement, source: str, meanings: Meanings) -> Row:
+def claim(event: EventRow, position: int, statement: Statement, source: str, meanings: Meanings) -> BareClaimRow:
     words, vector = " ".join(statement.text.casefold().split()), meanings.of(statement.text)
     return {
         "id": "c" + digest(event["id"], words, "proposed" if source == "proposed" else ""),
+        "memory": None,
         "wording": wording(event["project"], words),
         "event": event["id"],
         "position": position,

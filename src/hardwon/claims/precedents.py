@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
+from hardwon.capture.row_types import JudgedCallRow
 from hardwon.claims.grammar.lexicon import TOOLS, WORD, is_code
 from hardwon.claims.queries import ClaimQueries
 from hardwon.claims.stance import stance_of
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.terms import STOP_WORDS
 
 _CALLS_READ = 2000  # for each word, the latest
@@ -15,7 +15,7 @@ _ANCHORS = 6
 
 
 class Precedent(NamedTuple):
-    call: Row
+    call: JudgedCallRow
     supports: bool
 
 
@@ -50,12 +50,12 @@ def _plain_flags(command: str) -> str:
     return re.sub(r"\bpush\b(.{0,300}) (?:-f|--force)\b", r"force push\1", command)
 
 
-def _edits_named(rule: str, call: Row, is_wanted: bool) -> bool:
+def _edits_named(rule: str, call: JudgedCallRow, is_wanted: bool) -> bool:
     paths = [word for word in WORD.findall(rule) if is_code(word)]
     return bool(stance_of(rule).wanted) == is_wanted and any(path.lstrip("@") in call["files"] for path in paths)
 
 
-def _calls(store: Store, project: str, rule: str) -> list[Row]:
+def _calls(store: Store, project: str, rule: str) -> list[JudgedCallRow]:
     words = {word for word in re.findall(r"[a-z0-9_]{2,}", rule.lower()) if word not in STOP_WORDS}
     anchors = sorted(words, key=lambda word: (word not in TOOLS, -len(word), word))[:_ANCHORS]
     calls = {

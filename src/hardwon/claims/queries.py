@@ -1,13 +1,44 @@
 """Claims: the statements found in events, from which learned memories are derived."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypedDict
 
-from hardwon.store.database import Row, in_batches
+from hardwon.capture.row_types import JudgedCallRow
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
 
 
+class BareClaimRow(TypedDict):
+    id: str
+    wording: str
+    event: str
+    position: int
+    memory: str | None
+    source: str
+    kind: str
+    strength: int
+    score: float
+    text: str
+    quote: str
+    model: str
+    vector: bytes
+
+
+class ClaimRow(BareClaimRow):
+    at: float
+    session: str
+    native_id: str
+    parent: str
+
+
+class PromptReadRow(TypedDict):
+    event: str
+    context: str
+    model: str
+
+
 class ClaimQueries(Queries):
-    def add(self, rows: Sequence[Row]) -> None:
+    def add(self, rows: Sequence[BareClaimRow]) -> None:
         self.db.insert(
             "claims",
             rows,
@@ -16,7 +47,7 @@ class ClaimQueries(Queries):
                    text = excluded.text, quote = excluded.quote, model = excluded.model, vector = excluded.vector""",
         )
 
-    def replace(self, mark: Row, rows: Sequence[Row]) -> None:
+    def replace(self, mark: PromptReadRow, rows: Sequence[BareClaimRow]) -> None:
         """Record a reading of a prompt. A claim that is found again keeps its link to its memory."""
         self.db.execute(
             "DELETE FROM claims WHERE event = :event AND source <> 'proposed' AND id NOT IN (:ids)",
@@ -30,20 +61,23 @@ class ClaimQueries(Queries):
             "ON CONFLICT (event) DO UPDATE SET context = excluded.context, model = excluded.model",
         )
 
-    def marks(self, session: str) -> dict[str, Row]:
+    def marks(self, session: str) -> dict[str, PromptReadRow]:
         select = "SELECT r.* FROM prompts_read r JOIN events e ON e.id = r.event WHERE e.session = :session"
-        return {row["event"]: row for row in self.db.rows(select, session=session)}
+        return {row["event"]: row for row in self.db.rows(select, PromptReadRow, session=session)}
 
-    def of_project(self, project: str) -> list[Row]:
+    def of_project(self, project: str) -> list[ClaimRow]:
         # CROSS JOIN makes SQLite start from the few claims, and not from the many events.
         return self.db.rows(
             """SELECT c.*, e.at, e.session, s.native_id, s.parent
                FROM claims c CROSS JOIN events e CROSS JOIN sessions s
                WHERE e.id = c.event AND s.id = e.session AND s.project = :project""",
+            ClaimRow,
             project=project,
         )
 
-    def link(self, rows: Sequence[Row]) -> None:
+    def link(self, homes: Mapping[str, str | None]) -> None:
+        """`homes` gives each claim's memory."""
+        rows = [{"id": id, "memory": memory} for id, memory in homes.items()]
         self.db.execute_many("UPDATE claims SET memory = :memory WHERE id = :id", rows)
 
     def unlink(self, session: str) -> list[str]:
@@ -67,14 +101,16 @@ class ClaimQueries(Queries):
         select = "SELECT memory FROM claims WHERE event IN (:ids) AND memory IS NOT NULL"
         return [id for batch in in_batches(events) for id in self.db.column(select, ids=batch)]
 
-    def calls_mentioning(self, project: str, word: str, limit: int) -> list[Row]:
+    def calls_mentioning(self, project: str, word: str, limit: int) -> list[JudgedCallRow]:
         """Commands and edits whose end is known. `word` is in lower case."""
         return self.db.rows(
-            """SELECT e.id, e.session, e.at, e.tool, e.action, e.status, e.hidden_failure, e.error, e.files, e.text
+            """SELECT e.id, e.session, e.at, e.tool, e.action, e.status, e.exit_code, e.hidden_failure, e.error,
+                      e.files, e.text
                FROM events e JOIN sessions s ON s.id = e.session
                WHERE s.project = :project AND e.action IN ('shell', 'edit') AND e.status <> 'unknown'
                    AND replace(lower(e.text), :word, '') <> lower(e.text)
                ORDER BY e.at DESC, e.id LIMIT :limit""",
+            JudgedCallRow,
             project=project,
             word=word,
             limit=limit,

@@ -22,13 +22,15 @@ def scan(study: LearningRun, name: str) -> tuple[int, int, list[Pattern]]:
                 for id, one in list(claims.items())
                 if one["event"] == event["id"] and one["source"] != "proposed"
             }
-            where = {
-                "at": event["at"],
-                "session": session["id"],
-                "native_id": session["native_id"],
-                "parent": session["parent"],
-            }
-            claims |= {one["id"]: one | where | {"memory": links.get(one["id"])} for one in found}
+            for one in found:
+                claims[one["id"]] = {
+                    **one,
+                    "memory": links.get(one["id"]),
+                    "at": event["at"],
+                    "session": session["id"],
+                    "native_id": session["native_id"],
+                    "parent": session["parent"],
+                }
     found_now = [one for one in findings(store, study.project, list(claims.values())) if not one.home]
     stored = MemoryQueries(store).by_ids([one.id for one in found_now])
     patterns = [

@@ -7,7 +7,7 @@ from hardwon.claims.forgotten import unforgotten
 from hardwon.claims.grammar.quality import quality
 from hardwon.claims.judging import Finding, is_ours, judge
 from hardwon.claims.precedents import precedents
-from hardwon.claims.queries import ClaimQueries
+from hardwon.claims.queries import ClaimQueries, ClaimRow
 from hardwon.core.model import digest
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
@@ -15,13 +15,12 @@ from hardwon.memories.rows import DraftMemoryRow, QuoteRow
 from hardwon.memories.standing_queries import StandingMemoryRow, StandingQueries, StandingRow, WeighingRow
 from hardwon.recall.items import call_line
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text import entities
 from hardwon.text.plain import one_line
 
 
-def findings(store: Store, project: str, claims: Sequence[Row]) -> list[Finding]:
+def findings(store: Store, project: str, claims: Sequence[ClaimRow]) -> list[Finding]:
     kept = unforgotten(store, project, claims)
     return judge(kept, StandingQueries(store).memories(project), partial(precedents, store, project))
 
@@ -38,11 +37,7 @@ def settle(store: Store, project: str) -> list[Finding]:
                 _write(store, project, finding, old.get(finding.id))
         homes = {claim["id"]: finding.id for finding in found for claim in finding.thread.claims}
         ClaimQueries(store).link(
-            [
-                {"id": one["id"], "memory": homes.get(one["id"])}
-                for one in claims
-                if one["memory"] != homes.get(one["id"])
-            ]
+            {one["id"]: homes.get(one["id"]) for one in claims if one["memory"] != homes.get(one["id"])}
         )
         wanted = {finding.id for finding in found}
         unfounded = [id for id, row in old.items() if is_ours(row) and id not in wanted]

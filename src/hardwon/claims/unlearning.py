@@ -2,14 +2,14 @@
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.claims.queries import ClaimQueries
 from hardwon.memories.writing import withdraw
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 
-def unlearn(store: Store, session: Row) -> None:
+def unlearn(store: Store, session: SessionRow) -> None:
     """Before a session moves to another project: what it taught this one goes, to be learned again there."""
     drawn = [
         row["id"]

@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES
@@ -56,6 +55,6 @@ def _pages(runtime: Runtime, project: str, name: str) -> dict[str, str]:
     threads = [described_thread(runtime, row, None, None) for row in ThreadQueries(store).listed(project)]
     return {
         "playbook.md": pages.playbook(name, MemoryQueries(store).described(own[::-1]), gates),
-        "journal.md": pages.journal(name, list(map(diary_entry, FindingQueries(store).diary(project, None, 2**31)))),
+        "journal.md": pages.journal(name, list(map(diary_entry, MemoryQueries(store).diary(project, None, 2**31)))),
         "tasks.md": pages.tasks(name, board.tasks(store, project, now), threads),
     }

@@ -11,7 +11,6 @@ from hardwon.fixes import cures
 from hardwon.fixes.retries import code
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
@@ -54,7 +53,7 @@ def _cured(study: LearningRun, events: Sequence[EventRow]) -> Iterator[tuple[Eve
 
 
 def from_project(study: LearningRun) -> None:
-    trials: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    trials: dict[str, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
     for found in FindingQueries(study.store).findings(study.project, FIX):
         trials[found["signature"]][found["cure"]].append(found)
     claims = []
@@ -79,5 +78,5 @@ def _local(text: str, session: SessionRow) -> str:
     return text.replace(f"in `{top}`", "at the top of the project").replace(f"{top}/", "") if len(top) > 1 else text
 
 
-def _record(trials: Sequence[Row]) -> float:
+def _record(trials: Sequence[Json]) -> float:
     return sum(1 / trial["needs"] if trial["worked"] else -1 for trial in trials)

@@ -13,7 +13,6 @@ from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settl
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.shell.chores import chore, is_dry
 from hardwon.shell.steps import steps
-from hardwon.store.database import Row
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
@@ -34,7 +33,7 @@ _MAX_COMMAND = 120
 _MAX_FOLDERS = 2
 _QUOTES = 3
 
-Runs = list[Row]  # findings of one family of commands, the oldest first
+Runs = list[Json]  # findings of one family of commands, the oldest first
 
 
 def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:

@@ -8,9 +8,9 @@ from itertools import combinations
 
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
+from hardwon.core.model import Json
 from hardwon.memories.derived import DrawnMemory, Quote, quality_of, settle
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
 KIND = "map"
@@ -50,7 +50,7 @@ def from_project(study: LearningRun) -> None:
     settle(study, KIND, [*_folders(findings), *_entry_points(findings), *_pairs(findings)])
 
 
-def _folders(findings: list[Row]) -> Iterator[DrawnMemory]:
+def _folders(findings: list[Json]) -> Iterator[DrawnMemory]:
     folders: Touched = defaultdict(dict)
     for found in findings:
         for file, event in found["edit"].items():
@@ -62,7 +62,7 @@ def _folders(findings: list[Row]) -> Iterator[DrawnMemory]:
         yield DrawnMemory("folders", text, quotes, quality_of(len(folders[main[-1]])))
 
 
-def _entry_points(findings: list[Row]) -> Iterator[DrawnMemory]:
+def _entry_points(findings: list[Json]) -> Iterator[DrawnMemory]:
     entries: Touched = defaultdict(dict)
     for found in findings:
         for file, event in (found["read"] | found["edit"]).items():
@@ -75,9 +75,9 @@ def _entry_points(findings: list[Row]) -> Iterator[DrawnMemory]:
         )
 
 
-def _pairs(findings: list[Row]) -> Iterator[DrawnMemory]:
+def _pairs(findings: list[Json]) -> Iterator[DrawnMemory]:
     alone: Counter[str] = Counter()
-    both: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    both: dict[tuple[str, str], list[Json]] = defaultdict(list)
     for found in findings:
         if len(found["edit"]) <= _SWEEPING:
             # That a file changes with its tests is no news.

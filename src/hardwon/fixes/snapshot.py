@@ -9,8 +9,8 @@ from hardwon.runtime.snapshots import Snapshot
 from hardwon.text import failures
 
 if TYPE_CHECKING:
+    from hardwon.memories.rows import MemoryRow
     from hardwon.store import Store
-    from hardwon.store.database import Row
 
 
 class KnownFix(NamedTuple):
@@ -19,7 +19,7 @@ class KnownFix(NamedTuple):
     remedies: list[str]  # the commands that it tells of running first
 
 
-def in_force(store: "Store", project: str, signature: str) -> "Row | None":
+def in_force(store: "Store", project: str, signature: str) -> "MemoryRow | None":
     """A project's fix for an error. One that someone has reworded is given in their words."""
     from hardwon.memories.queries import MemoryQueries
     from hardwon.memories.writing import id_in

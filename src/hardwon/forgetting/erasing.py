@@ -126,13 +126,13 @@ class Eraser:
         self.counts["output"] += len(OutputQueries(store).by_ids(sorted(ids["output"])))
         outputs.forget(store, sorted(ids["output"]), now)
         for kind, table in (("task", TaskQueries(store)), ("thread", ThreadQueries(store))):
-            for row in filter(None, map(table.get, sorted(ids[kind]))):
-                self.counts[kind] += writer.forget(store, kind, row, now)
+            for one in filter(None, map(table.get, sorted(ids[kind]))):
+                self.counts[kind] += writer.forget(store, kind, one, now)
         for id in ids["checkpoint"]:
-            for row in CheckpointQueries(store).starting_with(id):
+            for checkpoint in CheckpointQueries(store).starting_with(id):
                 self.counts["checkpoint"] += 1
-                session = SessionQueries(store).get(row["session"])
-                TraceQueries(store).drop_summaries(session["project"] if session else "", row["at"])
+                session = SessionQueries(store).get(checkpoint["session"])
+                TraceQueries(store).drop_summaries(session["project"] if session else "", checkpoint["at"])
             CheckpointQueries(store).delete(id)
         TombstoneQueries(store).add(sorted(ids["checkpoint"]), now)
         TraceQueries(store).delete_rows("recalls", sorted(ids["recall"]))

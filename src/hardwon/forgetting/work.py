@@ -3,31 +3,36 @@
 import time
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.ledger import learn as learner
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
-from hardwon.tasks.queries import TaskQueries, ThreadQueries
+from hardwon.tasks.queries import TaskQueries, ThreadQueries, Work, WorkQueries
 from hardwon.told.queries import RecallQueries
 
 
-def before_event(store: Store, event: Row) -> None:
+def before_event(store: Store, event: EventRow) -> None:
     """What hooks saw of files goes with its event only once it is in the ledger."""
     if session := SessionQueries(store).get(event["session"]):
         learner.record(store, session, EventQueries(store).of_session(session["id"]))
 
 
-def work_of(store: Store, session: Row) -> int:
+def work_of(store: Store, session: SessionRow) -> int:
     """Delete the tasks and threads that are this session's own words, and take its name off the others."""
+    return _leave(TaskQueries(store), session) + _leave(ThreadQueries(store), session)
+
+
+def _leave(table: WorkQueries[Work], session: SessionRow) -> int:
     gone = 0
-    for table in (TaskQueries(store), ThreadQueries(store)):
-        for row in (row for row in table.listed(session["project"]) if row["session"] == session["id"]):
-            if row["author"] != "user" and row["created_at"] >= session["started_at"]:
-                table.delete([row["id"]])
-                TombstoneQueries(store).add([row["id"]], time.time())
-                RecallQueries(store).delete_quoting([row["id"]])
-                gone += 1
-            else:
-                table.save(row | {"session": ""})
+    for row in table.listed(session["project"]):
+        if row["session"] != session["id"]:
+            continue
+        if row["author"] != "user" and row["created_at"] >= session["started_at"]:
+            table.delete([row["id"]])
+            TombstoneQueries(table.db).add([row["id"]], time.time())
+            RecallQueries(table.db).delete_quoting([row["id"]])
+            gone += 1
+        else:
+            table.save(row | {"session": ""})
     return gone

@@ -18,6 +18,7 @@ from hardwon.gates import arming, joint, lifts, replay, state, typed, verdicts
 from hardwon.gates.location import CallLocation
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.records import GateEntry, Lift, Verdict
+from hardwon.gates.rows import GateRow
 from hardwon.gates.snapshot import SNAPSHOT
 from hardwon.memories import writing as memories
 from hardwon.memories.joint import is_joint
@@ -28,7 +29,6 @@ from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.text.plain import clean
 
 _LEADS = {"block": "Blocked", "warn": "Warned about"}
@@ -210,7 +210,7 @@ def _switch(runtime: Runtime, id: str, switch: str, action: str) -> Gate:
     return state.described(_find_gate(runtime, row["memory"]))
 
 
-def _find_gate(runtime: Runtime, id: str) -> Row:
+def _find_gate(runtime: Runtime, id: str) -> GateRow:
     memory = find_memory(runtime, id)
     row = GateQueries(runtime.store).get(memory["id"])
     if not row or not state.gate_of(row).form.patterns:

@@ -10,11 +10,11 @@ from hardwon.core.model import WARNING_TAG, digest
 from hardwon.gates import replay, state
 from hardwon.gates.gate import COMPILER_VERSION, CompiledGate, Form
 from hardwon.gates.queries import GateQueries
+from hardwon.gates.rows import GateRow, PastCallRow
 from hardwon.memories import records as memories_records
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
 KINDS = ("rule", "preference", "decision", "lesson")
@@ -76,13 +76,22 @@ def regrade(store: Store, project: str) -> None:
 def attach(store: Store, memory: MemoryRow, form: Form, source: str, now: float) -> None:
     with store.transaction():
         if MemoryQueries(store).by_ids([memory["id"]]):  # it may be forgotten by now
-            made = {"memory": memory["id"], "source": source, "form": json.dumps(form.to_json()), "since": now}
             GateQueries(store).save(
-                {**made, "words": memory["text"], "author": memory["author"], "version": COMPILER_VERSION}
+                {
+                    "memory": memory["id"],
+                    "source": source,
+                    "form": json.dumps(form.to_json()),
+                    "words": memory["text"],
+                    "author": memory["author"],
+                    "version": COMPILER_VERSION,
+                    "since": now,
+                }
             )
 
 
-def note(store: Store, gate: Row, action: str, now: float, event: EventRow | None = None, occasion: str = "") -> None:
+def note(
+    store: Store, gate: GateRow, action: str, now: float, event: EventRow | None = None, occasion: str = ""
+) -> None:
     """Log what a person did about a gate. One occasion counts once."""
     GateQueries(store).log(
         {
@@ -98,12 +107,12 @@ def note(store: Store, gate: Row, action: str, now: float, event: EventRow | Non
     )
 
 
-def _is_on_trial(row: Row) -> bool:
+def _is_on_trial(row: GateRow) -> bool:
     gate = state.gate_of(row)
     return bool(gate.form.patterns) and not gate.firm and not row["is_teammates"]
 
 
-def _replay(store: Store, rows: Sequence[Row]) -> None:
+def _replay(store: Store, rows: Sequence[GateRow]) -> None:
     trials = {row["memory"]: row for row in rows if _is_on_trial(row)}
     ordinary = Counter[str]()
     for project in {row["project"] for row in trials.values()}:
@@ -117,7 +126,9 @@ def _replay(store: Store, rows: Sequence[Row]) -> None:
             GateQueries(store).set_replayed(row["memory"], tried, ordinary[row["memory"]])
 
 
-def _ordinary(store: Store, gates: Sequence[CompiledGate], rows: dict[str, Row], calls: Sequence[Row]) -> Counter[str]:
+def _ordinary(
+    store: Store, gates: Sequence[CompiledGate], rows: dict[str, GateRow], calls: Sequence[PastCallRow]
+) -> Counter[str]:
     """The calls that led somebody to state a rule are what it objects to, and no habit."""
     stated = {gate.id: GateQueries(store).statements(gate.id) for gate in gates}
     return Counter(

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 
+from hardwon.gates.rows import BareGateLogRow, GateLogRow, GateRow, NewGateRow, PastCallRow
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import Queries, made_here, own, visible
 from hardwon.store.tombstones import TombstoneQueries
 
@@ -25,22 +25,23 @@ _CALLS = """
 
 
 class GateQueries(Queries):
-    def get(self, memory: str) -> Row | None:
-        return self.db.row(f"{_SELECT} WHERE g.memory = :id", id=memory)
+    def get(self, memory: str) -> GateRow | None:
+        return self.db.row(f"{_SELECT} WHERE g.memory = :id", GateRow, id=memory)
 
-    def active(self, project: str | None = None) -> list[Row]:
+    def active(self, project: str | None = None) -> list[GateRow]:
         """Those of active memories, the oldest first. A project's include the global ones."""
         return self.db.rows(
             f"{_SELECT} WHERE m.status = 'active' AND (:all OR m.project IN (:project, '')) ORDER BY g.since, g.memory",
+            GateRow,
             all=project is None,
             project=project or "",
         )
 
-    def listed(self) -> list[Row]:
-        return self.db.rows(_SELECT)
+    def listed(self) -> list[GateRow]:
+        return self.db.rows(_SELECT, GateRow)
 
-    def unreplayed(self) -> list[Row]:
-        return self.db.rows(f"{_SELECT} WHERE g.replayed < 0")
+    def unreplayed(self) -> list[GateRow]:
+        return self.db.rows(f"{_SELECT} WHERE g.replayed < 0", GateRow)
 
     def uncompiled(self, kinds: Sequence[str], version: int) -> list[MemoryRow]:
         """Active memories whose words this version of the compiler has not read."""
@@ -53,7 +54,7 @@ class GateQueries(Queries):
             version=version,
         )
 
-    def save(self, row: Row) -> None:
+    def save(self, row: NewGateRow) -> None:
         """What people have ruled about a gate outlasts a new form."""
         self.db.insert(
             "gates",
@@ -110,13 +111,15 @@ class GateQueries(Queries):
     def count_calls(self, project: str, before: float) -> int:
         return int(self.db.value(f"SELECT COUNT(*) {_CALLS}", project=project, before=before))
 
-    def calls(self, project: str, before: float, limit: int) -> list[Row]:
+    def calls(self, project: str, before: float, limit: int) -> list[PastCallRow]:
         """The latest calls of a project, or of all for '', the oldest first."""
         return self.db.rows(
-            f"""SELECT e.id, e.session, e.at, e.tool, e.action, e.status, e.hidden_failure, e.files, e.text, s.project,
+            f"""SELECT e.id, e.session, e.at, e.tool, e.action, e.status, e.exit_code, e.hidden_failure,
+                       e.error, e.files, e.text, s.project,
                        s.folder, s.root, s.branch,
                        (SELECT COUNT(*) FROM feedback f WHERE f.event = e.id AND f.verdict = 'down') AS objections
                 {_CALLS} ORDER BY e.at DESC, e.seq DESC LIMIT :limit""",
+            PastCallRow,
             project=project,
             before=before,
             limit=limit,
@@ -137,18 +140,19 @@ class GateQueries(Queries):
     def mark_taken(self, prompt: str) -> None:
         self.db.insert("typed_thumbs", [{"prompt": prompt}], "ON CONFLICT DO NOTHING")
 
-    def log(self, entry: Row) -> None:
+    def log(self, entry: BareGateLogRow) -> None:
         """A hook's entry may arrive after its gate has been forgotten."""
         if not entry["gate"] or self.db.value("SELECT 1 FROM gates WHERE memory = :id", id=entry["gate"]):
             self.db.insert("gate_log", [entry], "ON CONFLICT DO NOTHING")
 
-    def entries(self, project: str | None, gate: str, limit: int) -> list[Row]:
+    def entries(self, project: str | None, gate: str, limit: int) -> list[GateLogRow]:
         """The newest first."""
         return self.db.rows(
             f"""SELECT l.*, m.text FROM gate_log l LEFT JOIN memories m ON m.id = l.gate
                WHERE (:all OR l.project IN (:project, '')) AND (:gate = '' OR l.gate = :gate)
                    AND (m.id IS NULL OR {visible("m")})
                ORDER BY l.at DESC, l.id LIMIT :limit""",
+            GateLogRow,
             all=project is None,
             project=project or "",
             gate=gate,

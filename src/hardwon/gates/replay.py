@@ -2,49 +2,46 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from hardwon.capture.event_queries import bare_call
+from hardwon.capture.row_types import EventRow, JudgedCallRow, SessionRow, SiteRow
 from hardwon.core.model import Place, ToolCall
 from hardwon.gates import checks
 from hardwon.gates.gate import CompiledGate
 from hardwon.gates.location import CallLocation
+from hardwon.gates.rows import PastCallRow
 from hardwon.gates.rulebook import GateMatch, Rulebook, line_of
-from hardwon.store.database import Row
 
 _WENT_THROUGH = ("ok", "unknown")
 
 
-def site_of(session: Row, call: ToolCall) -> CallLocation:
+def site_of(session: SiteRow, call: ToolCall) -> CallLocation:
     """For a stored call: its files are named from the worktree's top, and a command ran in the session's folder."""
     folder = session["folder"] if call.action == "shell" else session["root"]
     place = Place(session["root"], branch=session["branch"])
     return CallLocation(place, folder, lambda place: str(session["project"]), live=False).of_call(call)
 
 
-def hits(gates: Iterable[CompiledGate], calls: Sequence[Row]) -> Iterator[tuple[Row, GateMatch]]:
+def hits(gates: Iterable[CompiledGate], calls: Sequence[PastCallRow]) -> Iterator[tuple[PastCallRow, GateMatch]]:
     """What the gates would have met among the calls that went through. `calls` are in the order of time."""
     book, standing = Rulebook.of(gates), dict[str, set[str]]()
     for row in calls:
-        call, before = _call(row), standing.get(row["session"], set())
+        call, before = bare_call(row), standing.get(row["session"], set())
         site = site_of(row, call)
         if row["status"] in _WENT_THROUGH:
             yield from ((row, hit) for hit in book.hits(call, site, before))
         standing[row["session"]] = _after(book, before, row, site)
 
 
-def passed(book: Rulebook, session: Row, events: Iterable[Row]) -> set[str]:
+def passed(book: Rulebook, session: SessionRow, events: Iterable[EventRow]) -> set[str]:
     """The checks that stand passed at the end of a session's events."""
     standing = set[str]()
     for row in (row for row in events if row["kind"] == "tool"):
-        standing = _after(book, standing, row, site_of(session, _call(row)))
+        standing = _after(book, standing, row, site_of(session, bare_call(row)))
     return standing
 
 
-def _call(row: Row) -> ToolCall:
-    files = tuple(filter(None, row["files"].split("\n")))
-    return ToolCall(row["tool"], row["action"], row["text"], files=files, status=row["status"])
-
-
-def _after(book: Rulebook, before: set[str], row: Row, site: CallLocation) -> set[str]:
+def _after(book: Rulebook, before: set[str], row: JudgedCallRow, site: CallLocation) -> set[str]:
     if not (needs := book.needs(site)):
         return before
-    call, ok = _call(row), row["status"] in _WENT_THROUGH and not row["hidden_failure"]
+    call, ok = bare_call(row), row["status"] in _WENT_THROUGH and not row["hidden_failure"]
     return checks.after(before, needs, call, line_of(call), site, ok)

@@ -9,8 +9,8 @@ from hardwon.core.times import iso, local_day
 from hardwon.gates import lifts
 from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.records import GateEntry, GateStanding
+from hardwon.gates.rows import GateLogRow, GateRow
 from hardwon.memories import records as memories_records
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 ORDINARY_WORK = 3  # this many calls that nobody objected to make a habit
@@ -26,30 +26,30 @@ _UNCOMPILED = (
 )
 
 
-def gate_of(row: Row) -> CompiledGate:
+def gate_of(row: GateRow) -> CompiledGate:
     return _gate(row, one_line(row["text"], 600), _origin(row))
 
 
-def is_listed(row: Row) -> bool:
+def is_listed(row: GateRow) -> bool:
     """A rule is listed even if it could not be compiled, since its author may expect a gate."""
     return bool(row["kind"] == "rule" or json.loads(row["form"])["patterns"])
 
 
-def state_of(row: Row) -> str:
+def state_of(row: GateRow) -> str:
     return _state(row, _gate(row))[0]
 
 
-def awaits_trust(row: Row) -> bool:
+def awaits_trust(row: GateRow) -> bool:
     """Whether it is a teammate's gate, which blocks for them, and on which the user has not ruled."""
     is_meant = row["switch"] != "off" and (row["source"] == "exact" or _is_owners_word(row))
     return bool(row["is_teammates"] and not row["trusted"] and is_meant and json.loads(row["form"])["patterns"])
 
 
-def is_armed(row: Row, gate: CompiledGate) -> bool:
+def is_armed(row: GateRow, gate: CompiledGate) -> bool:
     return _state(row, gate)[0] in ("warn", "block")
 
 
-def described(row: Row) -> memories_records.Gate:
+def described(row: GateRow) -> memories_records.Gate:
     gate = gate_of(row)
     state, reason = _state(row, gate)
     return memories_records.Gate(
@@ -67,7 +67,7 @@ def described(row: Row) -> memories_records.Gate:
     )
 
 
-def in_full(row: Row, actions: Mapping[str, int], home: Path, now: float) -> GateStanding:
+def in_full(row: GateRow, actions: Mapping[str, int], home: Path, now: float) -> GateStanding:
     """`actions` counts the entries of its log."""
     gate, leave = gate_of(row), lifts.in_force(home, row["memory"], now)
     return GateStanding(
@@ -83,27 +83,27 @@ def in_full(row: Row, actions: Mapping[str, int], home: Path, now: float) -> Gat
     )
 
 
-def entry_of(row: Row) -> GateEntry:
-    names = ("gate", "text", "subject", "agent", "session")
-    return GateEntry(iso(row["at"]), row["action"], *(row[name] or None for name in names))
+def entry_of(row: GateLogRow) -> GateEntry:
+    details = row["gate"], row["text"], row["subject"], row["agent"], row["session"]
+    return GateEntry(iso(row["at"]), row["action"], *(one or None for one in details))
 
 
-def _gate(row: Row, rule: str = "", origin: str = "") -> CompiledGate:
+def _gate(row: GateRow, rule: str = "", origin: str = "") -> CompiledGate:
     form, votes = Form.from_json(json.loads(row["form"])), (row["confirmations"], row["overrides"])
     return CompiledGate(row["memory"], row["project"], form, rule, origin, _is_firm(row), *votes)
 
 
-def _is_firm(row: Row) -> bool:
+def _is_firm(row: GateRow) -> bool:
     return bool(row["trusted"]) if row["is_teammates"] else _is_owners_word(row)
 
 
-def _is_owners_word(row: Row) -> bool:
+def _is_owners_word(row: GateRow) -> bool:
     """A rule that a person wrote, or anything that they accepted. A preference that they noted is not a ban."""
     accepted = row["observed"] or row["author"] != "user"
     return bool(row["switch"] == "firm" or (row["owner"] == "user" and (row["kind"] == "rule" or accepted)))
 
 
-def _state(row: Row, gate: CompiledGate) -> tuple[str, str]:
+def _state(row: GateRow, gate: CompiledGate) -> tuple[str, str]:
     confirm = f"`hardwon gate confirm {gate.id}` makes it block."
     if not gate.form.patterns:
         return "advice", _UNCOMPILED
@@ -130,7 +130,7 @@ def _state(row: Row, gate: CompiledGate) -> tuple[str, str]:
     return "warn", f"It only warns until a person confirms it. {confirm}"
 
 
-def _origin(row: Row) -> str:
+def _origin(row: GateRow) -> str:
     if row["is_teammates"]:
         who = f"set by the teammate {one_line(row['person'], 60)}"
     elif row["owner"] == "user":

@@ -2,19 +2,19 @@
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow
-from hardwon.capture.session_queries import SessionQueries
+from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.core.model import ToolCall
 from hardwon.gates import arming, generalise, hazards, replay, state
 from hardwon.gates.gate import Form
 from hardwon.gates.location import CallLocation
 from hardwon.gates.queries import GateQueries
+from hardwon.gates.rows import GateRow
 from hardwon.gates.rulebook import Rulebook, line_of
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate
-from hardwon.memories.rows import FeedbackRow
+from hardwon.memories.rows import FeedbackRow, MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import one_line
 
@@ -33,7 +33,7 @@ def on_mark(store: Store, mark: FeedbackRow, event: EventRow | None, now: float)
     return state.described(GateQueries(store).get(row["memory"]) or row)
 
 
-def _on_memory(store: Store, mark: FeedbackRow) -> Row | None:
+def _on_memory(store: Store, mark: FeedbackRow) -> GateRow | None:
     """Up confirms the memory's gate, and down overrides it. Returns the gate."""
     gate = GateQueries(store).get(mark["memory"] or "")
     if not gate or not state.gate_of(gate).form.patterns:
@@ -46,7 +46,7 @@ def _on_memory(store: Store, mark: FeedbackRow) -> Row | None:
 
 def on_call(
     store: Store, mark: FeedbackRow, event: EventRow, at: float, now: float, *, refused: bool = False
-) -> Row | None:
+) -> GateRow | None:
     """`at` is when the thumb was given, which an import tells of long after. Returns the gate that it bears on."""
     call, site = stored_call(store, event)
     if not call:
@@ -67,10 +67,11 @@ def on_call(
 
 def stored_call(store: Store, event: EventRow) -> tuple[ToolCall | None, CallLocation]:
     call = EventQueries(store).call(event) if event["kind"] == "tool" else None
-    return call, replay.site_of(SessionQueries(store).get(event["session"]) or {}, call or ToolCall(""))
+    session = SessionQueries(store).get(event["session"]) or blank_session(event["session"])  # forgotten meanwhile
+    return call, replay.site_of(session, call or ToolCall(""))
 
 
-def _met(store: Store, project: str, call: ToolCall, site: CallLocation) -> list[Row]:
+def _met(store: Store, project: str, call: ToolCall, site: CallLocation) -> list[GateRow]:
     """Gates that stayed advice for the history's sake count too: a person's word outweighs the history."""
     rows = {
         row["memory"]: row
@@ -94,7 +95,7 @@ def _is_lasting(store: Store, event: EventRow, form: Form, call: ToolCall, site:
 
 def _teach(
     store: Store, mark: FeedbackRow, event: EventRow, form: Form, source: str, at: float, now: float
-) -> Row | None:
+) -> GateRow | None:
     by_agent, key = mark["author"] == "agent", f"avoid {form}"
     id = memories.id_in(store, event["project"], "lesson", key)
     old, gate = MemoryQueries(store).by_ids([id]).get(id), GateQueries(store).get(id)
@@ -120,6 +121,6 @@ def _teach(
     return GateQueries(store).get(id)
 
 
-def _text(form: Form, note: str, old: Row | None) -> str:
+def _text(form: Form, note: str, old: MemoryRow | None) -> str:
     text, note = old["text"] if old else f"Avoid {form}.", one_line(note, _NOTE)
     return text if note in text or len(text) > 2 * _NOTE else f'{text} Why: "{note}"'

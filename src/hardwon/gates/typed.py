@@ -7,9 +7,9 @@ from hardwon.capture.event_queries import EventQueries, bare_call
 from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import is_own
 from hardwon.gates.queries import GateQueries
+from hardwon.gates.rows import GateRow
 from hardwon.memories import feedback
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 _THUMB = re.compile(
     r"""\s*(?: (?P<emoji>[👍👎])[👍👎\U0001f3fb-\U0001f3ff\ufe0f]*
@@ -26,7 +26,7 @@ def thumb(text: str) -> tuple[str, str] | None:
     return "down" if found["emoji"] == "👎" or (found["word"] or "").lower() == "down" else "up", found["note"].strip()
 
 
-def take(store: Store, events: Sequence[EventRow], now: float) -> list[Row]:
+def take(store: Store, events: Sequence[EventRow], now: float) -> list[GateRow]:
     """Act on each of a session's typed thumbs once. Returns the gates that they bore on."""
     gates = []
     for number, prompt in enumerate(events):

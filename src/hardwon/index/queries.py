@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, TypedDict
+from typing import Any, Final, TypedDict
 
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
 from hardwon.text.passages import Passage
 
 BLOCK_SIZE = 8192
 
 _COLUMNS = "seq, item, project, session, role, at, start, stop"
-_CONTENT = ("item", "project", "session", "role", "start", "stop", "value", "entities", "terms")
+_CONTENT: Final = ("item", "project", "session", "role", "start", "stop", "value", "entities", "terms")
 _ITEMS = {"events": "id", "memories": "id", "outputs": "id", "notes": "id", "passages": "item"}
 
 
@@ -26,9 +26,19 @@ class PassageRow(TypedDict):
     stop: int
 
 
-def passage_rows(item: str, passages: Iterable[Passage], project: int, session: int, at: float) -> list[Row]:
+class WholePassageRow(PassageRow):
+    value: int
+    model: str
+    entities: bytes
+    terms: bytes
+
+
+def passage_rows(
+    item: str, passages: Iterable[Passage], project: int, session: int, at: float
+) -> list[WholePassageRow]:
     return [
         {
+            "seq": 0,  # given when it is stored
             "item": item,
             "project": project,
             "session": session,
@@ -46,7 +56,7 @@ def passage_rows(item: str, passages: Iterable[Passage], project: int, session: 
 
 
 class PassageQueries(Queries):
-    def add(self, rows: Sequence[Row]) -> None:
+    def add(self, rows: Sequence[WholePassageRow]) -> None:
         first = self._reserve("passages", len(rows))
         for offset, row in enumerate(rows):
             row["seq"] = first + offset
@@ -59,7 +69,7 @@ class PassageQueries(Queries):
             self.db.execute_many("DELETE FROM vectors WHERE passage = :seq", [{"seq": seq} for seq in gone])
             self.changed(gone, text=True, vectors=True)
 
-    def replace(self, items: Sequence[str], rows: Sequence[Row]) -> int:
+    def replace(self, items: Sequence[str], rows: Sequence[WholePassageRow]) -> int:
         """Give these items these passages. One that has them already keeps its vectors. Returns how many changed."""
         held: dict[str, list[tuple[Any, ...]]] = {item: [] for item in items}
         wanted: dict[str, list[tuple[Any, ...]]] = {item: [] for item in items}

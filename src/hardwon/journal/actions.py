@@ -1,11 +1,11 @@
 """Reads the journal."""
 
-from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import NotFound
 from hardwon.core.times import iso
 from hardwon.journal import account
 from hardwon.journal.records import DiaryEntry
+from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import DiaryRow
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count
@@ -22,7 +22,7 @@ def read_journal(
     scope, sessions = runtime.scope(project, all_projects or bool(session)), None
     if session and not (sessions := [row["id"] for row in SessionQueries(runtime.store).named(clean(session))]):
         raise NotFound(f"There is no session {session!r}. `hardwon sessions` lists them.")
-    return [diary_entry(row) for row in FindingQueries(runtime.store).diary(scope, sessions, count("limit", limit))]
+    return [diary_entry(row) for row in MemoryQueries(runtime.store).diary(scope, sessions, count("limit", limit))]
 
 
 def diary_entry(row: DiaryRow) -> DiaryEntry:

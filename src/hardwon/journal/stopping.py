@@ -5,6 +5,7 @@ from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import SessionRow
 from hardwon.core.model import DIARY
 from hardwon.journal import account
+from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
 from hardwon.store.queries import lines
 
@@ -16,7 +17,7 @@ _ENDING = (account.OPEN, account.OUTCOME, account.CUT_SHORT)
 def point(store: Store, session: SessionRow) -> tuple[list[str], list[str]]:
     """A few labelled lines, and the ids of the events that they may quote."""
     if session["learned"] == session["revision"] and FindingQueries(store).of_session(session["id"], DIARY):
-        rows = FindingQueries(store).diary(None, [session["id"]], _MAX_ENTRIES)[::-1]
+        rows = MemoryQueries(store).diary(None, [session["id"]], _MAX_ENTRIES)[::-1]
         entries = [lines(row["text"]) for row in rows]
         quoted = [id for ids in FindingQueries(store).evidence([row["id"] for row in rows]).values() for id in ids]
     else:

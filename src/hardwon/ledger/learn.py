@@ -13,11 +13,10 @@ from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Json, SessionRef, ToolCall, digest
 from hardwon.ledger import hunks, lines, outcomes, recorded
 from hardwon.ledger.journal import is_inside
-from hardwon.ledger.queries import LedgerQueries
+from hardwon.ledger.queries import BareChangeRow, LedgerQueries
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.shell.steps import steps
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 _APPENDING = ("append", "NotebookEdit", "morph")
 _INTERIM = 0  # as a row's `seen`: it was found while its turn was open
@@ -39,8 +38,12 @@ def record(store: Store, session: SessionRow, events: Sequence[EventRow]) -> Non
     for event in edits.values():
         if (event["id"], event["seen"]) not in current and (call := EventQueries(store).call(event)):
             for row in _of_edit(session, event, call):
-                seen = {name: (rows.get(row["id"]) or row)[name] for name in ("sha_before", "sha_after", "prior")}
-                rows[row["id"]] = row | seen
+                old = rows.get(row["id"], row)
+                rows[row["id"]] = row | {
+                    "sha_before": old["sha_before"],
+                    "sha_after": old["sha_after"],
+                    "prior": old["prior"],
+                }
     for data in sorted((json.loads(one["data"]) for one in sightings), key=lambda data: "interim" not in data):
         _take_in(rows, session, events, data)
     fresh = [row | {"turn": turns.get(row["event"], "")} for row in rows.values()]
@@ -70,7 +73,7 @@ def _turns(events: Sequence[EventRow]) -> dict[str, str]:
     return found
 
 
-def _of_edit(session: SessionRow, event: EventRow, call: ToolCall) -> Iterator[Row]:
+def _of_edit(session: SessionRow, event: EventRow, call: ToolCall) -> Iterator[BareChangeRow]:
     bodies = recorded.bodies(call.patch, call.files, session["folder"], session["root"])
     moves = {new: old for old, new in pairwise(call.files) if _is_move(call, bodies, old, new)}
     for file in filter(is_inside, call.files):
@@ -104,7 +107,7 @@ def _kind(call: ToolCall, file: str, body: list[str]) -> str:
     return "write" if signs == {"+"} and is_one_piece and not is_update else "edit"
 
 
-def _row(event: EventRow, file: str, kind: str, body: Sequence[str]) -> Row:
+def _row(event: EventRow, file: str, kind: str, body: Sequence[str]) -> BareChangeRow:
     parsed = hunks.parse(body)
     added, removed = ([lines.hash_of(key) for hunk in parsed for key in hunk.keys(sign)] for sign in "+-")
     return {
@@ -112,6 +115,7 @@ def _row(event: EventRow, file: str, kind: str, body: Sequence[str]) -> Row:
         "session": event["session"],
         "event": event["id"],
         "seen": event["seen"],
+        "turn": "",
         "source": "edit",
         "kind": kind,
         "path": file,
@@ -125,23 +129,24 @@ def _row(event: EventRow, file: str, kind: str, body: Sequence[str]) -> Row:
     }
 
 
-def _take_in(rows: dict[str, Row], session: SessionRow, events: Sequence[EventRow], seen: Json) -> None:
-    file, shas = places.normal(seen["path"]), {name: seen[name] for name in ("sha_before", "sha_after")}
+def _take_in(rows: dict[str, BareChangeRow], session: SessionRow, events: Sequence[EventRow], seen: Json) -> None:
+    file, before, after = places.normal(seen["path"]), seen["sha_before"], seen["sha_after"]
     fitting = [e for e in events if e["action"] == seen["source"] and e["status"] != "rejected"]
     calls = list(filter(None, (_event(session, fitting, key, at) for key, at in seen["calls"])))
     if seen["source"] == "edit":
         if calls and (row := rows.get("c" + digest(calls[0]["id"], file))):
             prior = recorded.packed(seen["prior"]) if row["kind"] == "write" and seen["prior"] is not None else None
-            rows[row["id"]] = row | shas | {"prior": prior}
+            rows[row["id"]] = row | {"sha_before": before, "sha_after": after, "prior": prior}
     elif event := _culprit(calls, file):
-        kind = "delete" if shas["sha_after"] == "" else "write" if shas["sha_before"] == "" else "edit"
+        kind = "delete" if after == "" else "write" if before == "" else "edit"
         row = _row(event, file, kind, seen["patch"].split("\n"))
-        own = {"source": "shell", "old_path": seen["old_path"], "patch": seen["patch"]}
-        own |= {"seen": _INTERIM} if "interim" in seen else {}
+        row |= {"source": "shell", "old_path": seen["old_path"], "patch": seen["patch"]}
+        if "interim" in seen:
+            row["seen"] = _INTERIM
         for old in list(rows.values()):
-            if (old["seen"], old["path"], old["sha_before"]) == (_INTERIM, file, shas["sha_before"]):
+            if (old["seen"], old["path"], old["sha_before"]) == (_INTERIM, file, before):
                 del rows[old["id"]]
-        rows[row["id"]] = row | shas | own | {"prior": "" if kind == "write" else None}
+        rows[row["id"]] = row | {"sha_before": before, "sha_after": after, "prior": "" if kind == "write" else None}
 
 
 def _event(session: SessionRow, events: Sequence[EventRow], key: str, at: float) -> EventRow | None:

@@ -8,7 +8,7 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Place, digest
 from hardwon.ledger import recorded, states
-from hardwon.ledger.queries import LedgerQueries
+from hardwon.ledger.queries import ChangeRow, LedgerQueries, ToldRow
 from hardwon.ledger.survey import Survey
 from hardwon.lessons import demotion
 from hardwon.memories import feedback
@@ -17,7 +17,6 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.triggers import Matcher
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text.entities import names_file
 
@@ -28,7 +27,7 @@ def weigh(store: Store, project: str, now: float) -> None:
     if not (told := LedgerQueries(store).told(project, now - _WINDOW)):
         return
     rows = recorded.of_project(store, project)
-    leads: dict[str, dict[tuple[str, str], list[Row]]] = defaultdict(dict)
+    leads: dict[str, dict[tuple[str, str], list[ChangeRow]]] = defaultdict(dict)
     for one, changes in _leads(store, told, rows):
         leads[changes[0]["root"]][one["memory"], one["session"]] = changes
     for root, led in leads.items():
@@ -36,7 +35,9 @@ def weigh(store: Store, project: str, now: float) -> None:
             _weigh_in(store, place, rows, led, now)
 
 
-def _leads(store: Store, told: Sequence[Row], rows: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
+def _leads(
+    store: Store, told: Sequence[ToldRow], rows: Sequence[ChangeRow]
+) -> Iterator[tuple[ToldRow, list[ChangeRow]]]:
     """Each telling of a memory, with the later changes that it was about. Having been shown is not enough."""
     ids = list({one["memory"] for one in told})
     memories, rules = MemoryQueries(store).by_ids(ids), TriggerQueries(store).by_ids(ids)
@@ -45,7 +46,7 @@ def _leads(store: Store, told: Sequence[Row], rows: Sequence[Row]) -> Iterator[t
     for row in rows:
         by_session[row["session"]].append(row)
 
-    def is_about(id: str, row: Row) -> bool:
+    def is_about(id: str, row: ChangeRow) -> bool:
         if any(names_file(name, row["path"]) for name in lines(memories[id]["files"])):
             return True
         if id not in rules:
@@ -61,7 +62,7 @@ def _leads(store: Store, told: Sequence[Row], rows: Sequence[Row]) -> Iterator[t
 
 
 def _weigh_in(
-    store: Store, place: Place, rows: Sequence[Row], led: dict[tuple[str, str], list[Row]], now: float
+    store: Store, place: Place, rows: Sequence[ChangeRow], led: dict[tuple[str, str], list[ChangeRow]], now: float
 ) -> None:
     paths = {row["path"] for changes in led.values() for row in changes}
     survey = Survey(store, rows, place, paths)
@@ -81,12 +82,12 @@ def _weigh_in(
         _mark(store, memory, session, next(thrown_away, None), now)
 
 
-def _is_over(store: Store, row: Row, now: float) -> bool:
+def _is_over(store: Store, row: ChangeRow, now: float) -> bool:
     session = SessionQueries(store).get(row["session"])
     return not (session and is_running(session, now)) or bool(EventQueries(store).after(row, 1, ("prompt",)))
 
 
-def _mark(store: Store, id: str, session: str, change: Row | None, now: float) -> None:
+def _mark(store: Store, id: str, session: str, change: ChangeRow | None, now: float) -> None:
     occasion = f"reverted in {session}"
     own, for_errors = (FeedbackQueries(store).get("f" + digest(id, "automatic", name)) for name in (occasion, session))
     if own and not change:

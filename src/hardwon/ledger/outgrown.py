@@ -14,11 +14,10 @@ from hardwon.capture.git import Git, Unanswered
 from hardwon.core.model import GONE, Place
 from hardwon.ledger import content
 from hardwon.ledger.journal import is_inside
-from hardwon.ledger.queries import LedgerQueries
+from hardwon.ledger.queries import AnchorRow, ChangedPathRow, LedgerQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text.entities import names_file
 
@@ -54,7 +53,7 @@ def review(store: Store, project: str, place: Place, wait: float, stop: Callable
     return bool(notes)
 
 
-def _known_files(store: Store, project: str, place: Place) -> tuple[list[str], list[Row]]:
+def _known_files(store: Store, project: str, place: Place) -> tuple[list[str], list[ChangedPathRow]]:
     """Today's files, and those that agents have changed."""
     files: list[str] = []
     with suppress(Unanswered):
@@ -62,10 +61,21 @@ def _known_files(store: Store, project: str, place: Place) -> tuple[list[str], l
     return files, LedgerQueries(store).paths(project)
 
 
-def _anchor(memory: MemoryRow, name: str, place: Place, listing: Callable[[], tuple[list[str], list[Row]]]) -> Row:
+def _anchor(
+    memory: MemoryRow, name: str, place: Place, listing: Callable[[], tuple[list[str], list[ChangedPathRow]]]
+) -> AnchorRow:
     """A name that fits no file, or several, is anchored to nothing: it may be a file still to be written."""
-    anchor = {"memory": memory["id"], "name": name, "said_at": memory["updated_at"], "root": place.root}
-    anchor |= {"branch": place.branch, "path": "", "lines": "", "stamp": "", "verdict": ""}
+    anchor: AnchorRow = {
+        "memory": memory["id"],
+        "name": name,
+        "said_at": memory["updated_at"],
+        "root": place.root,
+        "branch": place.branch,
+        "path": "",
+        "lines": "",
+        "stamp": "",
+        "verdict": "",
+    }
     if not is_inside(name):
         return anchor
     if not os.path.isfile(os.path.join(places.on_disk(place.root), name)):
@@ -101,7 +111,7 @@ def _blocks(text: str, symbols: set[str]) -> Iterator[str]:
             yield line
 
 
-def _looked_at(anchor: Row, home: Place, here: Place) -> Row:
+def _looked_at(anchor: AnchorRow, home: Place, here: Place) -> AnchorRow:
     """A file is judged in the worktree where it was anchored. Nothing is concluded from a folder that is not there."""
     if not anchor["path"]:
         return anchor
@@ -120,7 +130,7 @@ def _looked_at(anchor: Row, home: Place, here: Place) -> Row:
     return anchor | {"stamp": stamp, "verdict": verdict}
 
 
-def _verdict(anchor: Row, root: str) -> str:
+def _verdict(anchor: AnchorRow, root: str) -> str:
     if (found := content.of_file(os.path.join(root, anchor["path"]))) == content.ABSENT:
         return GONE
     about = set(map(int, anchor["lines"].split()))

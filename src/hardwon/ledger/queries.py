@@ -2,19 +2,89 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from typing import TypedDict
 
 from hardwon.core.model import CURRENT_STATUSES, DIARY, Json, digest
 from hardwon.memories.rows import MemoryRow
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
 
 _OF_PROJECT = """FROM changes c JOIN events e ON e.id = c.event JOIN sessions s ON s.id = c.session
                  WHERE s.project = :project"""
 
 
+class BareChangeRow(TypedDict):
+    id: str
+    session: str
+    event: str
+    seen: int
+    turn: str
+    source: str
+    kind: str
+    path: str
+    old_path: str
+    sha_before: str | None
+    sha_after: str | None
+    added: str
+    removed: str
+    prior: str | None
+    patch: str
+
+
+class ChangeRow(BareChangeRow):
+    """With its event's and its session's columns."""
+
+    at: float
+    seq: int
+    subagent: str
+    model: str
+    tool: str
+    action: str
+    status: str
+    exit_code: int | None
+    files: str
+    text: str
+    agent: str
+    native_id: str
+    folder: str
+    root: str
+
+
+class ChangedPathRow(TypedDict):
+    path: str
+    root: str
+    branch: str
+    last_at: float
+    at: float  # of its first change
+
+
+class SightingRow(TypedDict):
+    id: str
+    session: str
+    data: str
+
+
+class ToldRow(TypedDict):
+    memory: str
+    session: str
+    at: float
+
+
+class AnchorRow(TypedDict):
+    memory: str
+    name: str
+    said_at: float
+    root: str
+    branch: str
+    path: str
+    lines: str
+    stamp: str
+    verdict: str
+
+
 class LedgerQueries(Queries):
-    def of_session(self, session: str) -> list[Row]:
-        return self.db.rows("SELECT * FROM changes WHERE session = :session", session=session)
+    def of_session(self, session: str) -> list[BareChangeRow]:
+        return self.db.rows("SELECT * FROM changes WHERE session = :session", BareChangeRow, session=session)
 
     def ids_in_order(self, session: str) -> list[str]:
         return self.db.column(
@@ -23,24 +93,26 @@ class LedgerQueries(Queries):
             session=session,
         )
 
-    def of_project(self, project: str) -> list[Row]:
+    def of_project(self, project: str) -> list[ChangeRow]:
         """The oldest first, each with the facts of its call and its session."""
         return self.db.rows(
             f"""SELECT c.*, e.at, e.seq, e.subagent, e.model, e.tool, e.action, e.status, e.exit_code, e.files, e.text,
                        s.agent, s.native_id, s.folder, s.root
                 {_OF_PROJECT} ORDER BY e.at, e.seq, c.id""",
+            ChangeRow,
             project=project,
         )
 
-    def paths(self, project: str) -> list[Row]:
+    def paths(self, project: str) -> list[ChangedPathRow]:
         """For each session and file, when it was first changed, and when the session ended."""
         return self.db.rows(
             f"""SELECT c.path, s.root, s.branch, s.last_at, MIN(e.at) AS at {_OF_PROJECT} AND c.kind <> 'delete'
                 GROUP BY c.path, s.root, s.branch, s.last_at""",
+            ChangedPathRow,
             project=project,
         )
 
-    def replace(self, void: Sequence[str], rows: Sequence[Row]) -> None:
+    def replace(self, void: Sequence[str], rows: Sequence[BareChangeRow]) -> None:
         for batch in in_batches([*void, *(row["id"] for row in rows)]):
             self.db.execute("DELETE FROM changes WHERE id IN (:ids)", ids=batch)
         self.db.insert("changes", rows)
@@ -53,14 +125,16 @@ class LedgerQueries(Queries):
             ]
             self.db.insert("sightings", rows, "ON CONFLICT DO NOTHING")
 
-    def sightings(self, session: str) -> list[Row]:
-        return self.db.rows("SELECT * FROM sightings WHERE session = :session ORDER BY id", session=session)
+    def sightings(self, session: str) -> list[SightingRow]:
+        return self.db.rows(
+            "SELECT * FROM sightings WHERE session = :session ORDER BY id", SightingRow, session=session
+        )
 
     def drop_sightings(self, ids: Sequence[str]) -> None:
         for batch in in_batches(ids):
             self.db.execute("DELETE FROM sightings WHERE id IN (:ids)", ids=batch)
 
-    def told(self, project: str, since: float) -> list[Row]:
+    def told(self, project: str, since: float) -> list[ToldRow]:
         """When each memory with files or triggers was first told in each session that changed something."""
         return self.db.rows(
             """SELECT m.id AS memory, s.id AS session, MIN(r.at) AS at
@@ -70,6 +144,7 @@ class LedgerQueries(Queries):
                    AND (m.files <> '' OR EXISTS (SELECT 1 FROM triggers t WHERE t.memory = m.id))
                    AND EXISTS (SELECT 1 FROM changes c WHERE c.session = s.id)
                GROUP BY m.id, s.id""",
+            ToldRow,
             project=project,
             since=since,
         )
@@ -88,12 +163,14 @@ class LedgerQueries(Queries):
             diary=DIARY,
         )
 
-    def anchors(self, project: str) -> list[Row]:
+    def anchors(self, project: str) -> list[AnchorRow]:
         return self.db.rows(
-            "SELECT a.* FROM anchors a JOIN memories m ON m.id = a.memory WHERE m.project = :project", project=project
+            "SELECT a.* FROM anchors a JOIN memories m ON m.id = a.memory WHERE m.project = :project",
+            AnchorRow,
+            project=project,
         )
 
-    def save_anchors(self, anchors: Sequence[Row], notes: Mapping[str, str]) -> None:
+    def save_anchors(self, anchors: Sequence[AnchorRow], notes: Mapping[str, str]) -> None:
         self.db.execute_many("DELETE FROM anchors WHERE memory = :memory AND name = :name", anchors)
         self.db.insert("anchors", anchors)
         noted = [{"id": id, "note": note} for id, note in notes.items()]

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
 from hardwon.ledger import hunks
-from hardwon.ledger.queries import LedgerQueries
+from hardwon.ledger.queries import ChangeRow, LedgerQueries
 from hardwon.ledger.work import Work
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 
 
@@ -28,22 +27,22 @@ def bodies(patch: str, files: Sequence[str], folder: str, root: str) -> dict[str
     return hunks.sections(patch, file_named)
 
 
-def of_project(store: Store, project: str) -> list[Row]:
+def of_project(store: Store, project: str) -> list[ChangeRow]:
     """The oldest first. Two sessions in one worktree see each other's changes, and only one of them made each."""
     rows = LedgerQueries(store).of_project(project)
-    makers: dict[tuple[str, ...], str] = {}
+    makers: dict[tuple[str | None, ...], str] = {}
     for row in sorted(rows, key=lambda row: row["source"] != "edit"):
         makers.setdefault(_result(row), row["session"])
     return [row for row in rows if row["source"] == "edit" or makers[_result(row)] == row["session"]]
 
 
-def works(store: Store, rows: Sequence[Row], orders: Sequence[int]) -> list[Work]:
+def works(store: Store, rows: Sequence[ChangeRow], orders: Sequence[int]) -> list[Work]:
     """For the rows at these places."""
     patches = EventQueries(store).patches([rows[order]["event"] for order in orders if rows[order]["source"] == "edit"])
     return [_work(rows[order], order, patches.get(rows[order]["event"])) for order in orders]
 
 
-def _work(row: Row, order: int, patch: str | None) -> Work:
+def _work(row: ChangeRow, order: int, patch: str | None) -> Work:
     body = row["patch"].split("\n")
     if row["source"] == "edit" and patch is not None:
         body = bodies(patch, lines(row["files"]), row["folder"], row["root"]).get(row["path"], [])
@@ -51,5 +50,5 @@ def _work(row: Row, order: int, patch: str | None) -> Work:
     return Work(order, row["turn"], row["kind"], hunks.parse(body), prior, row["sha_before"], row["sha_after"])
 
 
-def _result(row: Row) -> tuple[str, ...]:
+def _result(row: ChangeRow) -> tuple[str | None, ...]:
     return row["root"], row["path"], row["sha_before"], row["sha_after"]

@@ -10,11 +10,11 @@ from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import Place
 from hardwon.core.times import iso
 from hardwon.ledger import content, lines, recorded
+from hardwon.ledger.queries import ChangeRow
 from hardwon.ledger.records import Blame, BlamedLines, Change, Ledger
 from hardwon.ledger.survey import Survey, sources
 from hardwon.ledger.work import Work
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 _REQUEST = 600
@@ -94,7 +94,7 @@ def _files(work: Work) -> set[str]:
     return {file for spots in work.spots for file, _ in spots}
 
 
-def _change(row: Row, work: Work, kept_in: str | None, hashes: bool) -> Change:
+def _change(row: ChangeRow, work: Work, kept_in: str | None, hashes: bool) -> Change:
     added, removed = work.keys("+"), work.keys("-")
     return Change(
         path=row["path"],
@@ -119,7 +119,7 @@ def _change(row: Row, work: Work, kept_in: str | None, hashes: bool) -> Change:
     )
 
 
-def _request(store: Store, row: Row) -> str | None:
+def _request(store: Store, row: ChangeRow) -> str | None:
     from hardwon.recall.explore import request_behind  # which loads numpy
 
     found = request_behind(store, row)
@@ -127,7 +127,7 @@ def _request(store: Store, row: Row) -> str | None:
 
 
 def _blamed(
-    run: list[tuple[int, str]], rows: Sequence[Row], order: int | None, request: Callable[[int], str | None]
+    run: list[tuple[int, str]], rows: Sequence[ChangeRow], order: int | None, request: Callable[[int], str | None]
 ) -> BlamedLines:
     span = run[0][0], run[-1][0], "\n".join(words for _, words in run)
     if order is None:

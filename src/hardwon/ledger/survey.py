@@ -6,16 +6,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import itemgetter
 from typing import NamedTuple
 
 from hardwon.capture import places
 from hardwon.capture.git import Git, Unanswered
 from hardwon.core.model import Place
 from hardwon.ledger import content, lines, recorded, states
+from hardwon.ledger.queries import ChangeRow
 from hardwon.ledger.tracing import Text, Tracer
 from hardwon.ledger.work import Work, complete
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 _GIT_SECONDS = 5.0
 _MAX_WORDS = 200  # that git is asked to look for
@@ -37,7 +38,7 @@ class _File(NamedTuple):
 class Survey:
     """`wanted` are files, by any name that they have had. Those that traded lines with them are traced too."""
 
-    def __init__(self, store: Store, rows: Sequence[Row], place: Place, wanted: Collection[str]) -> None:
+    def __init__(self, store: Store, rows: Sequence[ChangeRow], place: Place, wanted: Collection[str]) -> None:
         self.degraded: str | None = None
         self.tracer = Tracer()
         self._place, self._git = place, Git(place.root, _GIT_SECONDS)
@@ -138,7 +139,7 @@ class Survey:
         return self._files[name]
 
 
-def sources(rows: Sequence[Row], root: str, path: str) -> set[str]:
+def sources(rows: Sequence[ChangeRow], root: str, path: str) -> set[str]:
     """The files from which lines may have come to a file or a folder."""
     if os.path.isdir(place := os.path.join(root, path)):
         return {file for file in {row["path"] for row in rows} if not os.path.lexists(os.path.join(root, file))}
@@ -156,7 +157,7 @@ def _left(works: Sequence[Work], *, added_only: bool = False) -> set[str]:
     return {key for key in keys if lines.weight([key]) and not key.startswith(lines.UNSEEN)}
 
 
-def _latest_names(rows: Sequence[Row], root: str) -> list[str]:
+def _latest_names(rows: Sequence[ChangeRow], root: str) -> list[str]:
     def exists(file: str) -> bool:
         return os.path.lexists(os.path.join(root, file))
 
@@ -172,11 +173,12 @@ def _latest_names(rows: Sequence[Row], root: str) -> list[str]:
     return names[::-1]
 
 
-def _trading_with(chosen: set[str], rows: Sequence[Row], names: Sequence[str]) -> set[str]:
+def _trading_with(chosen: set[str], rows: Sequence[ChangeRow], names: Sequence[str]) -> set[str]:
     """The files that gained lines which these lost in the same turn, or the other way round."""
     turns = {row["turn"] for row, name in zip(rows, names, strict=True) if name in chosen}
     found, named = set(), [(row, name) for row, name in zip(rows, names, strict=True) if row["turn"] in turns]
-    for ours, theirs in (("removed", "added"), ("added", "removed")) if not chosen.issuperset(names) else ():
-        moved = {(row["turn"], hash) for row, name in named if name in chosen for hash in row[ours].split()}
-        found |= {name for row, name in named if any((row["turn"], hash) in moved for hash in row[theirs].split())}
+    removed, added = itemgetter("removed"), itemgetter("added")
+    for ours, theirs in ((removed, added), (added, removed)) if not chosen.issuperset(names) else ():
+        moved = {(row["turn"], hash) for row, name in named if name in chosen for hash in ours(row).split()}
+        found |= {name for row, name in named if any((row["turn"], hash) in moved for hash in theirs(row).split())}
     return found

@@ -14,7 +14,7 @@ from hardwon.core.errors import InvalidInput, NotFound, UserOnly
 from hardwon.core.findings import Skipped
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.gates.ownership import require_right_to
-from hardwon.lessons.queries import TrialQueries
+from hardwon.lessons.queries import OutcomeRow, TrialQueries
 from hardwon.lessons.records import LessonReport, LessonsExported, LessonsImported, TriggerAudit
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
@@ -23,7 +23,6 @@ from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.text.plain import clean
 
 Paths = Sequence[str | os.PathLike[str]]
@@ -117,7 +116,7 @@ def report_lessons(runtime: Runtime, *, project: Folder = None, all_projects: bo
     from hardwon.lessons import effects
 
     store, scope = runtime.store, runtime.scope(project, all_projects)
-    outcomes: dict[str, list[Row]] = {row["id"]: [] for row in MemoryQueries(store).advisory(scope)}
+    outcomes: dict[str, list[OutcomeRow]] = {row["id"]: [] for row in MemoryQueries(store).advisory(scope)}
     for row in TrialQueries(store).outcomes(scope):
         outcomes.setdefault(row["memory"], []).append(row)
     lessons = [effects.of_lesson(row, outcomes[id]) for id, row in MemoryQueries(store).by_ids(list(outcomes)).items()]

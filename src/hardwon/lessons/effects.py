@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist, fmean, variance
 
+from hardwon.lessons.queries import OutcomeRow
 from hardwon.lessons.records import Effect, LessonEffect
 from hardwon.memories.rows import MemoryRow
-from hardwon.store.database import Row
 
 SESSIONS_NEEDED = 10  # in each arm
 
@@ -27,7 +27,7 @@ def estimate(shown: Sequence[float], withheld: Sequence[float]) -> Effect:
     return Effect(len(shown), len(withheld), verdict, *figures)
 
 
-def of_lesson(lesson: MemoryRow, outcomes: Sequence[Row]) -> LessonEffect:
+def of_lesson(lesson: MemoryRow, outcomes: Sequence[OutcomeRow]) -> LessonEffect:
     by_agent, by_model = (
         {
             name or "unknown": _of_outcomes([row for row in outcomes if row[column] == name])
@@ -38,7 +38,7 @@ def of_lesson(lesson: MemoryRow, outcomes: Sequence[Row]) -> LessonEffect:
     return LessonEffect(lesson["id"], lesson["text"], _of_outcomes(outcomes), by_agent, by_model)
 
 
-def _of_outcomes(outcomes: Sequence[Row]) -> Effect:
+def _of_outcomes(outcomes: Sequence[OutcomeRow]) -> Effect:
     return estimate(*([row["score"] for row in outcomes if row["withheld"] == arm] for arm in (0, 1)))
 
 

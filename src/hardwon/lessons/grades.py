@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hardwon.capture.row_types import EventRow, SessionRow
-from hardwon.lessons.queries import TrialQueries
+from hardwon.lessons.queries import GradeRow, TrialQueries
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.shell.chores import chore
 from hardwon.shell.steps import steps
-from hardwon.store.database import Row
 from hardwon.text.failures import signature
 
 _TESTS = {"passed": 0.4, "": 0.2, "failed": 0.0}
@@ -29,19 +28,20 @@ _CORRECTION = re.compile(
 def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     if ended and any(event["kind"] in ("tool", "reply") for event in events):
         with study.store.transaction():
-            TrialQueries(study.store).grade({"session": session["id"], **grade(events)})
+            TrialQueries(study.store).grade(grade(session["id"], events))
 
 
 def from_project(study: LearningRun) -> None:
     """Each session speaks for itself."""
 
 
-def grade(events: Sequence[EventRow]) -> Row:
+def grade(session: str, events: Sequence[EventRow]) -> GradeRow:
     errors = Counter(signature(event["error"]) for event in events if event["status"] == "failed")
     repeated = sum(count - 1 for cause, count in errors.items() if cause)
     corrections, tests = _corrections(events), _final_tests(events)
     models = Counter(event["model"] for event in events if event["model"] and not event["subagent"])
     return {
+        "session": session,
         "model": max(models, key=models.__getitem__, default=""),
         "repeated_errors": repeated,
         "corrections": corrections,

@@ -11,9 +11,9 @@ from hardwon.core.model import Json, digest
 from hardwon.runtime.snapshots import Snapshot
 
 if TYPE_CHECKING:
+    from hardwon.memories.rows import MemoryRow
     from hardwon.memories.triggers import Matcher
     from hardwon.store import Store
-    from hardwon.store.database import Row
 
 _WHOLE = 900  # bytes: a longer lesson would crowd out the rest, or never fit
 _OPENING = 600
@@ -50,7 +50,7 @@ def session_source(session: str) -> Callable[[str], random.Random]:
     return lambda id: random.Random(int(digest("draw", session, id), 16))
 
 
-def waiting_for_triggers(store: "Store", rows: Collection["Row"]) -> set[str]:
+def waiting_for_triggers(store: "Store", rows: Collection["MemoryRow"]) -> set[str]:
     """Nothing is told twice, so a lesson given in the brief would be silent at the moment that it was written for."""
     from hardwon.memories.trigger_queries import TriggerQueries
 
@@ -73,7 +73,7 @@ def _build(store: "Store") -> Json:
     }
 
 
-def _line(store: "Store", row: "Row") -> str:
+def _line(store: "Store", row: "MemoryRow") -> str:
     from hardwon.memories.wording import memory_line, undecorated
     from hardwon.text.plain import one_line
 

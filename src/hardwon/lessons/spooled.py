@@ -7,4 +7,12 @@ from hardwon.store import Store
 
 def store_exposure(store: Store, record: Json) -> None:
     for lesson, withheld in record["arms"].items():
-        TrialQueries(store).expose({**record, "memory": lesson, "withheld": int(withheld)})
+        TrialQueries(store).expose(
+            {
+                "memory": lesson,
+                "session": record["session"],
+                "withheld": int(withheld),
+                "source": record["source"],
+                "at": record["at"],
+            }
+        )

@@ -38,7 +38,7 @@ def settle(
 ) -> None:
     """Write the claims, and drop those of `standing` (by default, all of this kind) that are no longer among them."""
     store = study.store
-    rows = FindingQueries(store).learned(study.project, kind).values() if standing is None else standing
+    rows = MemoryQueries(store).learned(study.project, kind) if standing is None else standing
     old = {row["id"]: row for row in rows}
     wanted = {writing.id_in(store, study.project, kind, claim.key): claim for claim in claims}
     evidence = FindingQueries(store).evidence(list(old))

@@ -8,7 +8,7 @@ from hardwon.core.times import iso
 from hardwon.memories.confidence import Confidence, assess
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.records import Evidence, Memory
-from hardwon.memories.rows import DraftMemoryRow, EvidenceRow, MemoryRow, QuoteRow
+from hardwon.memories.rows import DiaryRow, DraftMemoryRow, EvidenceRow, MemoryRow, QuoteRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, lines, prefix_range, visible
@@ -51,6 +51,26 @@ class MemoryQueries(Queries):
         found = self.db.tuples(select, id=first["event"]) if first and row["project"] else []
         person, machine = found[0] if found else (self.db.identity.person, self.db.identity.machine)
         return {**row, "person": person, "machine": machine, "outgrown": "", "restored_at": 0.0, "received": ""}
+
+    def learned(self, project: str, kind: str) -> list[MemoryRow]:
+        select = "SELECT * FROM memories WHERE project = :project AND kind = :kind AND author = 'learned'"
+        return self.db.rows(select, MemoryRow, project=project, kind=kind)
+
+    def diary(self, project: str | None, sessions: Sequence[str] | None, limit: int) -> list[DiaryRow]:
+        """The latest entry first."""
+        return self.db.rows(
+            """SELECT m.*, s.agent, s.native_id, s.branch FROM findings f
+               JOIN memories m ON m.id = f.key JOIN sessions s ON s.id = f.session
+               WHERE f.kind = 'diary' AND m.status = 'active' AND (:all OR s.project = :project)
+                   AND (:any OR s.id IN (:sessions))
+               ORDER BY m.updated_at DESC, m.id LIMIT :limit""",
+            DiaryRow,
+            all=project is None,
+            project=project or "",
+            any=sessions is None,
+            sessions=sessions or (),
+            limit=limit,
+        )
 
     def by_ids(self, ids: Sequence[str]) -> dict[str, MemoryRow]:
         select = f"SELECT * {_VISIBLE} AND id IN (:ids)"

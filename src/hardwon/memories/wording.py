@@ -3,10 +3,10 @@
 import re
 
 from hardwon import agents
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.times import local_day
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 _AUTHORS = {"agent": ", noted by an agent", "learned": ", inferred"}
@@ -24,19 +24,14 @@ def memory_line(store: Store, row: MemoryRow) -> str:
 
 
 def caveat(row: MemoryRow) -> str:
-    return f" (Since then, {one_line(row['outgrown'])}.)" if row.get("outgrown") else ""
+    return f" (Since then, {one_line(row['outgrown'])}.)" if row["outgrown"] else ""
 
 
-def note_line(row: Row, excerpt: str) -> str:
-    under = f", under {quoted(row['heading'], 100)}" if row["heading"] else ""
-    return f'- {local_day(row["at"])}, {one_line(row["path"])}{under}: "{excerpt}" [{row["id"]}]'
-
-
-def source(store: Store, row: Row, at: float) -> str:
+def source(store: Store, row: SessionRow | EventRow, at: float) -> str:
     return f"{local_day(at)}, {agents.title(row['agent'])}{_whose(store, row)}"
 
 
-def _whose(store: Store, row: MemoryRow) -> str:
+def _whose(store: Store, row: MemoryRow | SessionRow | EventRow) -> str:
     if not store.is_teammates(row):
         return ""
     is_own = row["person"] == store.person

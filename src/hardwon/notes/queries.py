@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from hardwon.core.times import iso
 from hardwon.index.queries import PassageQueries
 from hardwon.notes.records import Note
-from hardwon.store.database import Row, in_batches
+from hardwon.notes.rows import BareNoteRow, CountedFileRow, NoteFileRow, NoteRow
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, prefix_range, visible
 
 _SELECT = f"""
@@ -13,25 +14,28 @@ _SELECT = f"""
     FROM notes n JOIN note_files f ON f.id = n.file AND {visible("f")}"""
 
 
-def described(row: Row) -> Note:
+def described(row: NoteRow) -> Note:
     scope = "project" if row["project"] else "global"
     return Note(row["id"], "note", row["text"], row["path"], row["heading"], scope, iso(row["at"]))
 
 
 class NoteQueries(Queries):
-    def files(self, project: str) -> list[Row]:
-        return self.db.rows(f"SELECT * FROM note_files f WHERE project = :project AND {visible('f')}", project=project)
+    def files(self, project: str) -> list[NoteFileRow]:
+        return self.db.rows(
+            f"SELECT * FROM note_files f WHERE project = :project AND {visible('f')}", NoteFileRow, project=project
+        )
 
-    def counted_files(self, project: str | None) -> list[Row]:
+    def counted_files(self, project: str | None) -> list[CountedFileRow]:
         """A project's include the global ones; None is every project."""
         return self.db.rows(
             f"""SELECT f.*, (SELECT COUNT(*) FROM notes n WHERE n.file = f.id) AS sections FROM note_files f
                WHERE (:all OR project IN (:project, '')) AND {visible("f")}""",
+            CountedFileRow,
             all=project is None,
             project=project or "",
         )
 
-    def save_file(self, row: Row) -> None:
+    def save_file(self, row: NoteFileRow) -> None:
         self.db.insert(
             "note_files",
             [{**row, "person": self.db.identity.person}],
@@ -51,14 +55,14 @@ class NoteQueries(Queries):
     def copies(self, fingerprint: str) -> list[str]:
         return self.db.column("SELECT id FROM notes WHERE fingerprint = :fingerprint", fingerprint=fingerprint)
 
-    def by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
+    def by_ids(self, ids: Sequence[str]) -> dict[str, NoteRow]:
         select = f"{_SELECT} WHERE n.id IN (:ids)"
-        return {row["id"]: row for batch in in_batches(ids) for row in self.db.rows(select, ids=batch)}
+        return {row["id"]: row for batch in in_batches(ids) for row in self.db.rows(select, NoteRow, ids=batch)}
 
-    def starting_with(self, prefix: str) -> list[Row]:
-        return self.db.rows(f"{_SELECT} WHERE n.id BETWEEN :low AND :high LIMIT 5", **prefix_range(prefix))
+    def starting_with(self, prefix: str) -> list[NoteRow]:
+        return self.db.rows(f"{_SELECT} WHERE n.id BETWEEN :low AND :high LIMIT 5", NoteRow, **prefix_range(prefix))
 
-    def add(self, rows: Sequence[Row]) -> None:
+    def add(self, rows: Sequence[BareNoteRow]) -> None:
         self.db.insert("notes", rows)
 
     def delete(self, ids: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ from hardwon.agents import notes as habits
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import Place
 from hardwon.notes import finding, reading
-from hardwon.store.database import Row
+from hardwon.notes.rows import NoteRow
 
 _IMPORT = re.compile(r"(?<![^\s(*_])@([\w.~/-]*\w)")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)  # hosts take no import from code
@@ -28,7 +28,7 @@ class NoteFilter:
         self._habits = habits.HABITS.get(agent, habits.Habits())
         self._texts: dict[str, str] = {}
 
-    def __call__(self, note: Row) -> bool:
+    def __call__(self, note: NoteRow) -> bool:
         if note["origin"] == finding.MIXED:  # one project's lessons must not turn up in another's prompt
             return False
         if note["machine"] == reading.MACHINE and reading.version(note["path"]) != note["stamp"].partition(" ")[0]:

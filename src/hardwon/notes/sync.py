@@ -20,8 +20,8 @@ from hardwon.notes import finding, reading
 from hardwon.notes.finding import Base, Source
 from hardwon.notes.queries import NoteQueries
 from hardwon.notes.reading import MACHINE
+from hardwon.notes.rows import BareNoteRow, NoteFileRow, NoteRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text import markdown, passages
 from hardwon.text.passages import Passage, Role
@@ -35,8 +35,8 @@ _MASKING = "2"
 
 
 class _File(NamedTuple):
-    row: Row
-    sections: dict[str, Row]
+    row: NoteFileRow
+    sections: dict[str, BareNoteRow]
     passages: dict[str, list[Passage]]
 
 
@@ -127,8 +127,17 @@ class Sync:
         return bool(Viewpoint("", self._config.exclude).objection([path]))
 
     def _read(self, project: str, name: str, source: Source, stamp: str) -> _File:
-        file = {"id": digest(project, name), "project": project, "name": name, "machine": MACHINE, "stamp": stamp}
-        file |= {"path": clean(source.path), "origin": source.origin, "problem": ""}
+        file: NoteFileRow = {
+            "id": digest(project, name),
+            "project": project,
+            "name": name,
+            "machine": MACHINE,
+            "path": clean(source.path),
+            "origin": source.origin,
+            "stamp": stamp,
+            "problem": "",
+            "person": "",
+        }
         try:
             document, at = reading.read(source.path), min(os.path.getmtime(source.path), time.time())
         except (InvalidInput, OSError) as error:
@@ -191,11 +200,11 @@ class Sync:
                 NoteQueries(self._store).delete_files(files)
 
 
-def passages_of(section: Row, path: str) -> list[Passage]:
+def passages_of(section: BareNoteRow, path: str) -> list[Passage]:
     return passages.of_prose(Role.NOTE, section["text"], f"{section['heading']} {Path(path).stem}")
 
 
-def forget(store: Store, row: Row, now: float) -> int:
+def forget(store: Store, row: NoteRow, now: float) -> int:
     """A section and its copies. The files are the user's, and stay as they are."""
     with store.transaction():
         ids = NoteQueries(store).copies(row["fingerprint"])

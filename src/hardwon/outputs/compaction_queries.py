@@ -1,27 +1,51 @@
 """The accounts of compaction: each shortening of an output, and each fetch of one."""
 
-from hardwon.store.database import Row
+from typing import SupportsInt, TypedDict
+
 from hardwon.store.queries import Queries
 from hardwon.told.queries import KEPT
 
 REFETCH = "refetch"
 
 
+class CompactionRow(TypedDict):
+    id: str
+    project: str
+    at: float
+    item: str
+    way: str
+    whole: int
+    before_size: int
+    after_size: int
+    person: str
+
+
+class CompactionTotalsRow(TypedDict):
+    """PostgreSQL gives the sums as decimals."""
+
+    way: str
+    count: int
+    whole: SupportsInt
+    before_size: SupportsInt
+    after_size: SupportsInt
+
+
 class CompactionQueries(Queries):
-    def add(self, row: Row) -> None:
+    def add(self, row: CompactionRow) -> None:
         """A re-fetch counts only if its output was shortened, and in the project where it was."""
         if row["way"] == REFETCH:
             project = self.db.value("SELECT project FROM compactions WHERE item = :item LIMIT 1", item=row["item"])
             if project is None:
                 return
             row = row | {"project": project}
-        self.db.insert("compactions", [{"person": self.db.identity.person, **row}], "ON CONFLICT DO NOTHING")
+        self.db.insert("compactions", [row], "ON CONFLICT DO NOTHING")
 
-    def totals(self, project: str | None, since: float) -> list[Row]:
+    def totals(self, project: str | None, since: float) -> list[CompactionTotalsRow]:
         return self.db.rows(
             """SELECT way, COUNT(*) AS count, SUM(whole) AS whole, SUM(before_size) AS before_size,
                       SUM(after_size) AS after_size
                FROM compactions WHERE at >= :since AND (:all OR project = :project) GROUP BY way ORDER BY way""",
+            CompactionTotalsRow,
             since=since,
             all=project is None,
             project=project or "",

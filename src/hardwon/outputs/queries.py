@@ -1,12 +1,13 @@
 """Outputs that are stored apart from any event. A row has an event's `kind`, `text` and `files`, for search."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 import zstandard
 
 from hardwon.capture.row_types import EventRow
 from hardwon.index.queries import PassageQueries
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, prefix_range
 
 _SELECT = """
@@ -15,9 +16,34 @@ _SELECT = """
 _AT_ONCE = 16
 
 
+class BareOutputRow(TypedDict):
+    id: str
+    project: str
+    event: str | None
+    at: float
+    source: str
+    command: str
+    exit_code: int | None
+    size: int
+    lines: int
+    digest: str
+    expired: int
+    person: str
+
+
+class OutputRow(BareOutputRow):
+    """With the columns that a search expects of whatever it finds."""
+
+    kind: str
+    text: str
+    files: str
+    agent: str | None
+    native_id: str | None
+
+
 class OutputQueries(Queries):
-    def add(self, row: Row) -> None:
-        self.db.insert("outputs", [{"person": self.db.identity.person, **row}])
+    def add(self, row: BareOutputRow) -> None:
+        self.db.insert("outputs", [row])
 
     def add_chunks(self, output: str, first: int, frames: Sequence[bytes]) -> None:
         rows = [{"output": output, "number": number, "data": data} for number, data in enumerate(frames, first)]
@@ -40,23 +66,28 @@ class OutputQueries(Queries):
                 return
             yield from map(zstandard.decompress, frames)
 
-    def by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
-        rows = (row for batch in in_batches(ids) for row in self.db.rows(f"{_SELECT} WHERE o.id IN (:ids)", ids=batch))
+    def by_ids(self, ids: Sequence[str]) -> dict[str, OutputRow]:
+        rows = (
+            row
+            for batch in in_batches(ids)
+            for row in self.db.rows(f"{_SELECT} WHERE o.id IN (:ids)", OutputRow, ids=batch)
+        )
         return {row["id"]: row for row in rows}
 
-    def starting_with(self, prefix: str) -> list[Row]:
-        return self.db.rows(f"{_SELECT} WHERE o.id BETWEEN :low AND :high LIMIT 5", **prefix_range(prefix))
+    def starting_with(self, prefix: str) -> list[OutputRow]:
+        return self.db.rows(f"{_SELECT} WHERE o.id BETWEEN :low AND :high LIMIT 5", OutputRow, **prefix_range(prefix))
 
-    def of_session(self, session: str) -> list[Row]:
-        return self.db.rows(f"{_SELECT} WHERE e.session = :session ORDER BY o.at", session=session)
+    def of_session(self, session: str) -> list[OutputRow]:
+        return self.db.rows(f"{_SELECT} WHERE e.session = :session ORDER BY o.at", OutputRow, session=session)
 
     def of_events(self, events: Sequence[str]) -> list[str]:
         select = "SELECT id FROM outputs WHERE event IN (:events)"
         return [id for batch in in_batches(events) for id in self.db.column(select, events=batch)]
 
-    def unclaimed(self, since: float, until: float) -> list[Row]:
+    def unclaimed(self, since: float, until: float) -> list[OutputRow]:
         return self.db.rows(
             f"{_SELECT} WHERE o.event IS NULL AND o.at BETWEEN :since AND :until ORDER BY o.at DESC",
+            OutputRow,
             since=since,
             until=until,
         )

@@ -1,5 +1,7 @@
 """The net saving of compaction."""
 
+from typing import SupportsInt
+
 from hardwon.core.times import iso
 from hardwon.outputs.accounts import HOST_CAP
 from hardwon.outputs.compaction_queries import REFETCH, CompactionQueries
@@ -38,5 +40,5 @@ def compose(store: Store, project: str | None, since: float) -> CompactionReport
     )
 
 
-def _tokens(size: int) -> int:
+def _tokens(size: SupportsInt) -> int:
     return (int(size) + 3) // 4

@@ -20,7 +20,7 @@ from hardwon.index.queries import PassageQueries, passage_rows
 from hardwon.outputs import accounts, files, streams
 from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.outputs.files import OutputFile
-from hardwon.outputs.queries import OutputQueries
+from hardwon.outputs.queries import BareOutputRow, OutputQueries
 from hardwon.store import Store
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text import digests, passages
@@ -137,8 +137,19 @@ def drop_forgotten_files(store: Store, home: Path) -> None:
 
 def enter_account(store: Store, record: Json) -> None:
     project = record["place"] and projects.find(store, Place(**record["place"]))
-    names = ("id", "at", "item", "way", "whole", "before_size", "after_size")
-    CompactionQueries(store).add({name: record[name] for name in names} | {"project": project.id if project else ""})
+    CompactionQueries(store).add(
+        {
+            "id": record["id"],
+            "project": project.id if project else "",
+            "at": record["at"],
+            "item": record["item"],
+            "way": record["way"],
+            "whole": record["whole"],
+            "before_size": record["before_size"],
+            "after_size": record["after_size"],
+            "person": store.person,
+        }
+    )
 
 
 def _letters(command: str) -> str:
@@ -166,12 +177,26 @@ def _take(store: Store, file: OutputFile, wait: float | None, stop: Callable[[],
 
 def _add(store: Store, facts: Json, found: list[Passage]) -> None:
     project = projects.ensure(store, Place(**facts["place"]))
-    names = ("id", "at", "source", "command", "exit_code", "size", "lines", "digest")
-    OutputQueries(store).add({name: facts[name] for name in names} | {"project": project.id})
+    OutputQueries(store).add(
+        {
+            "id": facts["id"],
+            "project": project.id,
+            "event": None,
+            "at": facts["at"],
+            "source": facts["source"],
+            "command": facts["command"],
+            "exit_code": facts["exit_code"],
+            "size": facts["size"],
+            "lines": facts["lines"],
+            "digest": facts["digest"],
+            "expired": 0,
+            "person": store.person,
+        }
+    )
     PassageQueries(store).add(passage_rows(facts["id"], found, project.number, 0, facts["at"]))
 
 
-def passages_of(facts: Json, chunks: Iterable[bytes]) -> Iterator[Passage]:
+def passages_of(facts: Json | BareOutputRow, chunks: Iterable[bytes]) -> Iterator[Passage]:
     if facts.get("expired"):
         return
     yield from passages.of_output(passages.DIGEST, f"{facts['command']}\n{digests.body(facts['digest'])}")

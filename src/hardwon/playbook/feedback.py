@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hardwon.capture.row_types import EventRow
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.lessons import demotion
@@ -11,12 +12,12 @@ from hardwon.memories import feedback
 from hardwon.memories.feedback_queries import FeedbackQueries, described
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Feedback, Memory
+from hardwon.memories.rows import MemoryRow
 from hardwon.memories.writing import MAX_LENGTH
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.text.plain import clean
 
 
@@ -70,7 +71,9 @@ def _as_it_stands(runtime: Runtime, id: str | None) -> Memory | None:
     return next(iter(memories.described(list(memories.by_ids([id]).values()))), None) if id else None
 
 
-def _judged(runtime: Runtime, id: str | None, project: Folder, session: str) -> tuple[Row | None, Row | None]:
+def _judged(
+    runtime: Runtime, id: str | None, project: Folder, session: str
+) -> tuple[MemoryRow | None, EventRow | None]:
     """(memory, event): one of the two."""
     if id is None:
         found = runtime.project(project)

@@ -10,19 +10,22 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow
 from hardwon.core.model import FIX, MEMORY_KINDS
+from hardwon.core.times import local_day
 from hardwon.memories import wording
 from hardwon.memories.confidence import DOUBTED
 from hardwon.memories.queries import MemoryQueries
+from hardwon.notes.rows import NoteRow
 from hardwon.recall import items
 from hardwon.recall.explore import outcome_of
 from hardwon.recall.items import FoundItem
 from hardwon.recall.search import Filters, Found, Search
 from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.excerpts import around_match
 from hardwon.text.passages import Role
+from hardwon.text.plain import one_line
 from hardwon.text.prompts import is_english, name_terms, topic_terms
 
 KINDS = ("memory", "note", "prompt", "request", "reply", "failure")
@@ -49,7 +52,7 @@ def relevant(
     now: float,
     *,
     asked: bool = False,
-    is_news: Callable[[Row], bool] = lambda note: True,
+    is_news: Callable[[NoteRow], bool] = lambda note: True,
 ) -> tuple[list[Relevant], str | None]:
     """The best first, and why vectors took no part, if they did not. Whoever `asked` gets likely things too."""
     prompt = prompt[:_PROMPT_HEAD]
@@ -60,9 +63,9 @@ def relevant(
         found = [one if is_english(one.item.text) else _by_words_alone(one) for one in found]
     everywhere = search.common_terms(topic, filters.project)
     clear = [one for one in found if _clearly_bears(one, topic, everywhere) or (asked and _may_bear(one, topic))]
-    clear = [one for one in clear if one.item.role != Role.NOTE or is_news(one.item.row)]
+    clear = [one for one in clear if not one.item.note or is_news(one.item.note)]
     clear = [one for one in clear if not _is_unconfirmed(one.item)]
-    trust = MemoryQueries(search.store).confidences([one.item.row for one in clear if one.item.is_memory], now)
+    trust = MemoryQueries(search.store).confidences([one.item.memory for one in clear if one.item.memory], now)
     clear = [one for one in clear if not one.item.is_memory or trust[one.item.id].value >= DOUBTED]
     return list(_entries(search.store, clear, topic, told)), degraded
 
@@ -74,7 +77,7 @@ def _by_words_alone(found: Found) -> Found:
 
 def _is_unconfirmed(item: FoundItem) -> bool:
     """A candidate may be the very opposite of what the user wants. It is found by search, and never volunteered."""
-    return item.is_memory and item.row["status"] == "candidate" and item.row["kind"] in MEMORY_KINDS
+    return item.memory is not None and item.memory["status"] == "candidate" and item.row["kind"] in MEMORY_KINDS
 
 
 def _clearly_bears(found: Found, topic: frozenset[int], everywhere: frozenset[int]) -> bool:
@@ -115,12 +118,12 @@ def _clearly_bears(found: Found, topic: frozenset[int], everywhere: frozenset[in
     return rank.cosine >= 0.45 and rank.cosine + rank.coverage / 2 >= 0.78
 
 
-def _is_narration(store: Store, item: FoundItem) -> bool:
+def _is_narration(store: Store, item: FoundItem, event: EventRow) -> bool:
     """What an agent says between calls ("Now let me check...") is of no use later. Its closing reply is."""
     return (
         item.role == Role.REPLY
-        and any(row["kind"] == "tool" for row in EventQueries(store).after(item.row, 1, ("prompt", "request", "tool")))
-        and len(item.row["text"]) < _NARRATION_LENGTH
+        and any(row["kind"] == "tool" for row in EventQueries(store).after(event, 1, ("prompt", "request", "tool")))
+        and len(event["text"]) < _NARRATION_LENGTH
     )
 
 
@@ -131,41 +134,43 @@ def _may_bear(found: Found, topic: frozenset[int]) -> bool:
 
 
 def _entries(store: Store, clear: list[Found], topic: frozenset[int], told: Collection[str]) -> Iterator[Relevant]:
-    memories = [found for found in clear if found.item.is_memory]
+    memories = [(item.memory, rank) for item, rank in clear if item.memory]
+    notes = [(item, item.note, rank) for item, rank in clear if item.note and item.id not in told]
     # What a memory already says is not quoted again from the event that it came from.
     sources = {
-        one.event
-        for memory in MemoryQueries(store).described([item.row for item, _ in memories])
-        for one in memory.evidence
+        one.event for memory in MemoryQueries(store).described([row for row, _ in memories]) for one in memory.evidence
     }
-    for item, rank in [found for found in memories if found.item.id not in told][:_MAX_MEMORIES]:
-        yield Relevant(BriefEntry((item.id,), wording.memory_line(store, item.row)), rank.paths)
-    for item, rank in [found for found in clear if found.item.role == Role.NOTE and found.item.id not in told][
-        :_MAX_NOTES
-    ]:
+    for row, rank in [(row, rank) for row, rank in memories if row["id"] not in told][:_MAX_MEMORIES]:
+        yield Relevant(BriefEntry((row["id"],), wording.memory_line(store, row)), rank.paths)
+    for item, note, rank in notes[:_MAX_NOTES]:
         excerpt = around_match(wording.undecorated(item.text), topic, 400)
-        yield Relevant(BriefEntry((item.id,), wording.note_line(item.row, excerpt)), rank.paths)
+        yield Relevant(BriefEntry((item.id,), _note_line(note, excerpt)), rank.paths)
     sessions: set[str] = set()
     for item, rank in clear:
-        if "session" not in item.row or item.row["session"] in sessions or len(sessions) == _MAX_EPISODES:
+        if not (event := item.event) or event["session"] in sessions or len(sessions) == _MAX_EPISODES:
             continue
-        if _is_narration(store, item):
+        if _is_narration(store, item, event):
             continue
-        sessions.add(item.row["session"])
-        entry = _episode(store, item, topic)
+        sessions.add(event["session"])
+        entry = _episode(store, item, event, topic)
         if item.id not in sources and not any(id in told for id in entry.ids):
             yield Relevant(entry, rank.paths)
 
 
-def _episode(store: Store, item: FoundItem, topic: frozenset[int]) -> BriefEntry:
-    start = f"- {wording.source(store, item.row, item.row['at'])}"
+def _note_line(row: NoteRow, excerpt: str) -> str:
+    under = f", under {wording.quoted(row['heading'], 100)}" if row["heading"] else ""
+    return f'- {local_day(row["at"])}, {one_line(row["path"])}{under}: "{excerpt}" [{row["id"]}]'
+
+
+def _episode(store: Store, item: FoundItem, event: EventRow, topic: frozenset[int]) -> BriefEntry:
+    start = f"- {wording.source(store, event, event['at'])}"
     if item.role == Role.FAILURE:
-        text = f"{wording.quoted(items.call_line(item.row, 100), 260)}"
+        text = f"{wording.quoted(items.call_line(event, 100), 260)}"
     else:
         excerpt = around_match(wording.undecorated(item.text), topic, 300 if item.role == Role.REPLY else 200)
         label = {Role.PROMPT: "the user asked", Role.REQUEST: "the task was", Role.REPLY: "the agent said"}[item.role]
         text = f'{label} "{excerpt}"'
-    if item.role != Role.REPLY and (outcome := outcome_of(store, item.row)):
+    if item.role != Role.REPLY and (outcome := outcome_of(store, event)):
         return BriefEntry(
             (item.id, outcome["id"]),
             f"{start}: {text}; the turn ended {wording.quoted(outcome['text'], 220)} [{item.id}]",

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hardwon.capture.event_queries import EventQueries, described
 from hardwon.capture.records import StoredEvent
-from hardwon.capture.row_types import EventRow
+from hardwon.capture.row_types import EventRow, MomentRow
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import EVENT_KINDS
 from hardwon.core.times import iso
@@ -13,12 +13,12 @@ from hardwon.index import ranking
 from hardwon.index.queries import PassageQueries
 from hardwon.index.ranking import Ranked
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.standing_queries import StandingQueries
 from hardwon.recall import items
-from hardwon.recall.items import FoundItem
+from hardwon.recall.items import ItemRow
 from hardwon.recall.records import FileChange, FileHistory, Hits
 from hardwon.recall.search import Search
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.text import entities, passages
 from hardwon.text.passages import Role
@@ -29,7 +29,7 @@ from hardwon.text.terms import pack, unpack
 _ASKING = ("prompt", "request")
 
 
-def related(search: Search, row: Row, project: int | None, limit: int) -> Hits:
+def related(search: Search, row: ItemRow, project: int | None, limit: int) -> Hits:
     """Items that share entities with one, the rarest counting most, and other sessions before its own."""
     store = search.store
     own = _entity_names(store, row)
@@ -50,24 +50,29 @@ def related(search: Search, row: Row, project: int | None, limit: int) -> Hits:
     )
 
 
-def timeline(store: Store, kind: str, row: Row, before: int, after: int) -> list[StoredEvent]:
-    if kind == "note":
-        raise InvalidInput(f"{row['id']} is a note from {row['path']}, so it has no events around it. Try `related`.")
-    if kind == "output":
-        if not row["event"]:
-            raise InvalidInput(f"{row['id']} was not made in an agent's session, so it has no events around it.")
-        row = EventQueries(store).by_ids([row["event"]])[row["event"]]
-    if kind == "memory":
-        sources = [evidence.event for evidence in MemoryQueries(store).described([row])[0].evidence if evidence.event]
-        if not (events := EventQueries(store).by_ids(sources[-1:])):
-            raise InvalidInput(f"{row['id']} was written directly, so it has no events around it. Try `related`.")
-        row = events[sources[-1]]
+def timeline(store: Store, item: ItemRow, before: int, after: int) -> list[StoredEvent]:
+    row = _event_of(store, item)
     rows = [
         *reversed(EventQueries(store).before(row, before, EVENT_KINDS)),
         row,
         *EventQueries(store).after(row, after, EVENT_KINDS),
     ]
     return [described(row) for row in rows]
+
+
+def _event_of(store: Store, row: ItemRow) -> EventRow:
+    if items.is_event(row):
+        return row
+    if items.is_note(row):
+        raise InvalidInput(f"{row['id']} is a note from {row['path']}, so it has no events around it. Try `related`.")
+    if items.is_output(row):
+        if not row["event"]:
+            raise InvalidInput(f"{row['id']} was not made in an agent's session, so it has no events around it.")
+        return EventQueries(store).by_ids([row["event"]])[row["event"]]
+    sources = [one["event"] for one in StandingQueries(store).evidence(row["id"]) if one["event"]]
+    if not (events := EventQueries(store).by_ids(sources[-1:])):
+        raise InvalidInput(f"{row['id']} was written directly, so it has no events around it. Try `related`.")
+    return events[sources[-1]]
 
 
 def file_history(search: Search, path: str, project: int, limit: int) -> FileHistory:
@@ -79,26 +84,27 @@ def file_history(search: Search, path: str, project: int, limit: int) -> FileHis
     found = sorted(
         items.load(store, seqs.tolist()).values(), key=lambda item: (-item.passage["at"], -item.passage["seq"])
     )
-    names = {file for item in found if not item.is_memory for file in lines(item.row["files"])}
+    edits = [item.event for item in found if item.event]
+    names = {file for edit in edits for file in lines(edit["files"])}
     meant = {path} & names or {name for name in names if name.endswith("/" + path)}
-    groups: dict[tuple[str, str], tuple[EventRow | None, list[FoundItem]]] = {}
-    for item in (item for item in found if not item.is_memory):
-        for file in meant.intersection(lines(item.row["files"])):
-            request = request_behind(store, item.row)
-            groups.setdefault((file, request["id"] if request else item.row["session"]), (request, []))[1].append(item)
+    groups: dict[tuple[str, str], tuple[EventRow | None, list[EventRow]]] = {}
+    for edit in edits:
+        for file in meant.intersection(lines(edit["files"])):
+            request = request_behind(store, edit)
+            groups.setdefault((file, request["id"] if request else edit["session"]), (request, []))[1].append(edit)
         if len(groups) > limit:
             break
     memories = {
-        item.id: item.row
+        item.id: item.memory
         for item in found
-        if item.is_memory
+        if item.memory
         and any(entities.names_file(name, file) for name in lines(item.row["files"]) for file in meant or [path])
     }
     changes = [_change(store, file, *group) for (file, _), group in list(groups.items())[:limit]]
     return FileHistory(path, tuple(changes), tuple(MemoryQueries(store).described(list(memories.values()))))
 
 
-def request_behind(store: Store, event: EventRow) -> EventRow | None:
+def request_behind(store: Store, event: MomentRow) -> EventRow | None:
     """The latest request before an event that says more than "yes"."""
     asked = [row for row in EventQueries(store).before(event, 8, _ASKING) if not row["subagent"] or event["subagent"]]
     return next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
@@ -117,13 +123,13 @@ def outcome_of(store: Store, event: EventRow) -> EventRow | None:
     return reply
 
 
-def _change(store: Store, path: str, request: EventRow | None, edits: list[FoundItem]) -> FileChange:
-    last, signs = edits[0].row, []
+def _change(store: Store, path: str, request: EventRow | None, edits: list[EventRow]) -> FileChange:
+    last, signs = edits[0], []
     for edit in edits:
-        call, inside = EventQueries(store).call(edit.row), False
+        call, inside = EventQueries(store).call(edit), False
         for line in call.patch.split("\n") if call else ():
             if line.startswith("+++ "):
-                inside = len(lines(edit.row["files"])) == 1 or line.replace("\\", "/").endswith(path)
+                inside = len(lines(edit["files"])) == 1 or line.replace("\\", "/").endswith(path)
             elif inside:
                 signs.append(line[:1])
     outcome = outcome_of(store, last)
@@ -141,7 +147,7 @@ def _change(store: Store, path: str, request: EventRow | None, edits: list[Found
     )
 
 
-def _entity_names(store: Store, row: EventRow) -> list[str]:
-    if row["kind"] == "tool" and (call := EventQueries(store).call(row)):
+def _entity_names(store: Store, row: ItemRow) -> list[str]:
+    if items.is_event(row) and row["kind"] == "tool" and (call := EventQueries(store).call(row)):
         return list(dict.fromkeys(passages.call_entities(call, row["error"])))
     return list(dict.fromkeys(entities.in_prose(row["text"]) + entities.of_files(lines(row["files"]))))

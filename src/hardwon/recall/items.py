@@ -1,16 +1,18 @@
 """Finds the stored memory, note or event behind a passage or an id, and the part of its text worth showing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TypeGuard
 
 from hardwon.capture.event_queries import EventQueries
-from hardwon.capture.row_types import EventRow
+from hardwon.capture.row_types import EventRow, JudgedCallRow
 from hardwon.index.queries import PassageQueries, PassageRow
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.notes.queries import NoteQueries
-from hardwon.outputs.queries import OutputQueries
+from hardwon.notes.rows import NoteRow
+from hardwon.outputs.queries import OutputQueries, OutputRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text import digests, passages
 from hardwon.text.excerpts import around_match
 from hardwon.text.passages import Role
@@ -20,10 +22,29 @@ from hardwon.text.terms import term_set
 _OUTPUT_LINES = 3
 
 
+ItemRow = MemoryRow | NoteRow | OutputRow | EventRow  # the first letter of its id tells which
+
+
+def is_memory(row: ItemRow) -> TypeGuard[MemoryRow]:
+    return row["id"][0] == "m"
+
+
+def is_note(row: ItemRow) -> TypeGuard[NoteRow]:
+    return row["id"][0] == "n"
+
+
+def is_output(row: ItemRow) -> TypeGuard[OutputRow]:
+    return row["id"][0] == "o"
+
+
+def is_event(row: ItemRow) -> TypeGuard[EventRow]:
+    return row["id"][0] == "e"
+
+
 @dataclass(frozen=True, slots=True)
 class FoundItem:
     passage: PassageRow
-    row: Row  # a memory's, a note's or an event's
+    row: ItemRow
 
     @property
     def id(self) -> str:
@@ -35,19 +56,31 @@ class FoundItem:
 
     @property
     def is_memory(self) -> bool:
-        return self.id.startswith("m")
+        return is_memory(self.row)
+
+    @property
+    def memory(self) -> MemoryRow | None:
+        return self.row if is_memory(self.row) else None
+
+    @property
+    def note(self) -> NoteRow | None:
+        return self.row if is_note(self.row) else None
+
+    @property
+    def event(self) -> EventRow | None:
+        return self.row if is_event(self.row) else None
 
     @property
     def text(self) -> str:
         """The passage's own words. For a tool call: the call, and its error."""
         if self.row["kind"] == "output":
             return one_line(f"Output of {self.row['text'] or self.id}", 300)
-        if self.row["kind"] != "tool":
-            return str(self.row["text"][self.passage["start"] : self.passage["stop"]]).strip()
-        return call_line(self.row)
+        if is_event(self.row) and self.row["kind"] == "tool":
+            return call_line(self.row)
+        return self.row["text"][self.passage["start"] : self.passage["stop"]].strip()
 
 
-def call_line(row: EventRow, limit: int = 300) -> str:
+def call_line(row: JudgedCallRow, limit: int = 300) -> str:
     line = one_line(f"{'$' if row['action'] == 'shell' else row['tool']} {row['text']}", limit)
     if row["status"] in ("failed", "rejected"):
         line += f" → {row['status']}" + (f": {row['error']}" if row["error"] else "")
@@ -61,9 +94,8 @@ def load(store: Store, seqs: Sequence[int]) -> dict[int, FoundItem]:
 
 def of_passages(store: Store, found: Sequence[PassageRow]) -> dict[int, FoundItem]:
     ids = {passage["item"] for passage in found}
-    rows = MemoryQueries(store).by_ids([id for id in ids if id[0] == "m"]) | EventQueries(store).by_ids(
-        [id for id in ids if id[0] == "e"]
-    )
+    rows: dict[str, ItemRow] = {**MemoryQueries(store).by_ids([id for id in ids if id[0] == "m"])}
+    rows |= EventQueries(store).by_ids([id for id in ids if id[0] == "e"])
     rows |= OutputQueries(store).by_ids([id for id in ids if id[0] == "o"])
     rows |= NoteQueries(store).by_ids([id for id in ids if id[0] == "n"])
     return {passage["seq"]: FoundItem(passage, rows[passage["item"]]) for passage in found if passage["item"] in rows}
@@ -80,10 +112,10 @@ def shown_text(store: Store, item: FoundItem, query: frozenset[int]) -> str:
     return "\n".join([item.text, *(around_match(lines[number], query, 200) for number in best)])
 
 
-def _output_part(store: Store, row: Row, start: int, stop: int) -> str:
-    if row["kind"] != "output":
-        call = EventQueries(store).call(row)
-        return passages.searchable_output(replace(call, status=row["status"]))[start:stop] if call else ""
+def _output_part(store: Store, row: ItemRow, start: int, stop: int) -> str:
+    if not is_output(row):
+        call = EventQueries(store).call(row) if is_event(row) else None
+        return passages.searchable_output(call)[start:stop] if call else ""
     if start == passages.DIGEST:
         return digests.body(row["digest"])
     return "".join(

@@ -10,14 +10,14 @@ from hardwon.core.times import iso
 from hardwon.index.queries import PassageQueries
 from hardwon.recall.records import Recall, RecallRates, RecallUse
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text import entities
 from hardwon.text.terms import pack, unpack
+from hardwon.told.queries import RecallRow
 
 _CALLS_WATCHED = 30
 
 
-def described(row: Row) -> Recall:
+def described(row: RecallRow) -> Recall:
     return Recall(
         source=row["source"],
         at=iso(row["at"]),
@@ -32,17 +32,17 @@ def described(row: Row) -> Recall:
     )
 
 
-def use(store: Store, row: Row) -> RecallUse:
+def use(store: Store, row: RecallRow) -> RecallUse:
     opened = any(hit["opened"] for hit in row["hits"])
     return RecallUse(described(row), opened, bool(row["hits"]) and _acted_on(store, row))
 
 
-def rates(store: Store, rows: Sequence[Row]) -> tuple[RecallRates, ...]:
+def rates(store: Store, rows: Sequence[RecallRow]) -> tuple[RecallRates, ...]:
     sources = sorted({row["source"] for row in rows})
     return tuple(_rates(store, source, [row for row in rows if row["source"] == source]) for source in sources)
 
 
-def _rates(store: Store, source: str, rows: list[Row]) -> RecallRates:
+def _rates(store: Store, source: str, rows: list[RecallRow]) -> RecallRates:
     answered = [row for row in rows if row["hits"]]
     times = sorted(row["milliseconds"] for row in rows)
     return RecallRates(
@@ -58,7 +58,7 @@ def _rates(store: Store, source: str, rows: list[Row]) -> RecallRates:
     )
 
 
-def _acted_on(store: Store, recall: Row) -> bool:
+def _acted_on(store: Store, recall: RecallRow) -> bool:
     """Whether one of the agent's next calls used a file, command or symbol that we named and the query did not."""
     session = next(
         (row for row in SessionQueries(store).named(recall["session"]) if row["agent"] == recall["agent"]), None
@@ -67,7 +67,7 @@ def _acted_on(store: Store, recall: Row) -> bool:
         return False
     offered = set(entities.in_prose(recall["text"])) - set(entities.in_prose(recall["query"]))
     calls = EventQueries(store).after(
-        {"session": session["id"], "at": recall["at"], "seq": 0}, _CALLS_WATCHED, ["tool"]
+        {"session": session["id"], "at": recall["at"], "seq": 0, "subagent": ""}, _CALLS_WATCHED, ["tool"]
     )
     used = b"".join(packed for _, packed in PassageQueries(store).entities_of([call["id"] for call in calls]))
     return not set(unpack(pack(offered))).isdisjoint(unpack(used))

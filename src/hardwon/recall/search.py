@@ -153,27 +153,31 @@ class Search:
 
     def described(self, found: Sequence[Found], query: frozenset[int]) -> Hits:
         names = {id: ProjectQueries(self.store).get(id) for id in {item.row["project"] for item, _ in found}}
-        memories = MemoryQueries(self.store).described([item.row for item, _ in found if item.is_memory])
+        memories = MemoryQueries(self.store).described([item.memory for item, _ in found if item.memory])
         origins = {memory.id: next(filter(None, (one.session for one in memory.evidence)), None) for memory in memories}
-        return Hits(
-            Hit(
-                id=item.id,
-                kind=item.row["kind"],
-                text=items.shown_text(self.store, item, query),
-                session=origins[item.id] if item.is_memory else item.row.get("native_id"),
-                score=round(rank.score, 4),
-                paths=rank.paths,
-                at=iso(item.passage["at"]),
-                agent=item.row.get("agent"),
-                project=project.name if (project := names[item.row["project"]]) else None,
-                author=item.row.get("author"),
-                status=item.row.get("status") or None,
-                source=item.row.get("path"),
-                heading=item.row.get("heading") or None,
-                outgrown=item.row.get("outgrown") or None,
+        hits = []
+        for item, rank in found:
+            memory, note, event = item.memory, item.note, item.event
+            ran = item.row if items.is_output(item.row) else event
+            hits.append(
+                Hit(
+                    id=item.id,
+                    kind=item.row["kind"],
+                    text=items.shown_text(self.store, item, query),
+                    session=ran["native_id"] if ran else origins.get(item.id),
+                    score=round(rank.score, 4),
+                    paths=rank.paths,
+                    at=iso(item.passage["at"]),
+                    agent=ran["agent"] if ran else None,
+                    project=project.name if (project := names[item.row["project"]]) else None,
+                    author=memory["author"] if memory else None,
+                    status=memory["status"] if memory else event["status"] or None if event else None,
+                    source=note["path"] if note else None,
+                    heading=note["heading"] or None if note else None,
+                    outgrown=memory["outgrown"] or None if memory else None,
+                )
             )
-            for item, rank in found
-        )
+        return Hits(hits)
 
     def _reads_other_scripts(self, embedder: Embedder) -> bool:
         """An English model finds all that it cannot read alike. A server is trusted, to spare it the question."""
@@ -184,13 +188,13 @@ class Search:
 
     def _weighed(self, found: list[Found], now: float) -> list[Found]:
         """Feedback moves a memory up or down; outgrown code and being only a candidate move it down."""
-        trust = MemoryQueries(self.store).confidences([item.row for item, _ in found if item.is_memory], now)
+        trust = MemoryQueries(self.store).confidences([item.memory for item, _ in found if item.memory], now)
         factors = {
             item.id: trust[item.id].lift ** 0.5
-            * (currency(item.row) if item.is_memory else 1)
-            * (_UNCONFIRMED if item.row["status"] == "candidate" else 1)
+            * currency(item.memory)
+            * (_UNCONFIRMED if item.memory["status"] == "candidate" else 1)
             for item, _ in found
-            if item.is_memory
+            if item.memory
         }
         weighed = (Found(item, rank.times(factors.get(item.id, 1))) for item, rank in found)
         return sorted(weighed, key=lambda one: -one.rank.score)

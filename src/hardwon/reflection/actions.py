@@ -15,15 +15,15 @@ from hardwon.core.config import Config
 from hardwon.core.errors import InvalidInput, NotFound, ProviderError
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, Place
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.reflection import batches, digest, guide, sampling
 from hardwon.reflection.exclusion import is_excluded
-from hardwon.reflection.queries import ReflectionQueries
+from hardwon.reflection.queries import ReflectionQueries, UnreadSessionRow
 from hardwon.reflection.records import Batch, MarkedDone, Onboarding, Reading, Reflected, Sampled
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.arguments import count
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 
 _PAGE_BYTES = 6500  # with the rest of a page, under the 10 KB of output that Codex shows whole
 _PAGES = 6
@@ -179,17 +179,17 @@ def _included_project(runtime: Runtime, folder: Folder) -> str:
     return found.id if found else ""
 
 
-def _reading_list(runtime: Runtime, folder: Folder) -> tuple[str, list[Row], list[Row]]:
+def _reading_list(runtime: Runtime, folder: Folder) -> tuple[str, list[UnreadSessionRow], list[MemoryRow]]:
     scope = _included_project(runtime, folder)
     return scope, _unread(runtime, scope), MemoryQueries(runtime.store).listed(scope, CURRENT_STATUSES, MEMORY_KINDS)
 
 
-def _unread(runtime: Runtime, scope: str) -> list[Row]:
+def _unread(runtime: Runtime, scope: str) -> list[UnreadSessionRow]:
     rows = ReflectionQueries(runtime.store).unread(scope, time.time())
     return [row for row in rows if not is_excluded(runtime.store, runtime.config, row)]
 
 
-def _signs(runtime: Runtime, sessions: list[Row]) -> dict[str, sampling.Signs]:
+def _signs(runtime: Runtime, sessions: list[UnreadSessionRow]) -> dict[str, sampling.Signs]:
     return {
         row["id"]: sampling.signs(
             [e for e in EventQueries(runtime.store).of_session(row["id"]) if e["seq"] > row["through"]]

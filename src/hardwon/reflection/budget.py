@@ -3,9 +3,8 @@
 from hardwon.core.config import Config
 from hardwon.core.model import digest
 from hardwon.core.times import iso
-from hardwon.reflection.queries import ReflectionQueries
+from hardwon.reflection.queries import LlmCallRow, ReflectionQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 DAY = 86_400
 _FIRST_WAIT = 60
@@ -21,7 +20,7 @@ def settings_mark(config: Config) -> str:
     return digest(config.llm, config.llm_model, config.llm_url, config.llm_api_key, limits, size=2)
 
 
-def last_failure(store: Store, config: Config) -> Row | None:
+def last_failure(store: Store, config: Config) -> LlmCallRow | None:
     """The latest call, if it failed and the settings are still the same."""
     call = ReflectionQueries(store).last_call()
     return call if call and call["error"] and call["settings"] == settings_mark(config) else None

@@ -1,8 +1,9 @@
 """Which sessions a model has read, and what the configured one has cost."""
 
+from typing import TypedDict
+
 from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import RUNNING_FOR
-from hardwon.store.database import Row
 from hardwon.store.queries import Queries, made_here, own
 
 _CALLS_KEPT = 30 * 86_400
@@ -19,8 +20,26 @@ _ENDED = """((s.ended_at > 0 AND s.ended_at >= s.live_at AND s.ended_at + 60 >= 
     OR (s.live_at <= :since AND s.last_at <= :since))"""
 
 
+class UnreadSessionRow(SessionRow):
+    through: int
+    tries: int
+    retry_at: float
+
+
+class LlmCallRow(TypedDict):
+    number: int
+    at: float
+    settings: str
+    tokens: int
+    ended: int
+    error: str
+    failures: int
+    retry_at: float
+    person: str
+
+
 class ReflectionQueries(Queries):
-    def unread(self, project: str | None, now: float) -> list[Row]:
+    def unread(self, project: str | None, now: float) -> list[UnreadSessionRow]:
         """Ended sessions with events that no model has read.
 
         Those with a struggle that ended in success come first, then the latest. Those that have failed come last.
@@ -31,6 +50,7 @@ class ReflectionQueries(Queries):
                 {_READABLE} AND {_ENDED} AND {_UNREAD} ORDER BY COALESCE(r.tries, 0),
                     EXISTS (SELECT 1 FROM findings WHERE session = s.id AND kind = 'struggle') DESC,
                     s.last_at DESC, s.id""",
+            UnreadSessionRow,
             all=project is None,
             project=project or "",
             since=now - RUNNING_FOR,
@@ -57,7 +77,7 @@ class ReflectionQueries(Queries):
                 reader=reader,
             )
 
-    def take(self, session: Row, retry_at: float) -> bool:
+    def take(self, session: UnreadSessionRow, retry_at: float) -> bool:
         """Count a try at a row of `unread`. False if someone else has read or taken the session since."""
         self._ensure(session["id"])
         return bool(
@@ -87,8 +107,10 @@ class ReflectionQueries(Queries):
                 retry_at=retry_at,
             )
 
-    def last_call(self) -> Row | None:
-        return self.db.row(f"SELECT * FROM llm_calls c WHERE ended = 1 AND {own('c')} ORDER BY number DESC LIMIT 1")
+    def last_call(self) -> LlmCallRow | None:
+        return self.db.row(
+            f"SELECT * FROM llm_calls c WHERE ended = 1 AND {own('c')} ORDER BY number DESC LIMIT 1", LlmCallRow
+        )
 
     def tokens_since(self, since: float) -> int:
         select = f"SELECT SUM(tokens) FROM llm_calls c WHERE at > :since AND {own('c')}"

@@ -17,11 +17,10 @@ from hardwon.providers.llm import Model, open_model
 from hardwon.reflection import batches, digest, guide, recording
 from hardwon.reflection import budget as model_budget
 from hardwon.reflection.exclusion import is_excluded
-from hardwon.reflection.queries import ReflectionQueries
+from hardwon.reflection.queries import ReflectionQueries, UnreadSessionRow
 from hardwon.reflection.records import Question, Reflected
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 if TYPE_CHECKING:
     from hardwon.providers.base import Embedder
@@ -68,7 +67,7 @@ class Runner:
                 done = replace(done, paused=str(pause))
         return self._result(project, done)
 
-    def _waiting(self, project: str | None) -> Iterator[Row]:
+    def _waiting(self, project: str | None) -> Iterator[UnreadSessionRow]:
         for session in ReflectionQueries(self._store).unread(project, time.time()):
             latest = self._settings()
             if model_budget.settings_mark(latest) != model_budget.settings_mark(self._config):
@@ -86,7 +85,7 @@ class Runner:
             done, waiting=waiting, spent=model_budget.spent(store, now), budget=self._config.llm_daily_tokens
         )
 
-    def _question(self, model: Model, session: Row) -> tuple[Question | None, int]:
+    def _question(self, model: Model, session: UnreadSessionRow) -> tuple[Question | None, int]:
         """With the `seq` of the last event that it covers. None when there is nothing to ask about."""
         instructions, budget = guide.instructions(), self._config.llm_daily_tokens
         fixed = model.most_tokens(instructions, guide.material([], [])) + guide.KNOWN_BYTES
@@ -101,7 +100,7 @@ class Runner:
         most = model.most_tokens(instructions, material)
         return Question(session["native_id"], model.address, most, instructions, material), through
 
-    def _reflect(self, model: Model, session: Row, done: Reflected) -> Reflected:
+    def _reflect(self, model: Model, session: UnreadSessionRow, done: Reflected) -> Reflected:
         question, through = self._question(model, session)
         if not question:
             ReflectionQueries(self._store).mark_read(session, through, "llm")
@@ -128,7 +127,7 @@ class Runner:
         stored, rejected = done.stored + batch.stored, done.rejected + batch.rejected
         return replace(done, sessions=done.sessions + 1, stored=stored, rejected=rejected)
 
-    def _reserve(self, session: Row, most: int) -> int | None:
+    def _reserve(self, session: UnreadSessionRow, most: int) -> int | None:
         """Books the call before it is made, so that neither a crash nor a second machine overruns the budget."""
         store, now = self._store, time.time()
         with store.transaction():

@@ -30,6 +30,7 @@ from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text import digests
 from hardwon.text.plain import clean
+from hardwon.told.queries import RecallQueries
 
 _SHOWN = 6  # of each list in the overview
 _ANSWERS_CHECKED = 30
@@ -178,7 +179,7 @@ def output_pair(runtime: Runtime, id: str, *, page: int = 1, page_size: int = 40
 
 def _recall_quality(runtime: Runtime, within: Within) -> tuple[RecallQuality, ...]:
     browsing = BrowsingQueries(runtime.store)
-    latest = browsing.recalls_by_ids(browsing.latest_answers(within, _ANSWERS_CHECKED)).values()
+    latest = RecallQueries(runtime.store).by_ids(browsing.latest_answers(within, _ANSWERS_CHECKED)).values()
     checked = Counter(row["source"] for row in latest)
     acted_on = Counter(row["source"] for row in latest if report.use(runtime.store, row).acted_on)
     return tuple(

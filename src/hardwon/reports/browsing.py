@@ -22,6 +22,7 @@ from hardwon.core.paging import Page, Paging
 from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.records import GateEntry, GateStanding
+from hardwon.gates.rows import GateRow
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory
@@ -34,11 +35,11 @@ from hardwon.reports.records import LinkedTask, Shortening
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import moment, one_of
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.tasks.actions import described_thread, list_tasks, states_named
 from hardwon.tasks.queries import ThreadQueries
 from hardwon.tasks.records import TASK_STATES, THREAD_STATES, UNFINISHED_STATES, Thread
 from hardwon.text.plain import clean
+from hardwon.told.queries import RecallQueries
 
 Moment = str | float | None
 
@@ -191,7 +192,7 @@ def browse_recalls(
         clean(item or ""),
         Paging(page, page_size),
     )
-    rows = BrowsingQueries(runtime.store).recalls_by_ids(ids.items)
+    rows = RecallQueries(runtime.store).by_ids(ids.items)
     return ids.holding([report.use(runtime.store, rows[id]) for id in ids.items if id in rows])
 
 
@@ -255,7 +256,7 @@ def browse_threads(
     return found.holding([described_thread(runtime, row, scope, project) for row in found.items])
 
 
-def in_full(runtime: Runtime, row: Row) -> GateStanding:
+def in_full(runtime: Runtime, row: GateRow) -> GateStanding:
     return gate_state.in_full(
         row, BrowsingQueries(runtime.store).gate_actions(row["memory"]), runtime.config.home, time.time()
     )

@@ -6,8 +6,8 @@ from hardwon.core.model import ToolCall
 from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso
 from hardwon.outputs import unasked, views
+from hardwon.reports.queries import ShorteningRow
 from hardwon.reports.records import Shortening
-from hardwon.store.database import Row
 
 _LONGEST_LINE = 4000
 
@@ -23,7 +23,7 @@ def lines(chunks: Iterable[bytes], total: int, paging: Paging) -> Page[str]:
     return paging.holding([_fitted(line) for line in found], total)
 
 
-def shortening(row: Row) -> Shortening:
+def shortening(row: ShorteningRow) -> Shortening:
     before, after = ((int(row[name]) + 3) // 4 for name in ("before_size", "after_size"))
     return Shortening(row["item"], row["way"], iso(row["at"]), before, after, row["text"])
 

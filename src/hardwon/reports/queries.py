@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from hardwon.capture.row_types import SessionRow
-from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, Json
 from hardwon.core.paging import Page, Paging
-from hardwon.store.database import Row, in_batches
+from hardwon.gates.rows import GateLogRow
+from hardwon.outputs.compaction_queries import CompactionRow
+from hardwon.store.database import Shape
 from hardwon.store.queries import Queries, made_here, own, visible
 
 FOREVER = 1e12
@@ -27,6 +29,33 @@ _UNRULED = f"""FROM memories m LEFT JOIN standings s ON s.memory = m.id
                   AND m.author <> 'user' AND {visible("m")}"""
 
 
+class ActivityRow(TypedDict):
+    session: str
+    slot: float
+    events: int
+    prompts: int
+    calls: int
+    failures: int
+    agent: str
+    project: str
+
+
+class TellingRow(TypedDict):
+    id: str
+    at: float
+
+
+class RecallTotalsRow(TypedDict):
+    source: str
+    queries: int
+    answered: int
+    opened: int
+
+
+class ShorteningRow(CompactionRow):
+    text: str | None  # its command
+
+
 @dataclass(frozen=True, slots=True)
 class Within:
     project: str | None
@@ -35,7 +64,7 @@ class Within:
     agent: str = ""
 
     @property
-    def parameters(self) -> Row:
+    def parameters(self) -> Json:
         bounds = {"since": self.since, "until": self.until, "agent": self.agent}
         return bounds | _scope(self.project) | {"everyone": self.project is None and not self.agent}
 
@@ -72,7 +101,7 @@ class BrowsingQueries(Queries):
         """Those with an event in the span, the latest first."""
         source = """FROM sessions s WHERE (:all OR project = :project) AND (:agent = '' OR agent = :agent)
                         AND EXISTS (SELECT 1 FROM events e WHERE e.session = s.id AND at >= :since AND at < :until)"""
-        return self._rows("*", source, "last_at DESC, number DESC", paging, within.parameters)
+        return self._rows("*", source, "last_at DESC, number DESC", paging, within.parameters, SessionRow)
 
     def bounds(self, project: str | None) -> tuple[float, float] | None:
         """When the first and the last event happened."""
@@ -80,7 +109,7 @@ class BrowsingQueries(Queries):
         first, last = (self.db.value(f"SELECT at {_EVENTS} ORDER BY at {way} LIMIT 1", **filters) for way in _WAYS)
         return None if first is None else (first, last)
 
-    def activity(self, within: Within, step: float) -> list[Row]:
+    def activity(self, within: Within, step: float) -> list[ActivityRow]:
         """Counts for each session and interval of `step` seconds."""
         # SQLite may lack FLOOR, and the two databases differ in how a cast rounds.
         return self.db.rows(
@@ -91,6 +120,7 @@ class BrowsingQueries(Queries):
                            COUNT(*) FILTER (WHERE status IN (:failures)) AS failures
                     {_EVENTS} GROUP BY 2, 1
                 ) counted JOIN sessions s ON s.id = counted.session""",
+            ActivityRow,
             step=step,
             failures=FAILURES,
             **within.parameters,
@@ -101,27 +131,29 @@ class BrowsingQueries(Queries):
         select = f"SELECT id, session, at, error {_EVENTS} AND status = 'failed' AND error <> ''"
         return self.db.tuples(f"{select} ORDER BY at DESC, seq DESC", **within.parameters)
 
-    def gate_log(self, within: Within, gate: str, actions: Sequence[str], paging: Paging) -> Page[Row]:
+    def gate_log(self, within: Within, gate: str, actions: Sequence[str], paging: Paging) -> Page[GateLogRow]:
         source = f"""{_GATE_LOG} AND (:all OR l.project IN (:project, ''))
                      AND (:gate = '' OR l.gate = :gate) AND l.at >= :since
                         AND (:any OR l.action IN (:actions))"""
         filters = within.parameters | {"gate": gate, "any": not actions, "actions": actions}
-        return self._rows("l.*, m.text", source, "l.at DESC, l.id", paging, filters)
+        return self._rows("l.*, m.text", source, "l.at DESC, l.id", paging, filters, GateLogRow)
 
     def gate_actions(self, gate: str) -> dict[str, int]:
         return dict(self.db.tuples("SELECT action, COUNT(*) FROM gate_log WHERE gate = :id GROUP BY action", id=gate))
 
-    def gated_in(self, session: SessionRow) -> list[Row]:
+    def gated_in(self, session: SessionRow) -> list[GateLogRow]:
         return self.db.rows(
             f"SELECT l.*, m.text {_GATE_LOG} AND l.session = :native_id AND l.agent = :agent",
+            GateLogRow,
             **session,
         )
 
-    def told_in(self, session: SessionRow) -> list[Row]:
+    def told_in(self, session: SessionRow) -> list[TellingRow]:
         """The `id` and `at` of each recall that put text before this session, or answered its search."""
         return self.db.rows(
             f"""SELECT id, at FROM recalls r WHERE session = :native_id AND agent = :agent
                     AND (text <> '' OR {_ANSWERED}) AND {own("r")}""",
+            TellingRow,
             **session,
         )
 
@@ -133,21 +165,12 @@ class BrowsingQueries(Queries):
         filters = within.parameters | {"source": source, "item": item}
         return self._ids("id", " AND ".join(conditions), "at DESC, id", paging, filters)
 
-    def recalls_by_ids(self, ids: Sequence[str]) -> dict[str, Row]:
-        """Each with its `hits`."""
-        found: dict[str, Row] = {}
-        for batch in in_batches(ids):
-            rows = self.db.rows("SELECT * FROM recalls WHERE id IN (:ids)", ids=batch)
-            found |= {row["id"]: row | {"hits": []} for row in rows}
-            for hit in self.db.rows("SELECT * FROM recall_hits WHERE recall IN (:ids) ORDER BY rank", ids=batch):
-                found.get(hit["recall"], {"hits": []})["hits"].append(hit)
-        return found
-
-    def recall_totals(self, within: Within) -> list[Row]:
+    def recall_totals(self, within: Within) -> list[RecallTotalsRow]:
         return self.db.rows(
             f"""SELECT source, COUNT(*) AS queries, COUNT(*) FILTER (WHERE {_ANSWERED}) AS answered,
                        COUNT(*) FILTER (WHERE id IN (SELECT recall FROM recall_hits WHERE opened = 1)) AS opened
                 {_RECALLS} GROUP BY source ORDER BY 2 DESC, source""",
+            RecallTotalsRow,
             **within.parameters,
         )
 
@@ -155,33 +178,37 @@ class BrowsingQueries(Queries):
         select = f"SELECT id {_RECALLS} AND text <> '' AND {_ANSWERED} ORDER BY at DESC, id LIMIT :limit"
         return self.db.column(select, limit=limit, **within.parameters)
 
-    def shortenings(self, within: Within, item: str, paging: Paging) -> Page[Row]:
+    def shortenings(self, within: Within, item: str, paging: Paging) -> Page[ShorteningRow]:
         """Each with the `text` of its command."""
         columns = """c.*, COALESCE((SELECT text FROM events WHERE id = c.item),
                                    (SELECT command FROM outputs WHERE id = c.item)) AS text"""
         source = f"""FROM compactions c WHERE (:all OR project = :project) AND at >= :since
                      {"AND item = :item" if item else ""}"""
-        return self._rows(columns, source, "at DESC, id", paging, within.parameters | {"item": item})
+        return self._rows(columns, source, "at DESC, id", paging, within.parameters | {"item": item}, ShorteningRow)
 
     def last_heard(self) -> dict[str, float]:
         """When a hook of each agent last reported."""
         select = f"SELECT agent, MAX(live_at) FROM sessions s WHERE live_at > 0 AND {made_here('s')} GROUP BY agent"
         return dict(self.db.tuples(select))
 
-    def _rows(self, columns: str, source: str, order: str, paging: Paging, filters: Row) -> Page[Row]:
+    def _rows(
+        self, columns: str, source: str, order: str, paging: Paging, filters: Json, shape: type[Shape]
+    ) -> Page[Shape]:
         total = int(self.db.value(f"SELECT COUNT(*) {source}", **filters))
         select = f"SELECT {columns} {source} ORDER BY {order} LIMIT :size OFFSET :first"
-        return paging.holding(self.db.rows(select, size=paging.size, first=paging.first(total), **filters), total)
+        return paging.holding(
+            self.db.rows(select, shape, size=paging.size, first=paging.first(total), **filters), total
+        )
 
-    def _ids(self, column: str, source: str, order: str, paging: Paging, filters: Row) -> Page[Any]:
+    def _ids(self, column: str, source: str, order: str, paging: Paging, filters: Json) -> Page[Any]:
         """Sorting ids alone is far quicker than sorting rows."""
-        page = self._rows(f"{column} AS id", source, order, paging, filters)
+        page = self._rows(f"{column} AS id", source, order, paging, filters, dict[str, Any])
         return paging.holding([row["id"] for row in page.items], page.total)
 
 
-def _scope(project: str | None) -> Row:
+def _scope(project: str | None) -> Json:
     return {"all": project is None, "project": project or ""}
 
 
-def _unruled(project: str | None) -> Row:
+def _unruled(project: str | None) -> Json:
     return _scope(project) | {"statuses": CURRENT_STATUSES, "kinds": MEMORY_KINDS}

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon.capture.event_queries import EventQueries, described
-from hardwon.capture.row_types import SessionRow
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import NotFound
 from hardwon.core.model import GATE_STOPS
 from hardwon.core.paging import Paging
 from hardwon.core.times import iso
+from hardwon.gates.rows import GateLogRow
 from hardwon.gates.state import entry_of
 from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.recall import log as report
@@ -21,42 +22,50 @@ from hardwon.reports.queries import FAILURES, BrowsingQueries
 from hardwon.reports.records import Replay, Step, Stretch
 from hardwon.state import stretches
 from hardwon.store import Store
-from hardwon.store.database import Row
+from hardwon.told.queries import RecallQueries
 
 _STRETCHES = 120
 
 
 class _Point(NamedTuple):
-    kind: str  # "event", "told" or "gate"
-    row: Row
+    """An event, a gate's entry, or with neither, something that was told."""
+
+    id: str
+    at: float
+    event: EventRow | None = None
+    gate: GateLogRow | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.event["kind"] if self.event else "gate" if self.gate else "told"
 
 
 def of_session(store: Store, session: SessionRow, paging: Paging, event: str | None) -> Replay:
     """With `event`, the page is the one that holds it."""
     events = EventQueries(store).of_session(session["id"])
-    points = [_Point("event", row) for row in events]
-    points += [_Point("gate", row) for row in BrowsingQueries(store).gated_in(session)]
-    points += [_Point("told", row) for row in BrowsingQueries(store).told_in(session)]
-    points.sort(key=lambda point: point.row["at"])  # stable, so that a prompt stays ahead of what it brought up
+    points = [_Point(row["id"], row["at"], event=row) for row in events]
+    points += [_Point(row["id"], row["at"], gate=row) for row in BrowsingQueries(store).gated_in(session)]
+    points += [_Point(row["id"], row["at"]) for row in BrowsingQueries(store).told_in(session)]
+    points.sort(key=lambda point: point.at)  # stable, so that a prompt stays ahead of what it brought up
     if event is not None:
-        if (number := next((n for n, point in enumerate(points) if point.row["id"] == event), None)) is None:
+        if (number := next((n for n, point in enumerate(points) if point.id == event), None)) is None:
             raise NotFound(f"This session has no event {event!r}.")
         paging = replace(paging, page=number // paging.size + 1)
     page = paging.of(points)
-    start = sum(point.kind == "event" for point in points[: page.first])
-    stop = start + sum(point.kind == "event" for point in page.items)
+    start = sum(point.event is not None for point in points[: page.first])
+    stop = start + sum(point.event is not None for point in page.items)
     packets = {packet.event: packet for packet in stretches.packets(store, session, events, start, stop)}
-    told = BrowsingQueries(store).recalls_by_ids([row["id"] for kind, row in page.items if kind == "told"])
+    told = RecallQueries(store).by_ids([point.id for point in page.items if point.kind == "told"])
     shortened = CompactionQueries(store).shortened_in(session["id"])
 
-    def step(kind: str, row: Row) -> Step:
-        if kind == "event":
-            return Step(iso(row["at"]), described(row), packets.get(row["id"]), row["id"] in shortened)
-        if kind == "gate":
-            return Step(iso(row["at"]), gate=entry_of(row))
-        return Step(iso(row["at"]), told=report.described(told[row["id"]]) if row["id"] in told else None)
+    def step(point: _Point) -> Step:
+        if point.event:
+            return Step(iso(point.at), described(point.event), packets.get(point.id), point.id in shortened)
+        if point.gate:
+            return Step(iso(point.at), gate=entry_of(point.gate))
+        return Step(iso(point.at), told=report.described(told[point.id]) if point.id in told else None)
 
-    steps = page.holding(step(*point) for point in page.items)
+    steps = page.holding(map(step, page.items))
     return Replay(
         SessionQueries(store).described([session], time.time())[0], session["project"], _outline(points), steps
     )
@@ -66,9 +75,9 @@ def _outline(points: Sequence[_Point]) -> tuple[Stretch, ...]:
     size, found = max(1, math.ceil(len(points) / _STRETCHES)), []
     for first in range(0, len(points), size):
         run = points[first : first + size]
-        kinds = Counter(row["kind"] if kind == "event" else kind for kind, row in run)
-        failures = sum(row.get("status") in FAILURES for _, row in run)
-        stops = sum(kind == "gate" and row["action"] in GATE_STOPS for kind, row in run)
+        kinds = Counter(point.kind for point in run)
+        failures = sum(point.event["status"] in FAILURES for point in run if point.event)
+        stops = sum(point.gate["action"] in GATE_STOPS for point in run if point.gate)
         counts = kinds["prompt"] + kinds["request"], kinds["tool"], failures, kinds["told"], stops
-        found.append(Stretch(first, len(run), iso(run[0].row["at"]), *counts))
+        found.append(Stretch(first, len(run), iso(run[0].at), *counts))
     return tuple(found)

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from typing import Literal
 
 from hardwon.core.model import digest
 from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso
 from hardwon.fixes import snapshot as fixes
-from hardwon.reports.queries import BrowsingQueries, Within
+from hardwon.reports.queries import ActivityRow, BrowsingQueries, Within
 from hardwon.reports.records import ErrorTrend, Interval, Span
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text import failures
 
 DAY = 86_400
@@ -31,9 +31,9 @@ class Activity:
     within: Within
     step: int  # seconds
     span: Span
-    counts: list[Row]  # for each session and interval
+    counts: list[ActivityRow]  # for each session and interval
 
-    def total(self, name: str) -> int:
+    def total(self, name: Literal["prompts", "calls", "failures"]) -> int:
         return sum(row[name] for row in self.counts)
 
 

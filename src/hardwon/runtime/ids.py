@@ -1,20 +1,24 @@
 """Finds whatever has an id."""
 
+from typing import Any
+
 from hardwon import wiring
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.loading import load
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.plain import clean
 
 _MIN_PREFIX = 4
 
 
-def resolve(store: Store, id: str) -> tuple[str, Row]:
-    """What it is ("memory", "event", "session", "task" and so on) and its row, from an id or the start of one."""
+def resolve(store: Store, id: str) -> tuple[str, Any]:
+    """What it is ("memory", "event", "session", "task" and so on) and its row, from an id or the start of one.
+
+    The row's type is that of the kind's queries, which only the caller can name.
+    """
     id = clean(id).strip().strip("[]")
-    found: list[tuple[str, Row]] = [("session", row) for row in SessionQueries(store).named(id)]
+    found: list[tuple[str, Any]] = [("session", row) for row in SessionQueries(store).named(id)]
     if len(id) >= _MIN_PREFIX and id.isascii() and id.isalnum():
         for kind, queries in wiring.IDS.items():
             found += [(kind, row) for row in load(queries)(store).starting_with(id.lower())]

@@ -16,13 +16,13 @@ from hardwon.core.times import iso
 from hardwon.ledger.checking import check_code
 from hardwon.notes.following import follow_notes
 from hardwon.recall import log as report
+from hardwon.recall.items import ItemRow
 from hardwon.recall.prompting import project_number, searcher
 from hardwon.recall.records import FileHistory, Hits, Recall, RecallReport
 from hardwon.runtime.action import reads
 from hardwon.runtime.arguments import count, moment, one_of
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.tasks import finding
 from hardwon.text.plain import clean
 from hardwon.told import logging as telemetry
@@ -92,7 +92,7 @@ def related(runtime: Runtime, id: str, *, limit: int = 10, project: Folder = Non
     """What shares files, symbols, commands, errors or packages with a memory or an event."""
     from hardwon.recall import explore
 
-    _, row = _item(runtime, id)
+    row = _item(runtime, id)
     found = ProjectQueries(runtime.store).get(row["project"]) or runtime.project(project)
     return explore.related(searcher(runtime), row, project_number(found), count("limit", limit))
 
@@ -102,8 +102,8 @@ def timeline(runtime: Runtime, id: str, *, before: int = 5, after: int = 5) -> l
     """The events around an event, or around a memory's latest evidence."""
     from hardwon.recall import explore
 
-    kind, row = _item(runtime, id)
-    return explore.timeline(runtime.store, kind, row, count("before", before, 0), count("after", after, 0))
+    row = _item(runtime, id)
+    return explore.timeline(runtime.store, row, count("before", before, 0), count("after", after, 0))
 
 
 @reads()
@@ -157,9 +157,10 @@ def _session_numbers(runtime: Runtime, agent: str | None, session: str | None) -
     return None
 
 
-def _item(runtime: Runtime, id: str) -> tuple[str, Row]:
+def _item(runtime: Runtime, id: str) -> ItemRow:
     kind, row = resolve(runtime.store, id)
     if kind in ("session", "checkpoint", "task", "thread"):
         raise InvalidInput(f"{id} is a {kind}. `show` opens it; this takes a memory or an event.")
-    telemetry.log_opened(runtime.spool, row["id"])
-    return kind, row
+    item: ItemRow = row
+    telemetry.log_opened(runtime.spool, item["id"])
+    return item

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from hardwon.store.database import Row
+from hardwon.core.model import Json
 
 SESSIONS = 200  # of a project, the latest
 RECENT, LEAST_EARLIER = 5, 10  # sessions
@@ -38,7 +38,7 @@ class Shift(NamedTuple):
     chance: float  # of so large a drop among sessions in any order
 
 
-def records(tallies: Iterable[Row], capability: str) -> list[SessionTally]:
+def records(tallies: Iterable[Json], capability: str) -> list[SessionTally]:
     """One for each session, the oldest first."""
     by_session: dict[str, list[SessionTally]] = defaultdict(list)
     for tally in tallies:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from hardwon.store.database import Row
+from hardwon.state.queries import ConcernRow
 
 _MOST = 3
 
 
-def due(concerns: Sequence[Row], agent: str, branch: str, now: float) -> list[Row]:
+def due(concerns: Sequence[ConcernRow], agent: str, branch: str, now: float) -> list[ConcernRow]:
     """A check that is stuck comes before a drift. An agent or a branch that is not known matches any."""
     fitting = [
         one
@@ -19,5 +19,5 @@ def due(concerns: Sequence[Row], agent: str, branch: str, now: float) -> list[Ro
     return sorted(fitting, key=lambda one: (one["kind"] != "stuck", -one["until"], one["kind"]))[:_MOST]
 
 
-def line(concern: Row) -> str:
+def line(concern: ConcernRow) -> str:
     return f"- {concern['text']} [{concern['event']}]"

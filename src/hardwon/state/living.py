@@ -10,12 +10,13 @@ from typing import NamedTuple
 from hardwon import agents
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.core.model import Json
 from hardwon.core.times import local_day
 from hardwon.state import capabilities, selfmodel, struggles, trials
 from hardwon.state.notice import STRUGGLE, quoted
+from hardwon.state.queries import ConcernRow
 from hardwon.state.records import Capability, Stage
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 _STUCK = 3  # failures
@@ -23,7 +24,7 @@ _STUCK_SECONDS = 7 * 86_400
 
 
 class Pass(NamedTuple):
-    concerns: list[Row]
+    concerns: list[ConcernRow]
     stages: tuple[Stage, ...]
 
 
@@ -63,12 +64,12 @@ def _updated(one: Capability) -> str:
     return f"{one.agent}, {one.name}: {one.confidence:.2f} ± {one.uncertainty:.2f} from {one.tried} trials; {verdict}"
 
 
-def _failing(checks: Sequence[Row]) -> Iterator[list[Row]]:
+def _failing(checks: Sequence[Json]) -> Iterator[list[Json]]:
     """For each check and branch, the sessions' runs of failures since it last passed there, the oldest first."""
     passed: dict[tuple[str, str], float] = defaultdict(float)
     for one in checks:
         passed[one["work"], one["branch"]] = max(passed[one["work"], one["branch"]], one["passed"])
-    runs: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    runs: dict[tuple[str, str], list[Json]] = defaultdict(list)
     for one in (one for one in checks if "failing" in one):
         since = max(passed[one["work"], one["branch"]], passed["check", one["branch"]])
         if times := [at for at in one["failing"]["times"] if at > since]:
@@ -76,15 +77,15 @@ def _failing(checks: Sequence[Row]) -> Iterator[list[Row]]:
     return (sorted(found, key=lambda one: one["at"]) for found in runs.values())
 
 
-def _failures(runs: Sequence[Row]) -> int:
+def _failures(runs: Sequence[Json]) -> int:
     return sum(len(one["times"]) for one in runs)
 
 
-def _is_stuck(runs: Sequence[Row], now: float) -> bool:
+def _is_stuck(runs: Sequence[Json], now: float) -> bool:
     return _failures(runs) >= _STUCK and now - runs[-1]["at"] < _STUCK_SECONDS
 
 
-def _stuck(runs: Sequence[Row]) -> Row:
+def _stuck(runs: Sequence[Json]) -> ConcernRow:
     last = runs[-1]
     over = f" in {len(runs)} sessions" if len(runs) > 1 else ""
     tried = f" Edits to {last['edited']} did not get it to pass." if last["edited"] else ""
@@ -103,7 +104,7 @@ def _stuck(runs: Sequence[Row]) -> Row:
     }
 
 
-def _drifted(store: Store, one: Capability, tallies: Sequence[Row]) -> Row | None:
+def _drifted(store: Store, one: Capability, tallies: Sequence[Json]) -> ConcernRow | None:
     if (
         not one.drift
         or not one.agent

@@ -1,25 +1,35 @@
 """The living state's result, and what it and the loop notice need to know of sessions."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import RUNNING_FOR
-from hardwon.store.database import Row
 from hardwon.store.queries import Queries
 
 _MAX_SUBJECTS = 1000
 
 
+class ConcernRow(TypedDict):
+    event: str
+    kind: str
+    agent: str
+    branch: str
+    until: float
+    text: str
+
+
 class StateQueries(Queries):
-    def concerns(self, project: str) -> list[Row]:
+    def concerns(self, project: str) -> list[ConcernRow]:
         rows = self.db.rows(
             """SELECT c.* FROM concerns c
                WHERE (SELECT s.project FROM events e JOIN sessions s ON s.id = e.session WHERE e.id = c.event) = :id""",
+            ConcernRow,
             id=project,
         )
         return sorted(rows, key=_key)
 
-    def save(self, project: str, concerns: Sequence[Row]) -> None:
+    def save(self, project: str, concerns: Sequence[ConcernRow]) -> None:
         if sorted(concerns, key=_key) == self.concerns(project):
             return
         with self.db.transaction():
@@ -52,5 +62,5 @@ class StateQueries(Queries):
         )
 
 
-def _key(concern: Row) -> tuple[str, str]:
+def _key(concern: ConcernRow) -> tuple[str, str]:
     return concern["event"], concern["kind"]

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from random import Random
 
+from hardwon.core.model import Json
 from hardwon.state import capabilities, trials
 from hardwon.state.records import Capability, Drift
-from hardwon.store.database import Row
 
 GROUPS = ("project", "agent", "model")
 
 
-def of(tallies: Sequence[Row], by: Sequence[str], now: float) -> Iterator[Capability]:
+def of(tallies: Sequence[Json], by: Sequence[str], now: float) -> Iterator[Capability]:
     """All eight for each group, those never observed too."""
-    groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[Json]] = defaultdict(list)
     for tally in tallies:
         groups[tuple(tally[name] for name in by)].append(tally)
     for key, members in sorted(groups.items()):

@@ -14,11 +14,10 @@ from hardwon.core.model import SessionRef
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.tasks import board
 from hardwon.tasks import changes as task_changes
 from hardwon.tasks import writer as shared
-from hardwon.tasks.queries import TaskQueries, ThreadQueries
+from hardwon.tasks.queries import TaskQueries, ThreadQueries, ThreadRow, Work, WorkQueries
 from hardwon.tasks.records import (
     TASK_STATES,
     THREAD_STATES,
@@ -77,7 +76,7 @@ def update_task(
     if change == task_changes.TaskUpdate():
         raise InvalidInput("Nothing was given to change.")
     with runtime.store.transaction():
-        old = _to_change(runtime, "task", id, actor)
+        old = _to_change(runtime, TaskQueries(runtime.store), id, actor)
         writer = _writer(runtime, old["project"], actor)
         row = task_changes.update(writer, old, change)
     return board.one(runtime.store, row, writer.now, writer.session)
@@ -85,7 +84,7 @@ def update_task(
 
 @reads()
 def get_task(runtime: Runtime, id: str) -> Task:
-    return board.one(runtime.store, shared.find(runtime.store, "task", id), time.time())
+    return board.one(runtime.store, shared.find(TaskQueries(runtime.store), id), time.time())
 
 
 @reads(Fresh.LEARNED)
@@ -166,7 +165,7 @@ def save_thread(
             row = thread_changes.start(_writer(runtime, runtime.own_project(project), actor), site, change)
             projects.note_written(store, row["project"], place, [row["id"]])
         else:
-            old = _to_change(runtime, "thread", id, actor)
+            old = _to_change(runtime, ThreadQueries(store), id, actor)
             site = site if old["project"] == here else PathBase(old["root"], old["root"])
             row = thread_changes.update(_writer(runtime, old["project"], actor), site, old, change)
     return review.described(store, row, time.time())
@@ -175,7 +174,7 @@ def save_thread(
 @reads()
 def get_thread(runtime: Runtime, id: str, *, project: Folder = None) -> Thread:
     here = runtime.scope(project, False)
-    return described_thread(runtime, shared.find(runtime.store, "thread", id), here, project)
+    return described_thread(runtime, shared.find(ThreadQueries(runtime.store), id), here, project)
 
 
 @reads()
@@ -203,7 +202,7 @@ def compose_handoff(runtime: Runtime, *, project: Folder = None, session: str | 
     return handoff.compose(runtime.store, found, runtime.place(project), row, time.time())
 
 
-def described_thread(runtime: Runtime, row: Row, here: str | None, folder: Folder) -> Thread:
+def described_thread(runtime: Runtime, row: ThreadRow, here: str | None, folder: Folder) -> Thread:
     place = runtime.place(folder)
     root = place.root if row["project"] == here and place.exists else ""
     return review.described(runtime.store, row, time.time(), root)
@@ -213,10 +212,10 @@ def _writer(runtime: Runtime, project: str, actor: Actor) -> WorkWriter:
     return WorkWriter(runtime.store, project, time.time(), actor.kind, _key(actor.session))
 
 
-def _to_change(runtime: Runtime, kind: str, id: str, actor: Actor) -> Row:
-    row = shared.find(runtime.store, kind, id)
+def _to_change(runtime: Runtime, table: WorkQueries[Work], id: str, actor: Actor) -> Work:
+    row = shared.find(table, id)
     if (folder := actor.session.folder) and runtime.own_project(folder) != row["project"]:
-        raise InvalidInput(f"{row['id']} is a {kind} of another project.")
+        raise InvalidInput(f"{row['id']} is a {table.kind} of another project.")
     owner = ProjectQueries(runtime.store).get(row["project"])
     if owner and places.is_excluded(places.locate(owner.root), owner.root, runtime.config.exclude):
         raise InvalidInput(f"{owner.root} is excluded. `hardwon exclude --remove` includes it again.")

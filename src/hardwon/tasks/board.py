@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from hardwon.capture.session_queries import is_running
 from hardwon.core.times import iso
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
-from hardwon.tasks.queries import TaskQueries
+from hardwon.tasks.queries import TaskQueries, TaskRow
 from hardwon.tasks.records import UNFINISHED_STATES, Task
 
 TODO = "todo"  # the author of a task that only mirrors an agent's to-do list
 TODO_LIFETIME = 14 * 86_400
 
 
-def rows(store: Store, project: str | None, now: float, states: Sequence[str] = ()) -> list[Row]:
+def rows(store: Store, project: str | None, now: float, states: Sequence[str] = ()) -> list[TaskRow]:
     """To-dos expire here as well as in learning, which does not visit a project where nothing happens."""
     found = TaskQueries(store).listed(project, states)
     return [row for row in found if row["author"] != TODO or row["updated_at"] > now - TODO_LIFETIME]
@@ -30,13 +29,13 @@ def unfinished(store: Store, project: str | None, now: float, asker: str = "") -
     return _ordered(rows(store, project, now, UNFINISHED_STATES), now, asker)
 
 
-def one(store: Store, row: Row, now: float, asker: str = "") -> Task:
+def one(store: Store, row: TaskRow, now: float, asker: str = "") -> Task:
     needed = filter(None, map(TaskQueries(store).get, lines(row["depends_on"])))
     return _described(row, {other["id"]: other["state"] for other in needed}, now, asker)
 
 
-def _ordered(found: Sequence[Row], now: float, asker: str) -> list[Task]:
-    def rank(row: Row) -> tuple[int, float]:
+def _ordered(found: Sequence[TaskRow], now: float, asker: str) -> list[Task]:
+    def rank(row: TaskRow) -> tuple[int, float]:
         """Being stable, the sort leaves open tasks and the items of one list in their written order."""
         if row["author"] == TODO:
             return 2, -row["updated_at"]
@@ -48,7 +47,7 @@ def _ordered(found: Sequence[Row], now: float, asker: str) -> list[Task]:
     return [_described(row, states, now, asker) for row in sorted(found, key=rank)]
 
 
-def _described(row: Row, states: dict[str, str], now: float, asker: str) -> Task:
+def _described(row: TaskRow, states: dict[str, str], now: float, asker: str) -> Task:
     needs = tuple(id for id in lines(row["depends_on"]) if id in states)  # one may have been forgotten
     waiting = tuple(id for id in needs if states[id] in UNFINISHED_STATES)
     running = row["session"] != asker and is_running(row, now)

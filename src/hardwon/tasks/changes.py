@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from typing import TypedDict
 
 from hardwon.capture.sanitise import safe_text
 from hardwon.core.errors import InvalidInput
 from hardwon.memories.writing import MAX_LENGTH
 from hardwon.notes.reading import words
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.tasks import writer as shared
 from hardwon.tasks.board import TODO
-from hardwon.tasks.queries import TaskQueries
+from hardwon.tasks.queries import NO_SESSION, TaskQueries, TaskRow
 from hardwon.tasks.records import TASK_STATES, UNFINISHED_STATES
 from hardwon.tasks.writer import WorkWriter
 
@@ -32,9 +32,17 @@ class TaskUpdate:
     depends_on: Sequence[str] | None = None
 
 
-def checked(change: TaskUpdate) -> Row:
+class TaskTexts(TypedDict, total=False):
+    title: str
+    state: str
+    next_action: str
+    blocker: str
+    notes: str
+
+
+def checked(change: TaskUpdate) -> TaskTexts:
     """The fields that were given, fit to store. Dependencies need the store, and are left out."""
-    fields = {}
+    fields: TaskTexts = {}
     if change.title is not None:
         fields["title"] = shared.name("title", change.title)
     if change.state is not None:
@@ -50,19 +58,29 @@ def checked(change: TaskUpdate) -> Row:
     return fields
 
 
-def blank(writer: WorkWriter, id: str) -> Row:
-    empty = ("session", "title", "next_action", "blocker", "depends_on", "notes", "file", "file_version", "other_keys")
-    return dict.fromkeys(empty, "") | {
+def blank(writer: WorkWriter, id: str) -> TaskRow:
+    return {
+        **NO_SESSION,
         "id": id,
         "project": writer.project,
         "state": "open",
         "author": writer.author,
         "created_at": writer.now,
         "updated_at": writer.now,
+        "session": "",
+        "title": "",
+        "next_action": "",
+        "blocker": "",
+        "depends_on": "",
+        "notes": "",
+        "file": "",
+        "file_version": "",
+        "other_keys": "",
+        "received": "",
     }
 
 
-def add(writer: WorkWriter, change: TaskUpdate) -> Row:
+def add(writer: WorkWriter, change: TaskUpdate) -> TaskRow:
     """The title of an unfinished task names that task, so an agent that repeats itself adds nothing."""
     title = shared.name("title", change.title or "")
     with writer.store.transaction():
@@ -71,17 +89,17 @@ def add(writer: WorkWriter, change: TaskUpdate) -> Row:
         return update(writer, same or blank(writer, shared.new_id(writer, "task", title)), change)
 
 
-def update(writer: WorkWriter, old: Row, change: TaskUpdate) -> Row:
+def update(writer: WorkWriter, old: TaskRow, change: TaskUpdate) -> TaskRow:
     store = writer.store
     with store.transaction():
-        row: Row = adopted(old, writer) | checked(change) | {"updated_at": writer.now}
-        row["title"] = shared.renamed(writer, old, "title", row["title"])
+        row: TaskRow = {**adopted(old, writer), **checked(change), "updated_at": writer.now}
+        row["title"] = shared.renamed(writer, old, row["title"])
         if writer.author == "agent" or row["state"] != old["state"]:  # a user's remark takes no task from its session
             row["session"] = writer.session
         if row["state"] not in UNFINISHED_STATES:
             row["blocker"] = ""
         if change.depends_on is not None:
-            needed = [shared.find(store, "task", id) for id in change.depends_on]
+            needed = [shared.find(TaskQueries(store), id) for id in change.depends_on]
             for other in needed:
                 if other["project"] != row["project"]:
                     raise InvalidInput(f"{other['id']} is a task of another project.")
@@ -92,19 +110,19 @@ def update(writer: WorkWriter, old: Row, change: TaskUpdate) -> Row:
         return TaskQueries(store).get(row["id"]) or row
 
 
-def adopted(row: Row, writer: WorkWriter) -> Row:
+def adopted(row: TaskRow, writer: WorkWriter) -> TaskRow:
     """A to-do that someone has changed, or depends on, no longer goes with the list that it came from."""
     return row | {"author": writer.author} if row["author"] == TODO else row
 
 
-def refuse_cycles(rows: Iterable[Row]) -> None:
+def refuse_cycles(rows: Iterable[TaskRow]) -> None:
     """Of two rows with one id, the later counts."""
     if loop := cycle(list(rows)):
         names = " → ".join(f'{row["id"]} "{row["title"]}"' for row in loop)
         raise InvalidInput(f"That would make a cycle, in which each task waits for the next: {names}.")
 
 
-def cycle(rows: Sequence[Row]) -> list[Row]:
+def cycle(rows: Sequence[TaskRow]) -> list[TaskRow]:
     by_id = {row["id"]: row for row in rows}
     try:
         TopologicalSorter({id: lines(row["depends_on"]) for id, row in by_id.items()}).prepare()

@@ -7,9 +7,8 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core.times import iso
 from hardwon.recall.records import Hit
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.tasks import board
-from hardwon.tasks.queries import ThreadQueries
+from hardwon.tasks.queries import TaskRow, ThreadQueries, ThreadRow
 from hardwon.tasks.threads import tree
 from hardwon.text.terms import term_set
 
@@ -38,15 +37,15 @@ def merged(
     return sorted([*hits, *(found if kinds else found[:_AMONG_OTHERS])], key=lambda hit: -hit.score)
 
 
-def _texts(store: Store, project: str | None, now: float) -> Iterator[tuple[str, Row, str]]:
+def _texts(store: Store, project: str | None, now: float) -> Iterator[tuple[str, TaskRow | ThreadRow, str]]:
     for row in board.rows(store, project, now):
         parts = {"Next": row["next_action"], "Blocked": row["blocker"], "Notes": row["notes"]}
         yield "task", row, _text(row["title"], row["state"], list(parts.items()))
-    for row in ThreadQueries(store).listed(project):
-        nodes = tree.loads(row["hypotheses"]).values()
+    for thread in ThreadQueries(store).listed(project):
+        nodes = tree.loads(thread["hypotheses"]).values()
         guesses = [(one.status.replace("_", " ").capitalize(), one.text) for one in nodes]
-        told = [("Conclusion", row["conclusion"]), ("Next", row["next_action"]), *guesses]
-        yield "thread", row, _text(row["question"], row["state"], told)
+        told = [("Conclusion", thread["conclusion"]), ("Next", thread["next_action"]), *guesses]
+        yield "thread", thread, _text(thread["question"], thread["state"], told)
 
 
 def _text(name: str, state: str, parts: Sequence[tuple[str, str]]) -> str:

@@ -15,13 +15,12 @@ from hardwon.core.model import digest
 from hardwon.notes import reading
 from hardwon.notes.reading import words
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.tasks import board, changes
 from hardwon.tasks import files as task_files
 from hardwon.tasks.files import TaskFile
-from hardwon.tasks.queries import TaskQueries
+from hardwon.tasks.queries import TaskQueries, TaskRow
 from hardwon.tasks.writer import WorkWriter, id_of, renamed
 from hardwon.text.markdown import OPENING
 from hardwon.text.plain import clean
@@ -52,7 +51,7 @@ def has_front_matter(path: Path) -> bool:
 
 def take(writer: WorkWriter, files: Sequence[Read]) -> tuple[list[str], list[Skipped]]:
     """The ids of the tasks that changed, and the files of forgotten ones."""
-    store, changed, skipped = writer.store, dict[str, Row](), []
+    store, changed, skipped = writer.store, dict[str, TaskRow](), []
     with store.transaction():
         known = {row["id"]: row for row in TaskQueries(store).listed(writer.project)}
         sources = _identified(writer, files, known)
@@ -75,9 +74,9 @@ def take(writer: WorkWriter, files: Sequence[Read]) -> tuple[list[str], list[Ski
     return list(changed), skipped
 
 
-def export(store: Store, rows: Sequence[Row], folder: Path, *, overwrite: bool) -> list[Path]:
+def export(store: Store, rows: Sequence[TaskRow], folder: Path, *, overwrite: bool) -> list[Path]:
     ids = {row["id"] for row in rows}
-    wanted: dict[Path, tuple[Row, TaskFile]] = {}
+    wanted: dict[Path, tuple[TaskRow, TaskFile]] = {}
     taken: set[str] = set()
     for row in rows:
         path = folder / _name(row)
@@ -99,7 +98,7 @@ def export(store: Store, rows: Sequence[Row], folder: Path, *, overwrite: bool) 
     return list(wanted)
 
 
-def _identified(writer: WorkWriter, files: Sequence[Read], known: dict[str, Row]) -> dict[str, Read]:
+def _identified(writer: WorkWriter, files: Sequence[Read], known: dict[str, TaskRow]) -> dict[str, Read]:
     by_title = {words(row["title"]): id for id, row in known.items()}
     sources: dict[str, Read] = {}
     for file in files:
@@ -116,7 +115,7 @@ def _identified(writer: WorkWriter, files: Sequence[Read], known: dict[str, Row]
     return sources
 
 
-def _names(known: dict[str, Row], sources: dict[str, Read]) -> dict[str, str]:
+def _names(known: dict[str, TaskRow], sources: dict[str, Read]) -> dict[str, str]:
     """All that `depends_on` may call a task. An id outranks a file's name, and that a title."""
     named = [(row["title"], id) for id, row in known.items()] + [(one.task.title, id) for id, one in sources.items()]
     named += [(Path(row["file"]).stem, id) for id, row in known.items()]
@@ -136,27 +135,42 @@ def _needed(writer: WorkWriter, name: str, names: dict[str, str]) -> str:
     raise InvalidInput(f"it depends on {name!r}, which is no task's id, file name or title.")
 
 
-def _row(writer: WorkWriter, id: str, old: Row | None, path: Path, task: TaskFile) -> Row:
+def _row(writer: WorkWriter, id: str, old: TaskRow | None, path: Path, task: TaskFile) -> TaskRow:
     if old:
         row = changes.adopted(old, writer) | {"updated_at": writer.now}
         row["session"] = old["session"] if old["state"] == task.state else ""
     else:
         row = changes.blank(replace(writer, author=task.author) if writer.author == "user" else writer, id)
         row |= {"created_at": task.created_at or writer.now, "updated_at": task.updated_at or writer.now}
-    fields = {name: getattr(task, name) for name in (*_TEXTS, "other_keys")}
-    fields["title"] = renamed(writer, row, "title", task.title)
-    return row | fields | {"file": clean(path.name), "file_version": _version(task)}
+    return row | {
+        "title": renamed(writer, row, task.title),
+        "state": task.state,
+        "next_action": task.next_action,
+        "blocker": task.blocker,
+        "notes": task.notes,
+        "other_keys": task.other_keys,
+        "file": clean(path.name),
+        "file_version": _version(task),
+    }
 
 
-def _as_file(row: Row, ids: set[str]) -> TaskFile:
+def _as_file(row: TaskRow, ids: set[str]) -> TaskFile:
     return TaskFile(
         depends_on=tuple(id for id in lines(row["depends_on"]) if id in ids),
         author="agent" if row["author"] == board.TODO else row["author"],
-        **{name: row[name] for name in ("id", *_TEXTS, "created_at", "updated_at", "other_keys")},
+        id=row["id"],
+        title=row["title"],
+        state=row["state"],
+        next_action=row["next_action"],
+        blocker=row["blocker"],
+        notes=row["notes"],
+        created_at=row["created_at"],
+        updated_at=row["updated_at"],
+        other_keys=row["other_keys"],
     )
 
 
-def _name(row: Row) -> str:
+def _name(row: TaskRow) -> str:
     if row["file"] and row["file"] == Path(row["file"]).name:  # it may be from a shared database
         return str(row["file"])
     return (

@@ -11,7 +11,6 @@ from hardwon.journal import stopping
 from hardwon.memories import wording
 from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.tasks import board, thread_lines
 from hardwon.tasks.records import Handoff, Task, Thread
 from hardwon.tasks.threads import review
@@ -45,7 +44,7 @@ def compose(store: Store, project: Project, place: Place, session: SessionRow | 
     return Handoff(printable(marked("\n\n".join([opening, *parts]))), len(tasks), len(threads))
 
 
-def _nearest(store: Store, project: Project, place: Place) -> list[Row]:
+def _nearest(store: Store, project: Project, place: Place) -> list[SessionRow]:
     recent = SessionQueries(store).recent(project.id, _SESSIONS_CONSIDERED, top_level=True)
     return sorted(recent, key=lambda row: row["branch"] != place.branch)
 

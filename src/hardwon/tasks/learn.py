@@ -10,11 +10,10 @@ from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Json
 from hardwon.notes.reading import words
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.tasks import changes, leftovers, todos
 from hardwon.tasks.board import TODO, TODO_LIFETIME
-from hardwon.tasks.queries import TaskQueries
+from hardwon.tasks.queries import TaskQueries, TaskRow
 from hardwon.tasks.records import UNFINISHED_STATES
 from hardwon.tasks.writer import MAX_LINE, MAX_NAME, WorkWriter, id_of
 from hardwon.text.plain import one_line
@@ -76,14 +75,14 @@ def from_project(study: LearningRun) -> None:
             TaskQueries(store).save(row)
 
 
-def _follow(study: LearningRun, row: Row, item: Json) -> None:
+def _follow(study: LearningRun, row: TaskRow, item: Json) -> None:
     """An agent that puts a task on its own list, and starts it or ticks it off there, has said so of the task."""
     if row["state"] in UNFINISHED_STATES and item["state"] in ("active", "done") and item["at"] > row["updated_at"]:
         writer = WorkWriter(study.store, study.project, item["at"], "agent", item["session"])
         changes.update(writer, row, changes.TaskUpdate(state=item["state"]))
 
 
-def _mirrors(study: LearningRun, latest: dict[str, Json]) -> Iterator[Row]:
+def _mirrors(study: LearningRun, latest: dict[str, Json]) -> Iterator[TaskRow]:
     current, owners = _current_sessions(study), [study.project, *ProjectQueries(study.store).former_ids(study.project)]
     for item in latest.values():
         if item["state"] not in UNFINISHED_STATES or item["session"] not in current:
@@ -93,7 +92,10 @@ def _mirrors(study: LearningRun, latest: dict[str, Json]) -> Iterator[Row]:
         forgotten = TombstoneQueries(study.store).among(keys)
         if not forgotten and item["at"] > study.now - TODO_LIFETIME:
             yield changes.blank(WorkWriter(study.store, study.project, item["at"], TODO), id) | {
-                **{name: item[name] for name in ("title", "state", "notes", "session")},
+                "title": item["title"],
+                "state": item["state"],
+                "notes": item["notes"],
+                "session": item["session"],
                 "created_at": item["at"] + item["order"] / 1000,  # which keeps the list's order
                 "depends_on": "\n".join(needs),
             }

@@ -1,23 +1,73 @@
-"""Tasks and threads. Rows come with the `agent`, `native_id`, `live_at` and `ended_at` of their last session."""
+"""Tasks and threads."""
 
 from collections.abc import Sequence
+from typing import Generic, TypedDict, TypeVar, final
 
-from hardwon.store.database import Row, in_batches
+from hardwon.capture.row_types import LivenessRow
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, prefix_range
 
-NO_SESSION = {"agent": "", "native_id": "", "live_at": 0.0, "ended_at": 0.0}
+
+class LastSessionRow(LivenessRow):
+    agent: str
+    native_id: str
 
 
-class _Work(Queries):
+class _BareWorkRow(TypedDict):
+    id: str
+    project: str
+    state: str
+    author: str
+    session: str
+    created_at: float
+    updated_at: float
+    next_action: str
+    received: str
+
+
+class BareTaskRow(_BareWorkRow):
+    title: str
+    blocker: str
+    depends_on: str
+    notes: str
+    file: str
+    file_version: str
+    other_keys: str
+
+
+class BareThreadRow(_BareWorkRow):
+    root: str
+    question: str
+    conclusion: str
+    hypotheses: str
+
+
+@final
+class TaskRow(BareTaskRow, LastSessionRow):
+    pass
+
+
+@final
+class ThreadRow(BareThreadRow, LastSessionRow):
+    pass
+
+
+NO_SESSION: LastSessionRow = {"agent": "", "native_id": "", "live_at": 0.0, "ended_at": 0.0}
+Work = TypeVar("Work", TaskRow, ThreadRow)
+
+
+class WorkQueries(Queries, Generic[Work]):
+    kind: str
     _table: str
+    _shape: type[Work]
 
-    def get(self, id: str) -> Row | None:
+    def get(self, id: str) -> Work | None:
         return next(iter(self._select("w.id = :id", id=id)), None)
 
-    def starting_with(self, prefix: str) -> list[Row]:
+    def starting_with(self, prefix: str) -> list[Work]:
         return self._select("w.id BETWEEN :low AND :high LIMIT 5", **prefix_range(prefix))
 
-    def listed(self, project: str | None, states: Sequence[str] = ()) -> list[Row]:
+    def listed(self, project: str | None, states: Sequence[str] = ()) -> list[Work]:
         """The oldest first."""
         owner = "w.project = :project AND" if project is not None else ""
         return self._select(
@@ -27,7 +77,7 @@ class _Work(Queries):
             states=states,
         )
 
-    def save(self, row: Row) -> None:
+    def save(self, row: Work) -> None:
         own = {name: value for name, value in row.items() if name not in NO_SESSION}
         changes = ", ".join(f"{name} = excluded.{name}" for name in own)
         self.db.insert(self._table, [own], f"ON CONFLICT (id) DO UPDATE SET {changes}")
@@ -36,21 +86,22 @@ class _Work(Queries):
         for batch in in_batches(ids):
             self.db.execute(f"DELETE FROM {self._table} WHERE id IN (:ids)", ids=batch)
 
-    def _select(self, condition: str, **parameters: object) -> list[Row]:
+    def _select(self, condition: str, **parameters: object) -> list[Work]:
         return self.db.rows(
             f"""SELECT w.*, COALESCE(s.agent, '') AS agent, COALESCE(s.native_id, '') AS native_id,
                        COALESCE(s.live_at, 0) AS live_at, COALESCE(s.ended_at, 0) AS ended_at
                 FROM {self._table} w LEFT JOIN sessions s ON s.id = w.session WHERE {condition}""",
+            self._shape,
             **parameters,
         )
 
 
-class TaskQueries(_Work):
-    _table = "tasks"
+class TaskQueries(WorkQueries[TaskRow]):
+    kind, _table, _shape = "task", "tasks", TaskRow
 
     def todos_of(self, session: str) -> list[str]:
         return self.db.column("SELECT id FROM tasks WHERE author = 'todo' AND session = :session", session=session)
 
 
-class ThreadQueries(_Work):
-    _table = "threads"
+class ThreadQueries(WorkQueries[ThreadRow]):
+    kind, _table, _shape = "thread", "threads", ThreadRow

@@ -11,9 +11,8 @@ from hardwon.core.redact import MASK, PRIVATE_MASK
 from hardwon.notes.reading import words
 from hardwon.runtime.ids import resolve
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
-from hardwon.tasks.queries import TaskQueries, ThreadQueries
+from hardwon.tasks.queries import TaskQueries, TaskRow, ThreadQueries, ThreadRow, Work, WorkQueries
 from hardwon.text.plain import one_line
 from hardwon.told.queries import RecallQueries
 
@@ -45,13 +44,18 @@ def name(what: str, text: str) -> str:
     return text
 
 
-def renamed(writer: WorkWriter, old: Row, what: str, text: str) -> str:
+def renamed(writer: WorkWriter, old: TaskRow | ThreadRow, text: str) -> str:
     """An agent moves the user's task or thread on, but what it asks for stays in the user's words."""
     if writer.author == "user" or old["author"] != "user":
         return text
-    if words(text) != words(old[what]):
+    what, name = _named(old)
+    if words(text) != words(name):
         raise UserOnly(f"Only the user may change the {what} of {old['id']}, which they wrote. Nothing was changed.")
-    return str(old[what])
+    return name
+
+
+def _named(row: TaskRow | ThreadRow) -> tuple[str, str]:
+    return ("title", row["title"]) if "title" in row else ("question", row["question"])
 
 
 def choice(what: str, value: str, choices: tuple[str, ...]) -> str:
@@ -75,20 +79,22 @@ def new_id(writer: WorkWriter, kind: str, text: str) -> str:
     return next(id for id in series if not table.get(id) and not TombstoneQueries(store).among([id]))
 
 
-def find(store: Store, kind: str, id: str) -> Row:
+def find(table: WorkQueries[Work], id: str) -> Work:
     """By its id, or the start of that."""
+    kind = table.kind
     try:
-        found, row = resolve(store, id)
+        found, row = resolve(table.db, id)
     except NotFound:
         raise NotFound(f"No {kind} has the id {id!r}. `hardwon {kind} list` shows them.") from None
     if found != kind:
         raise InvalidInput(f"{id} is not the id of a {kind}, but of a recorded {found}.")
-    return row
+    work: Work = row
+    return work
 
 
-def forget(store: Store, kind: str, row: Row, now: float) -> int:
+def forget(store: Store, kind: str, row: TaskRow | ThreadRow, now: float) -> int:
     """Its words get a tombstone too: a file without ids, or an agent's to-do list, knows it only by those."""
-    by_words = id_of(kind, row["project"], row["title" if kind == "task" else "question"])
+    by_words = id_of(kind, row["project"], _named(row)[1])
     table = TaskQueries(store) if kind == "task" else ThreadQueries(store)
     table.delete([row["id"]])
     TombstoneQueries(store).add([row["id"], by_words], now)

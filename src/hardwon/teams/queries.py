@@ -1,14 +1,22 @@
 """The rules of each project's file, as they were last trusted."""
 
-from hardwon.store.database import Row
+from typing import TypedDict
+
 from hardwon.store.queries import Queries
 
 
+class TeamRuleRow(TypedDict):
+    memory: str
+    entry: str
+    trusted_at: float
+
+
 class TeamRuleQueries(Queries):
-    def trusted(self, project: str) -> list[Row]:
+    def trusted(self, project: str) -> list[TeamRuleRow]:
         return self.db.rows(
             """SELECT t.* FROM team_rules t JOIN memories m ON m.id = t.memory
                WHERE m.project = :project AND t.entry <> '' ORDER BY t.trusted_at, t.memory""",
+            TeamRuleRow,
             project=project,
         )
 

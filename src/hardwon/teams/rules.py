@@ -54,11 +54,11 @@ def differs(rule: Rule, written: Rule | None) -> bool:
 def trust(store: Store, project: str, rules: Sequence[Rule], now: float) -> None:
     """A rule that has not changed is left as the user has it, even if they have switched it off or archived it."""
     before, after = trusted(store, project), {words(rule.text): rule for rule in rules}
-    for row in TeamRuleQueries(store).trusted(project):
-        old = Rule.from_json(row["entry"])
+    for kept in TeamRuleQueries(store).trusted(project):
+        old = Rule.from_json(kept["entry"])
         if not (new := after.get(words(old.text))) or new.kind != old.kind:
-            TeamRuleQueries(store).save(row["memory"], "", now)
-            memory = MemoryQueries(store).by_ids([row["memory"]])[row["memory"]]
+            TeamRuleQueries(store).save(kept["memory"], "", now)
+            memory = MemoryQueries(store).by_ids([kept["memory"]])[kept["memory"]]
             if memory["status"] in CURRENT_STATUSES:
                 memories.set_status(store, memory, "archived", now)
     for rule in (rule for key, rule in after.items() if before.get(key) != rule):

@@ -3,14 +3,18 @@
 from typing import NamedTuple
 
 from hardwon.capture.project_queries import Project, ProjectQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.retention.queries import RetentionQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.teams.server import Address, Version
 
 SHARED_TABLES = ("sessions", "memories", "tasks", "threads")
 
 _THE_SHARE = "team = :team AND remote = :remote"
+
+
+class OwnSessionRow(SessionRow):
+    expired: int | None
 
 
 class KnownItem(NamedTuple):
@@ -70,12 +74,13 @@ class Shares:
             self._db.execute(delete, team=self._team, **address._asdict())
 
 
-def own_sessions(store: Store, project: str) -> list[Row]:
+def own_sessions(store: Store, project: str) -> list[OwnSessionRow]:
     """The latest first. `expired` tells whether retention has passed its end."""
     return store.rows(
         """SELECT s.*, (SELECT seq FROM events WHERE session = s.id ORDER BY at DESC LIMIT 1) <= :reached AS expired
            FROM sessions s WHERE project = :project AND received = ''
            ORDER BY last_at DESC""",
+        OwnSessionRow,
         project=project,
         reached=RetentionQueries(store).reached(),
     )

@@ -4,8 +4,8 @@ import json
 
 from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
+from hardwon.gates.rows import GateRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.teams import copies
 from hardwon.teams.records import RuleChange
 
@@ -26,11 +26,11 @@ def accept(store: Store, project: str, now: float) -> None:
             GateQueries(store).trust(row["memory"])
 
 
-def _waiting(store: Store, project: str) -> list[Row]:
+def _waiting(store: Store, project: str) -> list[GateRow]:
     return [row for row in GateQueries(store).active(project) if row["proposal"] or gate_state.awaits_trust(row)]
 
 
-def _described(row: Row) -> RuleChange:
+def _described(row: GateRow) -> RuleChange:
     form, person = gate_state.gate_of(row).form, row["person"]
     if not row["proposal"]:
         return RuleChange("added", row["text"], str(form), form.instead or None, None, person)

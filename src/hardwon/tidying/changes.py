@@ -9,9 +9,8 @@ from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.tidying.finding import REVIEW, Problem
-from hardwon.tidying.queries import TICK, TidyingQueries
+from hardwon.tidying.queries import TICK, TidyingQueries, TidyingRow
 
 
 def apply(store: Store, problems: Sequence[Problem], now: float) -> list[Problem]:
@@ -28,14 +27,24 @@ def apply(store: Store, problems: Sequence[Problem], now: float) -> list[Problem
             kept = one.other["id"] if one.other else ""
             handed = TidyingQueries(store).hand_on(row, fresh[kept]) if one.action == "merge" else ""
             left = _set_status(store, row, "superseded" if kept else "archived", kept)
-            facts = {"memory": row["id"], "at": now, "problem": one.problem, "old_status": row["status"], "undone": 0}
-            TidyingQueries(store).add(facts | {"left_at": left, "kept": kept, "handed": handed})
+            TidyingQueries(store).add(
+                {
+                    "memory": row["id"],
+                    "at": now,
+                    "problem": one.problem,
+                    "old_status": row["status"],
+                    "left_at": left,
+                    "kept": kept,
+                    "handed": handed,
+                    "undone": 0,
+                }
+            )
             reindex.items(store, [kept] if handed else [])
             done.append(one)
     return done
 
 
-def undo(store: Store, records: Sequence[Row], now: float) -> list[Problem]:
+def undo(store: Store, records: Sequence[TidyingRow], now: float) -> list[Problem]:
     """A memory that someone has changed since stays as they left it, and comes back as one to review."""
     found = []
     with store.transaction():

@@ -106,7 +106,7 @@ def _after(times: Sequence[float], moment: float) -> int:
 
 def _in_pairs(store: Store, rows: Sequence[MemoryRow]) -> Iterator[Problem]:
     """The best come first, so that each memory meets those that it could give way to."""
-    better = Neighbours()
+    better = Neighbours[MemoryRow]()
     for row in sorted(rows, key=lambda row: (-_rank(row), -len(content_of(row["text"])), row["created_at"], row["id"])):
         related = list(better.related(row))
         twins = [other for other, found in related if found is Relation.SAME and _in_same_order(row, other)]

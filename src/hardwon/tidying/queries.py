@@ -1,11 +1,11 @@
 """The record of what `tidy` did, and what it needs to know of how memories have been used."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 from hardwon.core.model import digest
 from hardwon.memories.rows import EvidenceRow, MemoryRow
 from hardwon.store import tombstones
-from hardwon.store.database import Row
 from hardwon.store.queries import Queries, lines, visible
 from hardwon.store.tombstones import TombstoneQueries
 
@@ -15,19 +15,36 @@ TICK = 0.001
 _SELECT = f"SELECT t.*, m.project, m.person FROM tidyings t JOIN memories m ON m.id = t.memory AND {visible('m')}"
 
 
+class BareTidyingRow(TypedDict):
+    memory: str
+    at: float
+    problem: str
+    old_status: str
+    left_at: float
+    kept: str
+    handed: str
+    undone: int
+
+
+class TidyingRow(BareTidyingRow):
+    project: str
+    person: str
+
+
 class TidyingQueries(Queries):
-    def add(self, row: Row) -> None:
+    def add(self, row: BareTidyingRow) -> None:
         self.db.insert("tidyings", [row])
 
-    def listed(self, project: str | None) -> list[Row]:
+    def listed(self, project: str | None) -> list[TidyingRow]:
         """The latest first. A project's include the global ones."""
         return self.db.rows(
             f"{_SELECT} WHERE :all OR m.project IN (:project, '') ORDER BY t.at DESC, t.memory",
+            TidyingRow,
             all=project is None,
             project=project or "",
         )
 
-    def mark_undone(self, row: Row) -> None:
+    def mark_undone(self, row: TidyingRow) -> None:
         self.db.execute("UPDATE tidyings SET undone = 1 WHERE memory = :memory AND at = :at", **row)
 
     def keep_anchors(self, memory: str, old: float, at: float) -> None:

@@ -1,16 +1,43 @@
 """The log of what memory was asked, and what it answered."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, own
 
 KEPT = 10_000
 
 
+class HitRow(TypedDict):
+    recall: str
+    rank: int
+    item: str
+    opened: int
+
+
+class BareRecallRow(TypedDict):
+    id: str
+    at: float
+    source: str
+    project: str
+    agent: str
+    session: str
+    paths: str
+    tokens: int
+    milliseconds: float
+    query: str
+    text: str
+    person: str
+
+
+class RecallRow(BareRecallRow):
+    hits: list[HitRow]
+
+
 class RecallQueries(Queries):
-    def add(self, row: Row, items: Sequence[str]) -> None:
-        self.db.insert("recalls", [{"person": self.db.identity.person, **row}], "ON CONFLICT DO NOTHING")
+    def add(self, row: BareRecallRow, items: Sequence[str]) -> None:
+        self.db.insert("recalls", [row], "ON CONFLICT DO NOTHING")
         hits = [{"recall": row["id"], "rank": rank, "item": item, "opened": 0} for rank, item in enumerate(items)]
         self.db.insert("recall_hits", hits, "ON CONFLICT DO NOTHING")
 
@@ -39,8 +66,8 @@ class RecallQueries(Queries):
         session: str = "",
         limit: int = KEPT,
         anyones: bool = False,
-    ) -> list[Row]:
-        """The newest first, each with its `hits`. `told` keeps only those that put text before an agent.
+    ) -> list[RecallRow]:
+        """The newest first. `told` keeps only those that put text before an agent.
 
         A teammate's can quote their global memories, so `anyones` is not for showing.
         """
@@ -48,6 +75,7 @@ class RecallQueries(Queries):
             f"""SELECT * FROM recalls WHERE at >= :since AND (:all OR project = :project) AND (NOT :told OR text <> '')
                    AND (:session = '' OR session = :session) AND (:anyones OR {own("recalls")})
                    ORDER BY at DESC LIMIT :limit""",
+            BareRecallRow,
             anyones=anyones,
             since=since,
             all=project is None,
@@ -56,9 +84,19 @@ class RecallQueries(Queries):
             session=session,
             limit=limit,
         )
-        by_id = {row["id"]: {**row, "hits": []} for row in rows}
+        return self._with_hits(rows)
+
+    def by_ids(self, ids: Sequence[str]) -> dict[str, RecallRow]:
+        select = "SELECT * FROM recalls WHERE id IN (:ids)"
+        rows = [row for batch in in_batches(ids) for row in self.db.rows(select, BareRecallRow, ids=batch)]
+        return {row["id"]: row for row in self._with_hits(rows)}
+
+    def _with_hits(self, rows: Sequence[BareRecallRow]) -> list[RecallRow]:
+        by_id = {row["id"]: RecallRow(**row, hits=[]) for row in rows}
         for batch in in_batches(list(by_id)):
-            for hit in self.db.rows("SELECT * FROM recall_hits WHERE recall IN (:ids) ORDER BY rank", ids=batch):
+            for hit in self.db.rows(
+                "SELECT * FROM recall_hits WHERE recall IN (:ids) ORDER BY rank", HitRow, ids=batch
+            ):
                 by_id[hit["recall"]]["hits"].append(hit)
         return list(by_id.values())
 

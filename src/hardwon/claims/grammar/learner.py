@@ -6,11 +6,10 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.claims.grammar import classifier, reading
 from hardwon.claims.making import Meanings, claim
-from hardwon.claims.queries import ClaimQueries
+from hardwon.claims.queries import BareClaimRow, ClaimQueries, PromptReadRow
 from hardwon.claims.settling import settle
 from hardwon.core.model import digest
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.store.database import Row
 
 _UNSETTLED = "claims to settle"
 
@@ -37,7 +36,7 @@ def from_project(study: LearningRun) -> None:
 
 def unread(
     study: LearningRun, session: SessionRow, events: Sequence[EventRow]
-) -> Iterator[tuple[EventRow, Row, list[Row]]]:
+) -> Iterator[tuple[EventRow, PromptReadRow, list[BareClaimRow]]]:
     """Each prompt that is new, or can now be read better: with the mark of this reading, and its claims."""
     marks, meanings = ClaimQueries(study.store).marks(session["id"]), Meanings(study)
     embed = meanings.of if classifier.takes_vectors_of(meanings.model) else lambda text: None

@@ -8,9 +8,8 @@ from itertools import count
 
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.notes.reading import words
-from hardwon.store.database import Row
 from hardwon.tasks import writer as shared
-from hardwon.tasks.queries import ThreadQueries
+from hardwon.tasks.queries import NO_SESSION, ThreadQueries, ThreadRow
 from hardwon.tasks.records import HYPOTHESIS_STATUSES, THREAD_STATES, HypothesisChange
 from hardwon.tasks.threads import evidence, tree
 from hardwon.tasks.threads.evidence import Cited, PathBase
@@ -33,27 +32,36 @@ class ThreadUpdate:
     state: str | None = None
 
 
-def start(writer: WorkWriter, site: PathBase, change: ThreadUpdate) -> Row:
+def start(writer: WorkWriter, site: PathBase, change: ThreadUpdate) -> ThreadRow:
     """The question of an open thread names that thread."""
     question = shared.name("question", change.question or "")
     with writer.store.transaction():
         for row in ThreadQueries(writer.store).listed(writer.project, ["open"]):
             if words(row["question"]) == words(question):
                 return update(writer, site, row, change)
-        row = dict.fromkeys(("question", "next_action", "conclusion", "session"), "") | {
+        blank: ThreadRow = {
+            **NO_SESSION,
             "id": shared.new_id(writer, "thread", question),
             "project": writer.project,
             "state": "open",
             "author": writer.author,
             "hypotheses": "{}",
+            "created_at": writer.now,
+            "updated_at": writer.now,
+            "session": "",
+            "root": "",
+            "question": "",
+            "next_action": "",
+            "conclusion": "",
+            "received": "",
         }
-        return update(writer, site, {**row, "created_at": writer.now}, change)
+        return update(writer, site, blank, change)
 
 
-def update(writer: WorkWriter, site: PathBase, old: Row, change: ThreadUpdate) -> Row:
-    row: Row = old | {"updated_at": writer.now, "root": site.root, "session": writer.session}
+def update(writer: WorkWriter, site: PathBase, old: ThreadRow, change: ThreadUpdate) -> ThreadRow:
+    row: ThreadRow = old | {"updated_at": writer.now, "root": site.root, "session": writer.session}
     if change.question is not None:
-        row["question"] = shared.renamed(writer, old, "question", shared.name("question", change.question))
+        row["question"] = shared.renamed(writer, old, shared.name("question", change.question))
     if change.next_action is not None:
         row["next_action"] = shared.line("next action", change.next_action)
     if change.conclusion is not None:

@@ -6,19 +6,18 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import is_running
 from hardwon.core.times import iso
 from hardwon.store import Store
-from hardwon.store.database import Row
-from hardwon.tasks.queries import ThreadQueries
+from hardwon.tasks.queries import ThreadQueries, ThreadRow
 from hardwon.tasks.records import Ground, Hypothesis, Thread
 from hardwon.tasks.threads import evidence, tree
 from hardwon.tasks.threads.evidence import Cited
 
 
-def open_threads(store: Store, project: str) -> list[Row]:
+def open_threads(store: Store, project: str) -> list[ThreadRow]:
     """The latest first."""
     return sorted(ThreadQueries(store).listed(project, ["open"]), key=lambda row: -row["updated_at"])
 
 
-def described(store: Store, row: Row, now: float, root: str = "") -> Thread:
+def described(store: Store, row: ThreadRow, now: float, root: str = "") -> Thread:
     """Files are looked at in the reader's worktree, `root`, or else in the writer's."""
     if not root:
         project = ProjectQueries(store).get(row["project"])
