@@ -14,22 +14,23 @@ from hardwon.agents.settings.mcp import is_server_command
 from hardwon.capture import places
 from hardwon.core import config, files
 from hardwon.core.model import Place, ToolCall
+from hardwon.doctor import examination
 from hardwon.gates import globs
 from hardwon.gates.exact import form
 from hardwon.gates.gate import CompiledGate
 from hardwon.gates.location import InstallTarget as CallSite
 from hardwon.gates.rulebook import Rulebook
 from hardwon.hook.client import socket_folder
-from hardwon.upkeep import doctor, setup
+from hardwon.setup import connecting
 from tests.support.outside import ROOT
 
 
 def test_windows_launchers_find_their_home_and_uninstall_leaves_nothing(home, monkeypatch):
     monkeypatch.delenv("HARDWON_HOME")
     site = InstallTarget(os.environ, home / "Zoë O'Neil" / "hardwon", is_windows=True)
-    setup.connect(site, config.load(site.home), list(installers()), write=True)
+    connecting.connect(site, config.load(site.home), list(installers()), write=True)
     assert sorted(path.name for path in site.launcher.parent.iterdir()) == ["hardwon-hook.exe", "hardwon-mcp.exe"]
-    checks = {check.name: check.status for check in doctor.examine(site).checks}
+    checks = {check.name: check.status for check in examination.examine(site).checks}
     assert "broken" not in checks.values()
     assert (checks["Claude Code: hook"], checks["Codex: hook"], checks["MCP server"]) == ("ok",) * 3
     assert not config.find_home().exists()
@@ -39,9 +40,9 @@ def test_windows_launchers_find_their_home_and_uninstall_leaves_nothing(home, mo
     with hardwon.open(site.home) as memory:
         assert memory.stats(all_projects=True).prompts == 1
 
-    assert not any(one.edits for one in setup.connect(site, config.load(site.home), ["codex"], write=False).agents)
-    setup.disconnect(site, write=True)
-    assert not setup.disconnect(site, write=False).agents and not list(site.launcher.parent.iterdir())
+    assert not any(one.edits for one in connecting.connect(site, config.load(site.home), ["codex"], write=False).agents)
+    connecting.disconnect(site, write=True)
+    assert not connecting.disconnect(site, write=False).agents and not list(site.launcher.parent.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from hardwon.checkpoints import actions as checkpoints_actions
 from hardwon.claims import actions as claims_actions
 from hardwon.core import config
 from hardwon.core.actor import USER
+from hardwon.demo import actions as demo_actions
+from hardwon.doctor import actions as doctor_actions
 from hardwon.exchange import actions as exchange_actions
 from hardwon.exchange import markdown as exchange_markdown
 from hardwon.fixes import actions as fixes_actions
@@ -18,10 +20,12 @@ from hardwon.forgetting import actions as forgetting_actions
 from hardwon.gates import actions as gates_actions
 from hardwon.importing import actions as importing_actions
 from hardwon.journal import actions as journal_actions
+from hardwon.learning import actions as learning_actions
 from hardwon.ledger import actions as ledger_actions
 from hardwon.lessons import actions as lessons_actions
 from hardwon.notes import actions as notes_actions
 from hardwon.outputs import actions as outputs_actions
+from hardwon.pausing import actions as pausing_actions
 from hardwon.playbook import actions as playbook_actions
 from hardwon.playbook import feedback as playbook_feedback
 from hardwon.projects import actions as projects_actions
@@ -34,17 +38,15 @@ from hardwon.runtime.action import Arguments, Result, Writing
 from hardwon.runtime.runtime import Runtime
 from hardwon.search import actions as search_actions
 from hardwon.search import showing as search_showing
+from hardwon.setup import actions as setup_actions
 from hardwon.state import actions as state_actions
+from hardwon.status import actions as status_actions
 from hardwon.store.opening import DEFAULT_WAIT
 from hardwon.tasks import actions as tasks_actions
 from hardwon.teams import actions as teams_actions
 from hardwon.teams import rule_actions as teams_rule_actions
 from hardwon.teams import syncing as teams_syncing
 from hardwon.tidying import actions as tidying_actions
-from hardwon.upkeep import actions as upkeep_actions
-from hardwon.upkeep import learning as upkeep_learning
-from hardwon.upkeep import pausing as upkeep_pausing
-from hardwon.upkeep import status_actions as upkeep_status_actions
 from hardwon.worker import actions as worker_actions
 
 
@@ -175,17 +177,17 @@ class Hardwon(Runtime):
     tidy = _by_its_actor(tidying_actions.tidy)
     undo_tidy = _by_its_actor(tidying_actions.undo_tidy)
     report_governance = tidying_actions.report_governance
-    plan_setup = upkeep_actions.plan_setup
-    setup = _by_its_actor(upkeep_actions.set_up)
-    plan_uninstall = upkeep_actions.plan_uninstall
-    uninstall = _by_its_actor(upkeep_actions.uninstall)
-    doctor = upkeep_actions.diagnose
-    demo = upkeep_actions.play_demo
-    learn = _by_its_actor(upkeep_learning.learn)
-    paused = upkeep_pausing.paused
-    pause = _by_its_actor(upkeep_pausing.pause)
-    resume = _by_its_actor(upkeep_pausing.resume)
-    status = upkeep_status_actions.get_status
+    plan_setup = setup_actions.plan_setup
+    setup = _by_its_actor(setup_actions.set_up)
+    plan_uninstall = setup_actions.plan_uninstall
+    uninstall = _by_its_actor(setup_actions.uninstall)
+    doctor = doctor_actions.diagnose
+    demo = demo_actions.play_demo
+    learn = _by_its_actor(learning_actions.learn)
+    paused = pausing_actions.paused
+    pause = _by_its_actor(pausing_actions.pause)
+    resume = _by_its_actor(pausing_actions.resume)
+    status = status_actions.get_status
     worker_status = worker_actions.worker_status
     start_worker = worker_actions.start_worker
     stop_worker = worker_actions.stop_worker

@@ -11,11 +11,14 @@ from hardwon.claims.records import Belief, Happening, Pattern, Scan, Why
 from hardwon.core.findings import Check, Skipped
 from hardwon.core.paging import Page, Paging, T, U
 from hardwon.core.times import iso, local_day
+from hardwon.demo.records import DemoLine
+from hardwon.doctor.records import Diagnosis
 from hardwon.exchange.records import Exported, ExportedPages
 from hardwon.fixes.records import Fixes
 from hardwon.forgetting.records import Forgotten
 from hardwon.gates.records import GateEntry, GateStanding, Lift, Verdict
 from hardwon.journal.records import DiaryEntry
+from hardwon.learning.records import Learned
 from hardwon.ledger.records import Blame, BlamedLines, Change, Ledger
 from hardwon.lessons.records import (
     Effect,
@@ -29,6 +32,7 @@ from hardwon.lessons.records import (
 from hardwon.memories.records import Evidence, Feedback, Gate, Memory, Triggers
 from hardwon.notes.records import Note, NoteFile
 from hardwon.outputs.records import Compacted, CompactionReport, Excerpt, Saving, StoredOutput
+from hardwon.pausing.records import Paused
 from hardwon.projects.records import Regrouped
 from hardwon.recall.records import (
     FileChange,
@@ -74,7 +78,9 @@ from hardwon.reports.records import (
 )
 from hardwon.retention.records import Expired
 from hardwon.runtime.sections import LeftOut
+from hardwon.setup.records import AgentChanges, Changes, FileEdit, Highlights, RepeatedError, SetUp, Stated
 from hardwon.state.records import Capability, Concern, Drift, LivingState, Packet, Stage
+from hardwon.status.records import Holdings, NextStep, Status
 from hardwon.tasks.records import (
     HYPOTHESIS_STATUSES,
     TASK_STATES,
@@ -90,15 +96,4 @@ from hardwon.tasks.records import (
 )
 from hardwon.teams.records import RuleChange, SharedProject, Sharing, TeamRules
 from hardwon.tidying.records import Governance, Tidied, Untidy
-from hardwon.upkeep.records import AgentChanges, Changes, Diagnosis, FileEdit, Learned, SetUp
-from hardwon.upkeep.status_records import (
-    DemoLine,
-    Highlights,
-    Holdings,
-    NextStep,
-    Paused,
-    RepeatedError,
-    Stated,
-    Status,
-)
 from hardwon.worker.records import WorkerStatus

@@ -6,7 +6,7 @@ A name is `module:attribute` under `hardwon`. The order of each list is the orde
 # The commands by purpose, as `hardwon --help` lists them: the command, an example that starts with its name, its use.
 COMMANDS = {
     "Every day": [
-        ("upkeep.status_commands:status", "status", "See how things stand, and what is next"),
+        ("status.commands:status", "status", "See how things stand, and what is next"),
         ("search.commands:search", 'search "why did we drop redis?"', "Search memories, notes and sessions"),
         ("playbook.commands:remember", 'remember "Prices are whole cents"', "Tell every agent something"),
         ("search.commands:show", "show m3f2a", "Open anything that has an id"),
@@ -15,18 +15,18 @@ COMMANDS = {
         ("claims.commands:review", "review", "Accept or reject what was inferred"),
     ],
     "Set up and look after": [
-        ("upkeep.commands:setup", "setup --agent codex", "Connect agents, import their history"),
-        ("upkeep.demo_commands:demo", "demo", "Watch what Hardwon does, in a story"),
-        ("upkeep.commands:doctor", "doctor", "Find what is broken, and its mend"),
-        ("upkeep.pause_commands:pause", "pause", "Switch everything off"),
-        ("upkeep.pause_commands:resume", "resume", "Switch it on again"),
+        ("setup.commands:setup", "setup --agent codex", "Connect agents, import their history"),
+        ("demo.commands:demo", "demo", "Watch what Hardwon does, in a story"),
+        ("doctor.commands:doctor", "doctor", "Find what is broken, and its mend"),
+        ("pausing.commands:pause", "pause", "Switch everything off"),
+        ("pausing.commands:resume", "resume", "Switch it on again"),
         ("projects.commands:exclude", "exclude ~/clients/secret", "Keep Hardwon out of a project"),
         ("projects.commands:projects", "projects list", "List, merge, split or rename projects"),
-        ("upkeep.learn_commands:learn", "learn", "Finish the background work now"),
+        ("learning.commands:learn", "learn", "Finish the background work now"),
         ("worker.commands:worker", "worker stop", "Control the background process"),
         ("mcp.commands:mcp", "mcp", "Serve the memory to an agent"),
         ("cli.completion:completion", "completion zsh", "Print a shell's completion script"),
-        ("upkeep.commands:uninstall", "uninstall", "Remove what setup added"),
+        ("setup.commands:uninstall", "uninstall", "Remove what setup added"),
     ],
     "Memories": [
         ("playbook.commands:list_memories", "list --kind decision", "List the memories"),

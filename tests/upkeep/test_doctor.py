@@ -6,8 +6,8 @@ import pytest
 
 import hardwon as api
 from hardwon.core import diagnostics
+from hardwon.setup import launcher
 from hardwon.told.queries import RecallQueries
-from hardwon.upkeep import launcher
 from tests.support import outside
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.logs import SAMPLES, write

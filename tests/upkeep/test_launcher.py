@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from hardwon.agents.installer import InstallTarget, is_hook_command
-from hardwon.upkeep import launcher
+from hardwon.setup import launcher
 
 ECHO = "import os, sys; print(os.environ['HARDWON_HOME'], sys.argv[1], sys.stdin.read(), sys.flags.isolated, sep='|')"
 

@@ -11,7 +11,7 @@ import pytest
 import hardwon as api
 from hardwon.agents.installer import PlannedEdit
 from hardwon.core.errors import ConfigError
-from hardwon.upkeep import edits
+from hardwon.setup import edits
 from tests.support.commands import BIN, hardwon, hardwon_json
 from tests.support.logs import SAMPLES
 

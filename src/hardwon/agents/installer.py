@@ -1,6 +1,6 @@
 """What set-up needs from an agent's `install` module.
 
-An installer only reads: it plans changes, and `upkeep` shows them, keeps backups and writes them. Its plans are
+An installer only reads: it plans changes, and `setup` shows them, keeps backups and writes them. Its plans are
 empty when there is nothing to do, so twice is the same as once. A file that it cannot understand raises
 `ConfigError`, which stops that agent alone.
 """

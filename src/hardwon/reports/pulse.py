@@ -13,10 +13,10 @@ from hardwon.core import pauses
 from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Check
+from hardwon.doctor import health
 from hardwon.index.queries import PassageQueries
 from hardwon.reports.queries import BrowsingQueries
 from hardwon.store import Store
-from hardwon.upkeep import health
 from hardwon.worker import control as worker
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hardwon.core.errors import UserOnly
-from hardwon.text.plain import clean, printable
+from hardwon.text.plain import clean, printable, printable_lines
 
 if TYPE_CHECKING:
     from hardwon.core.actor import Actor
@@ -60,6 +60,15 @@ class Run:
             print(json.dumps(data, default=_plain), flush=True)
         elif words := text():
             click.echo(words)
+
+    def finish(self, data: Any, text: Callable[[], str], failure: tuple[str, str] | None) -> None:
+        """Like `emit`, for a command that may fail in part: it tells all that was done, then the code and message."""
+        error = {"error": {"code": failure[0], "message": failure[1]}} if failure else {}
+        self.emit(asdict(data) | error, text)
+        if failure:
+            if not self.as_json:
+                click.echo(printable_lines([f"hardwon: {failure[1]}"]), err=True)
+            sys.exit(1)
 
     @contextmanager
     def progress(self, label: str, *, in_bytes: bool = False) -> Iterator[Callable[[int, int], None] | None]:

@@ -1,6 +1,7 @@
 """Makes any text safe to store and to print, and fits it to a budget."""
 
 import re
+from collections.abc import Iterable
 
 from hardwon.core.decoding import BOM
 
@@ -77,3 +78,7 @@ def without_marked(text: str) -> str:
         pieces.append(text[done:start])
         done = end + len(CLOSE_MARK)
     return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def printable_lines(lines: Iterable[str]) -> str:
+    return "\n".join(printable(clean(line)) for line in lines)

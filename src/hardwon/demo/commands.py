@@ -2,9 +2,9 @@
 
 import click
 
+from hardwon.demo import actions, render
+from hardwon.demo.records import DemoLine
 from hardwon.runtime.command import Run, command
-from hardwon.upkeep import actions, render
-from hardwon.upkeep.status_records import DemoLine
 
 _COLOURS = {"to agent": "green", "to you": "cyan"}
 

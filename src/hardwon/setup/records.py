@@ -1,25 +1,9 @@
-"""What setting up and checking return."""
+"""What setting up returns."""
 
 from dataclasses import dataclass
 
 from hardwon.capture.imported import Imported
-from hardwon.core.findings import Check
-from hardwon.reflection.records import Reflected
-from hardwon.repair.records import Repaired
-from hardwon.retention.records import Expired
 from hardwon.teams.records import Sharing
-from hardwon.upkeep.status_records import Highlights
-
-
-@dataclass(frozen=True, slots=True)
-class Learned:
-    events: int  # taken from the spool
-    sessions: int  # learned from
-    embedded: int
-    degraded: str | None
-    reflected: Reflected | None = None  # when a language model is set
-    expired: Expired | None = None
-    team_problem: str | None = None  # why the team's database could not be reached
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +31,30 @@ class Changes:
 
 
 @dataclass(frozen=True, slots=True)
+class RepeatedError:
+    project: str
+    error: str
+    sessions: int
+    event: str  # its latest occurrence
+    fix: str | None  # the id of what cured it
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    id: str
+    project: str | None  # None for a global memory
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Highlights:
+    errors: tuple[RepeatedError, ...]
+    stated: tuple[Stated, ...]  # learned from what the user typed, and in force
+    to_review: int
+    learning: bool  # some sessions have not been learned from yet
+
+
+@dataclass(frozen=True, slots=True)
 class SetUp:
     changes: Changes
     imported: Imported
@@ -56,10 +64,3 @@ class SetUp:
     highlights: Highlights
     in_background: bool  # the worker is finishing the learning and the embedding
     team: Sharing | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Diagnosis:
-    ok: bool  # nothing is broken, though there may be warnings
-    checks: tuple[Check, ...]
-    repaired: Repaired | None = None  # by `doctor --repair`, before the checks

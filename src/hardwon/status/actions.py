@@ -7,31 +7,32 @@ from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ConfigError, ProviderError, StoreError
 from hardwon.core.home import Home
 from hardwon.index.queries import PassageQueries
+from hardwon.pausing import actions as pausing
 from hardwon.runtime.action import reads
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.upkeep import actions, pausing
-from hardwon.upkeep.status_records import Holdings, Status
+from hardwon.setup.actions import agent_site
+from hardwon.status.records import Holdings, Status
 from hardwon.worker.actions import worker_status
 
 
 @reads()
 def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
     """It makes no store where there is none, and one that cannot be opened is the result's `problem`."""
-    from hardwon.upkeep import status
+    from hardwon.status import glance
 
-    site, paused = actions.agent_site(runtime), pausing.paused(runtime)
-    connected, unconnected = status.connections(site)
-    problem = status.hook_trouble(site) if connected else None
+    site, paused = agent_site(runtime), pausing.paused(runtime)
+    connected, unconnected = glance.connections(site)
+    problem = glance.hook_trouble(site) if connected else None
     found, here, everywhere, learning, unembedded = None, Holdings(), Holdings(), False, 0
     try:
         if runtime.config.database_url or Home(runtime.config.home).store.exists():
             found = runtime.project(project)
-            here = status.holdings(runtime.store, found.id if found else "")
-            everywhere = status.holdings(runtime.store, None)
+            here = glance.holdings(runtime.store, found.id if found else "")
+            everywhere = glance.holdings(runtime.store, None)
             learning, unembedded = bool(SessionQueries(runtime.store).unlearned(time.time(), 1)), _unembedded(runtime)
     except (StoreError, ConfigError) as error:
         problem = str(error)
-    step = status.next_step(
+    step = glance.next_step(
         paused=paused.paused,
         problem=problem,
         connected=bool(connected),

@@ -12,8 +12,8 @@ from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError, InvalidInput
 from hardwon.core.files import locked
 from hardwon.core.home import Home
-from hardwon.upkeep import edits, launcher
-from hardwon.upkeep.records import AgentChanges, Changes, FileEdit
+from hardwon.setup import edits, launcher
+from hardwon.setup.records import AgentChanges, Changes, FileEdit
 
 # Which store and which vectors: processes that disagreed on these would each have a memory of their own.
 _SHARED_SETTINGS = (

@@ -1,8 +1,8 @@
-"""Setting up, checking and removing Hardwon."""
+"""Setting up and removing Hardwon."""
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,11 +16,10 @@ from hardwon.importing.actions import import_logs
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.setup.records import Changes, FileEdit, Highlights, SetUp
 from hardwon.store.upgrade import UpgradeQueries
 from hardwon.teams.actions import join_at, join_described, offered_in_setup, sharing
 from hardwon.teams.syncing import try_team
-from hardwon.upkeep.records import Changes, Diagnosis, FileEdit, SetUp
-from hardwon.upkeep.status_records import DemoLine, Highlights
 from hardwon.worker.actions import learn_in_background, stop_worker
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def plan_setup(
     runtime: Runtime, agents: Sequence[str] = (), *, own_database: bool = False, project: Folder = None
 ) -> Changes:
     """What `setup` would change. It writes nothing."""
-    from hardwon.upkeep.setup import connect
+    from hardwon.setup.connecting import connect
 
     settings = replace(runtime.config, own_database="on") if own_database else runtime.config
     if not (url := _team_to_join(settings)):
@@ -66,7 +65,7 @@ def set_up(
     `own_database` it is the user's whole store.
     """
     from hardwon.providers.embeddings import fetch
-    from hardwon.upkeep.setup import connect
+    from hardwon.setup.connecting import connect
 
     if own_database or _team_to_join(runtime.config):
         require(USER_ONLY, actor, "join a team or choose the database")
@@ -107,14 +106,14 @@ def set_up(
 @reads()
 def find_highlights(runtime: Runtime) -> Highlights:
     """Across all projects: the errors that keep coming back, what the user has stated, and what awaits review."""
-    from hardwon.upkeep import highlights
+    from hardwon.setup import highlights
 
     return highlights.find(runtime.store)
 
 
 @reads(Fresh.AS_IS)
 def plan_uninstall(runtime: Runtime) -> Changes:
-    from hardwon.upkeep.setup import disconnect
+    from hardwon.setup.connecting import disconnect
 
     return disconnect(agent_site(runtime), write=False)
 
@@ -122,33 +121,11 @@ def plan_uninstall(runtime: Runtime) -> Changes:
 @writes(USER_ONLY, Fresh.AS_IS)
 def uninstall(runtime: Runtime, actor: Actor) -> Changes:
     """Remove what `setup` added and stop the worker. The memory stays."""
-    from hardwon.upkeep.setup import disconnect
+    from hardwon.setup.connecting import disconnect
 
     changes = disconnect(agent_site(runtime), write=True)
     stop_worker(runtime)
     return changes
-
-
-@reads(Fresh.AS_IS)
-def diagnose(runtime: Runtime) -> Diagnosis:
-    """Test each link from the agents to the store. It reads the settings afresh, as a hook would."""
-    from hardwon.upkeep.doctor import examine
-
-    return examine(agent_site(runtime))
-
-
-@reads(Fresh.AS_IS)
-def play_demo(runtime: Runtime, watch: Callable[[DemoLine], None] | None = None) -> list[DemoLine]:
-    """Play a short story through the real hook, in a scratch home. `watch` is given each line as it comes."""
-    from hardwon.upkeep.demo import play
-
-    lines = []
-    with closing(play()) as story:
-        for line in story:
-            lines.append(line)
-            if watch:
-                watch(line)
-    return lines
 
 
 def agent_site(runtime: Runtime) -> "InstallTarget":

@@ -1,7 +1,7 @@
 """Commands that switch everything off and on."""
 
+from hardwon.pausing import actions, render
 from hardwon.runtime.command import Run, command
-from hardwon.upkeep import pausing, render
 
 
 @command(any_settings=True)
@@ -13,7 +13,7 @@ def pause(run: Run) -> None:
     \b
     hardwon pause
     """
-    state = pausing.pause(run.runtime, run.actor)
+    state = actions.pause(run.runtime, run.actor)
     run.emit(state, lambda: render.pause(state))
 
 
@@ -24,5 +24,5 @@ def resume(run: Run) -> None:
     \b
     hardwon resume
     """
-    state = pausing.resume(run.runtime, run.actor)
+    state = actions.resume(run.runtime, run.actor)
     run.emit(state, lambda: render.pause(state))

@@ -12,9 +12,9 @@ from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, STANDING_KINDS
 from hardwon.fixes import snapshot as fixes
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
+from hardwon.setup.records import Highlights, RepeatedError, Stated
 from hardwon.store import Store
 from hardwon.text import failures
-from hardwon.upkeep.status_records import Highlights, RepeatedError, Stated
 
 T = TypeVar("T", RepeatedError, Stated)
 

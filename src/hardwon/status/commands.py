@@ -1,7 +1,7 @@
 """The command that says how things stand."""
 
 from hardwon.runtime.command import Run, command
-from hardwon.upkeep import render, status_actions
+from hardwon.status import actions, render
 
 
 @command()
@@ -11,5 +11,5 @@ def status(run: Run) -> None:
     \b
     hardwon status
     """
-    found = status_actions.get_status(run.runtime, project=run.project)
+    found = actions.get_status(run.runtime, project=run.project)
     run.emit(found, lambda: render.glance(found))

@@ -13,11 +13,11 @@ from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError, HardwonError
 from hardwon.core.findings import Check
 from hardwon.core.loading import load
+from hardwon.doctor import coverage, health, probe
+from hardwon.doctor.health import SET_UP
+from hardwon.doctor.records import Diagnosis
 from hardwon.store import Store
 from hardwon.store.opening import open_store
-from hardwon.upkeep import coverage, health, probe
-from hardwon.upkeep.health import SET_UP
-from hardwon.upkeep.records import Diagnosis
 
 T = TypeVar("T")
 
@@ -65,7 +65,7 @@ class _Examination:
         if any(connected):
             self._check("launcher", lambda: health.of_launcher(self._site))
             if settings and store and not health.of_pause(self._site):
-                from hardwon.upkeep.mcp_probe import check_server  # the SDK takes a second to load
+                from hardwon.doctor.mcp_probe import check_server  # the SDK takes a second to load
 
                 self._check("MCP server", lambda: check_server(self._site, settings))
         else:

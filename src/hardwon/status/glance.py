@@ -7,12 +7,13 @@ from hardwon.agents.installer import InstallTarget, installers
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ConfigError
 from hardwon.core.model import CURRENT_STATUSES
+from hardwon.doctor import health
 from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
 from hardwon.memories.queries import MemoryQueries
+from hardwon.setup import highlights
+from hardwon.status.records import Holdings, NextStep
 from hardwon.store import Store
-from hardwon.upkeep import health, highlights
-from hardwon.upkeep.status_records import Holdings, NextStep
 
 
 def connections(site: InstallTarget) -> tuple[tuple[str, ...], tuple[str, ...]]:

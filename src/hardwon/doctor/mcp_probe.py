@@ -11,8 +11,8 @@ from hardwon.agents.settings.mcp import server_command
 from hardwon.capture import places
 from hardwon.core.config import Config
 from hardwon.core.findings import Check
+from hardwon.doctor.health import SET_UP
 from hardwon.text.plain import one_line
-from hardwon.upkeep.health import SET_UP
 
 _TIME_LIMIT = 60
 

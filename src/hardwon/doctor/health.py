@@ -18,11 +18,11 @@ from hardwon.core.home import Home
 from hardwon.index.queries import PassageQueries
 from hardwon.providers.embeddings import open_embedder
 from hardwon.runtime.drain import drain
+from hardwon.setup import launcher
+from hardwon.setup.connecting import unsaved_settings
 from hardwon.store import Store
 from hardwon.store.sqlite import REPAIR
 from hardwon.store.tombstones import TombstoneQueries
-from hardwon.upkeep import launcher
-from hardwon.upkeep.setup import unsaved_settings
 
 SET_UP = "Run `hardwon setup`."
 _RECENT_SECONDS = 86_400

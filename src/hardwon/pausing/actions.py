@@ -7,9 +7,9 @@ from hardwon.core import pauses
 from hardwon.core.actor import Actor
 from hardwon.core.errors import HardwonError
 from hardwon.core.times import iso
+from hardwon.pausing.records import Paused
 from hardwon.runtime.action import USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.runtime import Runtime
-from hardwon.upkeep.status_records import Paused
 from hardwon.worker.actions import stop_worker
 
 

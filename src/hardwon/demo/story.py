@@ -18,8 +18,8 @@ from hardwon.agents.installer import InstallTarget
 from hardwon.core.errors import HardwonError
 from hardwon.core.files import write_atomically
 from hardwon.core.model import Json
-from hardwon.upkeep import launcher
-from hardwon.upkeep.status_records import DemoLine
+from hardwon.demo.records import DemoLine
+from hardwon.setup import launcher
 
 _TIME_LIMIT = 60
 _NO_CLIENT = "Error: Cannot find module '.prisma/client/default'"

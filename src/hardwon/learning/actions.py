@@ -11,6 +11,7 @@ from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Progress
 from hardwon.index.queries import PassageQueries
 from hardwon.index.vectors import vector_queries
+from hardwon.learning.records import Learned
 from hardwon.ledger.checking import check_code
 from hardwon.notes.actions import read_notes
 from hardwon.reflection.actions import reflect_if_set
@@ -19,7 +20,6 @@ from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, require, writes
 from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Runtime
 from hardwon.teams.syncing import try_team
-from hardwon.upkeep.records import Learned
 
 
 @writes(ANYONE, Fresh.AS_IS)

@@ -5,9 +5,9 @@ import click
 from hardwon.claims import render as claims_render
 from hardwon.claims.actions import scan_prompts
 from hardwon.core.figures import counted
+from hardwon.learning import actions
 from hardwon.reflection.render import reflected_in_short
 from hardwon.runtime.command import Run, command, warn
-from hardwon.upkeep import learning
 
 
 @command()
@@ -24,7 +24,7 @@ def learn(run: Run, dry_run: bool, switch_model: bool) -> None:
         run.emit(scan, lambda: claims_render.scan(scan))
         return
     with run.progress("Embedding") as progress:
-        learned = learning.learn(run.runtime, run.actor, progress, switch_model=switch_model)
+        learned = actions.learn(run.runtime, run.actor, progress, switch_model=switch_model)
     warn(learned.degraded)
     warn(learned.team_problem)
     sessions, passages = counted(learned.sessions, "session"), counted(learned.embedded, "passage")

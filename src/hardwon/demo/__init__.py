@@ -1,0 +1,1 @@
+"""A short story that shows what Hardwon does."""

@@ -1,0 +1,1 @@
+"""Testing each link between the agents and the store."""

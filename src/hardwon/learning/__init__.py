@@ -1,0 +1,1 @@
+"""Doing at once all that the worker would do in the background."""

@@ -1,0 +1,1 @@
+"""Switching everything off and on."""

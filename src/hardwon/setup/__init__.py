@@ -1,0 +1,1 @@
+"""Connecting agents to Hardwon, and taking it out again."""

@@ -1,0 +1,78 @@
+"""Commands that set up and remove Hardwon."""
+
+import sys
+
+import click
+
+from hardwon import agents
+from hardwon.core.errors import NotConfirmed
+from hardwon.runtime.command import Run, command
+from hardwon.setup import actions, render
+from hardwon.setup.records import Changes
+from hardwon.text.plain import printable_lines
+
+_yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+
+
+@command()
+@click.option("--agent", "names", multiple=True, metavar="NAME", help="Only this agent, detected or not. Repeatable.")
+@click.option("--own-database", is_flag=True, help="HARDWON_DATABASE_URL is yours alone: keep everything there.")
+@_yes_option
+def setup(run: Run, names: tuple[str, ...], own_database: bool, yes: bool) -> None:
+    """Connect your agents and import their history.
+
+    It shows what it will change and asks first. Running it again is safe.
+
+    \b
+    hardwon setup --agent codex --yes
+    """
+    plan = actions.plan_setup(run.runtime, names, own_database=own_database, project=run.project)
+    if _has_edits(plan):
+        then = "Then it imports the history of every agent on this machine"
+        if run.runtime.config.embeddings == "local":
+            then += ", and downloads the embedding model if that is missing"
+        _confirm(run, "setup", [*render.plan(plan), then + "."], yes)
+    done = actions.set_up(
+        run.runtime,
+        run.actor,
+        names,
+        own_database=own_database,
+        project=run.project,
+        watch=lambda stage: run.progress(stage, in_bytes=True),
+    )
+    run.finish(done, lambda: render.from_home(render.set_up(done)), _agents_failure(done.changes))
+
+
+@command(any_settings=True)
+@_yes_option
+def uninstall(run: Run, yes: bool) -> None:
+    """Remove what setup added. The memory is kept.
+
+    \b
+    hardwon uninstall --yes
+    """
+    if _has_edits(plan := actions.plan_uninstall(run.runtime)):
+        _confirm(run, "uninstall", render.plan(plan), yes)
+    done = actions.uninstall(run.runtime, run.actor)
+    run.finish(done, lambda: render.uninstalled(done), _agents_failure(done))
+
+
+def _has_edits(changes: Changes) -> bool:
+    return bool(changes.edits) or any(agent.edits for agent in changes.agents)
+
+
+def _confirm(run: Run, name: str, plan: list[str], yes: bool) -> None:
+    click.echo(render.from_home(printable_lines(plan)) + "\n", err=run.as_json)
+    if yes:
+        return
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise NotConfirmed(f"Nothing was changed: there is no terminal to ask on. Run `hardwon {name} --yes`.")
+    click.echo("Go ahead? [Y/n] ", nl=False, err=True)  # not click.confirm, which writes to stdout too
+    answer = sys.stdin.readline()
+    if not answer or answer.strip().lower() not in ("", "y", "yes"):
+        raise NotConfirmed("Nothing was changed.")
+
+
+def _agents_failure(changes: Changes) -> tuple[str, str] | None:
+    errors = [f"{agents.title(agent.agent)} was left alone. {agent.error}" for agent in changes.agents if agent.error]
+    return ("bad_config", " ".join(errors)) if errors else None

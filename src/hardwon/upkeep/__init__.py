@@ -1,1 +1,0 @@
-"""Setting Hardwon up, proving that it works, and taking it out again."""
