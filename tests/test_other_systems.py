@@ -18,7 +18,7 @@ from hardwon.doctor import examination
 from hardwon.gates import globs
 from hardwon.gates.exact import form
 from hardwon.gates.gate import CompiledGate
-from hardwon.gates.location import InstallTarget as CallSite
+from hardwon.gates.location import CallLocation
 from hardwon.gates.rulebook import Rulebook
 from hardwon.hook.client import socket_folder
 from hardwon.setup import connecting
@@ -79,7 +79,7 @@ def protects(glob, root, call):
         "p",
         form("", paths=[glob], access=["edit", "delete"], branches=(), unless=(), tools=(), needs=(), instead=""),
     )
-    return bool(Rulebook.of([gate]).hits(call, CallSite(Place(root), root, lambda place: "p", live=False), ()))
+    return bool(Rulebook.of([gate]).hits(call, CallLocation(Place(root), root, lambda place: "p", live=False), ()))
 
 
 @pytest.mark.parametrize("ignores_case", [True, False])

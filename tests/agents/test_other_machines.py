@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from hardwon.agents.installer import USUAL_HOMES, InstallTarget, installers, is_hook_command
-from hardwon.doctor import examination
+from hardwon.doctor.examination import _Examination
 from hardwon.setup import launcher
 from tests.support.logs import write
 
@@ -51,7 +51,7 @@ def test_paths_in_full_are_still_sound_and_still_ours(home, project, agent):
     site, installer = machine(home), installers()[agent]
     written = set_up(site.in_full, agent)
     launcher.write(launcher.install(site))
-    examination = examination._Examination(site)
+    examination = _Examination(site)
     examination._agent(agent, installer, None, None)
     assert [check.detail for check in examination._checks if check.status == "broken"] == []
     assert {change.path for change in written if change.after} == {change.path for change in installer.uninstall(site)}
