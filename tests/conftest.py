@@ -1,5 +1,6 @@
 import os
 import tarfile
+from typing import is_typeddict
 
 import pytest
 from hypothesis.internal.conjecture import providers
@@ -75,7 +76,7 @@ def rows_fit_their_types(monkeypatch):
 
     def checked(store, sql, shape=dict, /, **parameters):
         found = select(store, sql, shape, **parameters)
-        if found and shape is not dict:
+        if found and is_typeddict(shape):
             misfits.update(rows.misfits(found[0], shape))
         return found
 

@@ -32,6 +32,7 @@ WHOLE_ROWS = {
     "notes": "notes.rows.BareNoteRow",
     "outputs": "outputs.queries.BareOutputRow",
     "passages": "index.queries.WholePassageRow",
+    "project_merges": "capture.project_queries.MergeRow",
     "prompts_read": "claims.queries.PromptReadRow",
     "recall_hits": "told.queries.HitRow",
     "recalls": "told.queries.BareRecallRow",
@@ -43,6 +44,7 @@ WHOLE_ROWS = {
     "threads": "tasks.queries.BareThreadRow",
     "tidyings": "tidying.queries.BareTidyingRow",
     "verdicts": "memories.standing_queries.VerdictRow",
+    "watermarks": "retention.queries.WatermarkRow",
     "weighed": "memories.standing_queries.WeighedRow",
 }
 PYTHON_TYPES = {"TEXT": str, "INTEGER": int, "BIGINT": int, "DOUBLE PRECISION": float, "BLOB": bytes}

@@ -9,7 +9,7 @@ import zstandard
 
 from hardwon.capture.records import StoredEvent
 from hardwon.capture.row_types import CallRow, EventRow, MomentRow, WholeEventRow
-from hardwon.core.model import Status, ToolCall
+from hardwon.core.model import EventKind, Status, ToolCall
 from hardwon.core.times import iso
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, lines, made_here, prefix_range
@@ -32,7 +32,7 @@ class TwinRow(TypedDict):
     fingerprint: str | None
     seen: int
     session: str
-    kind: str
+    kind: EventKind
     status: Status | Literal[""]
     at: float
     seq: int

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 from hardwon.core.model import digest
 from hardwon.index.queries import PassageQueries
 from hardwon.store import catalogue
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
 
 # The starts of keys, besides those that `places.keys` gives.
@@ -17,6 +17,17 @@ BIRTH = "born:"  # then a mark that survives a move to another disk and, after a
 NAMED = "named:"  # then the project's id: a person chose its name
 PARTED = "parted:"  # then its id and, after a space, that of the project which it left
 SPLIT = "split:"  # likewise, but a person did it, and only a person joins them again
+
+
+class MergeRow(TypedDict):
+    id: str
+    project: str
+    name: str
+    root: str
+    remote: str
+    is_repository: int
+    reason: str
+    last_session: int
 
 
 class Project(NamedTuple):
@@ -166,9 +177,11 @@ class ProjectQueries(Queries):
         self.db.execute("DELETE FROM project_merges WHERE id = :id AND project = :target", id=source.id, target=target)
         self.db.insert("project_merges", [row | {"project": target, "reason": reason, "last_session": latest}])
 
-    def merges(self, project: str | None = None) -> list[Row]:
+    def merges(self, project: str | None = None) -> list[MergeRow]:
         select = "SELECT * FROM project_merges WHERE :all OR project = :project"
-        return sorted(self.db.rows(select, all=project is None, project=project or ""), key=itemgetter("root", "id"))
+        return sorted(
+            self.db.rows(select, MergeRow, all=project is None, project=project or ""), key=itemgetter("root", "id")
+        )
 
     def note_origin(self, project: str, origin: str, items: Sequence[str]) -> None:
         rows = [{"origin": origin, "item": item, "project": project} for item in items]

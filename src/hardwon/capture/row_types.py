@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from hardwon.core.model import Action, Status
+from hardwon.core.model import Action, EventKind, Status
 
 
 class LivenessRow(TypedDict):
@@ -67,7 +67,7 @@ class BareEventRow(JudgedCallRow):
     alias: str | None
     fingerprint: str | None
     seen: int
-    kind: str
+    kind: EventKind
     subagent: str
     model: str
     rejects: str

@@ -11,14 +11,14 @@ from hardwon.capture.event_queries import pack_detail
 from hardwon.core.model import Json, ToolCall
 from hardwon.store import catalogue
 from hardwon.store.catalogue import Column, Table, parts
-from hardwon.store.database import Row
+from hardwon.store.database import UntypedRow
 
 _ID = re.compile(r"[a-z][a-z0-9]{5,40}")  # some become parts of file names
 _DETAIL = {"input": dict, "patch": str, "output": str}
 _BITS = {"INTEGER": 31, "BIGINT": 63}
 
 
-def plain(table: Table, row: Row) -> Json:
+def plain(table: Table, row: UntypedRow) -> Json:
     found = {name: row[name] for name in table.travelling}
     if table.name == "events" and row["detail"]:
         found["detail"] = dict(zip(_DETAIL, orjson.loads(zstandard.decompress(row["detail"])), strict=True))
@@ -29,7 +29,7 @@ def plain(table: Table, row: Row) -> Json:
     return found | {part.name: [plain(part, one) for one in row[part.name]] for part in parts(table)}
 
 
-def stored(table: Table, row: Json) -> Row:
+def stored(table: Table, row: Json) -> UntypedRow:
     if table.name == "events" and row["detail"]:
         return row | {"detail": pack_detail(ToolCall("", **row["detail"]))}
     if table.name == "output_chunks":
@@ -45,7 +45,7 @@ def checked(record: Json) -> tuple[Table, Json]:
     return table, _row(table, record.get("row"))
 
 
-def _blobs(table: Table, row: Row) -> list[str]:
+def _blobs(table: Table, row: UntypedRow) -> list[str]:
     return [name for name, column in table.travelling.items() if column.type == "BLOB" and row[name] is not None]
 
 

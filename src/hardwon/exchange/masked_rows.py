@@ -4,28 +4,29 @@ import glob
 import json
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import zstandard
 
 from hardwon.capture import places, withholding
 from hardwon.capture.event_queries import pack_detail, unpack_call
+from hardwon.capture.row_types import CallRow, SiteRow
 from hardwon.capture.withholding import Viewpoint
 from hardwon.core.redact import MASK, looks, redact, redact_json
 from hardwon.outputs import streams
 from hardwon.store import catalogue
-from hardwon.store.database import Row
+from hardwon.store.database import AnyRow, UntypedRow
 from hardwon.text import failures
 
 _SHORTEST = 8  # of a secret that is looked for where nothing else gives it away
 _MOST_LINES = 200
 
 
-def event(row: Row, session: Row, exclude: tuple[str, ...], found: set[str]) -> Row:
+def event(row: UntypedRow, session: SiteRow, exclude: tuple[str, ...], found: set[str]) -> UntypedRow:
     """The columns that change. What was taken out is added to `found`."""
     if not row["detail"]:
         return _differences(row, {"text": redact(row["text"], found)})
-    old = unpack_call(row, row["detail"])
+    old = unpack_call(cast(CallRow, row), row["detail"])
     absolute = tuple(places.relative(file, session["root"], "") for file in old.files)
     call = withholding.withheld(replace(old, files=absolute), session["folder"], exclude)
     if call.output != old.output:
@@ -40,22 +41,22 @@ def event(row: Row, session: Row, exclude: tuple[str, ...], found: set[str]) -> 
         patch=redact(call.patch, found),
         output=redact(call.output, found),
     )
-    changes: Row = {"text": call.subject, "files": redact(row["files"])}
+    changes: UntypedRow = {"text": call.subject, "files": redact(row["files"])}
     if (call.input, call.patch, call.output) != (old.input, old.patch, old.output):
         changes |= {"detail": pack_detail(call), "error": row["error"] and failures.error_line(call.output)}
     return _differences(row, changes)
 
 
-def chunk(row: Row, view: Viewpoint) -> Row:
+def chunk(row: UntypedRow, view: Viewpoint) -> UntypedRow:
     text = streams.decoded(zstandard.decompress(row["data"]))
     safe = streams.redacted(view.without_bodies(text))
     return {} if safe == text else {"data": zstandard.compress(streams.encoded(safe), 1)}
 
 
-def other(table: str, row: Row, secrets: Collection[str] = (), view: Viewpoint | None = None) -> Row:
+def other(table: str, row: UntypedRow, secrets: Collection[str] = (), view: Viewpoint | None = None) -> UntypedRow:
     """An excerpt can lack what gave a secret away. So `secrets`, and those of the row itself, go wherever they are."""
     found, holder = set[str](), catalogue.table(table)
-    safe: Row = {
+    safe: UntypedRow = {
         name: _mapped(row[name], name in holder.json, lambda text: redact(text, found)) for name in holder.words
     }
     if known := [*secrets, *worth_seeking(found)]:
@@ -76,7 +77,7 @@ def other(table: str, row: Row, secrets: Collection[str] = (), view: Viewpoint |
     return _differences(row, safe)
 
 
-def is_withheld(output: Row, view: Viewpoint) -> bool:
+def is_withheld(output: AnyRow, view: Viewpoint) -> bool:
     """Whether a stored output is one that today is never stored."""
     if output["source"] == "index":
         return bool(view.objection([output["command"]]))
@@ -90,7 +91,7 @@ def worth_seeking(found: Collection[str]) -> list[str]:
     return sorted(telling, key=len, reverse=True)
 
 
-def _differences(row: Row, changes: Row) -> Row:
+def _differences(row: UntypedRow, changes: UntypedRow) -> UntypedRow:
     return {name: value for name, value in changes.items() if value != row[name]}
 
 

@@ -21,7 +21,7 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.retention.queries import RetentionQueries
 from hardwon.store import Store, catalogue, versions
 from hardwon.store.catalogue import Table, parts
-from hardwon.store.database import Row
+from hardwon.store.database import AnyRow, UntypedRow
 from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.tasks import changes
@@ -226,12 +226,12 @@ def break_cycles(store: Store, project: str) -> None:
         TaskQueries(store).save(row | {"depends_on": rest, "updated_at": row["updated_at"] + versions.A_MOMENT})
 
 
-def _gist(memory: Row) -> Json:
+def _gist(memory: AnyRow) -> Json:
     """What a person would call a change."""
     return {name: memory[name] for name in ("text", "status", "author", "tags")}
 
 
-def _key(table: Table, row: Row) -> tuple[object, ...]:
+def _key(table: Table, row: UntypedRow) -> tuple[object, ...]:
     return tuple(row[name] for name in table.key)
 
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from hardwon.store import catalogue
 from hardwon.store.catalogue import Table, parts
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import UntypedRow, in_batches
 from hardwon.store.queries import Queries, own, visible
 
 _PAGE = 100
 
 
 class ExchangeQueries(Queries):
-    def pages(self, table: Table, projects: Sequence[str] | None) -> Iterator[list[Row]]:
+    def pages(self, table: Table, projects: Sequence[str] | None) -> Iterator[list[UntypedRow]]:
         """All that the viewer may export, of some projects or of everything. Events keep their order."""
         order = [table.number] if table.number and table.name != "projects" else table.key
         names, after = ", ".join(f"t.{name}" for name in order), ""
@@ -26,14 +26,14 @@ class ExchangeQueries(Queries):
             after = f"AND ({names}) > (:{', :'.join(last)})"
             yield self.with_parts(table, rows)
 
-    def with_parts(self, table: Table, rows: list[Row]) -> list[Row]:
+    def with_parts(self, table: Table, rows: list[UntypedRow]) -> list[UntypedRow]:
         for part in parts(table):
             owner, by_id = part.within, {row["id"]: row.setdefault(part.name, []) for row in rows}
             for row in sorted(self.having(part.name, owner, by_id), key=lambda row: [row[name] for name in part.key]):
                 by_id[row[owner]].append(row)
         return rows
 
-    def having(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
+    def having(self, table: str, column: str, values: Collection[Any]) -> list[UntypedRow]:
         select = f"SELECT * FROM {table} WHERE {column} IN (:values) AND {column} IS NOT NULL"
         return [row for batch in in_batches(list(values)) for row in self.db.rows(select, values=batch)]
 
@@ -42,7 +42,7 @@ class ExchangeQueries(Queries):
         select = f"SELECT {key} FROM {table} WHERE {key} IN (:ids)"
         return {id for batch in in_batches(list(ids)) for id in self.db.column(select, ids=batch)}
 
-    def save(self, table: Table, rows: Sequence[Row]) -> None:
+    def save(self, table: Table, rows: Sequence[UntypedRow]) -> None:
         """Add them, or replace all but the local columns of those that are there."""
         if not rows:
             return

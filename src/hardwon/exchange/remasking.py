@@ -1,13 +1,12 @@
 """Masks the rows of an export that an earlier release wrote, before any of them is stored."""
 
 from hardwon.capture.project_queries import ProjectQueries
-from hardwon.capture.session_queries import SessionQueries
+from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.capture.withholding import Viewpoint
 from hardwon.core.model import Json
 from hardwon.exchange import codec, masked_rows
 from hardwon.store import Store
 from hardwon.store.catalogue import Table, parts
-from hardwon.store.database import Row
 
 LAST_SCHEMA = 16  # whose exports need it
 
@@ -27,7 +26,7 @@ class Remasking:
     def _row(self, table: Table, given: Json, secrets: list[str]) -> Json | None:
         row = codec.stored(table, given)
         if table.name == "events":
-            session: Row = SessionQueries(self._store).get(row["session"]) or {}
+            session = SessionQueries(self._store).get(row["session"]) or blank_session(row["session"])
             changes = masked_rows.event(row, session, self._exclude, self._found)
         elif table.name == "output_chunks":
             changes = masked_rows.chunk(row, self._views[row["output"]]) if row["output"] in self._views else {}

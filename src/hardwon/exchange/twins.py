@@ -9,14 +9,15 @@ from hardwon.exchange.queries import ExchangeQueries
 from hardwon.forgetting import removing
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
+from hardwon.store.database import UntypedRow
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.store.versions import A_MOMENT
 
 
-def of_events(store: Store, incoming: Sequence[Json]) -> dict[str, Row]:
+def of_events(store: Store, incoming: Sequence[Json]) -> dict[str, UntypedRow]:
     """For each event whose id is new here, the stored report of it: one store had a hook's, and one the log's."""
     known = ExchangeQueries(store).present("events", [row["id"] for row in incoming])
     new = [row for row in incoming if row["id"] not in known]
@@ -24,7 +25,7 @@ def of_events(store: Store, incoming: Sequence[Json]) -> dict[str, Row]:
     by_alias = {row["alias"]: row for row in having("events", "alias", [row["id"] for row in new])}
     by_id = {row["id"]: row for row in having("events", "id", [row["alias"] for row in new if row["alias"]])}
     lone = [row for row in new if row["fingerprint"] and row["seen"] in (SEEN_LIVE, SEEN_IN_LOG)]
-    waiting: dict[tuple[str, int], list[Row]] = {}
+    waiting: dict[tuple[str, int], list[UntypedRow]] = {}
     for row in having("events", "fingerprint", {row["fingerprint"] for row in lone}):
         if row["id"] not in known and row["id"] not in by_id:
             waiting.setdefault((row["fingerprint"], row["seen"]), []).append(row)
@@ -42,7 +43,7 @@ def fold_memories(store: Store, project: str, now: float) -> None:
     """Words that were remembered in both stores, while the project had two ids. The later ruling stands for both."""
     if not (former := ProjectQueries(store).former_ids(project)):
         return
-    groups: dict[tuple[str, ...], list[Row]] = {}
+    groups: dict[tuple[str, ...], list[MemoryRow]] = {}
     for row in MemoryQueries(store).listed(project, MEMORY_STATUSES, MEMORY_KINDS):
         ids = tuple(memories.memory_id(one, row["kind"], row["text"]) for one in (project, *former))
         if row["id"] in ids and row["superseded_by"] not in ids:

@@ -1,13 +1,14 @@
 """Removes a selection from the store, with all that quotes it, and leaves the tombstones that keep it out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hardwon.capture import reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.log_queries import LogQueries
 from hardwon.capture.project_queries import ProjectQueries
-from hardwon.capture.session_queries import SessionQueries
+from hardwon.capture.row_types import EventRow, SessionRow
+from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.checkpoints.queries import CheckpointQueries
 from hardwon.claims import forgotten
 from hardwon.claims.settling import settle
@@ -22,7 +23,6 @@ from hardwon.notes.queries import NoteQueries
 from hardwon.outputs import storing as outputs
 from hardwon.outputs.queries import OutputQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.tasks import writer
 from hardwon.tasks.queries import TaskQueries, ThreadQueries
@@ -36,7 +36,7 @@ class Eraser:
         self._store, self._now = store, now
         self._unsettled: set[str] = set()  # projects
         self.counts: Counter[str] = Counter()
-        self.sessions: dict[str, Row] = {}  # those that lost something
+        self.sessions: dict[str, SessionRow] = {}  # those that lost something
         self.projects: list[str] = []  # the roots of those that went
 
     def erase(self, selection: Selection) -> None:
@@ -62,13 +62,13 @@ class Eraser:
             TombstoneQueries(store).add(sorted(recalls - TraceQueries(store).recall_ids()), self._now)
             self._entomb_versions(before)
 
-    def _events(self, events: Sequence[Row]) -> None:
-        store, by_session = self._store, defaultdict[str, list[Row]](list)
+    def _events(self, events: Sequence[EventRow]) -> None:
+        store, by_session = self._store, defaultdict[str, list[EventRow]](list)
         for event in events:
             by_session[event["session"]].append(event)
         for key, own in by_session.items():
             work.before_event(store, own[0])
-            session = self.sessions[key] = SessionQueries(store).get(key) or {}
+            session = self.sessions[key] = SessionQueries(store).get(key) or blank_session(key)
             texts = "\n".join(" ".join(f"{event['text']} {event['files']}".split()) for event in own)
             for entry in TraceQueries(store).of_sessions("gate_log", [session["native_id"]]):
                 if _is_from(entry["subject"], texts):
@@ -79,7 +79,7 @@ class Eraser:
                 RecallQueries(store).delete_asked_in(session["native_id"], query)
         self._remove(events)
 
-    def _sessions(self, sessions: Sequence[Row]) -> None:
+    def _sessions(self, sessions: Sequence[SessionRow]) -> None:
         store, names = self._store, [session["native_id"] for session in sessions]
         for session in sessions:
             TombstoneQueries(store).add([session["id"], *TaskQueries(store).todos_of(session["id"])], self._now)
@@ -98,7 +98,7 @@ class Eraser:
             SessionQueries(store).offer_again(project, 1)
         self.counts["session"] += len(sessions)
 
-    def _remove(self, events: Sequence[Row]) -> None:
+    def _remove(self, events: Sequence[EventRow]) -> None:
         store = self._store
         if not events:
             return
@@ -148,21 +148,21 @@ class Eraser:
         store = self._store
         TombstoneQueries(store).add([cell.tombstone for cell in cells], self._now)
         TombstoneQueries(store).add([cell.key[0] for cell in cells if cell.table == "claims"], self._now)
-        self._redraw(
-            list(MemoryQueries(store).by_ids([cell.key[0] for cell in cells if cell.table == "memories"]).values())
-        )
+        drawn = MemoryQueries(store).by_ids([cell.key[0] for cell in cells if cell.table == "memories"])
+        self._redraw({id: row["project"] for id, row in drawn.items()})
         TraceQueries(store).wipe([cell for cell in cells if cell.table != "memories"])
 
     def _strays(self) -> None:
         """An old export can bring a memory without the event that it quotes."""
         store, quoting = self._store, TraceQueries(self._store).quoting_the_forgotten()
         drawn = [row for row in quoting if row["author"] == "learned" and row["kind"] in LEARNED_KINDS]
-        self._redraw([{"id": row["memory"], "project": row["project"]} for row in drawn])
+        self._redraw({row["memory"]: row["project"] for row in drawn})
         self._forget_memories(MemoryQueries(store).drop_evidence([row["event"] for row in quoting]))
 
-    def _redraw(self, rows: Sequence[Row]) -> None:
-        memories.withdraw(self._store, [row["id"] for row in rows])
-        for project in {row["project"] for row in rows}:
+    def _redraw(self, projects: Mapping[str, str]) -> None:
+        """`projects` gives that of each memory."""
+        memories.withdraw(self._store, list(projects))
+        for project in set(projects.values()):
             SessionQueries(self._store).offer_again(project)
 
     def _memories(self) -> dict[str, Cell]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
+from hardwon.capture.row_types import EventRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.claims.queries import ClaimQueries
 from hardwon.index.queries import PassageQueries
@@ -12,13 +13,12 @@ from hardwon.memories.writing import withdraw
 from hardwon.outputs import storing as outputs
 from hardwon.outputs.queries import OutputQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.tasks.queries import TaskQueries
 from hardwon.told.queries import RecallQueries
 
 
-def forget(store: Store, now: float, *, memories: Sequence[str] = (), events: Sequence[Row] = ()) -> int:
+def forget(store: Store, now: float, *, memories: Sequence[str] = (), events: Sequence[EventRow] = ()) -> int:
     """Returns how many items went. A memory that rested on these events alone goes with them."""
     with store.transaction():
         event_ids = [event["id"] for event in events]
@@ -29,7 +29,7 @@ def forget(store: Store, now: float, *, memories: Sequence[str] = (), events: Se
         retired = [row["id"] for row in drawn if row["retired"]]
         memory_ids = list(dict.fromkeys([*memories, *retired, *MemoryQueries(store).drop_evidence(event_ids)]))
         # An event that only a hook has seen will come again from the log, perhaps under another id.
-        twins = [event["alias"] or (event["seen"] == 1 and event["fingerprint"]) for event in events]
+        twins = [event["alias"] or (event["fingerprint"] if event["seen"] == 1 else None) for event in events]
         TombstoneQueries(store).add(ClaimQueries(store).keys_of(memories), now)
         RecallQueries(store).delete_quoting(ClaimQueries(store).memories_from(event_ids))
         SessionQueries(store).unsettle()

@@ -11,7 +11,7 @@ from hardwon.core.errors import InvalidInput
 from hardwon.forgetting import traces
 from hardwon.forgetting.traces import Cell, TraceQueries, cells_of
 from hardwon.store import Store, catalogue
-from hardwon.store.database import Row
+from hardwon.store.database import AnyRow, UntypedRow
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import clean, one_line
 
@@ -37,15 +37,19 @@ class Selection:
             self.examples.setdefault(id, one_line(example, 100))
 
 
-def of_item(store: Store, kind: str, row: Row, *, everyone: bool) -> Selection:
+def of_item(store: Store, kind: str, row: AnyRow, *, everyone: bool) -> Selection:
     """A session takes those of its subagents with it."""
     if kind in ("session", "event", "output") and not everyone and _is_teammates(store, row["person"]):
         raise InvalidInput(f"That {kind} is {row['person']}'s. To forget it for the whole team, add --everyone.")
     selection, waiting = Selection(), [row]
     for one in waiting:
-        selection.add(kind, one["id"], _title(store, one) if kind == "session" else "")
+        selection.add(kind, one["id"], _title(store, one["id"]) if kind == "session" else "")
         if kind == "session":
-            waiting += [child for child in TraceQueries(store).subagents(one) if child["id"] not in selection.ids[kind]]
+            waiting += [
+                child
+                for child in TraceQueries(store).subagents(one["agent"], one["native_id"])
+                if child["id"] not in selection.ids[kind]
+            ]
     return selection
 
 
@@ -62,7 +66,7 @@ def of_project(store: Store, project: Project, *, everyone: bool) -> Selection:
             if not everyone and (_is_teammates(store, person) or (is_joint and (not person or kind == "note"))):
                 selection.teammates.add((kind, row["id"]))
             elif kind == "session":
-                selection.add(kind, row["id"], _title(store, row))
+                selection.add(kind, row["id"], _title(store, row["id"]))
             else:
                 selection.add("section" if kind == "note" else kind, row["id"])
     for table in (one.name for one in traces.holders() if one.has_project and not one.kind):
@@ -120,7 +124,7 @@ def of_tombstones(store: Store) -> Selection:
 
 def _matches(
     store: Store, table: str, pattern: re.Pattern[str], project: str | None
-) -> Iterator[tuple[Row, str, re.Match[str]]]:
+) -> Iterator[tuple[UntypedRow, str, re.Match[str]]]:
     output, tail = "", ""
     for row in TraceQueries(store).rows(table, project):
         for column in catalogue.table(table).words:
@@ -136,5 +140,6 @@ def _is_teammates(store: Store, person: str) -> bool:
     return bool(store.viewer and person and person != store.viewer)
 
 
-def _title(store: Store, session: Row) -> str:
-    return f"{session['native_id']}  {SessionQueries(store).described([session], 0)[0].title}"
+def _title(store: Store, id: str) -> str:
+    session = SessionQueries(store).get(id)
+    return f"{session['native_id']}  {SessionQueries(store).described([session], 0)[0].title}" if session else ""

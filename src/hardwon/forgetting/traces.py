@@ -2,17 +2,28 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import zstandard
 
+from hardwon.capture.row_types import SessionRow
 from hardwon.store import catalogue, tombstones
 from hardwon.store.catalogue import Table
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import UntypedRow, in_batches
 from hardwon.store.queries import Queries
 
 _PAGE = 250
 _CALL = ("events", "detail")
+
+
+class OrphanQuoteRow(TypedDict):
+    """Evidence from an event that has been forgotten."""
+
+    memory: str
+    event: str
+    kind: str
+    author: str
+    project: str
 
 
 class Cell(NamedTuple):
@@ -93,7 +104,7 @@ def _of_session(table: Table) -> str:
 
 
 class TraceQueries(Queries):
-    def rows(self, table: str, project: str | None = None, after: Sequence[Any] | None = None) -> Iterator[Row]:
+    def rows(self, table: str, project: str | None = None, after: Sequence[Any] | None = None) -> Iterator[UntypedRow]:
         """In the order of their key, each with its `owning_project` and `owning_person`."""
         holder = catalogue.table(table)
         its_project, its_person = _owner(holder, "project"), _owner(holder, "person")
@@ -112,7 +123,7 @@ class TraceQueries(Queries):
             yield from rows
             last = {name: rows[-1][name] for name in holder.key}
 
-    def drawn_from(self, session: Row) -> Iterator[tuple[str, Row]]:
+    def drawn_from(self, session: SessionRow) -> Iterator[tuple[str, UntypedRow]]:
         """The rows that can hold excerpts of a session's events, each with its table."""
         for table in holders():
             if where := _of_session(table):
@@ -121,7 +132,7 @@ class TraceQueries(Queries):
                     (table.name, row) for row in self.db.rows(select, key=session["id"], id=session["native_id"])
                 )
 
-    def rewrite(self, table: str, row: Row, changes: Row) -> None:
+    def rewrite(self, table: str, row: UntypedRow, changes: UntypedRow) -> None:
         """A row whose key would change is derived, and goes."""
         key = catalogue.table(table).key
         columns = ", ".join(f"{name} = :{name}" for name in changes)
@@ -141,7 +152,7 @@ class TraceQueries(Queries):
             where = " AND ".join(f"{name} = :{name}" for name in holder.key)
             self.db.execute(f"{action} WHERE {where}", **dict(zip(holder.key, key, strict=True)))
 
-    def of_sessions(self, table: str, native_ids: Sequence[str]) -> list[Row]:
+    def of_sessions(self, table: str, native_ids: Sequence[str]) -> list[UntypedRow]:
         """For the tables that know a session by the agent's own id."""
         select = f"SELECT * FROM {table} WHERE session IN (:ids)"
         return [row for batch in in_batches(native_ids) for row in self.db.rows(select, ids=batch)]
@@ -161,20 +172,21 @@ class TraceQueries(Queries):
         """Those that have no evidence left."""
         return [id for id in memories if not self.db.value("SELECT 1 FROM evidence WHERE memory = :id LIMIT 1", id=id)]
 
-    def subagents(self, session: Row) -> list[Row]:
+    def subagents(self, agent: str, native_id: str) -> list[SessionRow]:
         select = "SELECT * FROM sessions WHERE parent = :id AND agent = :agent"
-        return self.db.rows(select, id=session["native_id"], agent=session["agent"])
+        return self.db.rows(select, SessionRow, id=native_id, agent=agent)
 
     def entombed(self, table: str, *columns: str) -> list[str]:
         """The first of `columns`, in the rows where any of them has a tombstone."""
         where = " OR ".join(f"{column} IN (SELECT id FROM forgotten)" for column in columns)
         return self.db.column(f"SELECT DISTINCT {columns[0]} FROM {table} WHERE {where}")
 
-    def quoting_the_forgotten(self) -> list[Row]:
+    def quoting_the_forgotten(self) -> list[OrphanQuoteRow]:
         """Evidence that outlived its event, with its memory's `kind` and `author`."""
         return self.db.rows(
             """SELECT v.memory, v.event, m.kind, m.author, m.project FROM evidence v JOIN memories m ON m.id = v.memory
-               WHERE v.event IN (SELECT id FROM forgotten)"""
+               WHERE v.event IN (SELECT id FROM forgotten)""",
+            OrphanQuoteRow,
         )
 
     def delete_rows(self, table: str, ids: Sequence[str]) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import time
 from array import array
 from collections.abc import Sequence
+from typing import TypedDict
 
 from hardwon.core.errors import ProviderError
 from hardwon.core.model import digest
@@ -27,6 +28,11 @@ _INDEX_SCAN = (
 _NUMBERS = [str(number) for number in array("b", bytes(range(256)))]
 
 
+class ModelChoiceRow(TypedDict):
+    model: str
+    chooser: str
+
+
 class PgVectors(Vectors):
     db: Postgres
     _column = "halfvec_send(vector)"
@@ -46,16 +52,16 @@ class PgVectors(Vectors):
 
     def require_model(self, model: str, *, switch: bool = False) -> None:
         """Two machines with different models would otherwise replace each other's vectors for ever."""
-        chosen = self.db.row(_CHOICE)
+        chosen = self.db.row(_CHOICE, ModelChoiceRow)
         if not chosen or (chosen["model"] != model and (switch or chosen["chooser"] == self._me)):
             with self.db.transaction():
-                if self.db.row(_CHOICE) == chosen:
+                if self.db.row(_CHOICE, ModelChoiceRow) == chosen:
                     self.db.execute("DELETE FROM vector_model")
                     self.db.insert("vector_model", [{"model": model, "chooser": self._me}])
         self.check_model(model)
 
     def check_model(self, model: str) -> None:
-        chosen = self.db.row(_CHOICE)
+        chosen = self.db.row(_CHOICE, ModelChoiceRow)
         if chosen and chosen["model"] != model and chosen["chooser"] != self._me:
             raise ProviderError(
                 f"This store is embedded with {chosen['model']}, chosen by {chosen['chooser']}, and your model is "

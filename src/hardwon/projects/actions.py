@@ -9,7 +9,7 @@ from functools import partial
 from hardwon.capture import places, projects
 from hardwon.capture.imported import Moved
 from hardwon.capture.listing import known_projects
-from hardwon.capture.project_queries import NAMED, SPLIT, Project, ProjectQueries
+from hardwon.capture.project_queries import NAMED, SPLIT, MergeRow, Project, ProjectQueries
 from hardwon.capture.records import KnownProject
 from hardwon.capture.regrouping_queries import RegroupingQueries
 from hardwon.capture.sanitise import safe_text
@@ -22,7 +22,6 @@ from hardwon.projects import parting
 from hardwon.projects.records import Regrouped
 from hardwon.runtime.action import USER_ONLY, reads, writes
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.database import Row
 from hardwon.text.plain import one_line
 
 _LONGEST_NAME = 100
@@ -155,7 +154,7 @@ def _known(runtime: Runtime, id: str) -> KnownProject:
     return next(one for one in list_projects(runtime) if one.id == id)
 
 
-def _merge_of(runtime: Runtime, text: str, place: Place | None) -> Row | None:
+def _merge_of(runtime: Runtime, text: str, place: Place | None) -> MergeRow | None:
     merges = ProjectQueries(runtime.store).merges()
     folder = (place.repository or place.root) if place else places.normal(os.path.expanduser(text))
     found = [row for row in merges if text == row["id"] or (folder and folder == row["root"])]

@@ -9,15 +9,24 @@ from collections.abc import Collection
 from functools import cache
 
 from hardwon.capture import places
-from hardwon.capture.project_queries import BIRTH, FORMER_ID, FORMER_REMOTE, PARTED, SPLIT, Project, ProjectQueries
+from hardwon.capture.project_queries import (
+    BIRTH,
+    FORMER_ID,
+    FORMER_REMOTE,
+    PARTED,
+    SPLIT,
+    MergeRow,
+    Project,
+    ProjectQueries,
+)
 from hardwon.capture.regrouping_queries import RegroupingQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import CURRENT_STATUSES, Place
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.projects.queries import PartingQueries
 from hardwon.store import Store
-from hardwon.store.database import Row
 
 IMPORTED = "moved by import --project"
 
@@ -42,7 +51,7 @@ def take_out(store: Store, project: Project, place: Place, *, by_hand: bool, sha
     return part
 
 
-def undo(store: Store, merge: Row) -> Project:
+def undo(store: Store, merge: MergeRow) -> Project:
     """Give a merged project back what it had, and what has been done in its folders since."""
     project = ProjectQueries(store).get(merge["project"])
     assert project
@@ -122,12 +131,12 @@ def _divide(store: Store, project: Project, part: Project, going: set[str], copi
         SessionQueries(store).unsettle(one.id)
 
 
-def _is_written(row: Row) -> bool:
+def _is_written(row: MemoryRow) -> bool:
     """What was only learned is learned again, from each side's own sessions. A teammate's stays with the team."""
     return row["author"] != "learned" and not row["received"] and row["status"] in CURRENT_STATUSES
 
 
-def _copy(store: Store, row: Row, project: Project) -> None:
+def _copy(store: Store, row: MemoryRow, project: Project) -> None:
     id = memories.id_in(store, project.id, row["kind"], row["text"])
     if not MemoryQueries(store).by_ids([id]):
         memories.save(store, row | {"id": id, "project": project.id}, ())

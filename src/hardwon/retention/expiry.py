@@ -15,10 +15,10 @@ from hardwon.capture import reindex
 from hardwon.capture.event_queries import EventQueries, pack_detail
 from hardwon.core.config import Config
 from hardwon.index.queries import PassageQueries
-from hardwon.retention.queries import RetentionQueries, telemetry
+from hardwon.retention.queries import ExpiringCallRow, ExpiringOutputRow, RetentionQueries, telemetry
 from hardwon.retention.records import Expired
 from hardwon.store import Store
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.text.digests import EXPIRED_FLAG
 
 DAY = 86_400
@@ -55,7 +55,7 @@ class Expiry:
         old_calls = RetentionQueries(store).stored_by(too_old)
         outputs = [row for row in reversed(RetentionQueries(store).outputs()) if row["id"] not in self._named]
 
-        def is_due(row: Row) -> bool:
+        def is_due(row: ExpiringCallRow | ExpiringOutputRow) -> bool:
             is_old = row["seq"] <= old_calls if "seq" in row else row["at"] <= too_old
             return bool(row.get("learned", 1) and (is_old or (self._excess > 0 and row["at"] < self._now - DAY)))
 
@@ -70,7 +70,7 @@ class Expiry:
             else:
                 return
 
-    def _expire_call(self, row: Row) -> None:
+    def _expire_call(self, row: ExpiringCallRow) -> None:
         store = self._store
         RetentionQueries(store).reach(row["seq"])
         self._excess -= 0 if row["is_cited"] else row["size"] or 0
@@ -81,7 +81,7 @@ class Expiry:
             reindex.items(store, [row["id"]])
             self._counts["outputs"] += 1
 
-    def _expire_output(self, row: Row) -> None:
+    def _expire_output(self, row: ExpiringOutputRow) -> None:
         with self._store.transaction(self._wait):
             RetentionQueries(self._store).mark_expired(row["id"])
             PassageQueries(self._store).delete([row["id"]])

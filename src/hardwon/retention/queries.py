@@ -1,10 +1,12 @@
 """What retention reads and removes. In a shared store, each person's settings cover what is their own."""
 
 from collections.abc import Sequence
+from typing import TypedDict, final
 
+from hardwon.capture.row_types import CallRow
 from hardwon.store import catalogue
 from hardwon.store.catalogue import Table
-from hardwon.store.database import Row, in_batches
+from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, own
 
 _CITED = """(EXISTS (SELECT 1 FROM evidence WHERE event = e.id) OR EXISTS (SELECT 1 FROM weighed WHERE event = e.id)
@@ -18,6 +20,27 @@ _OUTPUTS = f"""
 _SIZE = "(SELECT SUM(length(c.data)) FROM output_chunks c WHERE c.output = o.id)"
 
 
+@final
+class ExpiringCallRow(CallRow):
+    seq: int
+    at: float
+    learned: int
+    size: int | None
+    is_cited: int
+
+
+@final
+class ExpiringOutputRow(TypedDict):
+    id: str
+    at: float
+    size: int
+
+
+class WatermarkRow(TypedDict):
+    seq: int
+    at: float
+
+
 def telemetry() -> list[Table]:
     return [table for table in catalogue.tables() if table.expires]
 
@@ -28,7 +51,7 @@ def _expiring(table: Table) -> str:
 
 class RetentionQueries(Queries):
     def mark_stored(self, now: float, every: float) -> None:
-        last = self.db.row("SELECT * FROM watermarks ORDER BY seq DESC LIMIT 1") or {"seq": 0, "at": 0}
+        last = self.db.row("SELECT * FROM watermarks ORDER BY seq DESC LIMIT 1", WatermarkRow) or {"seq": 0, "at": 0}
         seq = self.db.value("SELECT MAX(seq) FROM events") or 0
         if seq > last["seq"] and now - last["at"] >= every:
             self.db.insert("watermarks", [{"seq": seq, "at": now}], "ON CONFLICT DO NOTHING")
@@ -45,17 +68,18 @@ class RetentionQueries(Queries):
         conflict = "ON CONFLICT (name) DO UPDATE SET value = excluded.value"
         self.db.insert("counters", [{"name": self._cursor, "value": seq}], conflict)
 
-    def next_calls(self, limit: int) -> list[Row]:
+    def next_calls(self, limit: int) -> list[ExpiringCallRow]:
         return self.db.rows(
             f"""SELECT e.id, e.seq, e.at, e.tool, e.action, e.text, e.files, e.status, e.exit_code, s.learned,
                        length(e.detail) AS size, {_CITED} AS is_cited {_CALLS} ORDER BY e.seq LIMIT :limit""",
+            ExpiringCallRow,
             seq=self.reached(),
             limit=limit,
         )
 
-    def outputs(self) -> list[Row]:
+    def outputs(self) -> list[ExpiringOutputRow]:
         """Those that can expire, the oldest first."""
-        return self.db.rows(f"SELECT o.id, o.at, {_SIZE} AS size {_OUTPUTS} ORDER BY o.at, o.id")
+        return self.db.rows(f"SELECT o.id, o.at, {_SIZE} AS size {_OUTPUTS} ORDER BY o.at, o.id", ExpiringOutputRow)
 
     def held(self) -> int:
         """Compressed bytes, of what can still expire."""

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from hardwon import wiring
 from hardwon.core.loading import load
 from hardwon.store import versions
-from hardwon.store.database import Store
+from hardwon.store.database import AnyRow, Store
 from hardwon.store.migrations import MIGRATIONS
 from hardwon.store.queries import own, visible
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hardwon.text.passages import Passage
 
 # Rows, each with an `id`, `project`, `session` and `at`, and their passages.
-Indexed = Iterator[tuple[Mapping[str, Any], list["Passage"]]]
+Indexed = Iterator[tuple[AnyRow, list["Passage"]]]
 
 FROM_SCHEMA: Any = object()
 

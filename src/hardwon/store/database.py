@@ -16,7 +16,7 @@ from hardwon.core.errors import StoreError
 from hardwon.core.identity import Identity
 
 UntypedRow = dict[str, Any]  # for code that treats all tables alike
-Row = Any  # not typed yet: give each use a TypedDict
+AnyRow = Mapping[str, Any]  # typed or not, for such code to read
 Shape = TypeVar("Shape", bound=Mapping[str, object])
 
 PARAMETER = re.compile(r"(?<![:\w]):([a-z_]\w*)")
@@ -98,7 +98,7 @@ class Store(ABC):
     def in_transaction(self) -> bool:
         return bool(getattr(self._thread, "connection", None))
 
-    def is_teammates(self, row: Mapping[str, object]) -> bool:
+    def is_teammates(self, row: AnyRow) -> bool:
         return bool(row.get("received")) or self.viewer not in (row["person"], "")
 
     @contextmanager
@@ -138,13 +138,13 @@ class Store(ABC):
         with self._cursor(sql, parameters) as cursor:
             return int(cursor.rowcount)
 
-    def execute_many(self, sql: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    def execute_many(self, sql: str, rows: Sequence[AnyRow]) -> None:
         if rows:
             self._note_write()
             with self._connection() as connection:
                 connection.cursor().executemany(self._dialect(sql), rows)
 
-    def insert(self, table: str, rows: Sequence[Mapping[str, Any]], conflict: str = "") -> None:
+    def insert(self, table: str, rows: Sequence[AnyRow], conflict: str = "") -> None:
         """`table`, the rows' keys and `conflict` come from our own code, never from data."""
         if rows:
             self._note_write()

@@ -18,10 +18,10 @@ from hardwon.gates.queries import GateQueries
 from hardwon.memories import triggers
 from hardwon.memories import writing as memories
 from hardwon.memories.queries import MemoryQueries
-from hardwon.memories.rows import MemoryRow
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.store import Store, catalogue
+from hardwon.store.database import UntypedRow
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.teams import rules_file
 from hardwon.told.queries import RecallQueries
@@ -64,7 +64,7 @@ def drop(store: Store, home: Path, items: Sequence[tuple[str, str]], still_offer
     """`items` are the people and the ids of what has been taken back. Returns whether there were any."""
     ids, people, sessions = [id for _, id in items], set(items), Selection()
 
-    def theirs(table: str) -> list[MemoryRow]:
+    def theirs(table: str) -> list[UntypedRow]:
         return [
             row for row in ExchangeQueries(store).having(table, "id", ids) if (row["received"], row["id"]) in people
         ]

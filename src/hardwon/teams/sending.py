@@ -14,7 +14,7 @@ from hardwon.gates.queries import GateQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.store import Store, catalogue
-from hardwon.store.database import Row
+from hardwon.store.database import AnyRow, UntypedRow
 from hardwon.store.queries import lines
 from hardwon.tasks.queries import TaskQueries, ThreadQueries
 from hardwon.teams.server import Address, TeamServer, Version
@@ -55,7 +55,7 @@ def stamp_of(record: Json) -> str:
     return digest(json.dumps(record, sort_keys=True))
 
 
-def record_of(table: str, row: Row) -> Json:
+def record_of(table: str, row: AnyRow) -> Json:
     return {
         "table": table,
         "row": {name: OWN_COLUMNS.get(name, row[name]) for name in catalogue.table(table).travelling},
@@ -111,7 +111,7 @@ def _put(store: Store, server: TeamServer, address: Address, record: Json, befor
     return server.put(address, stamp, record, events, sorted(there.keys() - rows.keys()))
 
 
-def _event_record(row: Row) -> Json:
+def _event_record(row: UntypedRow) -> Json:
     """A call can show any file or service that its person can reach, so only a failure's output is passed on."""
     event = codec.plain(catalogue.table("events"), row)
     if detail := event["detail"]:

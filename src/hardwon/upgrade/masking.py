@@ -13,7 +13,8 @@ import zstandard
 from hardwon.capture import places, reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
-from hardwon.capture.session_queries import SessionQueries
+from hardwon.capture.row_types import SessionRow
+from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.capture.withholding import Viewpoint
 from hardwon.core.config import Config
 from hardwon.core.model import Place
@@ -24,7 +25,7 @@ from hardwon.outputs import storing as outputs
 from hardwon.outputs.queries import OutputQueries
 from hardwon.runtime.drain import drain
 from hardwon.store import Store, catalogue
-from hardwon.store.database import Row
+from hardwon.store.database import AnyRow, UntypedRow
 from hardwon.told.queries import RecallQueries
 from hardwon.upgrade import masked_home
 
@@ -57,13 +58,13 @@ class _Batch:
 
     def __init__(self, store: Store, config: Config) -> None:
         self._store, self._config = store, config
-        self._changes: list[tuple[str, Row, Row]] = []
+        self._changes: list[tuple[str, UntypedRow, UntypedRow]] = []
         self._secrets = defaultdict[str, set[str]](set)  # by session
         self._outputs: list[str] = []  # to delete
         self._note_files: list[str] = []  # likewise
-        self._sessions: dict[str, tuple[Row, tuple[str, ...]]] = {}
+        self._sessions: dict[str, tuple[SessionRow, tuple[str, ...]]] = {}
 
-    def read(self, table: str, row: Row) -> None:
+    def read(self, table: str, row: UntypedRow) -> None:
         if table == "events":
             session, exclude = self._session(row["session"])
             changes = masked_rows.event(row, session, exclude, found := set[str]())
@@ -99,7 +100,7 @@ class _Batch:
             RecallQueries(store).delete_quoting(items)
             reindex.items(store, items)
 
-    def _rewrite(self, table: str, row: Row, changes: Row) -> list[str]:
+    def _rewrite(self, table: str, row: UntypedRow, changes: UntypedRow) -> list[str]:
         """Returns the item whose passages this outdates, if any."""
         store = self._store
         TraceQueries(store).rewrite(table, row, changes)
@@ -111,22 +112,22 @@ class _Batch:
             TraceQueries(store).drop_summaries(row["owning_project"], row["at"])
         return [row["id"]] if catalogue.table(table).passages else []
 
-    def _excerpts(self) -> Iterator[tuple[str, Row, Row]]:
+    def _excerpts(self) -> Iterator[tuple[str, UntypedRow, UntypedRow]]:
         for key, found in self._secrets.items():
             secrets = masked_rows.worth_seeking(found)
             for table, row in TraceQueries(self._store).drawn_from(self._session(key)[0]) if secrets else ():
                 if changes := masked_rows.other(table, row, secrets):
                     yield table, row, changes
 
-    def _session(self, key: str) -> tuple[Row, tuple[str, ...]]:
+    def _session(self, key: str) -> tuple[SessionRow, tuple[str, ...]]:
         """With the exclusions that bear on it. An excluded project's own sessions stay until they are forgotten."""
         if key not in self._sessions:
-            session = SessionQueries(self._store).get(key) or {"folder": "", "root": "", "person": "", "project": ""}
+            session = SessionQueries(self._store).get(key) or blank_session(key)
             is_own = not self._store.is_teammates(session)
             self._sessions[key] = session, self._exclusions(session["project"], session["folder"]) if is_own else ()
         return self._sessions[key]
 
-    def _view_of(self, output: Row) -> Viewpoint:
+    def _view_of(self, output: AnyRow) -> Viewpoint:
         if event := EventQueries(self._store).by_ids([output["event"] or ""]).get(output["event"]):
             session, exclude = self._session(event["session"])
             return Viewpoint(session["folder"], exclude)

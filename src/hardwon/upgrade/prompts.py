@@ -12,10 +12,10 @@ from hardwon.capture import importer, revising
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.log_queries import LogQueries
 from hardwon.capture.revision_queries import RevisionQueries
+from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.config import Config
 from hardwon.core.model import Status
 from hardwon.store import Store
-from hardwon.store.database import Row
 from hardwon.text import authorship
 from hardwon.text.digests import EXPIRED_FLAG
 
@@ -61,7 +61,7 @@ def _mend_sessions(store: Store, after: str) -> str | None:
     return last
 
 
-def _mend_messages(store: Store, session: Row, events: Sequence[Row]) -> None:
+def _mend_messages(store: Store, session: SessionRow, events: Sequence[EventRow]) -> None:
     prompts = [row["text"] for row in events if row["kind"] == "prompt"]
     sent = follow_ups(prompts) if session["agent"] == "cursor" else []
     for row in (row for row in events if row["kind"] in ("prompt", "request")):
@@ -72,11 +72,11 @@ def _mend_messages(store: Store, session: Row, events: Sequence[Row]) -> None:
             revising.reword(store, row | {"kind": said[0], "text": said[1]})
 
 
-def _fold_polls(store: Store, events: Sequence[Row]) -> None:
+def _fold_polls(store: Store, events: Sequence[EventRow]) -> None:
     """A poll was stored under its command's text. Which call started its process was not: it is the latest one open."""
-    unfinished: list[Row] = []
-    runs: dict[tuple[str, str], Row] = {}
-    polls: dict[str, tuple[Row, list[Row]]] = {}
+    unfinished: list[EventRow] = []
+    runs: dict[tuple[str, str], EventRow] = {}
+    polls: dict[str, tuple[EventRow, list[EventRow]]] = {}
     for row in (row for row in events if row["action"] == "shell"):
         if row["tool"] not in processes.POLLING_TOOLS:
             unfinished += [row] if row["status"] == "unknown" or row["hidden_failure"] else []
@@ -92,7 +92,7 @@ def _fold_polls(store: Store, events: Sequence[Row]) -> None:
         _fold(store, run, [row for row in own if row is not run])
 
 
-def _fold(store: Store, run: Row, polls: Sequence[Row]) -> None:
+def _fold(store: Store, run: EventRow, polls: Sequence[EventRow]) -> None:
     start, *rest = calls = [call for row in (run, *polls) if (call := EventQueries(store).call(row))]
     if not rest:
         return
