@@ -11,6 +11,7 @@ CLEAN = '# mine\nworker = "off"\nbrief_tokens = 500\nexclude = ["~/secret"]\n'
     [
         CLEAN.encode(),
         CLEAN.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r").encode(),
         CLEAN.encode("utf-16"),
         CLEAN.replace("mine", "Zoë’s").encode("cp1252"),
         b'Worker = false\nBRIEF_TOKENS = "500"\nexclude = "~/secret"',
@@ -33,6 +34,7 @@ def test_the_environment_wins_and_saving_keeps_comments(tmp_path):
     [
         ("exclud = []", "no setting 'exclud'"),
         ("\nworker = ", "line 2|end of document"),
+        ('\nworker =\xa0"off"', "line 2.*no-break space"),
         ('embeddings = "magic"', "one of local"),
         pytest.param("exclude = " + "[" * 2000, "not valid TOML", id="deep"),
         pytest.param("brief_tokens = " + "9" * 5000, "not valid TOML", id="huge"),

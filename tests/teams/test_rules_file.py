@@ -169,6 +169,7 @@ def test_the_file_reads_the_same_however_it_was_saved_or_typed(a):
         ('"make deploy"', "“make deploy”", "line 9.*straight quotes"),
         ('"make deploy"', "3", "rule at line 7: `command` must be text"),
         ("through CI", "through\U000e0041 CI", r"invisible character U\+E0041"),
+        ("command = ", "command =\xa0", "line 9.*no-break space"),
         ("# Ours.", "<<<<<<< HEAD", "line 1 has a merge conflict"),
         ("Deploys go through CI, naïve as that is.", "never force-push to main.", "an earlier rule has the same text"),
         ('instead = "git push"', "gate = false", "exclude one another"),

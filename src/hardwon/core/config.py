@@ -1,6 +1,7 @@
 """Settings: the environment first, then `config.toml` in the home folder, then the defaults."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.core.decoding import text_of
-from hardwon.core.errors import NOT_TOML, ConfigError, InvalidInput
+from hardwon.core.errors import NOT_TOML, ConfigError, InvalidInput, toml_fault
 from hardwon.core.files import write_atomically
 from hardwon.core.home import Home
 
@@ -105,7 +106,7 @@ def save(config: Config, name: str, value: str | int | list[str]) -> None:
 
 def _read(file: Path) -> str:
     try:
-        return text_of(file.read_bytes())
+        return re.sub("\r(?!\n)", "\n", text_of(file.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except (OSError, InvalidInput) as error:
@@ -113,10 +114,11 @@ def _read(file: Path) -> str:
 
 
 def _parse(file: Path) -> dict[str, Any]:
+    document = _read(file)
     try:
-        return tomllib.loads(_read(file))
+        return tomllib.loads(document)
     except NOT_TOML as error:
-        raise ConfigError(f"{file} is not valid TOML: {error}") from error
+        raise ConfigError(f"{file} is not valid TOML: {toml_fault(document, error)}") from error
 
 
 def _checked(name: str, value: Any, source: str) -> Any:

@@ -1,7 +1,17 @@
 """Failures that a user can act on. Each has a stable `code`, and a message that names the cause and the mend."""
 
+import re
+
 # Besides its own error, `tomllib` raises these for a huge number and for deep nesting.
 NOT_TOML = (ValueError, RecursionError)
+
+
+def toml_fault(document: str, error: Exception) -> str:
+    """The parser's message, and the cause too where it cannot be seen."""
+    number = re.search(r"at line (\d+)", str(error))
+    if number and "\xa0" in document.split("\n")[int(number[1]) - 1]:
+        return f"{error}. That line has a no-break space: type a plain one"
+    return str(error)
 
 
 class HardwonError(Exception):

@@ -15,7 +15,7 @@ import tomlkit
 
 from hardwon.capture.sanitise import safe_text
 from hardwon.core.decoding import text_of
-from hardwon.core.errors import NOT_TOML, InvalidInput
+from hardwon.core.errors import NOT_TOML, InvalidInput, toml_fault
 from hardwon.core.model import Json
 from hardwon.gates import exact
 from hardwon.gates.gate import Form
@@ -73,7 +73,7 @@ def parse(document: str) -> list[Rule]:
     except NOT_TOML as error:
         if conflict := _CONFLICT.search(document):
             raise InvalidInput(f"line {_line(document, conflict.start())} has a merge conflict.") from None
-        raise InvalidInput(f"it is not TOML: {error}. Put text in straight quotes.") from None
+        raise InvalidInput(f"it is not TOML: {toml_fault(document, error)}. Put text in straight quotes.") from None
     tables = top.get("rule", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InvalidInput("each rule must start with a line `[[rule]]`, with two brackets.")
