@@ -47,7 +47,6 @@ class ClockQueries(Queries):
         )
 
     def sessions_after(self, horizon: float) -> list[LateSessionRow]:
-        """Each with `first`, the `seq` of its first event beyond the horizon."""
         return self.db.rows(
             f"""SELECT s.*, (SELECT MIN(seq) FROM events WHERE session = s.id AND at > :horizon) AS first
                 FROM sessions s WHERE (last_at > :horizon OR live_at > :horizon) AND {own("s")} ORDER BY number""",

@@ -64,10 +64,7 @@ class FindingQueries(Queries):
         )
 
     def undo(self, events: Sequence[EventRow]) -> list[QuotingRow]:
-        """Have these events' sessions learned from afresh. Returns the memories that may hold the events' words.
-
-        Each has its `id`, and whether someone has `retired` it.
-        """
+        """Have these events' sessions learned from afresh. Returns the memories that may hold the events' words."""
         quoting: dict[str, QuotingRow] = {}
         for batch in in_batches([event["id"] for event in events]):
             rows = self.db.rows(

@@ -41,7 +41,7 @@ def blank_session(id: str) -> SessionRow:
 
 
 def is_running(row: LivenessRow, now: float) -> bool:
-    return bool(row["live_at"] > max(row["ended_at"], now - RUNNING_FOR))
+    return row["live_at"] > max(row["ended_at"], now - RUNNING_FOR)
 
 
 class SessionQueries(Queries):

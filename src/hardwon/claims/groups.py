@@ -96,7 +96,7 @@ class ClaimGroup:
 
     @property
     def is_plain(self) -> bool:
-        return bool(self.best["strength"] == Strength.PLAIN)
+        return self.best["strength"] == Strength.PLAIN
 
     @property
     def is_typed(self) -> bool:

@@ -38,12 +38,12 @@ class Finding:
     def text(self) -> str:
         best = self.thread.best
         # Nobody made a habit a rule, so it must not read as one.
-        return f'Often asks: "{best["text"]}"' if best["source"] == "habit" else str(best["text"])
+        return f'Often asks: "{best["text"]}"' if best["source"] == "habit" else best["text"]
 
 
 def is_ours(memory: StandingMemoryRow) -> bool:
     """Whether learning made it, and nobody has accepted, retired or replaced it since."""
-    return bool(memory["author"] != "user" and memory["status"] == memory["given_status"])
+    return memory["author"] != "user" and memory["status"] == memory["given_status"]
 
 
 class _EmbeddedRow(StandingMemoryRow):

@@ -77,4 +77,4 @@ def _unfounded(study: LearningRun, evidence: Sequence[tuple[str, str]], events: 
 
 def _words(store: Store, event: EventRow) -> str:
     call = EventQueries(store).call(event)
-    return "\n".join([event["text"], call.patch, call.output]) if call else str(event["text"])
+    return "\n".join([event["text"], call.patch, call.output]) if call else event["text"]

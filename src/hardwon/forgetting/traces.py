@@ -1,7 +1,7 @@
 """Finds and wipes a user's words, in every place where the tables' descriptions say that they can be."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypedDict
 
 import zstandard
@@ -9,7 +9,7 @@ import zstandard
 from hardwon.capture.row_types import SessionRow
 from hardwon.store import catalogue, tombstones
 from hardwon.store.catalogue import Table
-from hardwon.store.database import UntypedRow, in_batches
+from hardwon.store.database import AnyRow, UntypedRow, in_batches
 from hardwon.store.queries import Queries
 
 _PAGE = 250
@@ -39,12 +39,12 @@ def holders() -> list[Table]:
     return sorted(found, key=lambda table: table.name != "events")
 
 
-def cell(table: str, row: Mapping[str, Any], column: str) -> Cell:
+def cell(table: str, row: AnyRow, column: str) -> Cell:
     key = tuple(row[name] for name in catalogue.table(table).key)
     return Cell(table, key, column, tombstones.of_words(table, key, column, row[column]))
 
 
-def cells_of(table: str, row: Mapping[str, Any]) -> list[Cell]:
+def cells_of(table: str, row: AnyRow) -> list[Cell]:
     """The `id` of what a project holds is among them, so that it goes with its project whatever its words are."""
     one = catalogue.table(table)
     columns = (*one.words, "id") if one.is_held and not one.kind else one.words

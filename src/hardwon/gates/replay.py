@@ -18,7 +18,7 @@ def site_of(session: SiteRow, call: ToolCall) -> CallLocation:
     """For a stored call: its files are named from the worktree's top, and a command ran in the session's folder."""
     folder = session["folder"] if call.action == "shell" else session["root"]
     place = Place(session["root"], branch=session["branch"])
-    return CallLocation(place, folder, lambda place: str(session["project"]), live=False).of_call(call)
+    return CallLocation(place, folder, lambda place: session["project"], live=False).of_call(call)
 
 
 def hits(gates: Iterable[CompiledGate], calls: Sequence[PastCallRow]) -> Iterator[tuple[PastCallRow, GateMatch]]:

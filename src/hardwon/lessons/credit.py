@@ -59,7 +59,7 @@ def _is_retry(failure: EventRow, event: EventRow) -> bool:
     if (event["tool"], event["subagent"]) != (failure["tool"], failure["subagent"]) or not failure["text"]:
         return False
     if event["text"] == failure["text"] or failure["action"] != "shell":
-        return bool(event["text"] == failure["text"])
+        return event["text"] == failure["text"]
     first, second = ([s for s in steps(row["text"]) if not (s.only_looks or s.piped)] for row in (failure, event))
     return bool(first) and any(_repeats(first[-1], step) for step in second)
 

@@ -82,7 +82,7 @@ def take(runtime: Runtime, actor: Actor, file: Path, name: str, project: str, no
                     store, MemoryQueries(store).by_ids([wording["id"]])[wording["id"]], "superseded", now, id
                 )
                 TriggerQueries(store).save(id, lesson.triggers)  # the file decides, even where it has none
-    return str(row["id"])
+    return row["id"]
 
 
 def export(store: Store, rows: Iterable[MemoryRow], folder: Path, *, overwrite: bool) -> list[Path]:

@@ -74,7 +74,7 @@ def latest_call(store: Store, project: str, session: str = "") -> EventRow | Non
 def _occasion(author: str, event: EventRow | None, session: str, now: float) -> str:
     """A person means each mark that they give a memory. An agent has one say in a session, or else in a day."""
     if event:
-        return str(event["id"])
+        return event["id"]
     return repr(now) if author == "user" else session or str(now // 86_400)
 
 

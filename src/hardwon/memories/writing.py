@@ -131,7 +131,7 @@ def made_own(store: Store, row: MemoryRow) -> MemoryRow:
 
 def is_users(row: MemoryRow) -> bool:
     """Whether it is the user's word: written by them, or learned from what they typed."""
-    return bool(row["author"] == "user" or (row["author"] == "learned" and row["kind"] in MEMORY_KINDS))
+    return row["author"] == "user" or (row["author"] == "learned" and row["kind"] in MEMORY_KINDS)
 
 
 def set_status(store: Store, row: MemoryRow, status: str, now: float, superseded_by: str = "") -> MemoryRow:

@@ -48,7 +48,7 @@ class FoundItem:
 
     @property
     def id(self) -> str:
-        return str(self.row["id"])
+        return self.row["id"]
 
     @property
     def role(self) -> Role:
@@ -103,7 +103,7 @@ def of_passages(store: Store, found: Sequence[PassageRow]) -> dict[int, FoundIte
 
 def shown_text(store: Store, item: FoundItem, query: frozenset[int]) -> str:
     if item.is_memory and item.role == Role.MEMORY:
-        return str(item.row["text"])
+        return item.row["text"]
     if item.role != Role.OUTPUT:
         return ("…" if item.passage["start"] else "") + item.text
     lines = _output_part(store, item.row, item.passage["start"], item.passage["stop"]).split("\n")

@@ -179,7 +179,7 @@ class BrowsingQueries(Queries):
         return self.db.column(select, limit=limit, **within.parameters)
 
     def shortenings(self, within: Within, item: str, paging: Paging) -> Page[ShorteningRow]:
-        """Each with the `text` of its command."""
+
         columns = """c.*, COALESCE((SELECT text FROM events WHERE id = c.item),
                                    (SELECT command FROM outputs WHERE id = c.item)) AS text"""
         source = f"""FROM compactions c WHERE (:all OR project = :project) AND at >= :since

@@ -172,7 +172,7 @@ def _as_file(row: TaskRow, ids: set[str]) -> TaskFile:
 
 def _name(row: TaskRow) -> str:
     if row["file"] and row["file"] == Path(row["file"]).name:  # it may be from a shared database
-        return str(row["file"])
+        return row["file"]
     return (
         "-".join([*(word[:12] for word in re.findall(r"\w+", row["title"].lower())[:_SLUG_WORDS]), row["id"][:7]])
         + ".md"

@@ -63,7 +63,7 @@ def undo(store: Store, records: Sequence[TidyingRow], now: float) -> list[Proble
 
 
 def _set_status(store: Store, row: MemoryRow, status: str, successor: str) -> float:
-    at: float = row["updated_at"] + TICK
+    at = row["updated_at"] + TICK
     memories.save(store, row | {"status": status, "superseded_by": successor, "updated_at": at}, ())
     TidyingQueries(store).keep_anchors(row["id"], row["updated_at"], at)
     return at

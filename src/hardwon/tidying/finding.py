@@ -131,7 +131,7 @@ def _contradiction(old: MemoryRow, new: MemoryRow) -> Iterator[Problem]:
 
 
 def _rank(row: MemoryRow) -> int:
-    return int(4 * (row["status"] == "active") + 2 * is_users(row) + (row["author"] == "user"))
+    return 4 * (row["status"] == "active") + 2 * is_users(row) + (row["author"] == "user")
 
 
 def _covers(store: Store, keeper: MemoryRow, row: MemoryRow) -> bool:
