@@ -85,8 +85,8 @@ def protects(glob, root, call):
 @pytest.mark.parametrize("ignores_case", [True, False])
 def test_a_protected_file_is_protected_in_any_case_where_the_disk_ignores_it(ignores_case, monkeypatch, request):
     monkeypatch.setattr(places, "IGNORES_CASE", ignores_case)
-    globs._compiled.cache_clear()
-    request.addfinalizer(globs._compiled.cache_clear)
+    globs._regex.cache_clear()
+    request.addfinalizer(globs._regex.cache_clear)
     for path in ("/Users/zoe/shop/config/PROD.env", "/users/zoe/Shop/config/Prod.env"):
         assert protects("config/Prod.env", "/Users/zoe/shop", ToolCall("Edit", "edit", files=(path,))) == ignores_case
     assert protects("config/Prod.env", "/Users/zoe/shop", ToolCall("Edit", "edit", files=("config/Prod.env",)))

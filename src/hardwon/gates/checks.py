@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from hardwon.core.model import ToolCall
 from hardwon.gates.location import CallLocation
 from hardwon.gates.pattern import CallPattern
-from hardwon.shell import purposes
 from hardwon.shell.invocation import Invocation
 
 TESTS, LINT, TYPES, BUILD = (
@@ -19,6 +18,8 @@ _LOGS = (".log", ".out")
 def is_run(need: CallPattern, call: Invocation, site: CallLocation) -> bool:
     if need not in _KINDS:
         return need.matches(call, site)
+    from hardwon.shell import purposes  # few gates need it, and every tool hook would pay for its patterns
+
     return any(one.kind == _KINDS[need] or (one.kind == "check" and one.basis != "part") for one in purposes.of(call))
 
 

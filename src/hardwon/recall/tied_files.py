@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from hardwon.core.model import Json, Place
 from hardwon.runtime import snapshots
 from hardwon.runtime.snapshots import Snapshot
-from hardwon.text.entities import names_file
 
 if TYPE_CHECKING:
     from hardwon.store import Store
@@ -31,6 +30,9 @@ SNAPSHOT: Snapshot[Json] = Snapshot("files", _build, dict)
 
 def about(home: Path, place: Place, path: str) -> list[tuple[str, str]]:
     """The id and the line of each memory that is tied to a file."""
-    tied = SNAPSHOT.read(home).get(path.rpartition("/")[2], [])
-    owners = ("", snapshots.project_at(home, place)) if tied else ()
+    if not (tied := SNAPSHOT.read(home).get(path.rpartition("/")[2])):
+        return []
+    from hardwon.text.entities import names_file  # most tool hooks need not compile its patterns
+
+    owners = ("", snapshots.project_at(home, place))
     return [(id, line) for owner, name, id, line in tied if owner in owners and names_file(name, path)]
