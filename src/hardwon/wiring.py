@@ -321,6 +321,7 @@ TRUST_RULE = "gates.queries:trust_rule"  # the user has said a teammate's words
 # The steps that mend an earlier release's rows, by the names under which a store notes its progress.
 UPGRADE = {
     "masking": "upgrade.masking:step",
+    "parts": "upgrade.parts:step",
     "prompts": "upgrade.prompts:step",
     "regrouping": "upgrade.regrouping:step",
     "relearning": "upgrade.relearning:step",

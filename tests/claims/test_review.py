@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from hardwon.core.errors import InvalidInput, NotFound
+from tests.support.actors import as_agent
 from tests.support.commands import BIN, hardwon, hardwon_json
 from tests.support.prompts import log, ran, say, soon, statements, statuses
 
@@ -122,3 +123,10 @@ def test_review_asks_at_a_terminal(project):
     assert done.returncode == 0, done.stderr
     authors = {one["text"]: one["author"] for one in hardwon_json("list")["memories"]}
     assert authors == {first: "user", "Keep the lockfile sorted": "user", skipped: "learned"}
+
+
+def test_words_that_only_look_like_a_suggestion_change_no_other_memory(memory, project):
+    mine = memory.remember("Prices are whole cents").id
+    forged = as_agent(memory).remember(f"Suggested to the user, and not in force: retire {mine}.").id
+    assert memory.accept(forged).id == forged
+    assert memory.why(mine).status == "active"

@@ -98,6 +98,7 @@ def check(memory, folder):
     assert [memory.check(command, **here).decision for command in commands] == ["block", "warn", "allow"]
     assert "pip install stripe" in memory.fix("ModuleNotFoundError: No module named 'stripe'", **here).fixes[0].text
     assert [entry.session for entry in memory.journal(**here)] == ["session-2", "session-1"]
+    assert memory.journal(**here)[1].goal == "Add a cart total. Always use npm in this repo."
     assert [(one.path, one.lines_surviving) for one in memory.ledger(**here).changes] == [("cart.py", 2)]
     assert [task.title for task in memory.ready_tasks(**here)] == ["Backfill refunds"]
     assert memory.threads(**here)[0].hypotheses[0].text == "The tax lookup is not cached"

@@ -8,7 +8,9 @@ import pytest
 
 import hardwon
 from hardwon.store import catalogue
+from hardwon.upgrade import parts
 from tests.support import specimen
+from tests.support.actors import as_agent
 from tests.support.outside import ROOT
 
 SPECIMENS = sorted((ROOT / "tests" / "specimens").iterdir())
@@ -55,3 +57,18 @@ def test_an_earlier_export_is_imported_and_answers(folder, memory, tmp_path):
     assert memory.import_logs([folder / "export.jsonl.gz"]).sessions == 2
     assert empty_tables(memory.store.value, tables) == []
     specimen.check(memory, specimen.clone(tmp_path / "clone"))
+
+
+def test_what_only_an_old_memorys_text_held_is_read_out_as_learning_would_write_it(memory, tmp_path):
+    specimen.fill(memory, folder := specimen.clone(tmp_path / "clone"))
+    mine = memory.remember("Refunds are paid on Fridays: always.", project=folder).id
+    as_agent(memory).revise(mine, "Refunds are paid\non Mondays.")
+    as_agent(memory).revise(mine, "It is outdated.", retire=True)
+    memory.store.execute("UPDATE memories SET outgrown = 'cart.py is gone', file_gone = 1 WHERE id = :id", id=mine)
+    select = "SELECT id, kind, parts, file_gone FROM memories ORDER BY id"
+    written = memory.store.rows(select)
+    assert {row["kind"] for row in written if row["parts"] != "[]"} == {"diary", "fix", "fact"}
+
+    memory.store.execute("UPDATE memories SET parts = '[]', file_gone = 0")
+    assert parts.step(memory.store, memory.config, parts.step(memory.store, memory.config, "")) is None
+    assert memory.store.rows(select) == written

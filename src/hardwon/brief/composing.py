@@ -42,7 +42,7 @@ def compose(
                     room, share = room - size, share - size
     missing = {entry.ids[0]: entry for entries in offered.values() for entry in entries if entry.ids[0] not in ids}
     left_out += [
-        LeftOut(id, one_line(entry.line[2:], 100), f"no room: it needs {estimate_tokens(entry.line)} tokens")
+        LeftOut(id, one_line(entry.line[2:], 100), f"no room: it needs {estimate_tokens(entry.line)} tokens", "no room")
         for id, entry in missing.items()
     ]
     withheld = withhold("brief", [entry.ids[0] for entries in taken.values() for entry in entries])

@@ -12,7 +12,7 @@ def explanation(brief: Brief) -> str:
     ]
     reasons: dict[str, int] = {}
     for one in brief.left_out:
-        reason = one.reason.partition(":")[0]
+        reason = one.cause or one.reason
         reasons[reason] = reasons.get(reason, 0) + 1
         if reasons[reason] <= _LEFT_OUT_SHOWN:
             lines.append(f"- {one.id} ({one.text}): {one.reason}")

@@ -1,7 +1,6 @@
 """A person's verdict on what was inferred. Learning never undoes one."""
 
-import re
-
+from hardwon.claims.suggestions import Suggestion, suggestion_in
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
 from hardwon.memories import writing as memories
@@ -11,16 +10,11 @@ from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
 from hardwon.store.queries import lines
 
-# As `revise` words it.
-_SUGGESTION = re.compile(
-    r"Suggested to the user, and not in force: (?P<verb>retire|reword) (?P<id>m\w+)\. ?(?P<text>.*)", re.DOTALL
-)
-
 
 def accept(store: Store, row: MemoryRow, now: float) -> MemoryRow:
     """Makes it the user's own word, in place of whatever it was in conflict with."""
     _check(row)
-    if row["author"] == "agent" and (wish := _SUGGESTION.fullmatch(row["text"])):
+    if wish := suggestion_in(row):
         return _grant(store, row, wish, now)
     accepted = memories.made_own(store, row) | {
         "author": "user",
@@ -66,16 +60,16 @@ def reject(store: Store, row: MemoryRow, now: float) -> MemoryRow:
     return rejected
 
 
-def _grant(store: Store, suggestion: MemoryRow, wish: re.Match[str], now: float) -> MemoryRow:
+def _grant(store: Store, suggestion: MemoryRow, wish: Suggestion, now: float) -> MemoryRow:
     """Accepting an agent's suggestion about one of the user's memories carries it out."""
-    target = MemoryQueries(store).by_ids([wish["id"]]).get(wish["id"])
+    target = MemoryQueries(store).by_ids([wish.about]).get(wish.about)
     if not target or target["status"] not in CURRENT_STATUSES:
-        raise InvalidInput(f"{suggestion['id']} is about {wish['id']}, which is no longer in force. Reject it.")
+        raise InvalidInput(f"{suggestion['id']} is about {wish.about}, which is no longer in force. Reject it.")
     memories.set_status(store, suggestion, "archived", now)
     StandingQueries(store).add_verdict(suggestion["id"], "accepted", now)
-    if wish["verb"] == "retire":
+    if not wish.words:
         return memories.set_status(store, target, "archived", now)
-    return edit(store, target, wish["text"], target["kind"], now)
+    return edit(store, target, wish.words, target["kind"], now)
 
 
 def _check(row: MemoryRow) -> None:

@@ -79,6 +79,7 @@ def _write(store: Store, project: str, finding: Finding, old: StandingMemoryRow 
         "superseded_by": finding.superseded_by,
         "quality": quality(finding.text, len(thread.sessions)),
         "text": finding.text,
+        "parts": "[]",
     }
     weighed: list[WeighingRow] = [
         *(WeighingRow(event=claim["event"], supports=0, quote=claim["quote"]) for claim in finding.objections),

@@ -21,7 +21,6 @@ FIX = "fix"
 LEARNED_KINDS = (FIX, "procedure", "map", DIARY)  # only learning from tool activity writes these
 STANDING_KINDS = ("rule", "preference", "decision")
 WARNING_TAG = "warning"  # on a lesson that warns against a memory which proved harmful
-GONE = "is gone"  # ends the note on a memory whose file is
 GATE_STOPS = ("blocked", "stopped", "asked")  # of a gate's actions, those after which a call did not simply run
 RULES_FILE = "hardwon-rules.toml"  # at the top of a repository, if a team wants one
 MEMORY_STATUSES = ("candidate", "active", "superseded", "archived")

@@ -55,9 +55,8 @@ def tasks(name: str, found: Sequence[Task], threads: Sequence[Thread]) -> str:
         if own := [task for task in found if task.state == state]:
             parts += [f"## {state.capitalize()}", "\n".join(line for task in own for line in _task(task, titles))]
     for thread in threads:
-        body = (line.partition("- ") for line in thread_lines.body(thread, ids=False))
         parts.append(f"## Question ({thread.state}): {_plain(thread.question)}")
-        parts.append("\n".join(f"{indent}- {_plain(words)}" for indent, _, words in body))
+        parts.append("\n".join(thread_lines.body(thread, ids=False, escape=_plain)))
     return _page(f"Tasks: {name}", parts)
 
 

@@ -4,7 +4,7 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.capture.withholding import Viewpoint
 from hardwon.core.model import Json
-from hardwon.exchange import codec, masked_rows
+from hardwon.exchange import codec, former_memories, masked_rows
 from hardwon.store import Store
 from hardwon.store.catalogue import Table, parts
 
@@ -37,6 +37,8 @@ class Remasking:
                     return None
                 self._views[row["id"]] = view
             changes = masked_rows.other(table.name, row, secrets, view)
+        if table.name == "memories":
+            changes |= former_memories.later_columns(row | changes)
         own = {part.name: self.masked(part, given[part.name]) for part in parts(table)}
         return (codec.plain(table, row | changes) if changes else given) | own
 

@@ -32,6 +32,7 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
                 "signature": signature,
                 "cure": cure.key,
                 "text": f'{failed} failed with "{error}". {_local(cure.told, session)}',
+                "error": error,
                 "remedy": _local(cure.remedy, session),
                 "needs": cure.needs,
                 "worked": cure.worked,
@@ -66,9 +67,9 @@ def from_project(study: LearningRun) -> None:
             record = in_sessions(len(worked)) + (f"; it did not help in {missed}" if missed else "")
             text = f"{worked[-1]['text']} ({record})."
             quotes = [quote for trial in worked[-_QUOTED_SESSIONS:] for quote in trial["quotes"]]
-            claims.append(
-                DrawnMemory(signature, text, quotes, round(quality_of(len(worked)) * len(worked) / len(best), 2))
-            )
+            quality = round(quality_of(len(worked)) * len(worked) / len(best), 2)
+            parts = worked[-1].get("error", ""), worked[-1]["remedy"]  # an old finding has none until it is found again
+            claims.append(DrawnMemory(signature, text, quotes, quality, parts=parts))
     settle(study, FIX, claims)
 
 

@@ -1,5 +1,6 @@
 """The fix that is known for an error, as a snapshot for tool hooks."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,7 +43,9 @@ def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, Kno
     known: dict[str, dict[str, KnownFix]] = {}
     for (signature, owner), commands in remedies.items():
         if row := in_force(store, owner, signature):
-            told = sorted(command for command in commands if command and f"after `{command}`" in row["text"])
+            # One that someone has reworded has no parts, and tells of the remedies that it names.
+            named = json.loads(row["parts"])[1:] or [command for command in commands if f"`{command}`" in row["text"]]
+            told = sorted(filter(None, named))
             known.setdefault(signature, {})[owner] = KnownFix(row["id"], memory_line(store, row), told)
     return known
 

@@ -1,5 +1,6 @@
 """An account of a session, in labelled lines that quote it. The diary keeps them, and the brief tells them."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.memories import wording
+from hardwon.memories.rows import MemoryRow
 from hardwon.shell.chores import chore
 from hardwon.shell.steps import steps
 from hardwon.store.queries import lines
@@ -87,6 +89,16 @@ def of(session: SessionRow, events: Sequence[EventRow]) -> list[AccountLine]:
         loose = [said for said in _sentences(last) if _UNFINISHED.search(said) and said[:60] not in outcome.words]
         account += [*(AccountLine(OPEN, wording.quoted(said, 160), [last]) for said in loose[:2]), outcome]
     return account
+
+
+def as_parts(account: Sequence[AccountLine]) -> tuple[str, ...]:
+    return tuple(part for line in account for part in (line.label, line.words))
+
+
+def stored(entry: MemoryRow) -> list[AccountLine]:
+    """The lines of a diary entry, without their events."""
+    parts = json.loads(entry["parts"])
+    return [AccountLine(label, words, ()) for label, words in zip(parts[::2], parts[1::2], strict=False)]
 
 
 def _subject(request: str) -> str:

@@ -10,7 +10,6 @@ from hardwon.memories.rows import DiaryRow
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.store.queries import lines
 from hardwon.text.plain import clean
 
 
@@ -26,10 +25,10 @@ def read_journal(
 
 
 def diary_entry(row: DiaryRow) -> DiaryEntry:
-    parts = [line.partition(": ") for line in lines(row["text"])]
+    told = account.stored(row)
 
     def under(*labels: str) -> tuple[str, ...]:
-        return tuple(words for label, _, words in parts if label in labels)
+        return tuple(line.words for line in told if line.label in labels)
 
     return DiaryEntry(
         id=row["id"],

@@ -32,9 +32,8 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
             quotes = {event["id"]: event["text"] for line in told for event in line.events}
             labels = {line.label for line in told}
             quality = 0.4 + 0.2 * len(labels & {account.EDITED, account.MILESTONE, account.OUTCOME})
-            claims.append(
-                DrawnMemory(key, "\n".join(line.text for line in told), list(quotes.items()), round(quality, 2))
-            )
+            text, parts = "\n".join(line.text for line in told), account.as_parts(told)
+            claims.append(DrawnMemory(key, text, list(quotes.items()), round(quality, 2), parts=parts))
     settle(study, DIARY, claims, MemoryQueries(store).by_ids([*before, *entries]).values())
     FindingQueries(store).replace(session["id"], DIARY, entries)
 

@@ -11,7 +11,7 @@ from functools import cache
 
 from hardwon.capture import places
 from hardwon.capture.git import Git, Unanswered
-from hardwon.core.model import GONE, Place
+from hardwon.core.model import Place
 from hardwon.ledger import content
 from hardwon.ledger.journal import is_inside
 from hardwon.ledger.queries import AnchorRow, ChangedPathRow, LedgerQueries
@@ -22,6 +22,7 @@ from hardwon.store.queries import lines
 from hardwon.text.entities import names_file
 
 # A rule about a file, or a map of them, holds however much is written there.
+_GONE = "is gone"
 _ABOUT_CONTENT = ("fact", "decision", "lesson")
 _CHANGED = 0.3  # of the lines that it was about
 _GIT_SECONDS = 1.0
@@ -43,9 +44,9 @@ def review(store: Store, project: str, place: Place, wait: float, stop: Callable
             anchor = old if old and is_current else _anchor(memory, name, place, listing)
             found.append(new := _looked_at(anchor, locate(anchor["root"]), place))
             changed += [new] if new != old else []
-        worst = max(found, key=lambda anchor: (anchor["verdict"] == GONE, bool(anchor["verdict"])))
+        worst = max(found, key=lambda anchor: (anchor["verdict"] == _GONE, bool(anchor["verdict"])))
         if (note := worst["verdict"] and f"{worst['path']} {worst['verdict']}") != memory["outgrown"]:
-            notes[memory["id"]] = note
+            notes[memory["id"]] = note, worst["verdict"] == _GONE
     if changed or notes:
         with store.transaction(wait):
             present = MemoryQueries(store).by_ids([anchor["memory"] for anchor in changed])
@@ -132,7 +133,7 @@ def _looked_at(anchor: AnchorRow, home: Place, here: Place) -> AnchorRow:
 
 def _verdict(anchor: AnchorRow, root: str) -> str:
     if (found := content.of_file(os.path.join(root, anchor["path"]))) == content.ABSENT:
-        return GONE
+        return _GONE
     about = set(map(int, anchor["lines"].split()))
     return "has changed" if found and about and len(about - set(found.lines)) >= _CHANGED * len(about) else ""
 

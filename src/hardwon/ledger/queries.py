@@ -170,8 +170,9 @@ class LedgerQueries(Queries):
             project=project,
         )
 
-    def save_anchors(self, anchors: Sequence[AnchorRow], notes: Mapping[str, str]) -> None:
+    def save_anchors(self, anchors: Sequence[AnchorRow], notes: Mapping[str, tuple[str, bool]]) -> None:
+        """With each memory's note goes whether its file is gone."""
         self.db.execute_many("DELETE FROM anchors WHERE memory = :memory AND name = :name", anchors)
         self.db.insert("anchors", anchors)
-        noted = [{"id": id, "note": note} for id, note in notes.items()]
-        self.db.execute_many("UPDATE memories SET outgrown = :note WHERE id = :id", noted)
+        noted = [{"id": id, "note": note, "gone": int(is_gone)} for id, (note, is_gone) in notes.items()]
+        self.db.execute_many("UPDATE memories SET outgrown = :note, file_gone = :gone WHERE id = :id", noted)

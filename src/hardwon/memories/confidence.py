@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hardwon.core.model import GONE, STANDING_KINDS
+from hardwon.core.model import STANDING_KINDS
 from hardwon.memories.rows import FeedbackRow, MemoryRow
 
 HALF_LIFE = 90 * 86_400
@@ -64,8 +64,7 @@ def assess(memory: MemoryRow, marks: Sequence[FeedbackRow], now: float) -> Confi
 
 def currency(memory: MemoryRow) -> float:
     """What a memory's rank is multiplied by, once its code has changed or gone."""
-    note = memory["outgrown"]
-    return 0.5 if note.endswith(GONE) else 0.7 if note else 1.0
+    return 0.5 if memory["file_gone"] else 0.7 if memory["outgrown"] else 1.0
 
 
 def weight(marks: Iterable[FeedbackRow], now: float) -> float:

@@ -1,5 +1,6 @@
 """Keeps the memories that are worked out from findings equal to what the findings now show."""
 
+import json
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class DrawnMemory(NamedTuple):
     quality: float
     files: tuple[str, ...] = ()
     replaced_by: str = ""  # another claim's key
+    parts: tuple[str, ...] = ()  # the values in `text` that are read again
 
 
 def quality_of(sessions: int) -> float:
@@ -68,8 +70,9 @@ def _is_ours(row: MemoryRow, others: dict[str, MemoryRow]) -> bool:
 
 
 def _says(row: MemoryRow, events: Sequence[str], claim: DrawnMemory) -> bool:
-    return (row["text"], row["quality"], set(events), set(lines(row["files"])), row["status"] == "superseded") == (
-        claim.text,
+    said = row["text"], tuple(json.loads(row["parts"]))
+    return (said, row["quality"], set(events), set(lines(row["files"])), row["status"] == "superseded") == (
+        (claim.text, claim.parts),
         claim.quality,
         {id for id, _ in claim.quotes},
         set(claim.files),
@@ -86,7 +89,15 @@ def _write(study: LearningRun, kind: str, claim: DrawnMemory, old: MemoryRow | N
         return
     evidence = [(events[id], quote) for id, quote in claim.quotes]
     row = propose(
-        study, kind, claim.text, evidence, status="active", key=claim.key, files=claim.files, quality=claim.quality
+        study,
+        kind,
+        claim.text,
+        evidence,
+        status="active",
+        key=claim.key,
+        files=claim.files,
+        quality=claim.quality,
+        parts=claim.parts,
     )
     if row:
         FindingQueries(store).keep_evidence(row["id"], list(events))

@@ -25,6 +25,7 @@ def propose(
     key: str = "",
     files: Sequence[str] = (),
     quality: float = 0.5,
+    parts: Sequence[str] = (),
 ) -> MemoryRow | None:
     """Write an inferred memory with its (event, quote) evidence, or add to the one that is there.
 
@@ -60,4 +61,5 @@ def propose(
             status="active" if old and old["status"] == "active" else status,
             key=key,
             quality=quality,
+            parts=parts,
         )

@@ -25,7 +25,7 @@ class MemoryQueries(Queries):
                 [row],
                 """ON CONFLICT (id) DO UPDATE SET status = excluded.status, author = excluded.author,
                        tags = excluded.tags, files = excluded.files, quality = excluded.quality, text = excluded.text,
-                       kind = excluded.kind, created_at = excluded.created_at,
+                       parts = excluded.parts, kind = excluded.kind, created_at = excluded.created_at,
                        updated_at = excluded.updated_at, superseded_by = excluded.superseded_by,
                        restored_at = CASE WHEN memories.status IN ('archived', 'superseded')
                            AND excluded.status IN ('candidate', 'active')
@@ -50,7 +50,15 @@ class MemoryQueries(Queries):
         first = min((item for item in evidence if item["event"]), key=lambda item: item["at"], default=None)
         found = self.db.tuples(select, id=first["event"]) if first and row["project"] else []
         person, machine = found[0] if found else (self.db.identity.person, self.db.identity.machine)
-        return {**row, "person": person, "machine": machine, "outgrown": "", "restored_at": 0.0, "received": ""}
+        return {
+            **row,
+            "person": person,
+            "machine": machine,
+            "outgrown": "",
+            "file_gone": 0,
+            "restored_at": 0.0,
+            "received": "",
+        }
 
     def learned(self, project: str, kind: str) -> list[MemoryRow]:
         select = "SELECT * FROM memories WHERE project = :project AND kind = :kind AND author = 'learned'"

@@ -18,12 +18,14 @@ class DraftMemoryRow(TypedDict):
     superseded_by: str
     quality: float
     text: str
+    parts: str  # a JSON list
 
 
 class MemoryRow(DraftMemoryRow):
     person: str
     machine: str
     outgrown: str
+    file_gone: int
     restored_at: float
     received: str
 

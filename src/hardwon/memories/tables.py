@@ -35,6 +35,11 @@ def _evidence(one: list[Json], other: list[Json]) -> list[Json]:
     return [by_key[key] for key in sorted(by_key)]
 
 
+def _parts(text: str) -> None:
+    if not isinstance(parts := json.loads(text), list) or not all(isinstance(part, str) for part in parts):
+        raise ValueError(text)
+
+
 def _passages(store: Store, ids: list[str]) -> Indexed:
     for row in MemoryQueries(store).by_ids(ids).values():
         yield {**row, "session": "", "at": row["updated_at"]}, passages_of(row)
@@ -48,8 +53,9 @@ TABLES = [
         passages=_passages,
         travels=_TRAVELS,
         local=("received",),
-        merge=ranked(_rank, ("project", "outgrown"), evidence=_evidence, restored_at=max),
-        words=("text", "tags", "files", "outgrown"),
+        merge=ranked(_rank, ("project", "outgrown", "file_gone"), evidence=_evidence, restored_at=max),
+        words=("text", "parts", "tags", "files", "outgrown"),
+        json={"parts": _parts},
     ),
     Table("evidence", within="memory", person=f"COALESCE({_PERSON_OF_EVENT}, {PERSON_OF_MEMORY})", copied=True),
     Table("standings", local=("stamp",), within="memory", words=()),

@@ -1,5 +1,6 @@
 """Writes and retires memories, keeping the search index true to them."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import astuple
 
@@ -83,8 +84,12 @@ def write(
     status: str = "active",
     key: str = "",
     quality: float = 1.0,
+    parts: Sequence[str] = (),
 ) -> MemoryRow:
-    """Saying the same again adds evidence to the same memory. `project` is '' for a global one."""
+    """Saying the same again adds evidence to the same memory. `project` is '' for a global one.
+
+    `parts` are the values in a `text` that Hardwon composed.
+    """
     id = id_in(store, project, kind, key or text)
     with store.transaction():
         old = MemoryQueries(store).by_ids([id]).get(id)
@@ -108,8 +113,11 @@ def write(
             "superseded_by": "",
             "quality": max(quality, users["quality"]) if users else quality,
             "text": old["text"] if old and not key else text,
+            "parts": old["parts"] if old and not parts else json.dumps(parts),
         }
-        row: MemoryRow = {**old, **draft, "outgrown": ""} if old else MemoryQueries(store).signed(draft, evidence)
+        row: MemoryRow = (
+            {**old, **draft, "outgrown": "", "file_gone": 0} if old else MemoryQueries(store).signed(draft, evidence)
+        )
         TombstoneQueries(store).lift(id)
         if author == "learned":
             redrawn(store, row)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from hardwon.capture import places, projects
+from hardwon.claims.suggestions import Suggestion
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
@@ -128,8 +129,8 @@ def revise(
             successor = f" by {old['superseded_by']}" if old["superseded_by"] else ""
             raise InvalidInput(f"{old['id']} is already {old['status']}{successor}.")
         if is_beyond_agents(runtime, old):
-            wish = f"Suggested to the user, and not in force: {'retire' if retire else 'reword'} {old['id']}."
-            words = memories.checked_text(f"{wish} {text}")
+            wish = Suggestion(old["id"], "" if retire else memories.checked_text(text))
+            words = memories.checked_text(f"{wish.text} {text}" if retire else wish.text)  # there, `text` is a reason
             evidence: list[QuoteRow] = [{"event": "", "session": clean(actor.session.id), "at": now, "quote": words}]
             suggestion = memories.write(
                 store,
@@ -140,6 +141,7 @@ def revise(
                 evidence=evidence,
                 now=now,
                 status="candidate",
+                parts=wish,
             )
             return MemoryQueries(store).described([old])[0], MemoryQueries(store).described([suggestion])[0]
     if retire:

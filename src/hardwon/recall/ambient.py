@@ -4,8 +4,8 @@ Ranking says what is best; it cannot say whether the best is any good. That is j
 depend on what else was found.
 """
 
+import json
 import math
-import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -36,7 +36,6 @@ _MAX_MEMORIES = 4
 _MAX_NOTES = 2
 _MAX_EPISODES = 2
 _NARRATION_LENGTH = 600
-_FAILURE = re.compile(r'(?>.*? failed with ")(.*?)"\. ', re.DOTALL)
 
 
 class Relevant(NamedTuple):
@@ -87,9 +86,9 @@ def _clearly_bears(found: Found, topic: frozenset[int], everywhere: frozenset[in
     shared, telling = len(topic & own), len((topic & own) - everywhere)
     if not own:
         return False
-    if item.is_memory and item.row["kind"] == FIX and (failure := _FAILURE.match(item.text)):
+    if item.is_memory and item.row["kind"] == FIX and (parts := json.loads(item.row["parts"])):
         # Every fix has "failed", a command and some paths, as does any pasted log. Only its error sets it apart.
-        error = topic_terms(failure[1])
+        error = topic_terms(parts[0])
         return len(error & topic) >= max(min(2, len(error)), 1, len(error) / 2)
     if item.role in (Role.MEMORY, Role.NOTE):
         # These are short, so it also counts when the prompt holds much of one.

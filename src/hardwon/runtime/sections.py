@@ -20,6 +20,7 @@ class LeftOut:
     id: str
     text: str
     reason: str
+    cause: str = ""  # what it shares with others, where `reason` also has figures of its own
 
 
 @dataclass(frozen=True, slots=True)

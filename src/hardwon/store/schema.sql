@@ -317,7 +317,11 @@ CREATE TABLE memories (
     outgrown TEXT NOT NULL DEFAULT '',
     restored_at DOUBLE PRECISION NOT NULL DEFAULT 0,  -- just after the retirement it undid
     -- The teammate whose row this is a copy of, or '' for one that was made here.
-    received TEXT NOT NULL DEFAULT ''
+    received TEXT NOT NULL DEFAULT '',
+    -- Where Hardwon composed a memory's text: a JSON list of the values that it used, so that nothing has to parse the text.
+    parts TEXT NOT NULL DEFAULT '[]',
+    -- 1 if `outgrown` is about a file that is gone, and not one that has changed.
+    file_gone INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX memories_by_project ON memories (project, status, updated_at);
 CREATE INDEX memories_with_files ON memories (status) WHERE files <> '';

@@ -22,7 +22,7 @@ from hardwon.teams.shares import KnownItem, Shares, own_sessions
 
 _UNCONFIRMED = "?"
 # What each store works out for itself.
-OWN_COLUMNS = {"project": "", "moves": 0, "outgrown": "", "file": "", "file_version": ""}
+OWN_COLUMNS = {"project": "", "moves": 0, "outgrown": "", "file_gone": 0, "file": "", "file_version": ""}
 
 
 class Offer(NamedTuple):

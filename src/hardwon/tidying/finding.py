@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hardwon.claims.groups import Neighbours
 from hardwon.claims.relations import Relation
 from hardwon.claims.stance import content_of, stance_of
-from hardwon.core.model import CURRENT_STATUSES, GONE, MEMORY_KINDS, WARNING_TAG
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, WARNING_TAG
 from hardwon.gates import arming
 from hardwon.memories import confidence
 from hardwon.memories.feedback_queries import FeedbackQueries
@@ -69,7 +69,7 @@ def _within_bounds(store: Store, one: Problem) -> Problem:
 def _stale(rows: Sequence[MemoryRow]) -> Iterator[Problem]:
     """The user's "never edit legacy.py" may be why the file is gone, or may outlive a branch without it."""
     for row in rows:
-        if row["outgrown"].endswith(GONE):
+        if row["file_gone"]:
             is_sure = len(lines(row["files"])) == 1 and not (is_users(row) and row["status"] == "active")
             yield Problem(row, STALE, "archive" if is_sure else REVIEW, row["outgrown"])
 

@@ -37,5 +37,5 @@ def brief(visit: Visit) -> View:
     found = compose_brief(visit.runtime, visit.given("task"), project=visit.project) if visit.project else None
     left_out: dict[str, list[LeftOut]] = defaultdict(list)
     for one in found.left_out if found else ():
-        left_out[one.reason.partition(":")[0]].append(one)
+        left_out[one.cause or one.reason].append(one)
     return View("brief.html", {"brief": found, "left_out": left_out, "shown": _LEFT_OUT_SHOWN})
