@@ -91,6 +91,14 @@ def test_the_user_can_run_at_once_what_their_agent_was_refused(agent, mine):
     assert hardwon_json("archive", id)["status"] == "archived"  # no hook has reported the call's end
 
 
+def test_the_user_can_answer_a_question_that_their_agent_had_no_terminal_for(agent, mine):
+    mine.remember(WORDS)
+    assert agent.decision('hardwon forget --project "$PWD"') == ""
+    assert "no terminal" in hardwon("forget", "--project", ".", code=1).stderr
+    hardwon("forget", "--project", ".", "--yes")
+    assert not mine.list(all_projects=True)
+
+
 @pytest.mark.parametrize("line", ["until hardwon archive {}; do sleep 1; done", "cat ids | xargs -n1 hardwon archive"])
 def test_a_loop_is_refused_each_time_until_its_call_ends(agent, mine, line):
     id = mine.remember(WORDS).id

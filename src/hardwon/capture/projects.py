@@ -56,7 +56,7 @@ def clones(store: Store, project: str) -> list[Place]:
 def is_settled(store: Store, place: Place) -> bool:
     """Whether `ensure` would learn nothing from this place."""
     projects, known = _matches(store, place)
-    return len(projects) == 1 and not _new_keys(store, projects[0], place, known)
+    return len(projects) == 1 and not _new_keys(projects[0], place, known)
 
 
 def ensure(store: Store, place: Place) -> Project:
@@ -74,7 +74,7 @@ def ensure(store: Store, place: Place) -> Project:
             own = keys(place)
             id = ProjectQueries(store).unused_id(own[-2] if place.remote and len(own) > 1 else own[-1], *own)
             project = Project(id, 0, places.name_of(place), place.repository or place.root, "", 0)
-        new = _new_keys(store, project, place, known)
+        new = _new_keys(project, place, known)
         updated = project._replace(
             root=place.repository if place.checkout else project.root,
             remote=_remote(store, project, place, new, known),
@@ -146,7 +146,7 @@ def _has_left(store: Store, tenant: Project, place: Place, other: Project | None
     return was_here and bool(other and ProjectQueries(store).by_key(keys(place)[:1]))
 
 
-def _new_keys(store: Store, project: Project, place: Place, known: dict[str, Project]) -> list[str]:
+def _new_keys(project: Project, place: Place, known: dict[str, Project]) -> list[str]:
     """A log of a folder's former tenant must not take the folder from the present one."""
     own = [*keys(place), *_births(place)]
     if f"{FORMER_REMOTE}{place.remote} {place.repository}" in known and not place.exists:

@@ -22,10 +22,6 @@ class InvalidInput(HardwonError):
     code = "invalid_input"
 
 
-class UserOnly(InvalidInput):
-    """An agent has asked for what only the user may do."""
-
-
 class NotFound(HardwonError):
     code = "not_found"
 

@@ -65,7 +65,7 @@ def import_export(
         with open(copy := Path(folder, "export"), "wb") as draft:
             shutil.copyfileobj(file, draft)
         with _blaming("The input"):
-            return _merge(runtime, copy, "-", _header(runtime, copy, project), NOTHING, project, trust)
+            return _merge(runtime, copy, "-", _header(copy, project), NOTHING, project, trust)
 
 
 def merge_exports(runtime: Runtime, paths: Sequence[Path], total: Imported, project: Folder, trust: bool) -> Imported:
@@ -74,14 +74,14 @@ def merge_exports(runtime: Runtime, paths: Sequence[Path], total: Imported, proj
         if not path.is_file():
             raise NotFound(f"There is no file {path}.")
         with _blaming(path):
-            headers.append(_header(runtime, path, project))
+            headers.append(_header(path, project))
     for path, header in zip(paths, headers, strict=True):
         with _blaming(path):
             total = _merge(runtime, path, str(path), header, total, project, trust)
     return total
 
 
-def _header(runtime: Runtime, path: Path, project: Folder) -> Json:
+def _header(path: Path, project: Folder) -> Json:
     from hardwon.exchange import framing
 
     header = framing.verified(path)

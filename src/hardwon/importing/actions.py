@@ -42,7 +42,7 @@ def import_logs(
     exports = list(filter(is_export, named))
     logs = [path for path in named if path not in exports]
     if not actor.is_user and (named or project is not None):
-        lesson_files, others = lessons_among(runtime, named)
+        lesson_files, others = lessons_among(named)
         if others or exports or not named:  # a log's prompts count as typed by the user, and --project moves sessions
             require(USER_ONLY, actor, "import an export, logs or notes by name, or use --project")
         lessons = take_lessons(runtime, actor, lesson_files, project)
@@ -69,7 +69,7 @@ def _import_logs(
     clock.redate(runtime.store, time.time())
     if imported.files:
         join_vanished(runtime)
-    lesson_files, others = lessons_among(runtime, files if named else [])
+    lesson_files, others = lessons_among(files if named else [])
     if others or not named:
         imported = import_notes(runtime, others, project, imported)
     lessons, read = take_lessons(runtime, actor, lesson_files, project), set(map(os.path.realpath, lesson_files))

@@ -21,22 +21,20 @@ from hardwon.index.index import IndexScope, TextView, VectorView
 from hardwon.text.passages import Role
 
 
-@dataclass(frozen=True, slots=True)
 class Weights:
     """Chosen with the benchmarks, from a broad plateau: halving any one of them costs a point or two."""
 
-    text: float = 1.0
-    vector: float = 1.15
-    graph: float = 0.15
-    session_text: float = 1.3
-    session_vector: float = 0.6
-    session_graph: float = 1.5
-    neighbour: float = 0.5
-    time: float = 1.5
-    recency: float = 0.03
+    text = 1.0
+    vector = 1.15
+    graph = 0.15
+    session_text = 1.3
+    session_vector = 0.6
+    session_graph = 1.5
+    neighbour = 0.5
+    time = 1.5
+    recency = 0.03
 
 
-DEFAULT_WEIGHTS = Weights()
 PARTS = ("text", "vector", "context", "graph")
 FACTORS = ("kind", "recency", "time", "same session", "trust")  # search adds the last two
 
@@ -74,20 +72,14 @@ class Ranked(NamedTuple):
 
 
 def rank(
-    view: TextView,
-    vectors: VectorView | None,
-    scope: IndexScope,
-    allowed: Array,
-    query: Query,
-    limit: int,
-    weights: Weights = DEFAULT_WEIGHTS,
+    view: TextView, vectors: VectorView | None, scope: IndexScope, allowed: Array, query: Query, limit: int
 ) -> list[Ranked]:
     """The best passages within `allowed`, which is `scope.mask` or a part of it."""
     in_span = allowed & (view.at >= query.span[0]) & (view.at < query.span[1]) if query.span else None
     if in_span is not None and not query.terms:
         latest = _top(view.at * (in_span & (view.role <= Role.REQUEST)), limit)
         return [Ranked(seq, 1.0, ("time",), math.nan, 0.0) for seq in latest.tolist()]
-    matcher = _Matcher(view, vectors, scope, query, weights)
+    matcher = _Matcher(view, vectors, scope, query)
     seqs = matcher.candidates([mask for mask in (allowed, in_span) if mask is not None], max(limit, 200))
 
     match = matcher.match(seqs)
@@ -103,10 +95,10 @@ def rank(
     own = match.score * match.holds
     age = (view.at[seqs].max(initial=0) - view.at[seqs]) / _WEEK
     timely = _nearness(view.at[seqs], query.span) if query.span else np.zeros(len(seqs))
-    by_vector = np.where(np.isnan(match.cosine), 0, own - weights.text * match.text * match.holds)
-    parts = np.column_stack([own - by_vector, by_vector, context, weights.graph * graph])
+    by_vector = np.where(np.isnan(match.cosine), 0, own - Weights.text * match.text * match.holds)
+    parts = np.column_stack([own - by_vector, by_vector, context, Weights.graph * graph])
     factors = np.column_stack(
-        [_ROLE_WEIGHT[view.role[seqs]], 1 + weights.recency / (1 + age), 1 + weights.time * timely]
+        [_ROLE_WEIGHT[view.role[seqs]], 1 + Weights.recency / (1 + age), 1 + Weights.time * timely]
     )
     score = parts.sum(axis=1) * factors.prod(axis=1)
 
@@ -138,10 +130,8 @@ class _Match(NamedTuple):
 
 
 class _Matcher:
-    def __init__(
-        self, view: TextView, vectors: VectorView | None, scope: IndexScope, query: Query, weights: Weights
-    ) -> None:
-        self._view, self._vectors, self._scope, self._query, self._weights = view, vectors, scope, query, weights
+    def __init__(self, view: TextView, vectors: VectorView | None, scope: IndexScope, query: Query) -> None:
+        self._view, self._vectors, self._scope, self._query = view, vectors, scope, query
         self.words = Words(view, scope, query.terms)
         self._best_text, self._best_cosine = 1e-9, 0.5  # so that a poor best cosine stays poor
 
@@ -159,20 +149,20 @@ class _Matcher:
         similarity = ((cosine - _UNRELATED_COSINE) / (self._best_cosine - _UNRELATED_COSINE)).clip(min=0)
         # A passage without a vector is judged by its words.
         similarity = np.where(np.isnan(cosine), text * 0.8, similarity)
-        return _Match(text, cosine, self._weights.text * text + self._weights.vector * similarity)
+        return _Match(text, cosine, Weights.text * text + Weights.vector * similarity)
 
     def context(self, seqs: Array, match: _Match) -> Array:
-        view, weights, sessions = self._view, self._weights, self._view.session[seqs]
+        view, sessions = self._view, self._view.session[seqs]
         steps = (view.before[seqs], view.after[seqs])
         around = np.union1d(*(seqs + step for step in steps))
         scores = self.match(around).score
         neighbour = np.maximum(*(scores[around.searchsorted(seqs + step)] * (step != 0) for step in steps))
         meaning = (np.nan_to_num(match.cosine) - _UNRELATED_COSINE).clip(min=0) * (sessions > 0)
         context: Array = (
-            weights.session_text * _scaled(self.words.session_scores[sessions])
-            + weights.session_vector * _support(sessions, meaning)
-            + weights.session_graph * _worked_on(view, self._scope, self._query.entities)[sessions]
-            + weights.neighbour * neighbour
+            Weights.session_text * _scaled(self.words.session_scores[sessions])
+            + Weights.session_vector * _support(sessions, meaning)
+            + Weights.session_graph * _worked_on(view, self._scope, self._query.entities)[sessions]
+            + Weights.neighbour * neighbour
         )
         # A memory has no surroundings, and must not lose to events for that.
         context[sessions == 0] = (context.max(initial=0) * _scaled(match.score))[sessions == 0]

@@ -38,10 +38,6 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
     FindingQueries(store).replace(session["id"], DIARY, entries)
 
 
-def from_project(study: LearningRun) -> None:
-    """Each entry stands alone."""
-
-
 def _stretches(events: Sequence[EventRow], closings: Collection[float]) -> list[list[EventRow]]:
     """A new one begins with the first request after a long silence, or after the end of a finished entry."""
     stretches: list[list[EventRow]] = []

@@ -10,7 +10,7 @@ from statistics import fmean
 from hardwon.capture import projects
 from hardwon.core import config
 from hardwon.core.actor import Actor
-from hardwon.core.errors import InvalidInput, NotFound, UserOnly
+from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.findings import Skipped
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.gates.ownership import require_right_to
@@ -126,7 +126,7 @@ def report_lessons(runtime: Runtime, *, project: Folder = None, all_projects: bo
     return LessonReport(runtime.config.lesson_trial == "on", len(scores), mean, effects.SESSIONS_NEEDED, tuple(lessons))
 
 
-def lessons_among(runtime: Runtime, named: Sequence[Path]) -> tuple[dict[Path, Path], list[Path]]:
+def lessons_among(named: Sequence[Path]) -> tuple[dict[Path, Path], list[Path]]:
     """The lesson files, each with the path that led to it, and the paths that may still hold notes."""
     from hardwon.lessons import folder as lesson_folder
 
@@ -148,8 +148,6 @@ def take_lessons(
         try:
             ids.append(lesson_folder.take(runtime, actor, file, name, project, now))
         except (InvalidInput, OSError) as error:
-            if isinstance(error, UserOnly) and len(files) == 1:
-                raise
             skipped.append(Skipped(clean(str(file)), getattr(error, "strerror", None) or str(error)))
     projects.note_written(runtime.store, project, runtime.place(folder), list(filter(None, ids)))
     return LessonsImported(tuple(filter(None, ids)), ids.count(None), tuple(skipped))

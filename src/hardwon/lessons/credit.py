@@ -38,10 +38,6 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
                 _mark(study, rules.pop(id), session, *outcome)
 
 
-def from_project(study: LearningRun) -> None:
-    """Each session speaks for itself."""
-
-
 def _outcome(failure: EventRow, later: Sequence[EventRow]) -> tuple[str, EventRow, str] | None:
     """(verdict, the event that shows it, why)."""
     tries = [event for event in later if _is_retry(failure, event)]

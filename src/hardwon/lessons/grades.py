@@ -31,10 +31,6 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
             TrialQueries(study.store).grade(grade(session["id"], events))
 
 
-def from_project(study: LearningRun) -> None:
-    """Each session speaks for itself."""
-
-
 def grade(session: str, events: Sequence[EventRow]) -> GradeRow:
     errors = Counter(signature(event["error"]) for event in events if event["status"] == "failed")
     repeated = sum(count - 1 for cause, count in errors.items() if cause)

@@ -14,7 +14,6 @@ from hardwon.store.queries import lines
 from hardwon.text.plain import one_line
 
 VERDICTS = ("up", "down")
-AUTHORS = ("user", "agent", "automatic")
 
 _CONTEXT = 300
 _PAGE = 20

@@ -8,7 +8,7 @@ from hardwon import wiring
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.sanitise import safe_text
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.core.errors import InvalidInput, UserOnly
+from hardwon.core.errors import InvalidInput
 from hardwon.core.loading import load
 from hardwon.core.model import CURRENT_STATUSES, DIARY, LEARNED_KINDS, MEMORY_KINDS, digest
 from hardwon.core.redact import MASK, PRIVATE_MASK
@@ -166,7 +166,7 @@ def _is_users_to_say(store: Store, id: str, old: MemoryRow | None) -> bool:
     """By repeating the user's words, an agent must not renew, widen or revive them under the user's name."""
     theirs = old if old and is_users(old) else None
     if TombstoneQueries(store).among([id]) or (theirs and theirs["status"] not in CURRENT_STATUSES):
-        raise UserOnly("The user has withdrawn these words. Only they can bring them back.")
+        raise InvalidInput("The user has withdrawn these words. Only they can bring them back.")
     return theirs is not None
 
 

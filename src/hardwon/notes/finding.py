@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,13 +58,13 @@ def markdown_in(path: str | Path) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in sorted(names) if name[0] != "." and is_markdown(name))
 
 
-def of_user(environ: Mapping[str, str]) -> Iterator[Source]:
-    for paths in habits.user_files(environ).values():
+def of_user() -> Iterator[Source]:
+    for paths in habits.user_files(os.environ).values():
         yield from (Source(file, INSTRUCTIONS) for path in paths for file in markdown_in(path))
-    yield from (Source(file, MIXED) for path in habits.mixed_memories(environ) for file in markdown_in(path))
+    yield from (Source(file, MIXED) for path in habits.mixed_memories(os.environ) for file in markdown_in(path))
 
 
-def of_project(environ: Mapping[str, str], root: str, repository: str, max_folders: int) -> Iterator[Source]:
+def of_project(root: str, repository: str, max_folders: int) -> Iterator[Source]:
     """The top folders first, as far as `max_folders` reaches."""
     waiting = deque([root])
     while waiting and (max_folders := max_folders - 1) >= 0:
@@ -80,7 +80,7 @@ def of_project(environ: Mapping[str, str], root: str, repository: str, max_folde
                     yield from (Source(file, INSTRUCTIONS) for file in markdown_in(one.path) if _is_safe(file, root))
             elif name[0] != "." and name not in _NOT_THE_PROJECTS and entry.is_dir(follow_symlinks=False):
                 waiting.append(entry.path)
-    for _, memories in habits.memory_folders(environ, repository):
+    for _, memories in habits.memory_folders(os.environ, repository):
         yield from (Source(file, MEMORY) for file in markdown_in(memories))
 
 

@@ -5,7 +5,7 @@ Texts are compared, not paths, so a link, an import and a pasted copy all count 
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,8 +23,8 @@ _IMPORT_DEPTH = 5
 class NoteFilter:
     """For one question. Files are read only when a note turns out to be relevant."""
 
-    def __init__(self, agent: str, place: Place, environ: Mapping[str, str] = os.environ) -> None:
-        self._agent, self._place, self._environ = agent, place, environ
+    def __init__(self, agent: str, place: Place) -> None:
+        self._agent, self._place = agent, place
         self._habits = habits.HABITS.get(agent, habits.Habits())
         self._texts: dict[str, str] = {}
 
@@ -45,8 +45,8 @@ class NoteFilter:
         groups = ([folder / name for folder in folders for name in group] for group in self._habits.first_of)
         yield from next((paths for paths in groups if any(map(os.path.exists, paths))), [])
         yield from (folder / name for folder in folders for name in self._habits.always)
-        yield from habits.user_files(self._environ).get(self._agent, [])
-        for agent, folder in habits.memory_folders(self._environ, self._place.repository or self._place.root):
+        yield from habits.user_files(os.environ).get(self._agent, [])
+        for agent, folder in habits.memory_folders(os.environ, self._place.repository or self._place.root):
             if agent == self._agent:
                 yield from (folder / name for name in habits.MEMORY_INDEXES)
 

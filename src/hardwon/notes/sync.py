@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +45,6 @@ class Sync:
         self,
         store: Store,
         config: Config,
-        environ: Mapping[str, str] = os.environ,
         *,
         wait: float | None = None,
         stop: Callable[[], bool] = lambda: False,
@@ -53,10 +52,10 @@ class Sync:
     ) -> None:
         """A file that comes after `stop`, or is larger than `max_bytes`, is left for the next time."""
         self._max_bytes = max_bytes
-        self._store, self._config, self._environ, self._wait, self._stop = store, config, environ, wait, stop
+        self._store, self._config, self._wait, self._stop = store, config, wait, stop
         self._bases = [Base.parse(entry, config.home) for entry in config.notes if entry]
         self._terms = digest(_MASKING, *sorted(set(config.exclude)), size=4)  # a file is read again when these change
-        self._users = list(finding.of_user(environ))
+        self._users = list(finding.of_user())
         self.added = 0  # sections
 
     def run(self, where: Iterable[Place], max_folders: int = QUICK) -> int:
@@ -76,7 +75,7 @@ class Sync:
         root = place.root if place.repository or not project or not os.path.isdir(project.root) else project.root
         # A plain folder could be the home or a disk's top, so only a repository is searched below its top.
         found = finding.of_project(
-            self._environ, places.on_disk(root), place.repository or root, max_folders if place.repository else 1
+            places.on_disk(root), place.repository or root, max_folders if place.repository else 1
         )
         users = {source.path for source in self._users}
         bases = [base for base in self._bases if base.project and self._is_of(base, place, project)]

@@ -14,7 +14,7 @@ from hardwon.index import ranking
 from hardwon.index.blocks import Array
 from hardwon.index.index import Index, IndexScope, TextView
 from hardwon.index.queries import PassageQueries
-from hardwon.index.ranking import Query, Ranked, Weights
+from hardwon.index.ranking import Query, Ranked
 from hardwon.index.vectors import vector_queries
 from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
@@ -67,11 +67,9 @@ class Found(NamedTuple):
 
 
 class Search:
-    def __init__(
-        self, store: Store, index: Index, embedder: Callable[[], Embedder], weights: Weights = ranking.DEFAULT_WEIGHTS
-    ) -> None:
+    def __init__(self, store: Store, index: Index, embedder: Callable[[], Embedder]) -> None:
         """`embedder` raises `ProviderError` when there is none to be had."""
-        self.store, self.index, self._embedder, self._weights = store, index, embedder, weights
+        self.store, self.index, self._embedder = store, index, embedder
         self._multilingual: dict[str, bool] = {}
 
     def hits(self, query: str, filters: Filters, limit: int, now: float, *, explain: bool = False) -> Hits:
@@ -111,7 +109,7 @@ class Search:
         allowed = self._allowed(view, scope, filters)
         depth = 4 * limit + 20
         while True:
-            ranked = ranking.rank(view, vectors, scope, allowed, asked, depth, self._weights)
+            ranked = ranking.rank(view, vectors, scope, allowed, asked, depth)
             alone = filters.sessions is not None and len(filters.sessions) == 1
             spread = [rank.times(1) for rank in ranked] if alone else _spread(view, ranked)
             found = self.distinct(spread, limit, frozenset(words))

@@ -33,6 +33,7 @@ from hardwon.text.plain import clean
 from hardwon.told.queries import RecallQueries
 
 _SHOWN = 6  # of each list in the overview
+_QUOTES_A_PAGE = 5
 _ANSWERS_CHECKED = 30
 _MOST_DAYS = 3660
 _RELATED = 6
@@ -72,19 +73,13 @@ def overview(
 
 @reads()
 def repeated_errors(
-    runtime: Runtime,
-    *,
-    project: Folder = None,
-    all_projects: bool = False,
-    days: int | None = None,
-    page: int = 1,
-    page_size: int = SIZE,
+    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, days: int | None = None, page: int = 1
 ) -> Page[ErrorTrend]:
     """Those met in the most sessions first."""
     from hardwon.reports import trends
 
     work = trends.activity(runtime.store, runtime.scope(project, all_projects), _days(days), time.time())
-    return trends.repeated_errors(runtime.store, work, Paging(page, page_size))
+    return trends.repeated_errors(runtime.store, work, Paging(page, SIZE))
 
 
 def take_pulse(runtime: Runtime) -> list[Check]:
@@ -95,7 +90,7 @@ def take_pulse(runtime: Runtime) -> list[Check]:
 
 
 @reads(Fresh.LEARNED)
-def memory_dossier(runtime: Runtime, id: str, *, page: int = 1, page_size: int = 5) -> Dossier:
+def memory_dossier(runtime: Runtime, id: str, *, page: int = 1) -> Dossier:
     """`page` is of the evidence."""
     from hardwon.claims import explaining
     from hardwon.recall import explore
@@ -113,7 +108,7 @@ def memory_dossier(runtime: Runtime, id: str, *, page: int = 1, page_size: int =
         memory=MemoryQueries(store).described([row])[0],
         project=row["project"] or None,
         why=why,
-        evidence=dossier.quotations(store, why, Paging(page, page_size)),
+        evidence=dossier.quotations(store, why, Paging(page, _QUOTES_A_PAGE)),
         confidence=dossier.confidence_over_time(store, row, time.time()),
         supersedes=tuple(MemoryQueries(store).described(StandingQueries(store).replaced_by([row["id"]]))),
         successor=next(iter(successor), None),
@@ -140,15 +135,13 @@ def replay_session(
 
 
 @reads(Fresh.LEARNED)
-def survival(
-    runtime: Runtime, session: str, *, agent: str | None = None, page: int = 1, page_size: int = SIZE
-) -> Survival:
+def survival(runtime: Runtime, session: str, *, agent: str | None = None, page: int = 1) -> Survival:
     """A session's part of the `ledger`, the oldest first."""
     from hardwon.ledger import report as ledger
 
     store, row = runtime.store, _session_of(runtime, session, agent)
     ids, owner = (
-        Paging(page, page_size).of(LedgerQueries(store).ids_in_order(row["id"])),
+        Paging(page, SIZE).of(LedgerQueries(store).ids_in_order(row["id"])),
         ProjectQueries(store).get(row["project"]),
     )
     place = runtime.place(KnownProject(row["project"], "", owner.root if owner else row["root"], 0, None))

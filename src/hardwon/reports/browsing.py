@@ -93,11 +93,10 @@ def browse_sessions(
     since: Moment = None,
     until: Moment = None,
     page: int = 1,
-    page_size: int = SIZE,
 ) -> Page[Session]:
     """Those with an event in the span, the latest first."""
     within = _within(runtime, project, all_projects, since, until, agent)
-    rows = BrowsingQueries(runtime.store).sessions(within, Paging(page, page_size))
+    rows = BrowsingQueries(runtime.store).sessions(within, Paging(page, SIZE))
     return rows.holding(SessionQueries(runtime.store).described(rows.items, time.time()))
 
 
@@ -130,14 +129,14 @@ def browse_events(
 
 @reads(Fresh.LEARNED)
 def browse_gates(
-    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, page: int = 1, page_size: int = SIZE
+    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, page: int = 1
 ) -> Page[GateStanding]:
     """What `gates` lists: those that block, then those that warn, then the rest."""
     order = ("block", "warn", "off", "advice")
     rows = filter(
         gate_state.is_listed, reversed(GateQueries(runtime.store).active(runtime.scope(project, all_projects)))
     )
-    found = Paging(page, page_size).of(sorted(rows, key=lambda row: order.index(gate_state.state_of(row))))
+    found = Paging(page, SIZE).of(sorted(rows, key=lambda row: order.index(gate_state.state_of(row))))
     return found.holding([in_full(runtime, row) for row in found.items])
 
 
@@ -182,7 +181,6 @@ def browse_recalls(
     item: str | None = None,
     since: Moment = None,
     page: int = 1,
-    page_size: int = SIZE,
 ) -> Page[RecallUse]:
     """The recall log, the latest first. `only` is "answered" or "opened". `item` keeps those that gave it."""
     ids = BrowsingQueries(runtime.store).recalls(
@@ -190,7 +188,7 @@ def browse_recalls(
         clean(source or ""),
         one_of("filter", only, ("answered", "opened")) if only else "",
         clean(item or ""),
-        Paging(page, page_size),
+        Paging(page, SIZE),
     )
     rows = RecallQueries(runtime.store).by_ids(ids.items)
     return ids.holding([report.use(runtime.store, rows[id]) for id in ids.items if id in rows])
@@ -198,37 +196,25 @@ def browse_recalls(
 
 @reads()
 def browse_shortenings(
-    runtime: Runtime,
-    *,
-    project: Folder = None,
-    all_projects: bool = False,
-    since: Moment = None,
-    page: int = 1,
-    page_size: int = SIZE,
+    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, since: Moment = None, page: int = 1
 ) -> Page[Shortening]:
     """The entries that `report_compaction` adds up, the latest first."""
     from hardwon.reports import outputs
 
     within = _within(runtime, project, all_projects, since)
     within = replace(within, since=max(within.since, CompactionQueries(runtime.store).injections_known_since()))
-    rows = BrowsingQueries(runtime.store).shortenings(within, "", Paging(page, page_size))
+    rows = BrowsingQueries(runtime.store).shortenings(within, "", Paging(page, SIZE))
     return rows.holding([outputs.shortening(row) for row in rows.items])
 
 
 @reads()
 def browse_tasks(
-    runtime: Runtime,
-    *,
-    project: Folder = None,
-    all_projects: bool = False,
-    state: str | None = None,
-    page: int = 1,
-    page_size: int = SIZE,
+    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, state: str | None = None, page: int = 1
 ) -> Page[LinkedTask]:
     """What `tasks` lists, each with its neighbours in the order of work."""
     states = states_named(state, TASK_STATES, UNFINISHED_STATES)
     every = {task.id: task for task in list_tasks(runtime, state="all", project=project, all_projects=all_projects)}
-    found = Paging(page, page_size).of([task for task in every.values() if task.state in states])
+    found = Paging(page, SIZE).of([task for task in every.values() if task.state in states])
     return found.holding(
         LinkedTask(
             task,

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Concatenate, Final, ParamSpec, TypeVar
 
 from hardwon.core.actor import Actor
-from hardwon.core.errors import UserOnly
+from hardwon.core.errors import InvalidInput
 from hardwon.runtime.freshness import Fresh
 from hardwon.runtime.runtime import Runtime
 
@@ -57,4 +57,4 @@ def writes(
 
 def require(allowed: frozenset[str], actor: Actor, what: str = "do this") -> None:
     if actor.kind not in allowed:
-        raise UserOnly(f"Only the user may {what}, so nothing was changed. Ask them to run it themselves.")
+        raise InvalidInput(f"Only the user may {what}, so nothing was changed. Ask them to run it themselves.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hardwon.core.errors import UserOnly
+from hardwon.core.errors import InvalidInput, NotConfirmed
 from hardwon.text.plain import clean, printable, printable_lines
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def command(
             as_json = as_json or bool(leading.get("json"))
             try:
                 function(Run(context, project or leading.get("project"), as_json, any_settings), **options)
-            except UserOnly:
+            except (InvalidInput, NotConfirmed):
                 from hardwon.capture import callers
                 from hardwon.core.config import find_home
 

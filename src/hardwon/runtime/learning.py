@@ -69,7 +69,8 @@ def _study(study: LearningRun, stop: Callable[[], bool]) -> int:
         if stop():
             break
     for learner in learners if done else ():
-        _attempt(config, learner.from_project, study)
+        if step := getattr(learner, "from_project", None):
+            _attempt(config, step, study)
     SessionQueries(store).mark_learned(done)
     return len(done)
 

@@ -25,11 +25,11 @@ class LearningRun:
 
 
 class Learner(Protocol):
-    """A module in `wiring.LEARNERS`. A session is offered again whenever it grows, so both steps must be idempotent."""
+    """A module in `wiring.LEARNERS`. A session is offered again whenever it grows, so its steps must be idempotent.
+
+    It may also have `from_project(study)`, for what needs more than one session. That runs after some of them.
+    """
 
     def from_session(
         self, study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool
     ) -> None: ...
-
-    def from_project(self, study: LearningRun) -> None:
-        """After some of the project's sessions: what needs more than one of them."""

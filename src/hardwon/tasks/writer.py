@@ -5,7 +5,7 @@ from itertools import count
 
 from hardwon.capture.sanitise import safe_text
 from hardwon.core.decoding import BOM
-from hardwon.core.errors import InvalidInput, NotFound, UserOnly
+from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import digest
 from hardwon.core.redact import MASK, PRIVATE_MASK
 from hardwon.notes.reading import words
@@ -50,7 +50,9 @@ def renamed(writer: WorkWriter, old: TaskRow | ThreadRow, text: str) -> str:
         return text
     what, name = _named(old)
     if words(text) != words(name):
-        raise UserOnly(f"Only the user may change the {what} of {old['id']}, which they wrote. Nothing was changed.")
+        raise InvalidInput(
+            f"Only the user may change the {what} of {old['id']}, which they wrote. Nothing was changed."
+        )
     return name
 
 
@@ -72,7 +74,7 @@ def new_id(writer: WorkWriter, kind: str, text: str) -> str:
     """The same words give the same id on every machine. Used again later, they give the next in a series."""
     store, first = writer.store, id_of(kind, writer.project, text)
     if writer.author != "user" and TombstoneQueries(store).among([first]):
-        raise UserOnly(f"The user has had this {kind} forgotten. Only they can bring it back.")
+        raise InvalidInput(f"The user has had this {kind} forgotten. Only they can bring it back.")
     TombstoneQueries(store).lift(first)
     table = TaskQueries(store) if kind == "task" else ThreadQueries(store)
     series = (id_of(kind, writer.project, text, str(number)) if number else first for number in count())
