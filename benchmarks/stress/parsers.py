@@ -38,6 +38,7 @@ from hardwon.memories import triggers
 from hardwon.outputs import answers, command_lines, digest, noise, streams, views
 from hardwon.reflection import batches as claims
 from hardwon.shell import script, sql
+from hardwon.shell.own_commands import own_commands
 from hardwon.state import loops
 from hardwon.tasks import files as task_files
 from hardwon.teams import rules_file
@@ -157,7 +158,7 @@ def shell(text):
 def command_meaning(text):
     [chores.chore(step) for step in command_steps.steps(text)]
     entities.in_command(text), noise.kinds(text), command_lines.checks(text), command_lines.essence(text)
-    sanitise.is_own(ToolCall("Bash", "shell", text))
+    sanitise.is_own(ToolCall("Bash", "shell", text)), own_commands(f"hardwon {text}")
 
 
 @parser("/* old */ DROP TABLE IF EXISTS a.b; delete from t where x = 'it''s' -- note\n$$x$$", r"shell\.sql")

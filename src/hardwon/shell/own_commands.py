@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hardwon.shell.invocation import UNKNOWN, Invocation, unquoted
 
 _OUR_NAME = re.compile(r"(?i)hardwon(?:\.exe|@[^/]*|\})?$")  # also in `$HARDWON`, or a path that lost its backslashes
-_LOOP = re.compile(r"[;&\n]\s*done\b")
+_LOOP = re.compile(r"[;&\n][ \t]*done\b")
 _REPEATERS = {"xargs", "watch", "find", "fd"}
 _EXPANDED = re.compile(r"^~|^(?=\S*+$)\S*[*?{\[]")
 _PLAIN = re.compile(r"[\w-]+")
@@ -31,12 +31,12 @@ def own_commands(script: str) -> list[OwnCommand]:
 
     # Variables and escapes are read only roughly: `$PWD` as `.`, and a Windows path without its backslashes.
     is_rough = any(sign in script for sign in (UNKNOWN, "`", "\\"))
-    found = []
+    loops, found = bool(_LOOP.search(script)), []
     for arguments, is_fed in _runs(invocations(script)):
         certain = [
             None if _EXPANDED.search(word) or (is_rough and not _PLAIN.fullmatch(word)) else word for word in arguments
         ]
-        found.append(OwnCommand(arguments, (*certain, *[None] * is_fed), is_fed or bool(_LOOP.search(script))))
+        found.append(OwnCommand(arguments, (*certain, *[None] * is_fed), is_fed or loops))
     return found
 
 
