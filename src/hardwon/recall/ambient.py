@@ -86,7 +86,7 @@ def _clearly_bears(found: Found, topic: frozenset[int], everywhere: frozenset[in
     shared, telling = len(topic & own), len((topic & own) - everywhere)
     if not own:
         return False
-    if item.is_memory and item.row["kind"] == FIX and (parts := json.loads(item.row["parts"])):
+    if item.memory and item.memory["kind"] == FIX and (parts := json.loads(item.memory["parts"])):
         # Every fix has "failed", a command and some paths, as does any pasted log. Only its error sets it apart.
         error = topic_terms(parts[0])
         return len(error & topic) >= max(min(2, len(error)), 1, len(error) / 2)
