@@ -31,23 +31,23 @@ from hardwon.core.errors import HardwonError
 from hardwon.core.model import Place, ToolCall
 from hardwon.exchange import framing
 from hardwon.gates import exact, generalise, hazards, lifts, sentences, typed
-from hardwon.gates.location import InstallTarget
+from hardwon.gates.location import CallLocation
 from hardwon.ledger import hunks, lines
 from hardwon.lessons import files as lesson_files
 from hardwon.memories import triggers
 from hardwon.outputs import answers, command_lines, digest, noise, streams, views
 from hardwon.reflection import batches as claims
-from hardwon.shell import script, sql
+from hardwon.shell import chores, script, sql
+from hardwon.shell import steps as command_steps
 from hardwon.shell.own_commands import own_commands
 from hardwon.state import loops
 from hardwon.tasks import files as task_files
 from hardwon.teams import rules_file
-from hardwon.text import chores, entities, failures, markdown, passages, prompts, terms, timeframe
-from hardwon.text import commands as command_steps
+from hardwon.text import entities, failures, markdown, passages, prompts, terms, timeframe
 from hardwon.text.plain import clean
 
 _NOW = 1_790_000_000
-_SITE = InstallTarget(Place("/srv/shop"), "/srv/shop", lambda place: "", live=False)
+_SITE = CallLocation(Place("/srv/shop"), "/srv/shop", lambda place: "", live=False)
 
 
 @dataclass(frozen=True)
