@@ -37,7 +37,9 @@ class Installation:
         self.command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
 
     def run(self, *arguments):
-        subprocess.run([self.program, *arguments], env=self.variables, cwd=self.project, capture_output=True, check=True)
+        subprocess.run(
+            [self.program, *arguments], env=self.variables, cwd=self.project, capture_output=True, check=True
+        )
 
     def milliseconds(self, payload):
         start = time.perf_counter()

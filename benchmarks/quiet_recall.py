@@ -51,7 +51,7 @@ def measure(memory, projects, lasting):
         runtime = InProcess(memory.config)
         runtime.catch_up = lambda call: None
         if mode == "hybrid":
-            runtime.runtime().load_embedder()
+            runtime.runtime().learning_embedder()
         noisy = {
             name: sum(bool(told(runtime, project, prompt)) for project in projects for prompt in prompts)
             for name, prompts in quiet.items()

@@ -24,7 +24,7 @@ import hardwon
 from benchmarks import bench
 from benchmarks.generated import Talk, fill
 from benchmarks.hook_latency import installed_command
-from hardwon.core import diagnostics
+from hardwon.core.home import Home
 from hardwon.worker import control as worker
 from tests.support.commands import make_repository
 from tests.support.postgres import Cluster
@@ -133,7 +133,7 @@ def measure(memory, url, clients, seconds):
     turns = sum(len(client.times["Stop"]) for client in clients)
     got, sent = (after.prompts - before.prompts, after.tool_calls - before.tool_calls), (turns, turns * CALLS)
     bench.show("Prompts and calls that reached the founder", str(got), target=f"{sent}, as sent", met=got == sent)
-    logs = [path.read_text() for client in clients if (path := diagnostics.log_path(client.home)).exists()]
+    logs = [path.read_text() for client in clients if (path := Home(client.home).log).exists()]
     bench.show("Failures that clients logged", str(sum(log.count("\n") for log in logs)))
     bench.show("Connections", f"at most {watcher.most}")
     bench.show("Server's time in statements", f"{watcher.busy_seconds / turns * 1000:.0f} ms a turn")

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import hardwon
 from hardwon import agents
-from hardwon.core import diagnostics
+from hardwon.core.home import Home
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
 from tests.support.logs import SAMPLES, TEXT_SAMPLES, sample_rows, write
@@ -109,7 +109,7 @@ def fuzz_payloads(agent, examples):
 
 
 def reported(home):
-    path = diagnostics.log_path(home)
+    path = Home(home).log
     lines = path.read_text("utf-8").splitlines() if path.exists() else []
     path.unlink(missing_ok=True)
     return lines

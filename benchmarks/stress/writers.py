@@ -19,6 +19,7 @@ from benchmarks.bench import BIN
 from benchmarks.stress import checks
 from hardwon.core import config, interpreter
 from hardwon.core.files import private_folder
+from hardwon.core.home import Home
 from hardwon.hook import client
 from hardwon.worker import control as worker
 
@@ -125,13 +126,13 @@ class _Worker:
     def __exit__(self, *_):
         self._process.kill()
         self._process.wait()
-        worker.starting_path(self._home).unlink(missing_ok=True)
+        Home(self._home).worker_starting.clear()
         worker.stop(self._home, patience=15)  # a hook may have started one after all
         os.environ["HARDWON_WORKER"] = self._before
 
     def keep_running(self):
         private_folder(self._home / "run")
-        worker.starting_path(self._home).touch()  # while this is fresh, hooks start no worker of their own
+        Home(self._home).worker_starting.set()  # while this is fresh, hooks start no worker of their own
         if not self._process or self._process.poll() is not None:
             self._process = subprocess.Popen(interpreter.running("hardwon.hook.worker"), stdin=subprocess.DEVNULL)
 

@@ -326,3 +326,6 @@ UPGRADE = {
     "regrouping": "upgrade.regrouping:step",
     "relearning": "upgrade.relearning:step",
 }
+
+# Each may refuse a merge of projects that a person asks for.
+BEFORE_MERGING_PROJECTS = ["teams.merging:refuse_private"]

@@ -108,6 +108,14 @@ def test_work_stays_shared_under_one_name_when_the_variable_is_missing_or_change
     assert other.finds("Add coupons") and me.decision("make release") == "deny"
 
 
+def test_a_private_project_is_not_merged_into_a_shared_one(teammate, readable):
+    with_private_work(me := teammate("one"))
+    with me.acting():
+        assert "shared with your team" in hardwon("projects", "merge", "memoirs", "shop", code=1).stderr
+        hardwon("learn")
+    assert "landlord" not in readable()
+
+
 def test_a_folder_with_no_remote_cannot_be_shared(teammate, tmp_path):
     with teammate("one").acting():
         failed = hardwon("team", "join", cwd=make_repository(tmp_path / "sketch"), code=1)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from hardwon import wiring
 from hardwon.capture import places, projects
 from hardwon.capture.imported import Moved
 from hardwon.capture.listing import known_projects
@@ -17,6 +18,7 @@ from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.files import locked
 from hardwon.core.home import Home
+from hardwon.core.loading import load
 from hardwon.core.model import Place
 from hardwon.projects import parting
 from hardwon.projects.records import Regrouped
@@ -62,6 +64,8 @@ def merge_projects(
         store = runtime.store
         target = _current(runtime, known.id if known else runtime.own_project(into))
         found = [_current(runtime, one.id) for one in found]
+        for check in wiring.BEFORE_MERGING_PROJECTS:
+            load(check)(store, found, target)
         sessions = sum(len(RegroupingQueries(store).sessions(one.id)) for one in found)
         projects.merge(store, dict.fromkeys(found, projects.BY_HAND), target)
         ids = {target.id, *ProjectQueries(store).former_ids(target.id)}
