@@ -1,1 +1,1 @@
-"""The dashboard: pages rendered on the server, from the public API alone."""
+"""The dashboard: pages rendered on the server, which features hand in through the wiring."""

@@ -1,1 +1,1 @@
-"""Data that leaves the store and comes back: exports, pages for people to read, and the team's rules file."""
+"""Data that leaves the store and comes back: exports, and pages for people to read."""

@@ -1,1 +1,1 @@
-"""The MCP server: a thin layer that puts the API before agents."""
+"""The MCP server: a thin frame that puts the features' tools before agents."""
