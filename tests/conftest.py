@@ -28,6 +28,8 @@ def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         if item.get_closest_marker("full") and not config.getoption("--full"):
             return False
+        if item.get_closest_marker("sqlite") and "database" in item.fixturenames:
+            return item.callspec.params["database"] == "sqlite" and not config.getoption("--postgres")
         chooses = item.get_closest_marker("sqlite") or {"database", "postgres_url", "cluster"} & {*item.fixturenames}
         return not (config.getoption("--postgres") and chooses)
 

@@ -1,4 +1,4 @@
-"""The plans that installers make. Writing them to disk is tested in tests/upkeep."""
+"""The plans that installers make. Writing them to disk is tested in tests/setup."""
 
 import json
 import os

@@ -23,6 +23,7 @@ _NO_NAMES |= {"git", "my", "agent", "agents", "claude", "codex", "cursor"}
 class Worktree(NamedTuple):
     top: str
     inside: str = ""  # the repository that it lies in
+    beside: str = ""  # the repository that its folder is named after
     name: str = ""  # the repository's, as the path gives it
     pool: str = ""  # the same for all worktrees that one tool keeps under that name
 
@@ -42,7 +43,9 @@ def at(folder: str) -> Worktree | None:
                 continue
             name = ""
         pool = name and f"{parts['pool']}/{name}"
-        return Worktree(match[0], "", "" if re.fullmatch("[0-9a-f]{12,}", name) else name, pool)
+        return Worktree(
+            match[0], "", parts.get("beside", ""), "" if re.fullmatch("[0-9a-f]{12,}", name) else name, pool
+        )
     return None
 
 

@@ -207,7 +207,8 @@ class _Joiner:
     def _by_layout(self, one: ProjectEvidence) -> list[ProjectEvidence]:
         if one.remote or not one.is_worktree:
             return []
-        pools, beside = ({getattr(layout, name) for layout in one.layouts} - {""} for name in ("pool", "beside"))
+        pools = {layout.pool for layout in one.layouts} - {""}
+        beside = {layout.beside for layout in one.layouts} - {""}
         found = (
             self._others(one, lambda other: beside & other.folders)
             or self._others(one, lambda other: not _is_loose(other) and pools & {each.pool for each in other.layouts})
