@@ -103,7 +103,7 @@ def replay(memory, logs, project, times):
         if hint:
             hints.append((bool(right), hint, what.call.subject))
             place, start = places.locate(project), time.perf_counter()
-            fixes.for_output(memory.config.home, place, output)
+            fixes.fix_for_output(memory.config.home, place, output)
             times.append(1000 * (time.perf_counter() - start))
     return {name: list(sessions[name].values()) for name in labels}, hints
 

@@ -9,7 +9,7 @@ from hardwon.capture.records import KnownProject, MergedProject, Session, Stored
 from hardwon.checkpoints.records import Checkpoint, Recap, Turn
 from hardwon.claims.records import Belief, Happening, Pattern, Scan, Why
 from hardwon.core.findings import Check, Skipped
-from hardwon.core.paging import Page, Paging, T, U
+from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso, local_day
 from hardwon.demo.records import DemoLine
 from hardwon.doctor.records import Diagnosis

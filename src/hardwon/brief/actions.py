@@ -9,6 +9,7 @@ from hardwon.brief import composing, files
 from hardwon.brief.records import Brief
 from hardwon.capture import places
 from hardwon.capture.project_queries import Project
+from hardwon.core.actor import NO_SESSION
 from hardwon.core.errors import NotFound
 from hardwon.core.model import Place, SessionRef
 from hardwon.ledger.checking import check_code
@@ -22,8 +23,6 @@ from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.runtime.sections import Audience, BriefEntry
 from hardwon.text.plain import clean
 
-_NOBODY = SessionRef("", "")
-
 
 @reads(Fresh.LEARNED)
 def compose_brief(
@@ -32,7 +31,7 @@ def compose_brief(
     *,
     project: Folder = None,
     budget: int | None = None,
-    asker: SessionRef = _NOBODY,
+    asker: SessionRef = NO_SESSION,
 ) -> Brief:
     """The brief, as an agent that started here would get it."""
     if task:

@@ -2,7 +2,7 @@
 
 from hardwon.capture import places, projects
 from hardwon.core.model import STANDING_KINDS
-from hardwon.lessons import snapshot as lessons
+from hardwon.lessons.snapshot import waiting_for_triggers
 from hardwon.memories import wording
 from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
@@ -36,7 +36,7 @@ def _others(store: Store, audience: Audience, now: float) -> Offer:
 
 
 def _add_by_trust(offer: Offer, store: Store, rows: list[MemoryRow], now: float) -> None:
-    trust, waiting = MemoryQueries(store).confidences(rows, now), lessons.waiting_for_triggers(store, rows)
+    trust, waiting = MemoryQueries(store).confidences(rows, now), waiting_for_triggers(store, rows)
     offer.left_out.extend(
         LeftOut(r["id"], one_line(r["text"], 100), "it waits for its trigger") for r in rows if r["id"] in waiting
     )

@@ -123,7 +123,7 @@ class SessionQueries(Queries):
         )
 
     def unsettle(self, project: str = "") -> None:
-        """Have the next study weigh a project's claims again, or every project's, by offering it one session."""
+        """Have the next learning run weigh a project's claims again, or every project's, by offering it one session."""
         self.db.execute(
             """UPDATE sessions SET learned = 0 WHERE id IN (
                    SELECT MIN(s.id) FROM claims c CROSS JOIN events e CROSS JOIN sessions s

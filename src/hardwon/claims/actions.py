@@ -10,7 +10,7 @@ from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
 from hardwon.gates.joint import spare_teammates_rule
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory
@@ -20,7 +20,7 @@ from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.runtime.runtime import Folder, Runtime
 
-# Learning's modules load numpy, so each method imports what it needs.
+# Learning's modules load numpy, so the actions that need them import them.
 
 
 @reads(Fresh.LEARNED)
@@ -89,7 +89,7 @@ def rule_on(
             raise InvalidInput(f"{min(both)} cannot be both accepted and rejected.")
         for id, text in accept:
             row = spare_teammates_rule(runtime, find_memory(runtime, id))
-            wanted = row["text"] if text is None else memories.checked_text(text), kind or row["kind"]
+            wanted = row["text"] if text is None else writing.checked_text(text), kind or row["kind"]
             unchanged = wanted == (row["text"], row["kind"])
             done.append(review.accept(store, row, now) if unchanged else review.edit(store, row, *wanted, now))
         done += [review.reject(store, spare_teammates_rule(runtime, find_memory(runtime, id)), now) for id in reject]

@@ -15,19 +15,19 @@ _NO_MODEL = "no model"
 
 
 class Meanings:
-    """Vectors for one study. The model is loaded only if one is asked for, and learning goes on without it."""
+    """Vectors for one learning run. The model is loaded only if one is asked for, and learning goes on without it."""
 
-    def __init__(self, study: LearningRun) -> None:
-        self._study = study
+    def __init__(self, run: LearningRun) -> None:
+        self._run = run
         self._known: dict[str, Vectors] = {}
-        self.model = "" if _NO_MODEL in study.flags else model_name(study.config)
+        self.model = "" if _NO_MODEL in run.flags else model_name(run.config)
 
     def of(self, text: str) -> Vectors | None:
         if self.model and text not in self._known:
             try:
-                self._known[text] = self._study.embedder().embed([text])[0]
+                self._known[text] = self._run.embedder().embed([text])[0]
             except ProviderError:  # `learn` and `doctor` say why
-                self._study.flags.add(_NO_MODEL)
+                self._run.flags.add(_NO_MODEL)
                 self.model = ""
         return self._known.get(text) if self.model else None
 

@@ -30,27 +30,27 @@ class Outcome:
     memory: str | None = None
 
 
-def consider(study: LearningRun, kind: str, text: str, evidence: Sequence[tuple[str, str]]) -> Outcome:
-    """`evidence` is (event id, quote): each quote must be in its event, and each event in the study's project.
+def consider(run: LearningRun, kind: str, text: str, evidence: Sequence[tuple[str, str]]) -> Outcome:
+    """`evidence` is (event id, quote): each quote must be in its event, and each event in the run's project.
 
     A proposal is never in force at once, and never supersedes what a person said. The caller refreshes the snapshot.
     """
-    store, text = study.store, one_line(trimmed(safe_text(text)))
+    store, text = run.store, one_line(trimmed(safe_text(text)))
     events = EventQueries(store).by_ids([id for id, _ in evidence])
     if kind not in MEMORY_KINDS:
         return Outcome("refused", f"there is no kind {kind!r}")
-    if problem := flaw(text) or _unfounded(study, evidence, events):
+    if problem := flaw(text) or _unfounded(run, evidence, events):
         return Outcome("refused", problem)
-    meanings = Meanings(study)
+    meanings = Meanings(run)
     claims = [
         claim(events[id], 0, Statement(kind, text, quote, _SCORE, Strength.LIKELY), "proposed", meanings)
         for id, quote in evidence
     ]
     with store.transaction():
-        if unforgotten(store, study.project, claims) != claims:
+        if unforgotten(store, run.project, claims) != claims:
             return Outcome("refused", "the user had it forgotten")
         ClaimQueries(store).add(claims)
-        found = settle(store, study.project)
+        found = settle(store, run.project)
     ours = {one["id"] for one in claims}
     finding = next((one for one in reversed(found) if any(said["id"] in ours for said in one.thread.claims)), None)
     if not finding:
@@ -64,13 +64,13 @@ def consider(study: LearningRun, kind: str, text: str, evidence: Sequence[tuple[
     return Outcome("active" if finding.status == "active" else "candidate", finding.reason, finding.id)
 
 
-def _unfounded(study: LearningRun, evidence: Sequence[tuple[str, str]], events: dict[str, EventRow]) -> str | None:
+def _unfounded(run: LearningRun, evidence: Sequence[tuple[str, str]], events: dict[str, EventRow]) -> str | None:
     for id, quote in evidence:
-        if id not in events or events[id]["project"] != study.project:
+        if id not in events or events[id]["project"] != run.project:
             return f"this project has no event {id!r}"
         if len(one_line(quote)) < _MIN_QUOTE:
             return f"the quote from {id} is too short to show anything"
-        if one_line(quote).casefold() not in one_line(_words(study.store, events[id])).casefold():
+        if one_line(quote).casefold() not in one_line(_words(run.store, events[id])).casefold():
             return f"event {id} does not hold the quote"
     return None if evidence else "it quotes no event"
 

@@ -3,7 +3,7 @@
 from hardwon.claims.suggestions import Suggestion, suggestion_in
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow, QuoteRow
 from hardwon.memories.standing_queries import StandingQueries
@@ -16,20 +16,20 @@ def accept(store: Store, row: MemoryRow, now: float) -> MemoryRow:
     _check(row)
     if wish := suggestion_in(row):
         return _grant(store, row, wish, now)
-    accepted = memories.made_own(store, row) | {
+    accepted = writing.made_own(store, row) | {
         "author": "user",
         "status": "active",
         "superseded_by": "",
         "updated_at": now,
     }
-    memories.save(store, accepted, ())
+    writing.save(store, accepted, ())
     StandingQueries(store).add_verdict(row["id"], "accepted", now)
     standing = StandingQueries(store).of([row["id"]]).get(row["id"])
     rivals = [*lines(standing["conflicts"] if standing else ""), row["superseded_by"]]
     for rival in MemoryQueries(store).by_ids(rivals).values():
         # A global memory still holds in the other projects.
         if rival["status"] in CURRENT_STATUSES and rival["project"] == row["project"]:
-            memories.set_status(store, rival, "superseded", now, row["id"])
+            writing.set_status(store, rival, "superseded", now, row["id"])
     return accepted
 
 
@@ -37,7 +37,7 @@ def edit(store: Store, row: MemoryRow, text: str, kind: str, now: float) -> Memo
     """The new words are the user's. They keep the evidence, and the old words stay as history."""
     _check(row)
     own: QuoteRow = {"event": "", "session": "", "at": now, "quote": text}
-    new = memories.write(
+    new = writing.write(
         store,
         project=row["project"],
         kind=kind,
@@ -48,14 +48,14 @@ def edit(store: Store, row: MemoryRow, text: str, kind: str, now: float) -> Memo
         tags=lines(row["tags"]),
     )
     if new["id"] != row["id"]:
-        memories.set_status(store, row, "superseded", now, new["id"])
+        writing.set_status(store, row, "superseded", now, new["id"])
     StandingQueries(store).add_verdict(row["id"], "edited", now)
     return new
 
 
 def reject(store: Store, row: MemoryRow, now: float) -> MemoryRow:
     """It is archived and not deleted, because its words are what later rewordings are compared with."""
-    rejected = memories.set_status(store, row, "archived", now)
+    rejected = writing.set_status(store, row, "archived", now)
     StandingQueries(store).add_verdict(row["id"], "rejected", now)
     return rejected
 
@@ -65,10 +65,10 @@ def _grant(store: Store, suggestion: MemoryRow, wish: Suggestion, now: float) ->
     target = MemoryQueries(store).by_ids([wish.about]).get(wish.about)
     if not target or target["status"] not in CURRENT_STATUSES:
         raise InvalidInput(f"{suggestion['id']} is about {wish.about}, which is no longer in force. Reject it.")
-    memories.set_status(store, suggestion, "archived", now)
+    writing.set_status(store, suggestion, "archived", now)
     StandingQueries(store).add_verdict(suggestion["id"], "accepted", now)
     if not wish.words:
-        return memories.set_status(store, target, "archived", now)
+        return writing.set_status(store, target, "archived", now)
     return edit(store, target, wish.words, target["kind"], now)
 
 

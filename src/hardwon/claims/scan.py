@@ -10,13 +10,13 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.runtime.learning_run import LearningRun
 
 
-def scan(study: LearningRun, name: str) -> tuple[int, int, list[Pattern]]:
+def scan(run: LearningRun, name: str) -> tuple[int, int, list[Pattern]]:
     """The numbers of sessions and prompts, and the patterns in them."""
-    store = study.store
-    claims = {claim["id"]: claim for claim in ClaimQueries(store).of_project(study.project)}
-    sessions = [row for row in SessionQueries(store).recent(study.project, 2**31) if not row["received"]]
+    store = run.store
+    claims = {claim["id"]: claim for claim in ClaimQueries(store).of_project(run.project)}
+    sessions = [row for row in SessionQueries(store).recent(run.project, 2**31) if not row["received"]]
     for session in (row for row in sessions if row["learned"] < row["revision"]):
-        for event, _, found in unread(study, session, EventQueries(store).of_session(session["id"])):
+        for event, _, found in unread(run, session, EventQueries(store).of_session(session["id"])):
             links = {
                 id: claims.pop(id)["memory"]
                 for id, one in list(claims.items())
@@ -31,7 +31,7 @@ def scan(study: LearningRun, name: str) -> tuple[int, int, list[Pattern]]:
                     "native_id": session["native_id"],
                     "parent": session["parent"],
                 }
-    found_now = [one for one in findings(store, study.project, list(claims.values())) if not one.home]
+    found_now = [one for one in findings(store, run.project, list(claims.values())) if not one.home]
     stored = MemoryQueries(store).by_ids([one.id for one in found_now])
     patterns = [
         Pattern(
@@ -46,4 +46,4 @@ def scan(study: LearningRun, name: str) -> tuple[int, int, list[Pattern]]:
         )
         for one in found_now
     ]
-    return len(sessions), EventQueries(store).totals(study.project)["prompts"], patterns
+    return len(sessions), EventQueries(store).totals(run.project)["prompts"], patterns

@@ -9,7 +9,7 @@ from hardwon.claims.judging import Finding, is_ours, judge
 from hardwon.claims.precedents import precedents
 from hardwon.claims.queries import ClaimQueries, ClaimRow
 from hardwon.core.model import digest
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import DraftMemoryRow, QuoteRow
 from hardwon.memories.standing_queries import StandingMemoryRow, StandingQueries, StandingRow, WeighingRow
@@ -47,7 +47,7 @@ def settle(store: Store, project: str) -> list[Finding]:
         }
         for id, home in joined.items():
             StandingQueries(store).hand_on(id, home)
-        memories.withdraw(store, unfounded)
+        writing.withdraw(store, unfounded)
     return found
 
 
@@ -100,10 +100,10 @@ def _write(store: Store, project: str, finding: Finding, old: StandingMemoryRow 
     standing["stamp"] = digest(repr((row, standing, weighed, [claim["id"] for claim in thread.claims])))
     if not old or old["stamp"] != standing["stamp"]:
         StandingQueries(store).drop_evidence(finding.id)
-        memories.redrawn(store, row)
+        writing.redrawn(store, row)
         evidence = _evidence(finding)
-        memories.save(store, MemoryQueries(store).signed(row, evidence), evidence)
+        writing.save(store, MemoryQueries(store).signed(row, evidence), evidence)
         StandingQueries(store).save(standing, weighed)
     for note in finding.replaces:
         current = MemoryQueries(store).by_ids([note["id"]])[note["id"]]
-        memories.set_status(store, current, "superseded", max(note["updated_at"], row["updated_at"]), finding.id)
+        writing.set_status(store, current, "superseded", max(note["updated_at"], row["updated_at"]), finding.id)

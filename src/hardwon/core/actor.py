@@ -5,13 +5,13 @@ from typing import Literal
 
 from hardwon.core.model import SessionRef
 
-_NO_SESSION = SessionRef("", "")
+NO_SESSION = SessionRef("", "")
 
 
 @dataclass(frozen=True, slots=True)
 class Actor:
     kind: Literal["user", "agent"]
-    session: SessionRef = _NO_SESSION  # an agent's, as far as its host tells
+    session: SessionRef = NO_SESSION  # an agent's, as far as its host tells
 
     @property
     def is_user(self) -> bool:

@@ -14,7 +14,7 @@ from hardwon.exchange.queries import ExchangeQueries
 from hardwon.exchange.teammates import Teammates
 from hardwon.forgetting import leftovers, selection, traces
 from hardwon.forgetting.erasing import Eraser
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.store import Store, catalogue
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.told.queries import RecallQueries
@@ -41,7 +41,7 @@ class Deletions:
             ExchangeQueries(store).save(catalogue.table("revivals"), ahead)
             ExchangeQueries(store).unlink_claims(ids)
             RecallQueries(store).delete_quoting(ids)
-            memories.withdraw(store, ids)
+            writing.withdraw(store, ids)
             for table in ("forgotten", "tasks", "threads"):
                 ExchangeQueries(store).delete(table, "id", ids)
 

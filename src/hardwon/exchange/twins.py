@@ -7,7 +7,7 @@ from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES, Json
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.forgetting import removing
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.memories.standing_queries import StandingQueries
@@ -45,7 +45,7 @@ def fold_memories(store: Store, project: str, now: float) -> None:
         return
     groups: dict[tuple[str, ...], list[MemoryRow]] = {}
     for row in MemoryQueries(store).listed(project, MEMORY_STATUSES, MEMORY_KINDS):
-        ids = tuple(memories.memory_id(one, row["kind"], row["text"]) for one in (project, *former))
+        ids = tuple(writing.memory_id(one, row["kind"], row["text"]) for one in (project, *former))
         if row["id"] in ids and row["superseded_by"] not in ids:
             groups.setdefault(ids, []).append(row)
     revived = ExchangeQueries(store).revivals()
@@ -57,4 +57,4 @@ def fold_memories(store: Store, project: str, now: float) -> None:
         for row in others:
             StandingQueries(store).hand_on(row["id"], latest["id"])
             if row["status"] in CURRENT_STATUSES:
-                memories.set_status(store, row, "superseded", row["updated_at"] + A_MOMENT, latest["id"])
+                writing.set_status(store, row, "superseded", row["updated_at"] + A_MOMENT, latest["id"])

@@ -20,7 +20,7 @@ def find_fixes(runtime: Runtime, error: str, *, project: Folder = None, all_proj
     """What cured an error before. `error` may be a command's whole output, one line of it, or part of a line."""
     if not (text := trimmed(safe_text(error))):
         raise InvalidInput("There is no error to look up. Give its text, or pipe a command's output in.")
-    known = snapshot.by_signature(runtime.store, runtime.scope(project, all_projects))
+    known = snapshot.fixes_by_signature(runtime.store, runtime.scope(project, all_projects))
     line = failures.error_line(text)
     wanted = failures.signature(line)
     # A person picks what to paste, so any line of it counts, and so does a part of one.

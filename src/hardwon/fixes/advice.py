@@ -13,7 +13,7 @@ def advise(hook: HookContext) -> Advice:
     call = next((event.call for event in hook.call.events if event.call), None)
     if not call or hook.budget() <= 0 or not snapshot.SNAPSHOT.read(home) or not failures.has_failed(call):
         return Advice()
-    error, known = snapshot.for_output(home, hook.place, call.output)
+    error, known = snapshot.fix_for_output(home, hook.place, call.output)
     if not known or f"hint:{known.id}" in hook.told or any(remedy in call.subject for remedy in known.remedies):
         return Advice()
     hook.told.discard(known.id)  # that the brief mentioned it did not prevent the error

@@ -17,9 +17,9 @@ from hardwon.text.plain import one_line
 _QUOTED_SESSIONS = 3
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     found: dict[str, Json] = {}
-    for failure, cure in _cured(study, events):
+    for failure, cure in _cured(run, events):
         signature = failures.signature(failure["error"])
         key = digest(signature, cure.key)
         if cure.worked or key not in found:
@@ -38,10 +38,10 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
                 "worked": cure.worked,
                 "quotes": quotes,
             }
-    FindingQueries(study.store).replace(session["id"], FIX, found)
+    FindingQueries(run.store).replace(session["id"], FIX, found)
 
 
-def _cured(study: LearningRun, events: Sequence[EventRow]) -> Iterator[tuple[EventRow, cures.Cure]]:
+def _cured(run: LearningRun, events: Sequence[EventRow]) -> Iterator[tuple[EventRow, cures.Cure]]:
     by_agent: dict[str, list[EventRow]] = defaultdict(list)  # subagents work side by side
     for event in events:
         if event["action"] in ("shell", "edit") or (event["action"] == "other" and event["status"] == "failed"):
@@ -49,13 +49,13 @@ def _cured(study: LearningRun, events: Sequence[EventRow]) -> Iterator[tuple[Eve
     for calls in by_agent.values():
         for index, call in enumerate(calls):
             failed = call["action"] != "edit" and call["status"] == "failed"
-            if failed and (cure := cures.find(call, calls[index + 1 :], EventQueries(study.store).call)):
+            if failed and (cure := cures.find(call, calls[index + 1 :], EventQueries(run.store).call)):
                 yield call, cure
 
 
-def from_project(study: LearningRun) -> None:
+def from_project(run: LearningRun) -> None:
     trials: dict[str, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
-    for found in FindingQueries(study.store).findings(study.project, FIX):
+    for found in FindingQueries(run.store).findings(run.project, FIX):
         trials[found["signature"]][found["cure"]].append(found)
     claims = []
     for signature, by_cure in trials.items():
@@ -70,7 +70,7 @@ def from_project(study: LearningRun) -> None:
             quality = round(quality_of(len(worked)) * len(worked) / len(best), 2)
             parts = worked[-1].get("error", ""), worked[-1]["remedy"]  # an old finding has none until it is found again
             claims.append(DrawnMemory(signature, text, quotes, quality, parts=parts))
-    settle(study, FIX, claims)
+    settle(run, FIX, claims)
 
 
 def _local(text: str, session: SessionRow) -> str:

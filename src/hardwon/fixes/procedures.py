@@ -36,7 +36,7 @@ _QUOTES = 3
 Runs = list[Json]  # findings of one family of commands, the oldest first
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+def from_session(learning: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     found: dict[str, Json] = {}
     for event in events:
         if event["action"] != "shell":
@@ -45,7 +45,7 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
         # A command that ran and found faults is neither proof nor disproof.
         broken = event["status"] == "failed" and len(chores) == 1 and failures.nature(event["error"]) == "usage"
         for step, one in chores if broken or event["status"] == "ok" else ():
-            folder = _folder(study, session, event, step.folder)
+            folder = _folder(learning, session, event, step.folder)
             if folder is not None and len(one.command) <= _MAX_COMMAND and "`" not in one.command:
                 key = f"{folder} {one.command}"
                 whole = one.whole or found.get(key, {}).get("whole", False)
@@ -57,11 +57,13 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
                     "at": event["at"],
                     "quote": quote,
                 }
-    FindingQueries(study.store).replace(session["id"], KIND, found)
+    FindingQueries(learning.store).replace(session["id"], KIND, found)
 
 
-def from_project(study: LearningRun) -> None:
-    findings = sorted(FindingQueries(study.store).findings(study.project, KIND, _SESSIONS), key=lambda run: run["at"])
+def from_project(learning: LearningRun) -> None:
+    findings = sorted(
+        FindingQueries(learning.store).findings(learning.project, KIND, _SESSIONS), key=lambda run: run["at"]
+    )
     grouped: dict[tuple[str, str], Runs] = defaultdict(list)
     for run in findings:
         grouped[run["purpose"], run["folder"]].append(run)
@@ -72,12 +74,12 @@ def from_project(study: LearningRun) -> None:
         inner = [folder for folder in use if folder and use[folder] >= (max(3, use[""] / 3) if use.get("") else 1)]
         for folder in ["", *sorted(inner, key=lambda folder: (-use[folder], folder))[:_MAX_FOLDERS]]:
             claims += _claims(grouped.get((purpose, folder), []))
-    settle(study, KIND, claims)
+    settle(learning, KIND, claims)
 
 
-def _folder(study: LearningRun, session: SessionRow, event: EventRow, changed_to: str) -> str | None:
+def _folder(learning: LearningRun, session: SessionRow, event: EventRow, changed_to: str) -> str | None:
     """Where a step ran, from the top of the project. None if that is elsewhere, or cannot be told."""
-    call = EventQueries(study.store).call(event)
+    call = EventQueries(learning.store).call(event)
     start = str(call.input.get("workdir") or "") if call else ""
     if "$" in changed_to or changed_to.startswith(("~", "-")):
         return None

@@ -34,7 +34,7 @@ _BYSTANDER = re.compile(r"(?i).*(?:\.md|\.lock|\.sum|-lock\.\w+)$")
 Touched = dict[str, dict[str, Quote]]  # for each name, its latest event in each session
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     touched: dict[str, dict[str, str]] = {"edit": {}, "read": {}}
     for event in events:
         if event["action"] in touched and event["status"] == "ok":
@@ -42,12 +42,12 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
                 wanted = not _NOT_SOURCE.match(file) and (event["action"] == "edit" or _ENTRY.fullmatch(file))
                 if wanted and len(touched[event["action"]]) < _MAX_FILES:
                     touched[event["action"]].setdefault(file, event["id"])
-    FindingQueries(study.store).replace(session["id"], KIND, {"files": touched} if any(touched.values()) else {})
+    FindingQueries(run.store).replace(session["id"], KIND, {"files": touched} if any(touched.values()) else {})
 
 
-def from_project(study: LearningRun) -> None:
-    findings = FindingQueries(study.store).findings(study.project, KIND, _SESSIONS)
-    settle(study, KIND, [*_folders(findings), *_entry_points(findings), *_pairs(findings)])
+def from_project(run: LearningRun) -> None:
+    findings = FindingQueries(run.store).findings(run.project, KIND, _SESSIONS)
+    settle(run, KIND, [*_folders(findings), *_entry_points(findings), *_pairs(findings)])
 
 
 def _folders(findings: list[Json]) -> Iterator[DrawnMemory]:

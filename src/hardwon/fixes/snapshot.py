@@ -32,7 +32,7 @@ def in_force(store: "Store", project: str, signature: str) -> "MemoryRow | None"
     return row if row and (row["status"], row["kind"]) == ("active", FIX) else None
 
 
-def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, KnownFix]]:
+def fixes_by_signature(store: "Store", project: str | None) -> dict[str, dict[str, KnownFix]]:
     """For each error, each project's fix."""
     from hardwon.capture.finding_queries import FindingQueries
     from hardwon.memories.wording import memory_line
@@ -50,10 +50,10 @@ def by_signature(store: "Store", project: str | None) -> dict[str, dict[str, Kno
     return known
 
 
-SNAPSHOT: Snapshot[Json] = Snapshot("fixes", lambda store: by_signature(store, None), dict)
+SNAPSHOT: Snapshot[Json] = Snapshot("fixes", lambda store: fixes_by_signature(store, None), dict)
 
 
-def for_output(home: Path, place: Place, output: str) -> tuple[str, KnownFix | None]:
+def fix_for_output(home: Path, place: Place, output: str) -> tuple[str, KnownFix | None]:
     """The error in a failed call's output, and this project's fix for it."""
     error, known = failures.error_line(output), SNAPSHOT.read(home)
     for line in (error, *failures.other_causes(output)):

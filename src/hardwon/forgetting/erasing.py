@@ -16,16 +16,16 @@ from hardwon.core.model import LEARNED_KINDS
 from hardwon.forgetting import removing, traces, work
 from hardwon.forgetting.selection import Selection
 from hardwon.forgetting.traces import Cell, TraceQueries, cells_of
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.notes import sync
 from hardwon.notes.queries import NoteQueries
-from hardwon.outputs import storing as outputs
+from hardwon.outputs import storing
 from hardwon.outputs.queries import OutputQueries
 from hardwon.store import Store
 from hardwon.store.tombstones import TombstoneQueries
-from hardwon.tasks import writer
 from hardwon.tasks.queries import TaskQueries, ThreadQueries
+from hardwon.tasks.work import forget_work
 from hardwon.tidying.queries import TidyingQueries
 from hardwon.told.logging import QUERY_KEPT
 from hardwon.told.queries import RecallQueries
@@ -52,7 +52,7 @@ class Eraser:
             self._wipe(selection.cells)
             self._strays()
             LogQueries(store).drop_places()
-            for project in sorted(self._unsettled):  # what rested on it must not wait for the next study
+            for project in sorted(self._unsettled):  # what rested on it must not wait for the next learning run
                 settle(store, project)
             for one in filter(None, map(ProjectQueries(store).get, ids["project"])):
                 if TraceQueries(store).drop_project(one.id):
@@ -124,10 +124,10 @@ class Eraser:
             NoteQueries(store).delete(sections)
             self.counts["note"] += len(sections)
         self.counts["output"] += len(OutputQueries(store).by_ids(sorted(ids["output"])))
-        outputs.forget(store, sorted(ids["output"]), now)
+        storing.forget(store, sorted(ids["output"]), now)
         for kind, table in (("task", TaskQueries(store)), ("thread", ThreadQueries(store))):
             for one in filter(None, map(table.get, sorted(ids[kind]))):
-                self.counts[kind] += writer.forget(store, kind, one, now)
+                self.counts[kind] += forget_work(store, kind, one, now)
         for id in ids["checkpoint"]:
             for checkpoint in CheckpointQueries(store).starting_with(id):
                 self.counts["checkpoint"] += 1
@@ -161,7 +161,7 @@ class Eraser:
 
     def _redraw(self, projects: Mapping[str, str]) -> None:
         """`projects` gives that of each memory."""
-        memories.withdraw(self._store, list(projects))
+        writing.withdraw(self._store, list(projects))
         for project in set(projects.values()):
             SessionQueries(self._store).offer_again(project)
 

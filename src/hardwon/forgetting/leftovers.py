@@ -15,7 +15,7 @@ from hardwon.forgetting.erasing import Eraser
 from hardwon.forgetting.selection import Selection
 from hardwon.forgetting.traces import TraceQueries
 from hardwon.outputs import files as output_files
-from hardwon.outputs import storing as outputs
+from hardwon.outputs import storing
 from hardwon.store import Store, backups
 
 _LOGGED_MESSAGE = re.compile(r"^(\S+ .*?: [A-Z]\w+): .*?( \(\w+\.py:\d+\))?$", re.MULTILINE)
@@ -29,7 +29,7 @@ def clear(store: Store, home: Path, selection: Selection, done: Eraser) -> None:
         text = _text(path)
         return any(name in text for name in names if name) or bool(selection.pattern and selection.pattern.search(text))
 
-    outputs.drop_forgotten_files(store, home)
+    storing.drop_forgotten_files(store, home)
     folder = Home(home)
     folder.remove_cache()
     for key in done.sessions:  # a session that goes on keeps its list of what it was told

@@ -10,7 +10,7 @@ from hardwon.claims.queries import ClaimQueries
 from hardwon.index.queries import PassageQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import withdraw
-from hardwon.outputs import storing as outputs
+from hardwon.outputs import storing
 from hardwon.outputs.queries import OutputQueries
 from hardwon.store import Store
 from hardwon.store.tombstones import TombstoneQueries
@@ -37,7 +37,7 @@ def forget(store: Store, now: float, *, memories: Sequence[str] = (), events: Se
         PassageQueries(store).delete(memory_ids + event_ids)
         RecallQueries(store).delete_quoting(memory_ids + event_ids)
         MemoryQueries(store).delete(memory_ids)
-        outputs.forget(store, OutputQueries(store).of_events(event_ids), now)
+        storing.forget(store, OutputQueries(store).of_events(event_ids), now)
         todos = [
             id for session in {event["session"] for event in events} for id in TaskQueries(store).todos_of(session)
         ]

@@ -20,7 +20,7 @@ from hardwon.gates.queries import GateQueries
 from hardwon.gates.records import GateEntry, Lift, Verdict
 from hardwon.gates.rows import GateRow
 from hardwon.gates.snapshot import SNAPSHOT
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.joint import is_joint
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.records import Gate
@@ -87,9 +87,9 @@ def add_gate(
         needs=_texts(needs),
         instead=safe_text(instead).strip(),
     )
-    text, now = memories.checked_text(rule or f"Not allowed: {form}."), time.time()
+    text, now = writing.checked_text(rule or f"Not allowed: {form}."), time.time()
     with runtime.store.transaction():
-        row = memories.write(
+        row = writing.write(
             runtime.store,
             project="" if is_global else runtime.own_project(project),
             kind="rule",
@@ -99,7 +99,7 @@ def add_gate(
             now=now,
         )
         projects.note_written(runtime.store, row["project"], runtime.place(project), [row["id"]])
-        if actor.is_user or not (memories.is_users(row) or GateQueries(runtime.store).get(row["id"])):
+        if actor.is_user or not (writing.is_users(row) or GateQueries(runtime.store).get(row["id"])):
             joint.spare_teammates_rule(runtime, row)
             arming.attach(runtime.store, row, form, "exact", now)
     gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)

@@ -7,11 +7,11 @@ from hardwon.gates import arming, typed
 from hardwon.runtime.learning_run import LearningRun
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     if not session["parent"]:
-        typed.take(study.store, events, study.now)
+        typed.take(run.store, events, run.now)
 
 
-def from_project(study: LearningRun) -> None:
-    arming.keep_up(study.store, study.now)
-    arming.regrade(study.store, study.project)
+def from_project(run: LearningRun) -> None:
+    arming.keep_up(run.store, run.now)
+    arming.regrade(run.store, run.project)

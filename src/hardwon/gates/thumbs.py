@@ -10,7 +10,7 @@ from hardwon.gates.location import CallLocation
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.rows import GateRow
 from hardwon.gates.rulebook import Rulebook, line_of
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate
 from hardwon.memories.rows import FeedbackRow, MemoryRow
@@ -97,14 +97,14 @@ def _teach(
     store: Store, mark: FeedbackRow, event: EventRow, form: Form, source: str, at: float, now: float
 ) -> GateRow | None:
     by_agent, key = mark["author"] == "agent", f"avoid {form}"
-    id = memories.id_in(store, event["project"], "lesson", key)
+    id = writing.id_in(store, event["project"], "lesson", key)
     old, gate = MemoryQueries(store).by_ids([id]).get(id), GateQueries(store).get(id)
     is_withdrawn = (
         TombstoneQueries(store).among([id]) or (old and old["status"] != "active") or (gate and gate["switch"] == "off")
     )
     if (by_agent and old) or (is_withdrawn and (by_agent or source == "rejection")):
         return gate
-    lesson = memories.write(
+    lesson = writing.write(
         store,
         project=event["project"],
         kind="lesson",

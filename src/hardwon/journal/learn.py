@@ -14,10 +14,10 @@ from hardwon.runtime.learning_run import LearningRun
 _BREAK = 8 * 3600  # a log does not say where a session was resumed, but a night's silence does
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     if session["parent"]:  # a subagent's work belongs to the session that started it
         return
-    store = study.store
+    store = run.store
     before = FindingQueries(store).of_session(session["id"], DIARY)
     closings = {entry["closed_at"] for entry in before.values() if entry["closed_at"]}
     stretches = _stretches(events, closings)
@@ -26,7 +26,7 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
     for number, stretch in enumerate(stretches):
         key = f"{session['id']} {number}"
         closed = said_goodbye or stretch is not stretches[-1]
-        id = id_in(store, study.project, DIARY, key)
+        id = id_in(store, run.project, DIARY, key)
         entries[id] = {"closed_at": before.get(id, {}).get("closed_at") or (stretch[-1]["at"] if closed else 0)}
         if told := account.of(session, stretch):
             quotes = {event["id"]: event["text"] for line in told for event in line.events}
@@ -34,7 +34,7 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
             quality = 0.4 + 0.2 * len(labels & {account.EDITED, account.MILESTONE, account.OUTCOME})
             text, parts = "\n".join(line.text for line in told), account.as_parts(told)
             claims.append(DrawnMemory(key, text, list(quotes.items()), round(quality, 2), parts=parts))
-    settle(study, DIARY, claims, MemoryQueries(store).by_ids([*before, *entries]).values())
+    settle(run, DIARY, claims, MemoryQueries(store).by_ids([*before, *entries]).values())
     FindingQueries(store).replace(session["id"], DIARY, entries)
 
 

@@ -23,8 +23,8 @@ _INTERIM = 0  # as a row's `seen`: it was found while its turn was open
 _SAME_CALL_SECONDS = 120  # between a hook's time for a call and the log's, where the two share no id
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    record(study.store, session, events)
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+    record(run.store, session, events)
 
 
 def record(store: Store, session: SessionRow, events: Sequence[EventRow]) -> None:
@@ -56,12 +56,12 @@ def record(store: Store, session: SessionRow, events: Sequence[EventRow]) -> Non
             LedgerQueries(store).drop_sightings([sighting["id"] for sighting in sightings])
 
 
-def from_project(study: LearningRun) -> None:
+def from_project(run: LearningRun) -> None:
     """Not after every call of a turn, since it reads files."""
-    latest = SessionQueries(study.store).recent(study.project, 1, mine=True)
-    calls = EventQueries(study.store).latest_calls(study.project, 1)
-    if calls and not (is_running(latest[0], study.now) and calls[0]["at"] >= latest[0]["last_at"]):
-        outcomes.weigh(study.store, study.project, study.now)
+    latest = SessionQueries(run.store).recent(run.project, 1, mine=True)
+    calls = EventQueries(run.store).latest_calls(run.project, 1)
+    if calls and not (is_running(latest[0], run.now) and calls[0]["at"] >= latest[0]["last_at"]):
+        outcomes.weigh(run.store, run.project, run.now)
 
 
 def _turns(events: Sequence[EventRow]) -> dict[str, str]:

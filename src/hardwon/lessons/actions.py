@@ -16,7 +16,7 @@ from hardwon.core.model import CURRENT_STATUSES
 from hardwon.gates.ownership import require_right_to
 from hardwon.lessons.queries import OutcomeRow, TrialQueries
 from hardwon.lessons.records import LessonReport, LessonsExported, LessonsImported, TriggerAudit
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory, Triggers
 from hardwon.memories.trigger_queries import TriggerQueries
@@ -40,7 +40,7 @@ def list_lessons(runtime: Runtime, *, project: Folder = None, all_projects: bool
 @writes(ANYONE)
 def set_triggers(runtime: Runtime, actor: Actor, id: str, triggers: Triggers) -> Memory:
     """Replace a memory's triggers. Empty ones remove them."""
-    triggers = memories.checked_triggers(triggers)
+    triggers = writing.checked_triggers(triggers)
     with runtime.store.transaction():
         kind, row = resolve(runtime.store, id)
         if kind != "memory":

@@ -22,8 +22,8 @@ from hardwon.told.queries import RecallQueries
 _FAILED_RETRIES = 2
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    store, failures = study.store, [event for event in events if event["status"] == "failed"]
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+    store, failures = run.store, [event for event in events if event["status"] == "failed"]
     if not ended or not failures:
         return
     recalls = RecallQueries(store).latest(None, told=True, session=session["native_id"], anyones=True)
@@ -35,7 +35,7 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
         for id in rules.keys() & scene.matches(matcher) if scene else ():
             later = [event for event in events[events.index(failure) + 1 :] if event["at"] > told[id]]
             if outcome := _outcome(failure, later):
-                _mark(study, rules.pop(id), session, *outcome)
+                _mark(run, rules.pop(id), session, *outcome)
 
 
 def _outcome(failure: EventRow, later: Sequence[EventRow]) -> tuple[str, EventRow, str] | None:
@@ -66,8 +66,8 @@ def _repeats(first: CommandStep, second: CommandStep) -> bool:
     return first.core == second.core or bool(was and now and was.purpose == now.purpose and now.whole)
 
 
-def _mark(study: LearningRun, rule: MemoryRow, session: SessionRow, verdict: str, event: EventRow, why: str) -> None:
-    store = study.store
+def _mark(run: LearningRun, rule: MemoryRow, session: SessionRow, verdict: str, event: EventRow, why: str) -> None:
+    store = run.store
     with store.transaction():
         if not (EventQueries(store).by_ids([event["id"]]) and MemoryQueries(store).by_ids([rule["id"]])):
             return  # forgotten meanwhile
@@ -81,4 +81,4 @@ def _mark(study: LearningRun, rule: MemoryRow, session: SessionRow, verdict: str
             note=why,
             occasion=session["id"],
         )
-        demotion.reconsider(store, rule["id"], study.now)
+        demotion.reconsider(store, rule["id"], run.now)

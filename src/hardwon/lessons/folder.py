@@ -14,7 +14,7 @@ from hardwon.core.model import CURRENT_STATUSES, digest
 from hardwon.gates.ownership import require_right_to
 from hardwon.lessons import files
 from hardwon.lessons.files import STATUSES, LessonFile
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Triggers
 from hardwon.memories.rows import MemoryRow
@@ -45,8 +45,8 @@ def is_lesson(file: Path) -> bool:
 def take(runtime: Runtime, actor: Actor, file: Path, name: str, project: str, now: float) -> str | None:
     """Returns the lesson's id, or None if the store has this version. What became of it since then stands."""
     store, lesson = runtime.store, files.parse(reading.read(file))
-    text, project = memories.checked_text(lesson.text), "" if lesson.scope == "global" else project
-    id, version = memories.id_in(store, project, "lesson", text), digest(files.dump(lesson))
+    text, project = writing.checked_text(lesson.text), "" if lesson.scope == "global" else project
+    id, version = writing.id_in(store, project, "lesson", text), digest(files.dump(lesson))
     source = digest(reading.MACHINE, os.path.realpath(file))
     with store.transaction():
         if TombstoneQueries(store).among([id]):
@@ -60,7 +60,7 @@ def take(runtime: Runtime, actor: Actor, file: Path, name: str, project: str, no
         for touched in MemoryQueries(store).by_ids([id, *(row["id"] for row in earlier)]).values():
             require_right_to(runtime, actor, touched, "change")
         author = old["author"] if old and lesson.written_by != "user" else lesson.written_by
-        row = memories.write(
+        row = writing.write(
             store,
             project=project,
             kind="lesson",
@@ -78,7 +78,7 @@ def take(runtime: Runtime, actor: Actor, file: Path, name: str, project: str, no
         for wording in earlier:
             TriggerQueries(store).save(wording["id"], wording["triggers"], wording["origin"] | {"source": ""})
             if wording["status"] in CURRENT_STATUSES:
-                memories.set_status(
+                writing.set_status(
                     store, MemoryQueries(store).by_ids([wording["id"]])[wording["id"]], "superseded", now, id
                 )
                 TriggerQueries(store).save(id, lesson.triggers)  # the file decides, even where it has none

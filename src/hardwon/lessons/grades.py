@@ -25,10 +25,10 @@ _CORRECTION = re.compile(
 )
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     if ended and any(event["kind"] in ("tool", "reply") for event in events):
-        with study.store.transaction():
-            TrialQueries(study.store).grade(grade(session["id"], events))
+        with run.store.transaction():
+            TrialQueries(run.store).grade(grade(session["id"], events))
 
 
 def grade(session: str, events: Sequence[EventRow]) -> GradeRow:

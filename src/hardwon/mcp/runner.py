@@ -13,7 +13,7 @@ from hardwon.core.errors import HardwonError, InvalidInput, NotFound
 from hardwon.core.loading import load
 from hardwon.core.redact import redact
 from hardwon.mcp import asker
-from hardwon.runtime import answers as tool_answers
+from hardwon.runtime import answers
 from hardwon.runtime.freshness import Fresh
 from hardwon.runtime.runtime import Runtime
 from hardwon.runtime.tool import Call, Tool
@@ -41,13 +41,13 @@ class ToolRunner:
     def answer(self, request: asker.Request, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         """The text, and whether it reports a failure. Failures are answers, so that the model gets to read them."""
         try:
-            return tool_answers.bounded(clean(self._answer(request, arguments))), False
+            return answers.bounded(clean(self._answer(request, arguments))), False
         except (HardwonError, OSError) as error:
             problem = str(error)
         except Exception as error:
             diagnostics.report(self._home, f"MCP {request.tool}", error)
             problem = f"This is a fault in Hardwon ({type(error).__name__}). Carry on without it, and tell the user."
-        return tool_answers.bounded(redact(clean(problem))), True
+        return answers.bounded(redact(clean(problem))), True
 
     def _answer(self, request: asker.Request, arguments: Mapping[str, Any]) -> str:
         if not (tool := self.tools.get(request.tool)):

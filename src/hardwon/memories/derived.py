@@ -36,13 +36,13 @@ def in_sessions(count: int) -> str:
 
 
 def settle(
-    study: LearningRun, kind: str, claims: Sequence[DrawnMemory], standing: Collection[MemoryRow] | None = None
+    run: LearningRun, kind: str, claims: Sequence[DrawnMemory], standing: Collection[MemoryRow] | None = None
 ) -> None:
     """Write the claims, and drop those of `standing` (by default, all of this kind) that are no longer among them."""
-    store = study.store
-    rows = MemoryQueries(store).learned(study.project, kind) if standing is None else standing
+    store = run.store
+    rows = MemoryQueries(store).learned(run.project, kind) if standing is None else standing
     old = {row["id"]: row for row in rows}
-    wanted = {writing.id_in(store, study.project, kind, claim.key): claim for claim in claims}
+    wanted = {writing.id_in(store, run.project, kind, claim.key): claim for claim in claims}
     evidence = FindingQueries(store).evidence(list(old))
     ours = {id for id, row in old.items() if _is_ours(row, old)}
     changed = {
@@ -59,7 +59,7 @@ def settle(
         writing.withdraw(store, [id for id in ours if id not in wanted])
         for id, claim in changed.items():
             if id in ours or id not in fresh:
-                _write(study, kind, claim, fresh.get(id))
+                _write(run, kind, claim, fresh.get(id))
 
 
 def _is_ours(row: MemoryRow, others: dict[str, MemoryRow]) -> bool:
@@ -80,8 +80,8 @@ def _says(row: MemoryRow, events: Sequence[str], claim: DrawnMemory) -> bool:
     )
 
 
-def _write(study: LearningRun, kind: str, claim: DrawnMemory, old: MemoryRow | None) -> None:
-    store = study.store
+def _write(run: LearningRun, kind: str, claim: DrawnMemory, old: MemoryRow | None) -> None:
+    store = run.store
     if old and old["status"] == "superseded":
         writing.set_status(store, old, "active", old["updated_at"])
     events = EventQueries(store).by_ids([id for id, _ in claim.quotes])
@@ -89,7 +89,7 @@ def _write(study: LearningRun, kind: str, claim: DrawnMemory, old: MemoryRow | N
         return
     evidence = [(events[id], quote) for id, quote in claim.quotes]
     row = propose(
-        study,
+        run,
         kind,
         claim.text,
         evidence,
@@ -102,5 +102,5 @@ def _write(study: LearningRun, kind: str, claim: DrawnMemory, old: MemoryRow | N
     if row:
         FindingQueries(store).keep_evidence(row["id"], list(events))
     if row and claim.replaced_by:
-        successor = writing.id_in(store, study.project, kind, claim.replaced_by)
+        successor = writing.id_in(store, run.project, kind, claim.replaced_by)
         writing.set_status(store, row, "superseded", row["updated_at"], successor)

@@ -16,7 +16,7 @@ _QUOTE = 400
 
 
 def propose(
-    study: LearningRun,
+    run: LearningRun,
     kind: str,
     text: str,
     evidence: Sequence[tuple[EventRow, str]],
@@ -32,11 +32,11 @@ def propose(
     `key` identifies a memory whose words may change. Returns None for what a person has forgotten or retired:
     that sticks. A memory is dated by its latest evidence, not by when it was learned.
     """
-    id = writing.id_in(study.store, study.project, kind, key or text)
-    with study.store.transaction():
-        old = MemoryQueries(study.store).by_ids([id]).get(id)
+    id = writing.id_in(run.store, run.project, kind, key or text)
+    with run.store.transaction():
+        old = MemoryQueries(run.store).by_ids([id]).get(id)
         # Some may be forgotten by now.
-        present = EventQueries(study.store).by_ids([event["id"] for event, _ in evidence])
+        present = EventQueries(run.store).by_ids([event["id"] for event, _ in evidence])
         quotes: list[QuoteRow] = [
             {
                 "event": event["id"],
@@ -47,11 +47,11 @@ def propose(
             for event, quote in evidence
             if event["id"] in present
         ]
-        if not quotes or TombstoneQueries(study.store).among([id]) or (old and old["status"] not in CURRENT_STATUSES):
+        if not quotes or TombstoneQueries(run.store).among([id]) or (old and old["status"] not in CURRENT_STATUSES):
             return None
         return writing.write(
-            study.store,
-            project=study.project,
+            run.store,
+            project=run.project,
             kind=kind,
             text=old["text"] if old and old["author"] == "user" else text,
             author="learned",

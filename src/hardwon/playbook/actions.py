@@ -15,7 +15,7 @@ from hardwon.gates.joint import spare_teammates_rule
 from hardwon.gates.ownership import is_beyond_agents, require_right_to
 from hardwon.ledger.checking import check_code
 from hardwon.lessons import demotion
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate, Memory, Triggers
@@ -42,12 +42,12 @@ def remember(
     triggers: Triggers | None = None,
 ) -> Memory:
     """Store a memory. It is tied to `files`, and to any file that its text names."""
-    text, kind = memories.checked_text(text), one_of("kind", kind, MEMORY_KINDS)
+    text, kind = writing.checked_text(text), one_of("kind", kind, MEMORY_KINDS)
     place, now = runtime.place(project), time.time()
-    triggers = memories.checked_triggers(triggers) if triggers else None
+    triggers = writing.checked_triggers(triggers) if triggers else None
     folder = runtime.folder(project)
     with runtime.store.transaction():
-        row = memories.write(
+        row = writing.write(
             runtime.store,
             project="" if is_global else runtime.own_project(project),
             kind=kind,
@@ -79,11 +79,11 @@ def add_starter_gates(runtime: Runtime, actor: Actor, *, project: Folder = None,
 @writes(ANYONE)
 def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
     """Replace a memory with new words. The old one is kept as superseded, and no longer recalled."""
-    text, now = memories.checked_text(text), time.time()
+    text, now = writing.checked_text(text), time.time()
     with runtime.store.transaction():
         old = spare_teammates_rule(runtime, find_memory(runtime, id))
         require_right_to(runtime, actor, old, "replace")
-        new = memories.write(
+        new = writing.write(
             runtime.store,
             project=old["project"],
             kind=old["kind"],
@@ -95,9 +95,9 @@ def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
             files=[file for file in lines(old["files"]) if file not in old["text"]],
         )
         if not actor.is_user and is_beyond_agents(runtime, new):  # which must not inherit the agent's triggers
-            memories.set_status(runtime.store, old, "archived", now)
+            writing.set_status(runtime.store, old, "archived", now)
         elif new["id"] != old["id"]:
-            memories.set_status(runtime.store, old, "superseded", now, new["id"])
+            writing.set_status(runtime.store, old, "superseded", now, new["id"])
     gate = arming.after_writing(runtime.store, new, now, by_user=actor.is_user)
     return replace(MemoryQueries(runtime.store).described([new])[0], gate=gate)
 
@@ -108,7 +108,7 @@ def archive(runtime: Runtime, actor: Actor, id: str) -> Memory:
     with runtime.store.transaction():
         row = spare_teammates_rule(runtime, find_memory(runtime, id))
         require_right_to(runtime, actor, row, "archive")
-        row = memories.set_status(runtime.store, row, "archived", time.time())
+        row = writing.set_status(runtime.store, row, "archived", time.time())
     return MemoryQueries(runtime.store).described([row])[0]
 
 
@@ -129,10 +129,10 @@ def revise(
             successor = f" by {old['superseded_by']}" if old["superseded_by"] else ""
             raise InvalidInput(f"{old['id']} is already {old['status']}{successor}.")
         if is_beyond_agents(runtime, old):
-            wish = Suggestion(old["id"], "" if retire else memories.checked_text(text))
-            words = memories.checked_text(f"{wish.text} {text}" if retire else wish.text)  # there, `text` is a reason
+            wish = Suggestion(old["id"], "" if retire else writing.checked_text(text))
+            words = writing.checked_text(f"{wish.text} {text}" if retire else wish.text)  # there, `text` is a reason
             evidence: list[QuoteRow] = [{"event": "", "session": clean(actor.session.id), "at": now, "quote": words}]
-            suggestion = memories.write(
+            suggestion = writing.write(
                 store,
                 project=old["project"],
                 kind="fact",

@@ -22,7 +22,7 @@ from hardwon.capture.project_queries import (
 from hardwon.capture.regrouping_queries import RegroupingQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import CURRENT_STATUSES, Place
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.projects.queries import PartingQueries
@@ -122,7 +122,7 @@ def _divide(store: Store, project: Project, part: Project, going: set[str], copi
         if row["superseded_by"] in rows and (id in going) != (row["superseded_by"] in going):
             if row["author"] != "learned":  # the other side's word had replaced it
                 row = row | {"project": part.id if id in going else project.id}
-                memories.set_status(store, row, "active", time.time())
+                writing.set_status(store, row, "active", time.time())
         elif (is_doubtful or (copies == "all" and id not in going)) and _is_written(row):
             _copy(store, row, project if id in going else part)
     PartingQueries(store).cut_ties(project.id, part.id)
@@ -137,9 +137,9 @@ def _is_written(row: MemoryRow) -> bool:
 
 
 def _copy(store: Store, row: MemoryRow, project: Project) -> None:
-    id = memories.id_in(store, project.id, row["kind"], row["text"])
+    id = writing.id_in(store, project.id, row["kind"], row["text"])
     if not MemoryQueries(store).by_ids([id]):
-        memories.save(store, row | {"id": id, "project": project.id}, ())
+        writing.save(store, row | {"id": id, "project": project.id}, ())
         PartingQueries(store).copy_parts(row["id"], id)
 
 

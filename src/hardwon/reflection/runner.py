@@ -121,8 +121,8 @@ class Runner:
         except ProviderError as error:
             raise self._failed(call, 0 if isinstance(error, http.Unreachable) else tokens, str(error)) from None
         ReflectionQueries(self._store).end_call(call, tokens)
-        study = LearningRun(self._store, self._config, session["project"], time.time(), self._embedder)
-        batch = recording.from_llm(study, entries[: guide.MOST_CLAIMS], session)
+        run = LearningRun(self._store, self._config, session["project"], time.time(), self._embedder)
+        batch = recording.from_llm(run, entries[: guide.MOST_CLAIMS], session)
         ReflectionQueries(self._store).mark_read(session, through, "llm")
         stored, rejected = done.stored + batch.stored, done.rejected + batch.rejected
         return replace(done, sessions=done.sessions + 1, stored=stored, rejected=rejected)

@@ -19,7 +19,7 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.outputs.actions import opened
 from hardwon.outputs.queries import OutputQueries
-from hardwon.recall import log as report
+from hardwon.recall import report
 from hardwon.recall.prompting import searcher
 from hardwon.reports.browsing import SIZE, browse_gate_log, browse_memories, in_full
 from hardwon.reports.queries import BrowsingQueries, Within
@@ -137,7 +137,7 @@ def replay_session(
 @reads(Fresh.LEARNED)
 def survival(runtime: Runtime, session: str, *, agent: str | None = None, page: int = 1) -> Survival:
     """A session's part of the `ledger`, the oldest first."""
-    from hardwon.ledger import report as ledger
+    from hardwon.ledger.report import of_changes
 
     store, row = runtime.store, _session_of(runtime, session, agent)
     ids, owner = (
@@ -145,7 +145,7 @@ def survival(runtime: Runtime, session: str, *, agent: str | None = None, page: 
         ProjectQueries(store).get(row["project"]),
     )
     place = runtime.place(KnownProject(row["project"], "", owner.root if owner else row["root"], 0, None))
-    found = ledger.of_changes(store, row["project"], place, set(ids.items)) if ids.items else None
+    found = of_changes(store, row["project"], place, set(ids.items)) if ids.items else None
     changes, degraded = (found.changes, found.degraded) if found else ((), None)
     return Survival(
         SessionQueries(store).described([row], time.time())[0], row["project"], ids.holding(changes), degraded

@@ -28,7 +28,7 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory
 from hardwon.memories.rows import MemoryRow
 from hardwon.outputs.compaction_queries import CompactionQueries
-from hardwon.recall import log as report
+from hardwon.recall import report
 from hardwon.recall.records import RecallUse
 from hardwon.reports.queries import FOREVER, BrowsingQueries, Within
 from hardwon.reports.records import LinkedTask, Shortening

@@ -17,7 +17,7 @@ from hardwon.core.times import iso
 from hardwon.gates.rows import GateLogRow
 from hardwon.gates.state import entry_of
 from hardwon.outputs.compaction_queries import CompactionQueries
-from hardwon.recall import log as report
+from hardwon.recall import report
 from hardwon.reports.queries import FAILURES, BrowsingQueries
 from hardwon.reports.records import Replay, Step, Stretch
 from hardwon.state import stretches

@@ -11,7 +11,7 @@ from typing import Literal
 from hardwon.core.model import digest
 from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso
-from hardwon.fixes import snapshot as fixes
+from hardwon.fixes.snapshot import in_force
 from hardwon.reports.queries import ActivityRow, BrowsingQueries, Within
 from hardwon.reports.records import ErrorTrend, Interval, Span
 from hardwon.store import Store
@@ -70,7 +70,7 @@ def repeated_errors(store: Store, work: Activity, paging: Paging) -> Page[ErrorT
         counts = tuple(slots[slot] for slot in range(len(effort)))
         sessions, (_, last, error) = len({session for session, *_ in seen}), seen[0]
         projects = dict.fromkeys(owners[session] for session, *_ in seen if session in owners)
-        fix = next((row["id"] for project in projects if (row := fixes.in_force(store, project, name))), None)
+        fix = next((row["id"] for project in projects if (row := in_force(store, project, name))), None)
         errors.append(
             ErrorTrend(
                 digest(name), error, len(seen), sessions, work.span.since, iso(last), counts, trend(counts, effort), fix

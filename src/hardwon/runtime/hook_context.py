@@ -12,7 +12,7 @@ from hardwon.core.config import Config
 from hardwon.core.loading import load
 from hardwon.core.model import Place, ToolCall
 from hardwon.text.plain import estimate_tokens, marked
-from hardwon.told import logging as telemetry
+from hardwon.told.logging import log_recall
 
 if TYPE_CHECKING:
     from hardwon.runtime.runtime import Runtime
@@ -97,7 +97,7 @@ class HookContext:
 
     def log(self, source: str, query: str, text: str, ids: Sequence[str], paths: Iterable[str] = ()) -> None:
         session = self.call.session
-        telemetry.log_recall(
+        log_recall(
             self.spool,
             source,
             self.place,

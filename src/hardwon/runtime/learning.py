@@ -56,21 +56,21 @@ def learn(
     return studied
 
 
-def _study(study: LearningRun, stop: Callable[[], bool]) -> int:
+def _study(run: LearningRun, stop: Callable[[], bool]) -> int:
     """The sessions are looked up again here, since another machine may have learned from them by now."""
-    store, config, done = study.store, study.config, []
+    store, config, done = run.store, run.config, []
     learners: list[Learner] = list(map(load, wiring.LEARNERS))
-    for session in SessionQueries(store).unlearned(study.now, _SESSIONS_A_PASS, project=study.project):
-        events, ended = EventQueries(store).of_session(session["id"]), not is_running(session, study.now)
+    for session in SessionQueries(store).unlearned(run.now, _SESSIONS_A_PASS, project=run.project):
+        events, ended = EventQueries(store).of_session(session["id"]), not is_running(session, run.now)
         for name, learner in zip(wiring.LEARNERS, learners, strict=True):
             if name in wiring.LEARNERS_OF_TEAMMATES or not session["received"]:
-                _attempt(config, learner.from_session, study, session, events, ended=ended)
+                _attempt(config, learner.from_session, run, session, events, ended=ended)
         done.append(session | {"closed": int(ended)})
         if stop():
             break
     for learner in learners if done else ():
         if step := getattr(learner, "from_project", None):
-            _attempt(config, step, study)
+            _attempt(config, step, run)
     SessionQueries(store).mark_learned(done)
     return len(done)
 

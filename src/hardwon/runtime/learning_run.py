@@ -27,9 +27,9 @@ class LearningRun:
 class Learner(Protocol):
     """A module in `wiring.LEARNERS`. A session is offered again whenever it grows, so its steps must be idempotent.
 
-    It may also have `from_project(study)`, for what needs more than one session. That runs after some of them.
+    It may also have `from_project(run)`, for what needs more than one session. That runs after some of them.
     """
 
     def from_session(
-        self, study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool
+        self, run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool
     ) -> None: ...

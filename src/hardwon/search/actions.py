@@ -4,18 +4,18 @@ import os
 import time
 from collections.abc import Sequence
 
-from hardwon.brief.actions import _NOBODY
 from hardwon.capture import places
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.records import StoredEvent
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.checkpoints.actions import CURRENT, find_session
+from hardwon.core.actor import NO_SESSION
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import DIARY, LEARNED_KINDS, MEMORY_KINDS, SessionRef
 from hardwon.core.times import iso
 from hardwon.ledger.checking import check_code
 from hardwon.notes.following import follow_notes
-from hardwon.recall import log as report
+from hardwon.recall import report
 from hardwon.recall.items import ItemRow
 from hardwon.recall.prompting import project_number, searcher
 from hardwon.recall.records import FileHistory, Hits, Recall, RecallReport
@@ -25,7 +25,7 @@ from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.tasks import finding
 from hardwon.text.plain import clean
-from hardwon.told import logging as telemetry
+from hardwon.told.logging import log_opened, log_recall
 from hardwon.told.queries import RecallQueries
 
 
@@ -42,7 +42,7 @@ def search_memory(
     session: str | None = None,
     since: str | float | None = None,
     until: str | float | None = None,
-    asker: SessionRef = _NOBODY,
+    asker: SessionRef = NO_SESSION,
     explain: bool = False,
 ) -> Hits:
     """Memories, notes and events, the best first. A `session` is searched whichever project it is in.
@@ -74,7 +74,7 @@ def search_memory(
         hits[:] = finding.merged(runtime.store, hits, query, scope, kinds, started)[:limit]
     paths = (path for hit in hits for path in hit.paths)
     ids = [hit.id for hit in hits[:20]]
-    telemetry.log_recall(
+    log_recall(
         runtime.spool,
         "search",
         runtime.place(project),
@@ -162,5 +162,5 @@ def _item(runtime: Runtime, id: str) -> ItemRow:
     if kind in ("session", "checkpoint", "task", "thread"):
         raise InvalidInput(f"{id} is a {kind}. `show` opens it; this takes a memory or an event.")
     item: ItemRow = row
-    telemetry.log_opened(runtime.spool, item["id"])
+    log_opened(runtime.spool, item["id"])
     return item

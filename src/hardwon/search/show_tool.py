@@ -11,7 +11,7 @@ from hardwon.ledger import actions as ledger_actions
 from hardwon.ledger.render import blame
 from hardwon.outputs.actions import read_output
 from hardwon.recall.render import file_history, hits
-from hardwon.runtime import answers as tool_answers
+from hardwon.runtime import answers
 from hardwon.runtime.tool import Arguments, Call, Tool
 from hardwon.search import actions, render, showing
 
@@ -26,25 +26,25 @@ class Show(Arguments):
 
 
 def _show(call: Call, given: Show) -> str:
-    return tool_answers.page(_text(call, given), given.page)
+    return answers.page(_text(call, given), given.page)
 
 
 def _text(call: Call, given: Show) -> str:
-    memory, id = call.runtime, given.id
+    runtime, id = call.runtime, given.id
     if part := {name: value for name in ("lines", "grep", "ask") if (value := getattr(given, name))}:
-        excerpt = read_output(memory, id, **part)
+        excerpt = read_output(runtime, id, **part)
         return excerpt.text + "\n[The host cut this output before it was stored.]" * excerpt.cut
     if given.view == "timeline":
-        return timeline(actions.timeline(memory, id), id)
+        return timeline(actions.timeline(runtime, id), id)
     if given.view == "related":
-        related = actions.related(memory, id, limit=6, project=call.asker.folder)
+        related = actions.related(runtime, id, limit=6, project=call.asker.folder)
         return hits(related) or "Nothing shares a file, symbol, command or error with it."
     if given.view == "history":
-        return file_history(actions.file_history(memory, id, project=call.asker.folder))
+        return file_history(actions.file_history(runtime, id, project=call.asker.folder))
     if given.view == "blame":
-        return blame(ledger_actions.blame(memory, id, project=call.asker.folder), with_text=False)
+        return blame(ledger_actions.blame(runtime, id, project=call.asker.folder), with_text=False)
     shown = showing.show(
-        memory, id, page_size=sys.maxsize, most_seen=tool_answers.PAGE_BYTES
+        runtime, id, page_size=sys.maxsize, most_seen=answers.PAGE_BYTES
     )  # pages are cut here, by size
     if isinstance(shown, Transcript):
         lines = [event_line(event, 400) for event in shown.events]

@@ -26,7 +26,7 @@ from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.tasks.actions import get_task, get_thread
 from hardwon.tasks.records import Task, Thread
 from hardwon.text.plain import clean
-from hardwon.told import logging as telemetry
+from hardwon.told.logging import log_opened
 
 PAGE_SIZE = 50
 
@@ -53,7 +53,7 @@ def show(
         return stored_output(runtime, id, most_seen)
     store = runtime.store
     kind, row = resolve(store, id)
-    telemetry.log_opened(runtime.spool, row["id"])
+    log_opened(runtime.spool, row["id"])
     if kind == "memory":
         if row["files"] and (project := ProjectQueries(store).get(row["project"])):
             check_code(runtime, runtime.place(project.root))

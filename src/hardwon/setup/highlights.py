@@ -9,7 +9,7 @@ from hardwon.capture.event_queries import EventQueries, FailedCommandRow
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, STANDING_KINDS
-from hardwon.fixes import snapshot as fixes
+from hardwon.fixes.snapshot import fixes_by_signature
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.setup.records import Highlights, RepeatedError, Stated
@@ -51,7 +51,7 @@ def _repeated(store: Store, names: dict[str, str]) -> Iterator[RepeatedError]:
     groups: dict[tuple[str, str], list[FailedCommandRow]] = defaultdict(list)
     for row in EventQueries(store).failed_commands(_FAILURES_READ):
         groups[row["project"], failures.signature(row["error"])].append(row)
-    cured = fixes.by_signature(store, None)
+    cured = fixes_by_signature(store, None)
     for (project, signature), rows in groups.items():
         error, sessions = rows[0]["error"], len({row["session"] for row in rows})
         fix = cured.get(signature, {}).get(project)

@@ -9,8 +9,8 @@ from hardwon.state import efforts, living, notice, struggles, trials
 from hardwon.state.queries import StateQueries
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    store, calls = study.store, efforts.efforts(events)
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+    store, calls = run.store, efforts.efforts(events)
     setbacks = list(efforts.setbacks(calls))
     tried = trials.of_session(events, calls, setbacks, StateQueries(store).gated(session), ended=ended)
     found = {
@@ -23,5 +23,5 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
         FindingQueries(store).replace(session["id"], kind, findings)
 
 
-def from_project(study: LearningRun) -> None:
-    StateQueries(study.store).save(study.project, living.run(study.store, study.project, study.now).concerns)
+def from_project(run: LearningRun) -> None:
+    StateQueries(run.store).save(run.project, living.run(run.store, run.project, run.now).concerns)

@@ -14,9 +14,8 @@ from hardwon.core.model import SessionRef
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.tasks import board
+from hardwon.tasks import board, work
 from hardwon.tasks import changes as task_changes
-from hardwon.tasks import writer as shared
 from hardwon.tasks.queries import TaskQueries, ThreadQueries, ThreadRow, Work, WorkQueries
 from hardwon.tasks.records import (
     TASK_STATES,
@@ -31,7 +30,7 @@ from hardwon.tasks.records import (
 from hardwon.tasks.threads import changes as thread_changes
 from hardwon.tasks.threads import review
 from hardwon.tasks.threads.evidence import PathBase
-from hardwon.tasks.writer import WorkWriter
+from hardwon.tasks.work import WorkWriter
 
 ALL = "all"
 
@@ -84,7 +83,7 @@ def update_task(
 
 @reads()
 def get_task(runtime: Runtime, id: str) -> Task:
-    return board.one(runtime.store, shared.find(TaskQueries(runtime.store), id), time.time())
+    return board.one(runtime.store, work.find(TaskQueries(runtime.store), id), time.time())
 
 
 @reads(Fresh.LEARNED)
@@ -174,7 +173,7 @@ def save_thread(
 @reads()
 def get_thread(runtime: Runtime, id: str, *, project: Folder = None) -> Thread:
     here = runtime.scope(project, False)
-    return described_thread(runtime, shared.find(ThreadQueries(runtime.store), id), here, project)
+    return described_thread(runtime, work.find(ThreadQueries(runtime.store), id), here, project)
 
 
 @reads()
@@ -213,7 +212,7 @@ def _writer(runtime: Runtime, project: str, actor: Actor) -> WorkWriter:
 
 
 def _to_change(runtime: Runtime, table: WorkQueries[Work], id: str, actor: Actor) -> Work:
-    row = shared.find(table, id)
+    row = work.find(table, id)
     if (folder := actor.session.folder) and runtime.own_project(folder) != row["project"]:
         raise InvalidInput(f"{row['id']} is a {table.kind} of another project.")
     owner = ProjectQueries(runtime.store).get(row["project"])
@@ -233,4 +232,4 @@ def _many(values: Sequence[str] | None) -> Sequence[str] | None:
 def states_named(state: str | None, choices: tuple[str, ...], default: tuple[str, ...]) -> tuple[str, ...]:
     if not state:
         return default
-    return choices if (word := shared.choice("state", state, (*choices, ALL))) == ALL else (word,)
+    return choices if (word := work.choice("state", state, (*choices, ALL))) == ALL else (word,)

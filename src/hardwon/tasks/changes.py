@@ -11,11 +11,11 @@ from hardwon.core.errors import InvalidInput
 from hardwon.memories.writing import MAX_LENGTH
 from hardwon.notes.reading import words
 from hardwon.store.queries import lines
-from hardwon.tasks import writer as shared
+from hardwon.tasks import work
 from hardwon.tasks.board import TODO
 from hardwon.tasks.queries import NO_SESSION, TaskQueries, TaskRow
 from hardwon.tasks.records import TASK_STATES, UNFINISHED_STATES
-from hardwon.tasks.writer import WorkWriter
+from hardwon.tasks.work import WorkWriter
 
 _STRAY_SPACE = re.compile(r"(?<! ) $", re.MULTILINE)  # two would be Markdown's line break
 
@@ -44,13 +44,13 @@ def checked(change: TaskUpdate) -> TaskTexts:
     """The fields that were given, fit to store. Dependencies need the store, and are left out."""
     fields: TaskTexts = {}
     if change.title is not None:
-        fields["title"] = shared.name("title", change.title)
+        fields["title"] = work.name("title", change.title)
     if change.state is not None:
-        fields["state"] = shared.choice("state", change.state, TASK_STATES)
+        fields["state"] = work.choice("state", change.state, TASK_STATES)
     if change.next_action is not None:
-        fields["next_action"] = shared.line("next action", change.next_action)
+        fields["next_action"] = work.line("next action", change.next_action)
     if change.blocker is not None:
-        fields["blocker"] = shared.line("blocker", change.blocker)
+        fields["blocker"] = work.line("blocker", change.blocker)
     if change.notes is not None:
         fields["notes"] = _STRAY_SPACE.sub("", safe_text(change.notes).replace("\r", "\n")).strip()
         if len(fields["notes"]) > MAX_LENGTH:
@@ -82,24 +82,24 @@ def blank(writer: WorkWriter, id: str) -> TaskRow:
 
 def add(writer: WorkWriter, change: TaskUpdate) -> TaskRow:
     """The title of an unfinished task names that task, so an agent that repeats itself adds nothing."""
-    title = shared.name("title", change.title or "")
+    title = work.name("title", change.title or "")
     with writer.store.transaction():
         unfinished = TaskQueries(writer.store).listed(writer.project, UNFINISHED_STATES)
         same = next((row for row in unfinished if words(row["title"]) == words(title)), None)
-        return update(writer, same or blank(writer, shared.new_id(writer, "task", title)), change)
+        return update(writer, same or blank(writer, work.new_id(writer, "task", title)), change)
 
 
 def update(writer: WorkWriter, old: TaskRow, change: TaskUpdate) -> TaskRow:
     store = writer.store
     with store.transaction():
         row: TaskRow = {**adopted(old, writer), **checked(change), "updated_at": writer.now}
-        row["title"] = shared.renamed(writer, old, row["title"])
+        row["title"] = work.renamed(writer, old, row["title"])
         if writer.author == "agent" or row["state"] != old["state"]:  # a user's remark takes no task from its session
             row["session"] = writer.session
         if row["state"] not in UNFINISHED_STATES:
             row["blocker"] = ""
         if change.depends_on is not None:
-            needed = [shared.find(TaskQueries(store), id) for id in change.depends_on]
+            needed = [work.find(TaskQueries(store), id) for id in change.depends_on]
             for other in needed:
                 if other["project"] != row["project"]:
                     raise InvalidInput(f"{other['id']} is a task of another project.")

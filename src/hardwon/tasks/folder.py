@@ -21,7 +21,7 @@ from hardwon.tasks import board, changes
 from hardwon.tasks import files as task_files
 from hardwon.tasks.files import TaskFile
 from hardwon.tasks.queries import TaskQueries, TaskRow
-from hardwon.tasks.writer import WorkWriter, id_of, renamed
+from hardwon.tasks.work import WorkWriter, id_of, renamed
 from hardwon.text.markdown import OPENING
 from hardwon.text.plain import clean
 

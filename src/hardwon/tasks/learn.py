@@ -15,7 +15,7 @@ from hardwon.tasks import changes, leftovers, todos
 from hardwon.tasks.board import TODO, TODO_LIFETIME
 from hardwon.tasks.queries import TaskQueries, TaskRow
 from hardwon.tasks.records import UNFINISHED_STATES
-from hardwon.tasks.writer import MAX_LINE, MAX_NAME, WorkWriter, id_of
+from hardwon.tasks.work import MAX_LINE, MAX_NAME, WorkWriter, id_of
 from hardwon.text.plain import one_line
 
 _LATER_SESSIONS = 3  # on its branch that did not take a list up, after which nobody will
@@ -23,14 +23,14 @@ _SESSIONS_CONSIDERED = 100
 _MAX_ITEMS = 20  # of one list
 
 
-def from_session(study: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
     items: todos.Items = {}
     last, done_at = 0, dict[str, float]()
-    if session["last_at"] > study.now - TODO_LIFETIME and not session["parent"]:
+    if session["last_at"] > run.now - TODO_LIFETIME and not session["parent"]:
         for position, event in enumerate(events):
             if event["subagent"] or event["status"] in ("failed", "rejected"):
                 continue
-            if (read := todos.reader(event["tool"], event["text"])) and (call := EventQueries(study.store).call(event)):
+            if (read := todos.reader(event["tool"], event["text"])) and (call := EventQueries(run.store).call(event)):
                 read(items, call)
                 last = position
                 done_at = {_title(item): event["at"] for item in items.values() if item.state == "done"} | done_at
@@ -48,24 +48,24 @@ def from_session(study: LearningRun, session: SessionRow, events: Sequence[Event
                 "notes": one_line(item.notes, MAX_LINE),
                 "after": [_title(items[other]) for other in item.after if other in left],
             }
-    FindingQueries(study.store).replace(session["id"], TODO, findings)
+    FindingQueries(run.store).replace(session["id"], TODO, findings)
 
 
-def from_project(study: LearningRun) -> None:
-    store = study.store
-    findings = FindingQueries(store).findings(study.project, TODO, _SESSIONS_CONSIDERED)
+def from_project(run: LearningRun) -> None:
+    store = run.store
+    findings = FindingQueries(store).findings(run.project, TODO, _SESSIONS_CONSIDERED)
     # What any list said of an item last is what holds.
     latest = {words(item["title"]): item for item in sorted(findings, key=lambda item: item["at"])}
     with store.transaction():
-        rows = TaskQueries(store).listed(study.project)
+        rows = TaskQueries(store).listed(run.project)
         mirrored = {row["id"] for row in rows if row["author"] == TODO}
         own = [row for row in rows if row["id"] not in mirrored]
         for row in own:
             if item := latest.get(words(row["title"])):
-                _follow(study, row, item)
+                _follow(run, row, item)
                 if row["state"] in UNFINISHED_STATES or row["updated_at"] >= item["at"]:
                     del latest[words(row["title"])]
-        wanted = {row["id"]: row for row in _mirrors(study, latest)} if latest else {}
+        wanted = {row["id"]: row for row in _mirrors(run, latest)} if latest else {}
         for row in own:  # one that was adopted, and has another title by now
             wanted.pop(row["id"], None)
         TaskQueries(store).delete([*mirrored - wanted.keys()])
@@ -75,23 +75,23 @@ def from_project(study: LearningRun) -> None:
             TaskQueries(store).save(row)
 
 
-def _follow(study: LearningRun, row: TaskRow, item: Json) -> None:
+def _follow(run: LearningRun, row: TaskRow, item: Json) -> None:
     """An agent that puts a task on its own list, and starts it or ticks it off there, has said so of the task."""
     if row["state"] in UNFINISHED_STATES and item["state"] in ("active", "done") and item["at"] > row["updated_at"]:
-        writer = WorkWriter(study.store, study.project, item["at"], "agent", item["session"])
+        writer = WorkWriter(run.store, run.project, item["at"], "agent", item["session"])
         changes.update(writer, row, changes.TaskUpdate(state=item["state"]))
 
 
-def _mirrors(study: LearningRun, latest: dict[str, Json]) -> Iterator[TaskRow]:
-    current, owners = _current_sessions(study), [study.project, *ProjectQueries(study.store).former_ids(study.project)]
+def _mirrors(run: LearningRun, latest: dict[str, Json]) -> Iterator[TaskRow]:
+    current, owners = _current_sessions(run), [run.project, *ProjectQueries(run.store).former_ids(run.project)]
     for item in latest.values():
         if item["state"] not in UNFINISHED_STATES or item["session"] not in current:
             continue
-        id, *needs = (id_of("task", study.project, title, item["session"]) for title in (item["title"], *item["after"]))
+        id, *needs = (id_of("task", run.project, title, item["session"]) for title in (item["title"], *item["after"]))
         keys = [id_of("task", owner, item["title"], *more) for owner in owners for more in ([item["session"]], [])]
-        forgotten = TombstoneQueries(study.store).among(keys)
-        if not forgotten and item["at"] > study.now - TODO_LIFETIME:
-            yield changes.blank(WorkWriter(study.store, study.project, item["at"], TODO), id) | {
+        forgotten = TombstoneQueries(run.store).among(keys)
+        if not forgotten and item["at"] > run.now - TODO_LIFETIME:
+            yield changes.blank(WorkWriter(run.store, run.project, item["at"], TODO), id) | {
                 "title": item["title"],
                 "state": item["state"],
                 "notes": item["notes"],
@@ -101,11 +101,11 @@ def _mirrors(study: LearningRun, latest: dict[str, Json]) -> Iterator[TaskRow]:
             }
 
 
-def _current_sessions(study: LearningRun) -> set[str]:
-    recent = SessionQueries(study.store).recent(
-        study.project, _SESSIONS_CONSIDERED, top_level=True, mine=not study.store.shared
+def _current_sessions(run: LearningRun) -> set[str]:
+    recent = SessionQueries(run.store).recent(
+        run.project, _SESSIONS_CONSIDERED, top_level=True, mine=not run.store.shared
     )
-    ended = [row for row in recent if not is_running(row, study.now)]
+    ended = [row for row in recent if not is_running(row, run.now)]
     return {
         row["id"]
         for row in recent

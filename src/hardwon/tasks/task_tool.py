@@ -22,21 +22,21 @@ class TaskArguments(Arguments):
 
 
 def _task(call: Call, given: TaskArguments) -> str:
-    memory, asker = call.runtime, call.asker
+    runtime, asker = call.runtime, call.asker
     fields: dict[str, Any] = {
         name: "" if value in (_NONE, [_NONE]) else value for name, value in given if value and name != "id"
     }
     if given.id and fields:
-        return render.task_line(actions.update_task(memory, call.actor, given.id, **fields))
+        return render.task_line(actions.update_task(runtime, call.actor, given.id, **fields))
     if given.id:
-        return render.work(actions.get_task(memory, given.id))
+        return render.work(actions.get_task(runtime, given.id))
     if fields:
         return render.task_line(
-            actions.add_task(memory, call.actor, fields.pop("title", ""), project=asker.folder, **fields)
+            actions.add_task(runtime, call.actor, fields.pop("title", ""), project=asker.folder, **fields)
         )
-    ready = actions.ready_tasks(memory, project=asker.folder, asker=asker)
+    ready = actions.ready_tasks(runtime, project=asker.folder, asker=asker)
     others = [
-        task for task in actions.list_tasks(memory, project=asker.folder) if task.id not in {one.id for one in ready}
+        task for task in actions.list_tasks(runtime, project=asker.folder) if task.id not in {one.id for one in ready}
     ]
     groups = {"Ready:": ready, "Not ready:": others}
     parts = ["\n".join([heading, *map(render.task_line, tasks)]) for heading, tasks in groups.items() if tasks]

@@ -26,16 +26,16 @@ class ThreadArguments(Arguments):
 
 
 def _thread(call: Call, given: ThreadArguments) -> str:
-    memory, folder = call.runtime, call.asker.folder
+    runtime, folder = call.runtime, call.asker.folder
     if not any(value for name, value in given if name != "id"):
         if given.id:
-            return render.work(actions.get_thread(memory, given.id, project=folder))
+            return render.work(actions.get_thread(runtime, given.id, project=folder))
         return (
-            "\n".join(map(render.thread_line, actions.list_threads(memory, project=folder)))
+            "\n".join(map(render.thread_line, actions.list_threads(runtime, project=folder)))
             or "There are no open threads."
         )
     saved = actions.save_thread(
-        memory,
+        runtime,
         call.actor,
         given.id or None,
         question=given.question or None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hardwon.capture import reindex
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import CURRENT_STATUSES
-from hardwon.memories import writing as memories
+from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
@@ -64,6 +64,6 @@ def undo(store: Store, records: Sequence[TidyingRow], now: float) -> list[Proble
 
 def _set_status(store: Store, row: MemoryRow, status: str, successor: str) -> float:
     at = row["updated_at"] + TICK
-    memories.save(store, row | {"status": status, "superseded_by": successor, "updated_at": at}, ())
+    writing.save(store, row | {"status": status, "superseded_by": successor, "updated_at": at}, ())
     TidyingQueries(store).keep_anchors(row["id"], row["updated_at"], at)
     return at

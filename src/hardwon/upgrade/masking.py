@@ -21,7 +21,7 @@ from hardwon.core.model import Place
 from hardwon.exchange import masked_rows
 from hardwon.forgetting.traces import TraceQueries, holders
 from hardwon.notes.queries import NoteQueries
-from hardwon.outputs import storing as outputs
+from hardwon.outputs import storing
 from hardwon.outputs.queries import OutputQueries
 from hardwon.runtime.drain import drain
 from hardwon.store import Store, catalogue
@@ -93,7 +93,7 @@ class _Batch:
             return
         masked_home.note_stale_backups(self._config.home)
         with store.transaction():
-            outputs.forget(store, self._outputs, time.time())
+            storing.forget(store, self._outputs, time.time())
             NoteQueries(store).delete_files(self._note_files)
             items = [id for change in self._changes for id in self._rewrite(*change)]
             items += [id for change in self._excerpts() for id in self._rewrite(*change)]

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from hardwon.reports import actions as reports_actions
+from hardwon.reports import actions
 from hardwon.reports.actions import repeated_errors, take_pulse
 from hardwon.reports.browsing import browse_memories
 from hardwon.runtime.page import ALL, View, Visit
@@ -14,7 +14,7 @@ _EARLIER = 5
 
 def overview(visit: Visit) -> View:
     days = _days(visit)
-    found = reports_actions.overview(visit.runtime, **visit.scope, days=days)
+    found = actions.overview(visit.runtime, **visit.scope, days=days)
     span = {"spans": _SPANS, "days": str(days or ALL), "since": found.span.since if days else None}
     earlier = () if found.learned.items else browse_memories(visit.runtime, **visit.scope, page_size=_EARLIER).items
     return View("overview.html", {"overview": found, "earlier": earlier, "checks": take_pulse(visit.runtime), **span})

@@ -8,13 +8,13 @@ from itertools import count
 
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.notes.reading import words
-from hardwon.tasks import writer as shared
+from hardwon.tasks import work
 from hardwon.tasks.queries import NO_SESSION, ThreadQueries, ThreadRow
 from hardwon.tasks.records import HYPOTHESIS_STATUSES, THREAD_STATES, HypothesisChange
 from hardwon.tasks.threads import evidence, tree
 from hardwon.tasks.threads.evidence import Cited, PathBase
 from hardwon.tasks.threads.tree import HypothesisNode, Tree
-from hardwon.tasks.writer import WorkWriter
+from hardwon.tasks.work import WorkWriter
 
 _MAX_HYPOTHESES, _MAX_EVIDENCE = 50, 20
 _LABEL = re.compile(r"[\w.-]{1,30}")
@@ -34,14 +34,14 @@ class ThreadUpdate:
 
 def start(writer: WorkWriter, site: PathBase, change: ThreadUpdate) -> ThreadRow:
     """The question of an open thread names that thread."""
-    question = shared.name("question", change.question or "")
+    question = work.name("question", change.question or "")
     with writer.store.transaction():
         for row in ThreadQueries(writer.store).listed(writer.project, ["open"]):
             if words(row["question"]) == words(question):
                 return update(writer, site, row, change)
         blank: ThreadRow = {
             **NO_SESSION,
-            "id": shared.new_id(writer, "thread", question),
+            "id": work.new_id(writer, "thread", question),
             "project": writer.project,
             "state": "open",
             "author": writer.author,
@@ -61,14 +61,14 @@ def start(writer: WorkWriter, site: PathBase, change: ThreadUpdate) -> ThreadRow
 def update(writer: WorkWriter, site: PathBase, old: ThreadRow, change: ThreadUpdate) -> ThreadRow:
     row: ThreadRow = old | {"updated_at": writer.now, "root": site.root, "session": writer.session}
     if change.question is not None:
-        row["question"] = shared.renamed(writer, old, shared.name("question", change.question))
+        row["question"] = work.renamed(writer, old, work.name("question", change.question))
     if change.next_action is not None:
-        row["next_action"] = shared.line("next action", change.next_action)
+        row["next_action"] = work.line("next action", change.next_action)
     if change.conclusion is not None:
-        row["conclusion"] = shared.line("conclusion", change.conclusion)
+        row["conclusion"] = work.line("conclusion", change.conclusion)
         row["state"] = "resolved" if row["conclusion"] else "open"
     if change.state is not None:
-        row["state"] = shared.choice("state", change.state, THREAD_STATES)
+        row["state"] = work.choice("state", change.state, THREAD_STATES)
     nodes = tree.loads(old["hypotheses"])
     for text in change.retract:
         _retract(writer, site, nodes, text)
@@ -86,11 +86,11 @@ def _apply(writer: WorkWriter, site: PathBase, nodes: Tree, given: Sequence[Hypo
     judged = set()
     for label, one in zip(labels, given, strict=True):
         node = nodes[label]
-        status = shared.choice("status", one.status, HYPOTHESIS_STATUSES) if one.status else node.status
+        status = work.choice("status", one.status, HYPOTHESIS_STATUSES) if one.status else node.status
         # Sending a thread again as it was is not another look, and must not clear the marks.
         if one.rechecked or status != node.status:
             judged.add(label)
-        node.text, node.status = shared.name("hypothesis", one.text or node.text), status
+        node.text, node.status = work.name("hypothesis", one.text or node.text), status
         node.parent = one.parent.strip().lower() or node.parent
         if node.parent and node.parent not in nodes:
             raise NotFound(f"This thread has no hypothesis {node.parent!r} to branch from. It has: {', '.join(nodes)}.")
@@ -112,14 +112,14 @@ def _apply(writer: WorkWriter, site: PathBase, nodes: Tree, given: Sequence[Hypo
 
 def _label(nodes: Tree, one: HypothesisChange, reserved: set[str]) -> str:
     """Of the hypothesis that is meant, which is added if it is new."""
-    label = shared.line("hypothesis id", one.id).lower()
+    label = work.line("hypothesis id", one.id).lower()
     if label and not _LABEL.fullmatch(label):
         raise InvalidInput(f"A hypothesis's id is one short word, such as h1, not {label!r}.")
     if label in nodes:
         return label
     if not one.text.strip():
         raise InvalidInput(f"A new hypothesis needs its `text`. This thread has: {', '.join(nodes) or 'none yet'}.")
-    text = shared.name("hypothesis", one.text)
+    text = work.name("hypothesis", one.text)
     if not label:
         same = [label for label, node in nodes.items() if words(node.text) == words(text)]
         free = (f"h{number}" for number in count(1) if f"h{number}" not in {*nodes, *reserved})
@@ -140,7 +140,7 @@ def _as_now(writer: WorkWriter, site: PathBase, nodes: Tree, cited: Cited) -> Ci
 
 def _retract(writer: WorkWriter, site: PathBase, nodes: Tree, text: str) -> None:
     """From every hypothesis that rests on it."""
-    names, found = {words(shared.line("evidence", text))}, False
+    names, found = {words(work.line("evidence", text))}, False
     with suppress(NotFound):
         names.add(words(evidence.cite(writer, site, text, nodes).ref))
     for node in nodes.values():

@@ -19,8 +19,8 @@ from hardwon.core.model import ToolCall
 from hardwon.outputs.queries import OutputQueries
 from hardwon.recall.items import call_line
 from hardwon.store import Store
-from hardwon.tasks import writer as shared
-from hardwon.tasks.writer import WorkWriter
+from hardwon.tasks import work
+from hardwon.tasks.work import WorkWriter
 from hardwon.text.plain import one_line
 
 _STORED_ID = re.compile(r"\[?[eo][0-9a-f]{5,}\]?", re.IGNORECASE)
@@ -46,7 +46,7 @@ class PathBase(NamedTuple):
 
 
 def cite(writer: WorkWriter, site: PathBase, text: str, labels: Collection[str]) -> Cited:
-    text = shared.line("evidence", text)
+    text = work.line("evidence", text)
     if text.lower() in labels:
         return Cited("hypothesis", text.lower())
     if _LABEL.fullmatch(text):

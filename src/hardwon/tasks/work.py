@@ -94,7 +94,7 @@ def find(table: WorkQueries[Work], id: str) -> Work:
     return work
 
 
-def forget(store: Store, kind: str, row: TaskRow | ThreadRow, now: float) -> int:
+def forget_work(store: Store, kind: str, row: TaskRow | ThreadRow, now: float) -> int:
     """Its words get a tombstone too: a file without ids, or an agent's to-do list, knows it only by those."""
     by_words = id_of(kind, row["project"], _named(row)[1])
     table = TaskQueries(store) if kind == "task" else ThreadQueries(store)
