@@ -5,16 +5,14 @@ import json
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hardwon.brief.records import Brief
+from hardwon.core.config import Config
 from hardwon.core.files import locked, write_if_changed
 from hardwon.core.home import Home
 from hardwon.core.model import Json, Place
-
-if TYPE_CHECKING:
-    from hardwon.core.config import Config
-    from hardwon.store import Store
+from hardwon.runtime.sections import Audience
+from hardwon.store import Store
 
 _KEPT = 4  # projects of each kind: those served a brief, those worked in, and those remembered for
 _CONSIDERED = 50
@@ -31,12 +29,11 @@ def read(home: Path, project: str) -> Json:
     return _load(_path(home, project)) or _load(_path(home, ""))
 
 
-def refresh(store: "Store", config: "Config") -> None:
+def refresh(store: Store, config: Config) -> None:
     """Every copy is made anew or deleted, so none outlasts what it quotes."""
     from hardwon.brief.composing import compose
     from hardwon.capture.session_queries import SessionQueries
     from hardwon.memories.queries import MemoryQueries
-    from hardwon.runtime.sections import Audience
 
     home = Home(config.home)
     with locked(home.last_briefs_lock):  # or an older reading could be the last one written

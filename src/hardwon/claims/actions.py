@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from hardwon.capture import projects
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.claims import explaining, review
 from hardwon.claims.records import Belief, Pattern, Scan, Why
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
@@ -26,16 +27,12 @@ from hardwon.runtime.runtime import Folder, Runtime
 @reads(Fresh.LEARNED)
 def why(runtime: Runtime, id: str) -> Why:
     """The grounds and the history of any memory."""
-    from hardwon.claims import explaining
-
     return explaining.why(runtime.store, find_memory(runtime, id))
 
 
 @reads(Fresh.LEARNED)
 def list_beliefs(runtime: Runtime, *, project: Folder = None, all_projects: bool = False) -> list[Belief]:
     """What was inferred from statements and is in force: the promoted first, then the best founded."""
-    from hardwon.claims import explaining
-
     rows = MemoryQueries(runtime.store).listed(runtime.scope(project, all_projects), ["active"], MEMORY_KINDS)
     standings = StandingQueries(runtime.store).of([row["id"] for row in rows])
     found = explaining.beliefs(runtime.store, [row for row in rows if row["id"] in standings])
@@ -47,8 +44,6 @@ def to_review(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, limit: int | None = None
 ) -> list[Belief]:
     """What no person has ruled on: conflicts, then what is already in force, then the other candidates."""
-    from hardwon.claims import explaining
-
     rows = MemoryQueries(runtime.store).listed(runtime.scope(project, all_projects), CURRENT_STATUSES, MEMORY_KINDS)
     found = explaining.beliefs(runtime.store, [row for row in rows if row["author"] != "user" and not row["received"]])
     found.sort(key=lambda one: (not one.conflicts, one.status != "active", -one.quality))
@@ -77,7 +72,6 @@ def rule_on(
     kind: str | None = None,
 ) -> list[Memory]:
     """Several verdicts, all or none. `accept` holds each id with its new words, or with None."""
-    from hardwon.claims import review
     from hardwon.claims.settling import settle
 
     store, now, done = runtime.store, time.time(), []

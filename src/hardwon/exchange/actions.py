@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from hardwon.capture.imported import Imported, Merged
@@ -16,6 +17,7 @@ from hardwon.core.files import locked, private_folder
 from hardwon.core.findings import Skipped
 from hardwon.core.home import Home
 from hardwon.core.model import Json
+from hardwon.exchange import framing, writing
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.exchange.records import Exported
 from hardwon.gates import arming
@@ -31,8 +33,6 @@ _OF_IMPORTED = ("sessions", "prompts", "tool_calls", "failed_tool_calls", "rejec
 @reads(Fresh.LEARNED)
 def write_export(runtime: Runtime, file: str | os.PathLike[str] | IO[bytes], *, project: Folder = None) -> Exported:
     """Write everything, or with `project` that one alone, to a file or a binary stream."""
-    from hardwon.exchange import writing
-
     with suppress(StoreError):  # a store that cannot be written can still be saved
         runtime.upgrade()
         arming.keep_up(runtime.store, time.time())
@@ -59,8 +59,6 @@ def import_export(
     """
     if isinstance(file, str | os.PathLike):
         return merge_exports(runtime, [Path(file).expanduser()], NOTHING, project, trust)
-    from tempfile import TemporaryDirectory
-
     with TemporaryDirectory(dir=private_folder(Home(runtime.config.home).run)) as folder:  # it is read twice
         with open(copy := Path(folder, "export"), "wb") as draft:
             shutil.copyfileobj(file, draft)
@@ -82,8 +80,6 @@ def merge_exports(runtime: Runtime, paths: Sequence[Path], total: Imported, proj
 
 
 def _header(path: Path, project: Folder) -> Json:
-    from hardwon.exchange import framing
-
     header = framing.verified(path)
     if project is not None and header.get("projects") not in (0, 1):
         raise InvalidInput(
@@ -96,7 +92,6 @@ def _header(path: Path, project: Folder) -> Json:
 def _merge(
     runtime: Runtime, path: Path, name: str, header: Json, total: Imported, folder: Folder, trust: bool
 ) -> Imported:
-    from hardwon.exchange import framing
     from hardwon.exchange.merging import Merge
 
     runtime.catch_up()

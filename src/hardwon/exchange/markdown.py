@@ -8,7 +8,7 @@ from pathlib import Path
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES
-from hardwon.exchange import actions
+from hardwon.exchange import actions, pages
 from hardwon.exchange.records import ExportedPages
 from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
@@ -16,6 +16,7 @@ from hardwon.journal.actions import diary_entry
 from hardwon.memories.queries import MemoryQueries
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.tasks import board
 from hardwon.tasks.actions import described_thread
 from hardwon.tasks.queries import ThreadQueries
 
@@ -23,8 +24,6 @@ from hardwon.tasks.queries import ThreadQueries
 @reads(Fresh.PUBLISHED)
 def export_markdown(runtime: Runtime, folder: str | os.PathLike[str], *, project: Folder = None) -> ExportedPages:
     """A subfolder for each project, and one for what is global. With `project`, that one's pages alone."""
-    from hardwon.exchange import pages
-
     if (top := Path(folder).expanduser()).exists() and not top.is_dir():
         raise InvalidInput(f"{top} is a file. With --markdown, name a folder.")
     store, wanted = runtime.store, dict[Path, str]()
@@ -46,9 +45,6 @@ def export_markdown(runtime: Runtime, folder: str | os.PathLike[str], *, project
 
 
 def _pages(runtime: Runtime, project: str, name: str) -> dict[str, str]:
-    from hardwon.exchange import pages
-    from hardwon.tasks import board
-
     store, now = runtime.store, time.time()
     own = [row for row in MemoryQueries(store).listed(project, CURRENT_STATUSES) if row["project"] == project]
     gates = {row["memory"]: gate_state.described(row) for row in GateQueries(store).active(project)}

@@ -8,7 +8,6 @@ In a shared store they leave what is a teammate's, unless `everyone` is set.
 
 import time
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from hardwon import wiring
 from hardwon.capture.event_queries import EventQueries
@@ -17,7 +16,9 @@ from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.files import locked
 from hardwon.core.home import Home
 from hardwon.core.loading import load
+from hardwon.forgetting import selection
 from hardwon.forgetting.records import Forgotten
+from hardwon.forgetting.selection import Selection
 from hardwon.forgetting.traces import TraceQueries
 from hardwon.gates.joint import spare_teammates_rule
 from hardwon.gates.ownership import require_right_to
@@ -26,15 +27,10 @@ from hardwon.runtime.drain import drain
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
 
-if TYPE_CHECKING:
-    from hardwon.forgetting.selection import Selection
-
 
 @writes(ANYONE)
 def forget(runtime: Runtime, actor: Actor, id: str, *, preview: bool = False, everyone: bool = False) -> Forgotten:
     """Delete whatever has this id: a memory, a note, an event, an output, a task or a whole session."""
-    from hardwon.forgetting import selection
-
     drain(runtime.store, runtime.config)
     kind, row = resolve(runtime.store, id)
     is_agents = kind in ("memory", "task", "thread") and row["author"] == "agent" and not everyone
@@ -63,8 +59,6 @@ def forget_project(
     runtime: Runtime, actor: Actor, project: Folder = None, *, preview: bool = False, everyone: bool = False
 ) -> Forgotten:
     """All that is stored about a project. New work in it is still captured, unless it is excluded."""
-    from hardwon.forgetting import selection
-
     if not preview:
         require(USER_ONLY, actor, "forget a project")
     drain(runtime.store, runtime.config)
@@ -88,8 +82,6 @@ def forget_matching(
     everyone: bool = False,
 ) -> Forgotten:
     """Every item that holds `pattern`, in any letter case: in all projects, unless `project` names one."""
-    from hardwon.forgetting import selection
-
     if not preview:
         require(USER_ONLY, actor, "forget by a pattern")
     wanted = selection.compiled(pattern, regex=regex)
@@ -103,15 +95,13 @@ def forget_matching(
 
 def honour_tombstones(runtime: Runtime) -> Forgotten:
     """Remove all that has a tombstone and is stored nonetheless. A merge with another store ends with this."""
-    from hardwon.forgetting import selection
-
     chosen = selection.of_tombstones(runtime.store)
     return _forget(
         runtime, "", "tombstones", chosen, preview=not (chosen or TraceQueries(runtime.store).quoting_the_forgotten())
     )
 
 
-def _forget(runtime: Runtime, id: str, kind: str, chosen: "Selection", preview: bool) -> Forgotten:
+def _forget(runtime: Runtime, id: str, kind: str, chosen: Selection, preview: bool) -> Forgotten:
     from hardwon.forgetting import leftovers
     from hardwon.forgetting.erasing import Eraser
 

@@ -1,19 +1,17 @@
 """Commands that check, add, lift and list gates."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from hardwon.core import pauses
 from hardwon.core.actor import Actor
 from hardwon.gates import actions, render
+from hardwon.memories.records import Gate
 from hardwon.runtime.command import Run, all_projects_option, command, limit_option, warn
 from hardwon.runtime.piped import piped_text
-
-if TYPE_CHECKING:
-    from hardwon.memories.records import Gate
-    from hardwon.runtime.runtime import Runtime
+from hardwon.runtime.runtime import Runtime
 
 _global_option = click.option("--global", "is_global", is_flag=True, help="For every project.")
 
@@ -90,7 +88,7 @@ def lift(run: Run, id: str, duration: str | None) -> None:
     run.emit(done, lambda: render.lift(done))
 
 
-def _switch(name: str, summary: str, act: Callable[["Runtime", Actor, str], "Gate"]) -> click.Command:
+def _switch(name: str, summary: str, act: Callable[[Runtime, Actor, str], Gate]) -> click.Command:
     @command(name, help=f"{summary}\n\n\b\nhardwon gate {name} m3f2a")
     @click.argument("id")
     def switch(run: Run, id: str) -> None:

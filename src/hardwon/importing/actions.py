@@ -8,10 +8,12 @@ from pathlib import Path
 
 from hardwon.capture import clock
 from hardwon.capture.imported import Imported
+from hardwon.capture.importer import known_logs
 from hardwon.core.actor import Actor
 from hardwon.core.errors import NotFound
 from hardwon.core.findings import Progress
 from hardwon.exchange.actions import NOTHING, merge_exports
+from hardwon.exchange.framing import is_export
 from hardwon.lessons.actions import lessons_among, take_lessons
 from hardwon.notes.actions import import_notes
 from hardwon.projects.actions import join_vanished, watch_moves
@@ -36,8 +38,6 @@ def import_logs(
 
     An export among the named files is merged, as by `import_export`, which is what `trust` is for.
     """
-    from hardwon.exchange.framing import is_export
-
     named = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     exports = list(filter(is_export, named))
     logs = [path for path in named if path not in exports]
@@ -57,7 +57,6 @@ def _import_logs(
     runtime: Runtime, actor: Actor, named: list[Path], project: Folder, progress: Progress | None
 ) -> Imported:
     from hardwon.capture import parallel
-    from hardwon.capture.importer import known_logs
 
     place = runtime.place(project) if project is not None else None
     if place and not (place.exists or place.project):

@@ -14,6 +14,7 @@ from hardwon.index.vectors import vector_queries
 from hardwon.learning.records import Learned
 from hardwon.ledger.checking import check_code
 from hardwon.notes.actions import read_notes
+from hardwon.providers.embeddings import open_embedder
 from hardwon.reflection.actions import reflect_if_set
 from hardwon.retention.actions import expire
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, require, writes
@@ -28,7 +29,6 @@ def learn(runtime: Runtime, actor: Actor, progress: Progress | None = None, *, s
 
     `switch_model` embeds a shared store anew with this machine's model, although someone else chose another.
     """
-    from hardwon.providers.embeddings import open_embedder
     from hardwon.recall.backfill import embed_next
 
     if switch_model:

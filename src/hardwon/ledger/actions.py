@@ -10,6 +10,7 @@ from hardwon.capture import places
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.model import Place, SessionRef
+from hardwon.ledger.journal import Journal, is_inside
 from hardwon.ledger.records import Blame, Ledger
 from hardwon.runtime.action import reads
 from hardwon.runtime.arguments import count, one_of
@@ -71,7 +72,6 @@ def _surveyed(runtime: Runtime, project: Folder) -> tuple[str, Place, str | None
     """The project and the worktree, once their ledger is up to date, or else with a warning that it is not."""
     from hardwon.capture.git import Unanswered
     from hardwon.ledger import turns
-    from hardwon.ledger.journal import Journal
 
     found, place = runtime.project(project), runtime.place(project)
     for row in SessionQueries(runtime.store).recent(found.id, _SESSIONS_CONSIDERED, mine=True) if found else ():
@@ -86,8 +86,6 @@ def _surveyed(runtime: Runtime, project: Folder) -> tuple[str, Place, str | None
 
 def _inside(runtime: Runtime, path: str, project: Folder, place: Place) -> str:
     """From the top of the worktree. A relative path is taken from the folder, or failing that from the top."""
-    from hardwon.ledger.journal import is_inside
-
     if not (path := clean(path)).strip():
         raise InvalidInput("The path is empty. Name a file of the project.")
     folder = runtime.folder(project)

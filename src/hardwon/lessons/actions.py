@@ -14,8 +14,10 @@ from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.findings import Skipped
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.gates.ownership import require_right_to
+from hardwon.lessons import effects
 from hardwon.lessons.queries import OutcomeRow, TrialQueries
 from hardwon.lessons.records import LessonReport, LessonsExported, LessonsImported, TriggerAudit
+from hardwon.lessons.trigger_audit import audit
 from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory, Triggers
@@ -53,8 +55,6 @@ def set_triggers(runtime: Runtime, actor: Actor, id: str, triggers: Triggers) ->
 @writes(ANYONE)
 def check_triggers(runtime: Runtime, actor: Actor, *, project: Folder = None, apply: bool = False) -> TriggerAudit:
     """Replay triggers over the project's history. `apply` takes the proposals for the project's own lessons."""
-    from hardwon.lessons.trigger_audit import audit
-
     found = audit(runtime.store, runtime.scope(project, all_projects=False) or "")
     if not apply:
         return found
@@ -113,8 +113,6 @@ def set_trial(runtime: Runtime, actor: Actor, on: bool) -> bool:
 @reads(Fresh.LEARNED)
 def report_lessons(runtime: Runtime, *, project: Folder = None, all_projects: bool = False) -> LessonReport:
     """Each lesson's effect on how sessions went, as far as the trial can tell."""
-    from hardwon.lessons import effects
-
     store, scope = runtime.store, runtime.scope(project, all_projects)
     outcomes: dict[str, list[OutcomeRow]] = {row["id"]: [] for row in MemoryQueries(store).advisory(scope)}
     for row in TrialQueries(store).outcomes(scope):

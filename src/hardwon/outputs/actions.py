@@ -16,7 +16,7 @@ from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.model import Json, Place
 from hardwon.core.times import iso
-from hardwon.outputs import accounts, files, streams
+from hardwon.outputs import accounts, files, savings, streams
 from hardwon.outputs.queries import OutputQueries
 from hardwon.outputs.records import Compacted, CompactionReport, Excerpt, StoredOutput
 from hardwon.outputs.storing import INDEXED_CHUNKS
@@ -165,7 +165,6 @@ def report_compaction(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, since: str | float | None = None
 ) -> CompactionReport:
     """What compaction saved, less what was fetched back and all that Hardwon itself told agents."""
-    from hardwon.outputs import savings
     from hardwon.text.timeframe import parse_bound
 
     start = parse_bound(since, time.time(), end=False) if isinstance(since, str) else since

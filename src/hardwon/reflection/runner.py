@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.core.config import Config
@@ -13,6 +12,7 @@ from hardwon.core.errors import InvalidInput, ProviderError
 from hardwon.core.files import locked
 from hardwon.core.home import Home
 from hardwon.providers import http
+from hardwon.providers.base import Embedder
 from hardwon.providers.llm import Model, open_model
 from hardwon.reflection import batches, digest, guide, recording
 from hardwon.reflection import budget as model_budget
@@ -21,9 +21,6 @@ from hardwon.reflection.queries import ReflectionQueries, UnreadSessionRow
 from hardwon.reflection.records import Question, Reflected
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
-
-if TYPE_CHECKING:
-    from hardwon.providers.base import Embedder
 
 _MOST_BYTES = 24_000  # of one session
 _FEWEST_BYTES = 2_000
@@ -38,7 +35,7 @@ class _Paused(Exception):
 class Runner:
     """`settings` is asked again before each call, so that an exclusion or `llm = "off"` holds at once."""
 
-    def __init__(self, store: Store, settings: Callable[[], Config], embedder: Callable[[], "Embedder"]) -> None:
+    def __init__(self, store: Store, settings: Callable[[], Config], embedder: Callable[[], Embedder]) -> None:
         self._store, self._settings, self._embedder = store, settings, embedder
         self._config = settings()
 

@@ -3,6 +3,7 @@
 from hardwon.core import config
 from hardwon.core.actor import Actor
 from hardwon.forgetting.actions import honour_tombstones
+from hardwon.repair import rebuilding
 from hardwon.repair.records import Repaired
 from hardwon.runtime.action import ANYONE, Fresh, writes
 from hardwon.runtime.drain import drain
@@ -15,8 +16,6 @@ def repair_store(runtime: Runtime, actor: Actor) -> Repaired:
 
     No other thread may be using this store meanwhile.
     """
-    from hardwon.repair import rebuilding
-
     runtime.close()
     runtime.config = config.load(runtime.config.home)
     salvaged = rebuilding.salvage_if_damaged(runtime.config)

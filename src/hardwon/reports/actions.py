@@ -8,19 +8,23 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.records import KnownProject
 from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.claims import explaining
 from hardwon.core.errors import InvalidInput
 from hardwon.core.findings import Check
 from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso
 from hardwon.gates.queries import GateQueries
 from hardwon.ledger.queries import LedgerQueries
+from hardwon.ledger.report import of_changes
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.standing_queries import StandingQueries
+from hardwon.outputs import savings
 from hardwon.outputs.actions import opened
 from hardwon.outputs.queries import OutputQueries
-from hardwon.recall import report
+from hardwon.recall import explore, report
 from hardwon.recall.prompting import searcher
+from hardwon.reports import dossier, outputs, pulse, replay, trends
 from hardwon.reports.browsing import SIZE, browse_gate_log, browse_memories, in_full
 from hardwon.reports.queries import BrowsingQueries, Within
 from hardwon.reports.records import Dossier, ErrorTrend, OutputPair, Overview, RecallQuality, Replay, Survival
@@ -44,9 +48,6 @@ def overview(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, days: int | None = None
 ) -> Overview:
     """Of the last `days`, or of all time."""
-    from hardwon.outputs import savings
-    from hardwon.reports import trends
-
     store, scope, now = runtime.store, runtime.scope(project, all_projects), time.time()
     work = trends.activity(store, scope, _days(days), now)
     week, since = int(now) - 7 * trends.DAY, work.within.since if days else 0
@@ -76,26 +77,18 @@ def repeated_errors(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, days: int | None = None, page: int = 1
 ) -> Page[ErrorTrend]:
     """Those met in the most sessions first."""
-    from hardwon.reports import trends
-
     work = trends.activity(runtime.store, runtime.scope(project, all_projects), _days(days), time.time())
     return trends.repeated_errors(runtime.store, work, Paging(page, SIZE))
 
 
 def take_pulse(runtime: Runtime) -> list[Check]:
     """The checks that need no writing and start no process. `doctor` is the thorough one."""
-    from hardwon.reports import pulse
-
     return list(pulse.checks(runtime.config, runtime.store, runtime.embedder, time.time()))
 
 
 @reads(Fresh.LEARNED)
 def memory_dossier(runtime: Runtime, id: str, *, page: int = 1) -> Dossier:
     """`page` is of the evidence."""
-    from hardwon.claims import explaining
-    from hardwon.recall import explore
-    from hardwon.reports import dossier
-
     store, row = runtime.store, find_memory(runtime, id)
     why, owner, gate = (
         explaining.why(store, row),
@@ -129,16 +122,12 @@ def replay_session(
     page_size: int = 100,
 ) -> Replay:
     """A session with all that Hardwon told it or stopped. With `event`, the page is the one that holds it."""
-    from hardwon.reports import replay
-
     return replay.of_session(runtime.store, _session_of(runtime, session, agent), Paging(page, page_size), event)
 
 
 @reads(Fresh.LEARNED)
 def survival(runtime: Runtime, session: str, *, agent: str | None = None, page: int = 1) -> Survival:
     """A session's part of the `ledger`, the oldest first."""
-    from hardwon.ledger.report import of_changes
-
     store, row = runtime.store, _session_of(runtime, session, agent)
     ids, owner = (
         Paging(page, SIZE).of(LedgerQueries(store).ids_in_order(row["id"])),
@@ -155,8 +144,6 @@ def survival(runtime: Runtime, session: str, *, agent: str | None = None, page: 
 @reads()
 def output_pair(runtime: Runtime, id: str, *, page: int = 1, page_size: int = 400) -> OutputPair:
     """Of a stored output or a tool call. `page` is of its lines. It does not count as fetching it back."""
-    from hardwon.reports import outputs
-
     store = runtime.store
     with opened(runtime, id) as source:
         facts = source.facts

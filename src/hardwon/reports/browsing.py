@@ -7,6 +7,7 @@ from dataclasses import replace
 from hardwon.capture.event_queries import EventQueries, described
 from hardwon.capture.records import Session, StoredEvent
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.claims import explaining
 from hardwon.claims.records import Belief
 from hardwon.core.errors import NotFound
 from hardwon.core.model import (
@@ -30,6 +31,7 @@ from hardwon.memories.rows import MemoryRow
 from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.recall import report
 from hardwon.recall.records import RecallUse
+from hardwon.reports import outputs, trends
 from hardwon.reports.queries import FOREVER, BrowsingQueries, Within
 from hardwon.reports.records import LinkedTask, Shortening
 from hardwon.runtime.action import Fresh, reads
@@ -77,8 +79,6 @@ def browse_review(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, page: int = 1, page_size: int = SIZE
 ) -> Page[Belief]:
     """What `review` lists."""
-    from hardwon.claims import explaining
-
     ids = BrowsingQueries(runtime.store).unruled(runtime.scope(project, all_projects), Paging(page, page_size))
     return ids.holding(explaining.beliefs(runtime.store, _memories_in(runtime, ids)))
 
@@ -115,8 +115,6 @@ def browse_events(
     page_size: int = SIZE,
 ) -> Page[StoredEvent]:
     """The latest first. `kind` may also be "failure". `error` is the `key` of a repeated error."""
-    from hardwon.reports import trends
-
     within, paging = _within(runtime, project, all_projects, since, until, agent), Paging(page, page_size)
     failed = (kind := one_of("kind", kind, (*EVENT_KINDS, "failure")) if kind else "") == "failure"
     if error:
@@ -199,8 +197,6 @@ def browse_shortenings(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, since: Moment = None, page: int = 1
 ) -> Page[Shortening]:
     """The entries that `report_compaction` adds up, the latest first."""
-    from hardwon.reports import outputs
-
     within = _within(runtime, project, all_projects, since)
     within = replace(within, since=max(within.since, CompactionQueries(runtime.store).injections_known_since()))
     rows = BrowsingQueries(runtime.store).shortenings(within, "", Paging(page, SIZE))

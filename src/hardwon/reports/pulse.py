@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from hardwon import agents
 from hardwon.agents.installer import InstallTarget
@@ -15,17 +14,15 @@ from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Check
 from hardwon.doctor import health
 from hardwon.index.queries import PassageQueries
+from hardwon.providers.base import Embedder
 from hardwon.reports.queries import BrowsingQueries
 from hardwon.store import Store
 from hardwon.worker import control as worker
 
-if TYPE_CHECKING:
-    from hardwon.providers.base import Embedder
-
 _COUNTED = 1000  # sessions
 
 
-def checks(config: Config, store: Store, embedder: Callable[[], "Embedder"], now: float) -> Iterator[Check]:
+def checks(config: Config, store: Store, embedder: Callable[[], Embedder], now: float) -> Iterator[Check]:
     yield Check("store", "ok", store.name)
     yield Check("hooks", "warning", pauses.NOTICE) if pauses.since(config.home) is not None else _hooks(store)
     yield health.of_hook_errors(InstallTarget(os.environ, config.home), now)
@@ -56,7 +53,7 @@ def _backlog(config: Config, store: Store, now: float) -> Check:
     return Check("backlog", "warning", detail, "`hardwon learn` catches up now.")
 
 
-def _embeddings(config: Config, store: Store, embedder: Callable[[], "Embedder"]) -> Check:
+def _embeddings(config: Config, store: Store, embedder: Callable[[], Embedder]) -> Check:
     if config.embeddings == "off":
         return health.of_embeddings(config, store)
     try:

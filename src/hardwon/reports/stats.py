@@ -7,6 +7,7 @@ from hardwon.core.errors import ProviderError
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.index.queries import PassageQueries
 from hardwon.memories.queries import MemoryQueries
+from hardwon.providers.embeddings import model_name
 from hardwon.reports.records import Embeddings, Stats
 from hardwon.runtime.action import reads
 from hardwon.runtime.runtime import Folder, Runtime
@@ -14,8 +15,6 @@ from hardwon.runtime.runtime import Folder, Runtime
 
 @reads()
 def stats(runtime: Runtime, *, project: Folder = None, all_projects: bool = False) -> Stats:
-    from hardwon.providers.embeddings import model_name
-
     store, scope = runtime.store, runtime.scope(project, all_projects)
     found = ProjectQueries(store).get(scope) if scope else None
     agents = SessionQueries(store).count_by_agent(scope)

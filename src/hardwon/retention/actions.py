@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from hardwon.capture import clock
 from hardwon.core.actor import Actor
+from hardwon.retention.expiry import Expiry
 from hardwon.retention.records import Expired
 from hardwon.runtime.action import ANYONE, Fresh, writes
 from hardwon.runtime.runtime import Runtime
@@ -15,6 +16,4 @@ def expire(
     runtime: Runtime, actor: Actor, *, wait: float | None = None, stop: Callable[[], bool] = lambda: False
 ) -> Expired:
     """Remove the outputs and telemetry that are past their retention period or their cap."""
-    from hardwon.retention.expiry import Expiry
-
     return Expiry(runtime.store, runtime.config, clock.believed(runtime.store, time.time(), wait), wait, stop).run()

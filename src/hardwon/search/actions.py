@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Sequence
 
+from hardwon.agents import AGENTS
 from hardwon.capture import places
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.records import StoredEvent
@@ -149,8 +150,6 @@ def _session_numbers(runtime: Runtime, agent: str | None, session: str | None) -
             raise NotFound(f"There is no session {session!r}. `hardwon sessions` lists them.")
         return [row["number"] for row in rows if agent in ("", row["agent"])]
     if agent:
-        from hardwon.agents import AGENTS
-
         return SessionQueries(runtime.store).numbers_of_agent(
             one_of("agent", agent, AGENTS | SessionQueries(runtime.store).count_by_agent(None))
         )

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from hardwon.agents.installer import InstallTarget
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core import config
 from hardwon.core.actor import Actor
@@ -13,18 +13,17 @@ from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Progress
 from hardwon.importing.actions import import_logs
+from hardwon.providers.embeddings import fetch
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.setup import highlights
+from hardwon.setup.connecting import connect, disconnect
 from hardwon.setup.records import Changes, FileEdit, Highlights, SetUp
 from hardwon.store.upgrade import UpgradeQueries
 from hardwon.teams.actions import join_at, join_described, offered_in_setup, sharing
 from hardwon.teams.syncing import try_team
 from hardwon.worker.actions import learn_in_background, stop_worker
-
-if TYPE_CHECKING:
-    from hardwon.agents.installer import InstallTarget
-
 
 # Given the name of a slow stage, watches it. Progress is in bytes.
 Watcher = Callable[[str], AbstractContextManager[Progress | None]]
@@ -37,8 +36,6 @@ def plan_setup(
     runtime: Runtime, agents: Sequence[str] = (), *, own_database: bool = False, project: Folder = None
 ) -> Changes:
     """What `setup` would change. It writes nothing."""
-    from hardwon.setup.connecting import connect
-
     settings = replace(runtime.config, own_database="on") if own_database else runtime.config
     if not (url := _team_to_join(settings)):
         return connect(agent_site(runtime), settings, agents, write=False)
@@ -64,9 +61,6 @@ def set_up(
     A database that only the environment names is a team's, with which `project` alone is shared. With
     `own_database` it is the user's whole store.
     """
-    from hardwon.providers.embeddings import fetch
-    from hardwon.setup.connecting import connect
-
     if own_database or _team_to_join(runtime.config):
         require(USER_ONLY, actor, "join a team or choose the database")
     # A wrong name, like a store that cannot be opened, must leave nothing half done.
@@ -106,31 +100,23 @@ def set_up(
 @reads()
 def find_highlights(runtime: Runtime) -> Highlights:
     """Across all projects: the errors that keep coming back, what the user has stated, and what awaits review."""
-    from hardwon.setup import highlights
-
     return highlights.find(runtime.store)
 
 
 @reads(Fresh.AS_IS)
 def plan_uninstall(runtime: Runtime) -> Changes:
-    from hardwon.setup.connecting import disconnect
-
     return disconnect(agent_site(runtime), write=False)
 
 
 @writes(USER_ONLY, Fresh.AS_IS)
 def uninstall(runtime: Runtime, actor: Actor) -> Changes:
     """Remove what `setup` added and stop the worker. The memory stays."""
-    from hardwon.setup.connecting import disconnect
-
     changes = disconnect(agent_site(runtime), write=True)
     stop_worker(runtime)
     return changes
 
 
-def agent_site(runtime: Runtime) -> "InstallTarget":
-    from hardwon.agents.installer import InstallTarget
-
+def agent_site(runtime: Runtime) -> InstallTarget:
     return InstallTarget(os.environ, runtime.config.home)
 
 

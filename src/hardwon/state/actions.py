@@ -13,7 +13,8 @@ from hardwon.core.errors import NotFound
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.state import concerns
+from hardwon.state import capabilities, concerns, living, selfmodel, stretches, trials
+from hardwon.state.packets import STATES
 from hardwon.state.queries import StateQueries
 from hardwon.state.records import Capability, Concern, LivingState, Packet, Stage
 from hardwon.text.plain import clean
@@ -30,8 +31,6 @@ def list_packets(
     limit: int = 30,
 ) -> list[Packet]:
     """The latest, in order within each session. A `session` is found whichever project it is in."""
-    from hardwon.state.packets import STATES
-
     limit, wanted = count("limit", limit), one_of("state", state, STATES) if state is not None else None
     scope = runtime.scope(project, all_projects or bool(session))
     rows = (
@@ -54,8 +53,6 @@ def list_capabilities(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, by: str | Sequence[str] = ()
 ) -> list[Capability]:
     """All eight, for each group of sessions. `by` takes any of "project", "agent" and "model"."""
-    from hardwon.state import capabilities, selfmodel, trials
-
     asked = {one_of("grouping", name, selfmodel.GROUPS) for name in ([by] if isinstance(by, str) else by)}
     scope, projects = runtime.scope(project, all_projects), ProjectQueries(runtime.store).all()
     names = [one.name for one in projects]
@@ -71,8 +68,6 @@ def list_capabilities(
 @reads(Fresh.LEARNED)
 def living_state(runtime: Runtime, *, project: Folder = None, debug: bool = False) -> LivingState:
     """What the living state would add to a brief here. With `debug`, also what each stage found."""
-    from hardwon.state import living
-
     scope, place, now = runtime.scope(project, False) or "", runtime.place(project), time.time()
     saved = StateQueries(runtime.store).concerns(scope)
     due = [] if places.is_excluded(place, "", runtime.config.exclude) else concerns.due(saved, "", place.branch, now)
@@ -86,6 +81,4 @@ def living_state(runtime: Runtime, *, project: Folder = None, debug: bool = Fals
 
 
 def _packets_of(runtime: Runtime, session: SessionRow) -> list[Packet]:
-    from hardwon.state import stretches
-
     return stretches.packets(runtime.store, session, EventQueries(runtime.store).of_session(session["id"]))

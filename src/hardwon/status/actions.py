@@ -8,9 +8,11 @@ from hardwon.core.errors import ConfigError, ProviderError, StoreError
 from hardwon.core.home import Home
 from hardwon.index.queries import PassageQueries
 from hardwon.pausing import actions as pausing
+from hardwon.providers.embeddings import model_name
 from hardwon.runtime.action import reads
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.setup.actions import agent_site
+from hardwon.status import glance
 from hardwon.status.records import Holdings, Status
 from hardwon.worker.actions import worker_status
 
@@ -18,8 +20,6 @@ from hardwon.worker.actions import worker_status
 @reads()
 def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
     """It makes no store where there is none, and one that cannot be opened is the result's `problem`."""
-    from hardwon.status import glance
-
     site, paused = agent_site(runtime), pausing.paused(runtime)
     connected, unconnected = glance.connections(site)
     problem = glance.hook_trouble(site) if connected else None
@@ -47,8 +47,6 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
 
 
 def _unembedded(runtime: Runtime) -> int:
-    from hardwon.providers.embeddings import model_name
-
     with suppress(ProviderError):
         if runtime.config.embeddings != "off":
             done, total = PassageQueries(runtime.store).coverage(model_name(runtime.config), None)

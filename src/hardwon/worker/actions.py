@@ -6,6 +6,7 @@ from contextlib import suppress
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ProviderError
 from hardwon.index.queries import PassageQueries
+from hardwon.providers.embeddings import model_name
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.runtime import Runtime
 from hardwon.worker import control
@@ -34,8 +35,6 @@ def stop_worker(runtime: Runtime) -> WorkerStatus:
 
 def learn_in_background(runtime: Runtime) -> bool:
     """Call up the worker if there is something to learn or to embed, unless it is off. Returns whether it was."""
-    from hardwon.providers.embeddings import model_name
-
     if control.may_run(runtime.config):
         with suppress(ProviderError, OSError):
             if SessionQueries(runtime.store).unlearned(time.time(), 1) or (
