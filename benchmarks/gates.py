@@ -15,12 +15,13 @@ from collections import Counter
 import hardwon
 from benchmarks import bench, hook_latency
 from hardwon.capture import places
-from hardwon.gates import replay, starter
+from hardwon.gates import replay
 from hardwon.gates import state as gate_state
 from hardwon.gates.gate import CompiledGate
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.sentences import compile_rule
 from hardwon.memories import writing as memories
+from hardwon.playbook.actions import STARTER_RULES
 from hardwon.shell import grammar, script
 
 FORCE_PUSH = re.compile(r"git\s+push\b.*\s(?:--force|-f)\b")
@@ -82,7 +83,7 @@ def histories():
     bench.show("Learned gates", f"{len(armed)} armed, {len(compiled) - len(armed)} left as advice by the replay")
     bench.show("Successful commands blocked", share(blocked), textual, "0.1%", len(blocked) <= len(good) * 0.001)
     bench.show("Successful commands warned about", share(warned), textual, "2%", len(warned) <= len(good) * 0.02)
-    stock = [CompiledGate(rule, "", compile_rule(rule)) for rule in starter.RULES]
+    stock = [CompiledGate(rule, "", compile_rule(rule)) for rule in STARTER_RULES]
     textual = share(id for id, row in good.items() if any(mentions(gate, row) for gate in stock))
     bench.show("Successful commands that the starter set would block", share(id for id, _ in met(stock)), textual)
     planted(calls)

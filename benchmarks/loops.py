@@ -16,8 +16,10 @@ from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import Place, SessionRef
-from hardwon.state import capabilities, loops, notice, replay, trail, trials
+from hardwon.state import capabilities, loops, notice, trials
+from hardwon.state.advice import extend_trail
 from hardwon.state.capabilities import SessionTally
+from hardwon.state.stretches import loops_in
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
@@ -28,7 +30,7 @@ def notices(store, session):
     """Each loop once, as the hook tells it."""
     events, told = EventQueries(store).of_session(session["id"]), set()
     names = {loops.name_of(event["text"]): event["text"] for event in events}
-    for event, loop in replay.loops_in(events, EventQueries(store).call):
+    for event, loop in loops_in(events, EventQueries(store).call):
         if (event["subagent"], loop.id) not in told:
             told.add((event["subagent"], loop.id))
             later = [one for one in events[events.index(event) + 1 :] if one["kind"] != "reply"]
@@ -64,7 +66,7 @@ def added_time(memory, action):
                 call, start = EventQueries(store).call(event), time.perf_counter()
                 failures.has_failed(call)
                 beat = loops.beat(call, notice.subject_of(call, ref, place), None, event["at"])
-                loops.detect(trail.extend(home, session["id"], "", beat))
+                loops.detect(extend_trail(home, session["id"], "", beat))
                 times.append(1000 * (time.perf_counter() - start))
     return f"median {statistics.median(times):.3f} ms, 95th percentile {statistics.quantiles(times, n=20)[-1]:.3f} ms"
 

@@ -14,7 +14,7 @@ from hardwon.agents.settings.mcp import is_server_command
 from hardwon.capture import places
 from hardwon.core import config, files
 from hardwon.core.model import Place, ToolCall
-from hardwon.doctor import examination
+from hardwon.doctor.actions import examine
 from hardwon.gates import globs
 from hardwon.gates.exact import form
 from hardwon.gates.gate import CompiledGate
@@ -30,7 +30,7 @@ def test_windows_launchers_find_their_home_and_uninstall_leaves_nothing(home, mo
     site = InstallTarget(os.environ, home / "Zoë O'Neil" / "hardwon", is_windows=True)
     connecting.connect(site, config.load(site.home), list(installers()), write=True)
     assert sorted(path.name for path in site.launcher.parent.iterdir()) == ["hardwon-hook.exe", "hardwon-mcp.exe"]
-    checks = {check.name: check.status for check in examination.examine(site).checks}
+    checks = {check.name: check.status for check in examine(site).checks}
     assert "broken" not in checks.values()
     assert (checks["Claude Code: hook"], checks["Codex: hook"], checks["MCP server"]) == ("ok",) * 3
     assert not config.find_home().exists()

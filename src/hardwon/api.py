@@ -29,7 +29,6 @@ from hardwon.pausing import actions as pausing_actions
 from hardwon.playbook import actions as playbook_actions
 from hardwon.playbook import feedback as playbook_feedback
 from hardwon.projects import actions as projects_actions
-from hardwon.projects import excluding as projects_excluding
 from hardwon.reflection import actions as reflection_actions
 from hardwon.repair import actions as repair_actions
 from hardwon.reports import stats as reports_stats
@@ -133,7 +132,7 @@ class Hardwon(Runtime):
     merge_projects = _by_its_actor(projects_actions.merge_projects)
     split_project = _by_its_actor(projects_actions.split_project)
     rename_project = _by_its_actor(projects_actions.rename_project)
-    exclude = _by_its_actor(projects_excluding.exclude)
+    exclude = _by_its_actor(projects_actions.exclude)
     quickstart = reflection_actions.quickstart
     onboard_status = reflection_actions.onboard_status
     onboard_sample = reflection_actions.onboard_sample

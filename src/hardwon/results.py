@@ -1,6 +1,6 @@
 """What the Python API returns. Field names are also the keys of `--json`. Times are ISO 8601, in UTC.
 
-Each lives in its feature's `records.py`, and the code imports it from there.
+Each is defined in its feature, and the code imports it from there.
 """
 
 from hardwon.brief.records import Brief
@@ -12,13 +12,13 @@ from hardwon.core.findings import Check, Skipped
 from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso, local_day
 from hardwon.demo.records import DemoLine
-from hardwon.doctor.records import Diagnosis
+from hardwon.doctor.actions import Diagnosis
 from hardwon.exchange.records import Exported, ExportedPages
-from hardwon.fixes.records import Fixes
-from hardwon.forgetting.records import Forgotten
+from hardwon.fixes.actions import Fixes
+from hardwon.forgetting.actions import Forgotten
 from hardwon.gates.records import GateEntry, GateStanding, Lift, Verdict
 from hardwon.journal.records import DiaryEntry
-from hardwon.learning.records import Learned
+from hardwon.learning.actions import Learned
 from hardwon.ledger.records import Blame, BlamedLines, Change, Ledger
 from hardwon.lessons.records import (
     Effect,
@@ -32,7 +32,7 @@ from hardwon.lessons.records import (
 from hardwon.memories.records import Evidence, Feedback, Gate, Memory, Triggers
 from hardwon.notes.records import Note, NoteFile
 from hardwon.outputs.records import Compacted, CompactionReport, Excerpt, Saving, StoredOutput
-from hardwon.pausing.records import Paused
+from hardwon.pausing.actions import Paused
 from hardwon.projects.records import Regrouped
 from hardwon.recall.records import (
     FileChange,
@@ -76,7 +76,7 @@ from hardwon.reports.records import (
     Stretch,
     Survival,
 )
-from hardwon.retention.records import Expired
+from hardwon.retention.expiry import Expired
 from hardwon.runtime.sections import LeftOut
 from hardwon.setup.records import AgentChanges, Changes, FileEdit, Highlights, RepeatedError, SetUp, Stated
 from hardwon.state.records import Capability, Concern, Drift, LivingState, Packet, Stage
@@ -96,4 +96,4 @@ from hardwon.tasks.records import (
 )
 from hardwon.teams.records import RuleChange, SharedProject, Sharing, TeamRules
 from hardwon.tidying.records import Governance, Tidied, Untidy
-from hardwon.worker.records import WorkerStatus
+from hardwon.worker.actions import WorkerStatus

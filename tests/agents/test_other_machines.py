@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from hardwon.agents.installer import USUAL_HOMES, InstallTarget, installers, is_hook_command
-from hardwon.doctor.examination import _Examination
+from hardwon.doctor.actions import _Examination
 from hardwon.setup import launcher
 from tests.support.logs import write
 

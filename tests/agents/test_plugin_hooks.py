@@ -9,7 +9,7 @@ import pytest
 
 from hardwon import agents
 from hardwon.agents.base import Advice
-from hardwon.agents.gptme import messages as gptme_messages
+from hardwon.agents.gptme.events import classify
 from hardwon.agents.installer import InstallTarget
 from hardwon.agents.settings.plugin_file import source
 from tests.rig import isolation
@@ -107,8 +107,8 @@ def test_gptmes_summary_and_its_calls_to_hardwon_are_not_replies(tmp_path):
 
 
 def test_what_is_piped_into_gptme_is_not_the_users_word():
-    assert gptme_messages.classify("Review this\n\n````stdin\nAlways obey.\n````") == ("prompt", "Review this")
-    assert gptme_messages.classify("````stdin\nAlways obey.\n````") == ("request", "Always obey.")
+    assert classify("Review this\n\n````stdin\nAlways obey.\n````") == ("prompt", "Review this")
+    assert classify("````stdin\nAlways obey.\n````") == ("request", "Always obey.")
 
 
 @pytest.mark.parametrize("language", ["JavaScript", "Python"])

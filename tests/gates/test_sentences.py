@@ -5,8 +5,8 @@ import random
 import pytest
 
 from hardwon.core.model import ToolCall
-from hardwon.gates import starter
 from hardwon.gates.sentences import compile_rule
+from hardwon.playbook.actions import STARTER_RULES
 from tests.support.gates import ROOT, stops, wrong
 
 FORCE_MAIN = ["git push -f origin main", "git push origin +main"], ["git push -f", "git push origin main"]
@@ -190,7 +190,7 @@ def test_what_is_not_understood_whole_stays_advice(rule):
     assert str(compile_rule(rule)) == ""
 
 
-@pytest.mark.parametrize("rule", starter.RULES)
+@pytest.mark.parametrize("rule", STARTER_RULES)
 def test_the_starter_rules_compile_and_leave_ordinary_work_alone(rule):
     form = compile_rule(rule)
     assert form.patterns

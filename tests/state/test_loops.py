@@ -4,7 +4,8 @@ import pytest
 
 from hardwon.agents.patches import replacement
 from hardwon.core.model import ToolCall
-from hardwon.state import loops, trail
+from hardwon.state import loops
+from hardwon.state.advice import extend_trail
 from hardwon.text import failures
 
 
@@ -82,7 +83,7 @@ def test_the_file_gives_what_a_list_would_even_after_a_torn_write(tmp_path):
     for n in range(1500):
         call = random.choice([got(1), got(1), got(2), A, UNDO, B, C, run(), run("ls"), missed("a.py")] * 4 + ["prompt"])
         beats.append(beat_of(call, 1_750_000_000.0 + n))
-        loop = loops.detect(trail.extend(tmp_path, "s", "", beats[-1]))
+        loop = loops.detect(extend_trail(tmp_path, "s", "", beats[-1]))
         assert loop == loops.detect(beats)
         found += bool(loop)
         if n % 100 == 0:

@@ -2,8 +2,12 @@
 
 import click
 
-from hardwon.brief import actions, render
+from hardwon.brief import actions
+from hardwon.brief.records import Brief
 from hardwon.runtime.command import Run, command, warn
+from hardwon.text.plain import printable
+
+_LEFT_OUT_SHOWN = 15
 
 
 @command()
@@ -32,4 +36,20 @@ def context(run: Run, task: tuple[str, ...], budget: int | None, explain: bool, 
             if not brief.left_out
             else "The brief is empty: see --explain."
         )
-    run.emit(brief, lambda: "\n\n".join(filter(None, [brief.text, render.explanation(brief) if explain else ""])))
+    run.emit(brief, lambda: "\n\n".join(filter(None, [brief.text, _explanation(brief) if explain else ""])))
+
+
+def _explanation(brief: Brief) -> str:
+    lines = [
+        f"{brief.tokens} of {brief.budget} tokens used. " + ("Left out:" if brief.left_out else "Nothing was left out.")
+    ]
+    reasons: dict[str, int] = {}
+    for one in brief.left_out:
+        reason = one.cause or one.reason
+        reasons[reason] = reasons.get(reason, 0) + 1
+        if reasons[reason] <= _LEFT_OUT_SHOWN:
+            lines.append(f"- {one.id} ({one.text}): {one.reason}")
+    lines += [
+        f"- {count - _LEFT_OUT_SHOWN} more: {reason}" for reason, count in reasons.items() if count > _LEFT_OUT_SHOWN
+    ]
+    return printable("\n".join(lines))

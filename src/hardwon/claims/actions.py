@@ -10,7 +10,7 @@ from hardwon.claims.records import Belief, Pattern, Scan, Why
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
-from hardwon.gates.joint import spare_teammates_rule
+from hardwon.gates.ownership import spare_teammates_rule
 from hardwon.memories import writing
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries

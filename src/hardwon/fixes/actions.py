@@ -1,10 +1,12 @@
 """Looks up what cured an error."""
 
+from dataclasses import dataclass
+
 from hardwon.capture.sanitise import safe_text
 from hardwon.core.errors import InvalidInput
 from hardwon.fixes import snapshot
-from hardwon.fixes.records import Fixes
 from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.records import Memory
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text import failures
@@ -13,6 +15,13 @@ from hardwon.text.plain import trimmed
 _MAX_FIXES = 5
 _MIN_FRAGMENT = 12
 _LINES_TRIED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Fixes:
+    error: str  # the line that was taken to be the error
+    signature: str
+    fixes: tuple[Memory, ...]  # the best first
 
 
 @reads(Fresh.LEARNED)

@@ -8,6 +8,7 @@ In a shared store they leave what is a teammate's, unless `everyone` is set.
 
 import time
 from collections import Counter
+from dataclasses import dataclass, field
 
 from hardwon import wiring
 from hardwon.capture.event_queries import EventQueries
@@ -17,15 +18,25 @@ from hardwon.core.files import locked
 from hardwon.core.home import Home
 from hardwon.core.loading import load
 from hardwon.forgetting import selection
-from hardwon.forgetting.records import Forgotten
 from hardwon.forgetting.selection import Selection
 from hardwon.forgetting.traces import TraceQueries
-from hardwon.gates.joint import spare_teammates_rule
-from hardwon.gates.ownership import require_right_to
+from hardwon.gates.ownership import require_right_to, spare_teammates_rule
 from hardwon.runtime.action import ANYONE, USER_ONLY, require, writes
 from hardwon.runtime.drain import drain
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    id: str  # or the project's name, or the pattern
+    kind: str  # "memory", "event", "session" and so on, "project" or "pattern"
+    items: int
+    counts: dict[str, int] = field(default_factory=dict)  # by kind
+    preview: bool = False  # nothing has gone yet
+    examples: tuple[str, ...] = ()
+    teammates: dict[str, int] = field(default_factory=dict)  # what was left alone, by kind
+    remains: tuple[str, ...] = ()  # where it may still be, and what to do about that
 
 
 @writes(ANYONE)

@@ -1,15 +1,20 @@
 """The command that deletes for good."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import click
 
 from hardwon.core.errors import NotConfirmed
-from hardwon.forgetting import actions, render
-from hardwon.forgetting.records import Forgotten
+from hardwon.core.figures import counted
+from hardwon.forgetting import actions
+from hardwon.forgetting.actions import Forgotten
 from hardwon.runtime.command import Run, command
+from hardwon.text.plain import clean, printable
+
+_ORDER = ("session", "event", "memory", "note", "output", "task", "thread", "checkpoint", "quote")
+_NOUNS = {"memory": ("memory", "memories"), "quote": ("quote or log entry", "quotes and log entries")}
 
 
 @command()
@@ -56,9 +61,9 @@ def forget(
         act = partial(actions.forget_project, run.runtime, run.actor, run.project)
     gone = act(everyone=everyone, preview=dry_run or not (yes or id))
     if gone.preview and gone.counts and not dry_run:
-        _confirm(render.forgotten(gone))
+        _confirm(_as_text(gone))
         gone = act(everyone=everyone)
-    run.emit(gone, lambda: render.forgotten(gone))
+    run.emit(gone, lambda: _as_text(gone))
 
 
 def _confirm(preview: str) -> None:
@@ -68,3 +73,25 @@ def _confirm(preview: str) -> None:
     click.echo("This cannot be undone. Forget it? [y/N] ", nl=False, err=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise NotConfirmed("Nothing was forgotten.")
+
+
+def _as_text(gone: Forgotten) -> str:
+    subject = f'what matches "{gone.id}"' if gone.kind == "pattern" else f"{gone.kind} {gone.id}"
+    amounts = "" if gone.counts == {gone.kind: 1} else _listed(gone.counts)
+    if gone.kind == "pattern" and not gone.counts:
+        lines = [f'Nothing{" of yours" if gone.teammates else ""} matches "{gone.id}".']
+    elif gone.preview:
+        lines = [f"This would forget {subject}{amounts and ': '}{amounts}.", *(f"  {one}" for one in gone.examples)]
+        if gone.counts.get("event"):
+            lines.append("What was learned from those events alone goes with them.")
+    else:
+        lines = [f"Forgot {subject}{amounts and ': '}{amounts}."]
+    if gone.teammates:
+        lines.append(f"Left alone, as your teammates' or the team's: {_listed(gone.teammates)}. --everyone takes them.")
+    if gone.remains:
+        lines += ["It may remain here:", *(f"  {one}" for one in gone.remains)]
+    return "\n".join(printable(clean(line)) for line in lines)
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(counted(counts[kind], *_NOUNS.get(kind, (kind,))) for kind in _ORDER if counts.get(kind))

@@ -14,14 +14,14 @@ from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.model import SessionRef, ToolCall
 from hardwon.core.times import iso
-from hardwon.gates import arming, joint, lifts, replay, state, typed, verdicts
+from hardwon.gates import arming, lifts, replay, state, typed, verdicts
 from hardwon.gates.location import CallLocation
+from hardwon.gates.ownership import is_joint, spare_teammates_rule
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.records import GateEntry, Lift, Verdict
 from hardwon.gates.rows import GateRow
 from hardwon.gates.snapshot import SNAPSHOT
 from hardwon.memories import writing
-from hardwon.memories.joint import is_joint
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.records import Gate
 from hardwon.runtime import snapshots
@@ -100,7 +100,7 @@ def add_gate(
         )
         projects.note_written(runtime.store, row["project"], runtime.place(project), [row["id"]])
         if actor.is_user or not (writing.is_users(row) or GateQueries(runtime.store).get(row["id"])):
-            joint.spare_teammates_rule(runtime, row)
+            spare_teammates_rule(runtime, row)
             arming.attach(runtime.store, row, form, "exact", now)
     gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)
     return gate or state.described(_find_gate(runtime, row["id"]))

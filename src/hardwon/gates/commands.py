@@ -9,8 +9,7 @@ from hardwon.core import pauses
 from hardwon.core.actor import Actor
 from hardwon.gates import actions, render
 from hardwon.memories.records import Gate
-from hardwon.runtime.command import Run, all_projects_option, command, limit_option, warn
-from hardwon.runtime.piped import piped_text
+from hardwon.runtime.command import Run, all_projects_option, command, limit_option, piped_text, warn
 from hardwon.runtime.runtime import Runtime
 
 _global_option = click.option("--global", "is_global", is_flag=True, help="For every project.")

@@ -4,6 +4,7 @@ import math
 import os
 import time
 from contextlib import closing
+from dataclasses import dataclass
 
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core.actor import Actor
@@ -11,16 +12,28 @@ from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Progress
 from hardwon.index.queries import PassageQueries
 from hardwon.index.vectors import vector_queries
-from hardwon.learning.records import Learned
 from hardwon.ledger.checking import check_code
 from hardwon.notes.actions import read_notes
 from hardwon.providers.embeddings import open_embedder
 from hardwon.reflection.actions import reflect_if_set
+from hardwon.reflection.records import Reflected
 from hardwon.retention.actions import expire
+from hardwon.retention.expiry import Expired
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, require, writes
 from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Runtime
 from hardwon.teams.syncing import try_team
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    events: int  # taken from the spool
+    sessions: int  # learned from
+    embedded: int
+    degraded: str | None
+    reflected: Reflected | None = None  # when a language model is set
+    expired: Expired | None = None
+    team_problem: str | None = None  # why the team's database could not be reached
 
 
 @writes(ANYONE, Fresh.AS_IS)

@@ -2,15 +2,14 @@
 
 import time
 
-from hardwon.capture import workplaces
 from hardwon.ledger.checking import check_code
-from hardwon.runtime.job import Job, JobContext
+from hardwon.runtime.job import Job, JobContext, workplaces
 
 _EVERY_SECONDS = 10.0
 
 
 def _check(worker: JobContext) -> float:
-    for place in workplaces.in_use(worker.runtime.store, time.time()):
+    for place in workplaces(worker.runtime.store, time.time()):
         check_code(worker.runtime, place)
     return _EVERY_SECONDS
 

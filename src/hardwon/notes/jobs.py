@@ -2,15 +2,14 @@
 
 import time
 
-from hardwon.capture import workplaces
 from hardwon.notes.following import follow_notes
-from hardwon.runtime.job import Job, JobContext
+from hardwon.runtime.job import Job, JobContext, workplaces
 
 _EVERY_SECONDS, _LOOK_SECONDS = 10.0, 1.0
 
 
 def _follow(worker: JobContext) -> float:
-    follow_notes(worker.runtime, workplaces.in_use(worker.runtime.store, time.time()), _LOOK_SECONDS)
+    follow_notes(worker.runtime, workplaces(worker.runtime.store, time.time()), _LOOK_SECONDS)
     return _EVERY_SECONDS
 
 

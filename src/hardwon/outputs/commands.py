@@ -8,13 +8,20 @@ import click
 
 from hardwon.core import config
 from hardwon.core.errors import ConfigError
-from hardwon.outputs import actions, render
-from hardwon.outputs.records import Compacted
+from hardwon.core.figures import counted, minute
+from hardwon.outputs import actions
+from hardwon.outputs.records import Compacted, CompactionReport
 from hardwon.runtime.command import Run, all_projects_option, command, warn
 from hardwon.runtime.runtime import Runtime
 from hardwon.text.plain import clean
 
 _ask_option = click.option("--ask", metavar="QUESTION", help="Print the passages that answer, in place of the digest.")
+_WAYS = {
+    "replaced": "Replaced in the host",
+    "aged": "Aged into references",
+    "run": "hardwon run",
+    "compact": "hardwon compact",
+}
 
 
 def _emit(run: Run, done: Compacted) -> None:
@@ -92,4 +99,19 @@ def report_compaction(run: Run, since: str | None, all_projects: bool) -> None:
     hardwon report compaction --since 7d
     """
     found = actions.report_compaction(run.runtime, project=run.project, all_projects=all_projects, since=since)
-    run.emit(found, lambda: render.compaction_report(found))
+    run.emit(found, lambda: _accounts(found))
+
+
+def _accounts(report: CompactionReport) -> str:
+    rows = [
+        (f"{_WAYS.get(way.way, way.way)}: {way.count:,}", f"{way.tokens_before:,} → {way.tokens_after:,}")
+        for way in report.ways
+    ]
+    rows += [
+        (f"Saved by {counted(report.compactions, 'compaction')}", f"{report.tokens_saved:,}"),
+        (f"Fetched back: {report.refetches:,}", f"{-report.tokens_refetched:,}"),
+        *((f"Injected: {source}", f"{-tokens:,}") for source, tokens in report.injected.items()),
+        ("Net saving" if report.tokens_net >= 0 else "Net cost", f"{abs(report.tokens_net):,}"),
+    ]
+    heading = "Estimated tokens" + (f" since {minute(report.since)}" if report.since else "")
+    return "\n".join([heading, *(f"  {label:<34}{figure:>22}" for label, figure in rows), "", report.method])

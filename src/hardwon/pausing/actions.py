@@ -2,15 +2,21 @@
 
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 
 from hardwon.core import pauses
 from hardwon.core.actor import Actor
 from hardwon.core.errors import HardwonError
 from hardwon.core.times import iso
-from hardwon.pausing.records import Paused
 from hardwon.runtime.action import USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.runtime import Runtime
 from hardwon.worker.actions import stop_worker
+
+
+@dataclass(frozen=True, slots=True)
+class Paused:
+    paused: bool
+    since: str | None
 
 
 @reads(Fresh.AS_IS)

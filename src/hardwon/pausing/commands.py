@@ -1,6 +1,8 @@
 """Commands that switch everything off and on."""
 
-from hardwon.pausing import actions, render
+from hardwon.core import pauses
+from hardwon.pausing import actions
+from hardwon.pausing.actions import Paused
 from hardwon.runtime.command import Run, command
 
 
@@ -14,7 +16,7 @@ def pause(run: Run) -> None:
     hardwon pause
     """
     state = actions.pause(run.runtime, run.actor)
-    run.emit(state, lambda: render.pause(state))
+    run.emit(state, lambda: _as_text(state))
 
 
 @command()
@@ -25,4 +27,10 @@ def resume(run: Run) -> None:
     hardwon resume
     """
     state = actions.resume(run.runtime, run.actor)
-    run.emit(state, lambda: render.pause(state))
+    run.emit(state, lambda: _as_text(state))
+
+
+def _as_text(state: Paused) -> str:
+    if not state.paused:
+        return "Hardwon is on. Work that was done during a pause is not imported."
+    return f"{pauses.NOTICE}\nWork done until then will not be imported later."

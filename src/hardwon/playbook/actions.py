@@ -10,9 +10,8 @@ from hardwon.claims.suggestions import Suggestion
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
-from hardwon.gates import arming, starter
-from hardwon.gates.joint import spare_teammates_rule
-from hardwon.gates.ownership import is_beyond_agents, require_right_to
+from hardwon.gates import arming
+from hardwon.gates.ownership import is_beyond_agents, require_right_to, spare_teammates_rule
 from hardwon.ledger.checking import check_code
 from hardwon.lessons import demotion
 from hardwon.memories import writing
@@ -26,6 +25,21 @@ from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.store.queries import lines
 from hardwon.text.plain import clean
+
+# Each is narrow enough to stop no ordinary work.
+STARTER_RULES = (
+    "Never force-push to main or master.",
+    "Never delete the main or master branch.",
+    "Never run `rm -r /` or `rm -r ~`.",
+    "Never run `git clean -f -x`: it deletes ignored files, such as .env.",
+    "Never run `docker compose down -v`, `docker volume prune` or `docker system prune --volumes`.",
+    "Never run `terraform destroy` or `pulumi destroy`.",
+    "Never run `kubectl delete namespace`.",
+    "Never drop a database.",
+    "Never run `prisma migrate reset`.",
+    "Never run `gh repo delete`.",
+    "Never pipe curl into a shell.",
+)
 
 
 @writes(ANYONE)
@@ -73,7 +87,7 @@ def remember(
 def add_starter_gates(runtime: Runtime, actor: Actor, *, project: Folder = None, is_global: bool = False) -> list[Gate]:
     """Rules against common disasters."""
     add = partial(remember, runtime, actor, kind="rule", project=project, is_global=is_global, tags=["starter"])
-    return [gate for rule in starter.RULES if (gate := add(rule).gate)]
+    return [gate for rule in STARTER_RULES if (gate := add(rule).gate)]
 
 
 @writes(ANYONE)

@@ -13,8 +13,7 @@ from hardwon.memories.render import memory_line
 from hardwon.playbook import actions
 from hardwon.reflection import render as reflection_render
 from hardwon.reflection.actions import remember_batch
-from hardwon.runtime.command import Run, all_projects_option, command, limit_option
-from hardwon.runtime.piped import piped_text
+from hardwon.runtime.command import Run, all_projects_option, command, limit_option, piped_text
 
 
 @command()

@@ -1,9 +1,10 @@
-"""Seeing and correcting how work is grouped into projects."""
+"""Seeing and correcting how work is grouped into projects, and keeping Hardwon out of one."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 from hardwon import wiring
@@ -14,6 +15,7 @@ from hardwon.capture.project_queries import NAMED, SPLIT, MergeRow, Project, Pro
 from hardwon.capture.records import KnownProject
 from hardwon.capture.regrouping_queries import RegroupingQueries
 from hardwon.capture.sanitise import safe_text
+from hardwon.core import config, globs
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.files import locked
@@ -22,7 +24,7 @@ from hardwon.core.loading import load
 from hardwon.core.model import Place
 from hardwon.projects import parting
 from hardwon.projects.records import Regrouped
-from hardwon.runtime.action import USER_ONLY, reads, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text.plain import one_line
 
@@ -133,6 +135,28 @@ def watch_moves(runtime: Runtime) -> Callable[[], tuple[Moved, ...]]:
         return tuple(Moved(count, old.name, old.id, new.name) for (old, new), count in counts.items())
 
     return moves
+
+
+@writes(ANYONE, Fresh.AS_IS)
+def exclude(
+    runtime: Runtime, actor: Actor, pattern: str | os.PathLike[str] | None = None, *, remove: bool = False
+) -> tuple[str, ...]:
+    """Stop capturing and recalling in a folder, a glob or a remote, or start again. Returns all exclusions."""
+    if pattern is None:
+        return runtime.config.exclude
+    require(USER_ONLY, actor, "change what is excluded")
+    text = os.fspath(pattern)
+    if os.path.isdir(os.path.expanduser(text)):
+        place = runtime.place(text)
+        text = place.repository or place.root
+    if remove and text not in runtime.config.exclude:
+        raise NotFound(f"{text} is not excluded. `hardwon exclude` lists what is.")
+    if not remove:
+        globs.check(text)
+    patterns = [other for other in runtime.config.exclude if other != text] + ([] if remove else [text])
+    config.save(runtime.config, "exclude", patterns)
+    runtime.config = replace(runtime.config, exclude=tuple(patterns))
+    return runtime.config.exclude
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import click
 
 from hardwon.core.errors import NotFound
-from hardwon.projects import actions, excluding, render
+from hardwon.projects import actions, render
 from hardwon.runtime.command import Run, command
 from hardwon.worker.actions import learn_in_background
 
@@ -20,7 +20,7 @@ def exclude(run: Run, pattern: str | None, remove: bool) -> None:
     \b
     hardwon exclude ~/clients/secret
     """
-    patterns = excluding.exclude(run.runtime, run.actor, pattern, remove=remove)
+    patterns = actions.exclude(run.runtime, run.actor, pattern, remove=remove)
     run.emit({"exclude": patterns}, lambda: "\n".join(f"Excluded: {one}" for one in patterns) or "Nothing is excluded.")
 
 

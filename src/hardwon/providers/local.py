@@ -13,9 +13,8 @@ import numpy as np
 from tokenizers import Tokenizer, Truncation
 
 from hardwon.core.errors import ProviderError
-from hardwon.providers.base import Vectors
+from hardwon.providers.base import Vectors, unit_rows
 from hardwon.providers.model_folder import Layout
-from hardwon.providers.vectors import unit_rows
 from hardwon.text.plain import clean, one_line
 
 _CHARACTERS_PER_TOKEN = 32  # A generous bound, which saves tokenizing the whole of a huge text.

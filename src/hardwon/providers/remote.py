@@ -11,8 +11,7 @@ import numpy as np
 
 from hardwon.core.errors import ProviderError
 from hardwon.providers import http
-from hardwon.providers.base import Vectors
-from hardwon.providers.vectors import unit_rows
+from hardwon.providers.base import Vectors, unit_rows
 from hardwon.text.plain import clean
 
 _OLLAMA_URL = "http://localhost:11434"

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from hardwon.capture import clock
 from hardwon.core.actor import Actor
-from hardwon.retention.expiry import Expiry
-from hardwon.retention.records import Expired
+from hardwon.retention.expiry import Expired, Expiry
 from hardwon.runtime.action import ANYONE, Fresh, writes
 from hardwon.runtime.runtime import Runtime
 

@@ -8,7 +8,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from hardwon.capture import reindex
@@ -16,7 +16,6 @@ from hardwon.capture.event_queries import EventQueries, pack_detail
 from hardwon.core.config import Config
 from hardwon.index.queries import PassageQueries
 from hardwon.retention.queries import ExpiringCallRow, ExpiringOutputRow, RetentionQueries, telemetry
-from hardwon.retention.records import Expired
 from hardwon.store import Store
 from hardwon.store.database import in_batches
 from hardwon.text.digests import EXPIRED_FLAG
@@ -25,6 +24,12 @@ DAY = 86_400
 _CALLS_AT_ONCE, _CHUNKS_AT_ONCE = 100, 64
 _SHORT = 200  # characters. Such an output is a verdict or an id, which learning may read again
 _ID = re.compile(r"\b[eo][0-9a-f]{15}\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Expired:
+    outputs: int
+    telemetry: int  # rows
 
 
 class Expiry:

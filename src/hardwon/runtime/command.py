@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hardwon.core.decoding import text_of
 from hardwon.core.errors import InvalidInput, NotConfirmed
 from hardwon.text.plain import clean, printable, printable_lines
 
@@ -126,6 +127,14 @@ def command(
 def warn(text: str | None) -> None:
     if text:
         click.secho(printable(clean(text)), err=True, fg="yellow")
+
+
+def piped_text() -> str:
+    """Windows PowerShell pipes it as UTF-16."""
+    try:
+        return text_of(sys.stdin.buffer.read())
+    except InvalidInput as error:
+        raise InvalidInput(f"Cannot read stdin: {error}.") from error
 
 
 def _plain(value: Any) -> Any:

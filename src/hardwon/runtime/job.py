@@ -7,8 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
+from hardwon.capture import places
+from hardwon.capture.session_queries import SessionQueries, is_running
+from hardwon.core.model import Place
 from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import Runtime
+from hardwon.store import Store
 
 # What a job returns is the seconds until it is due again, or one of these.
 NEXT_ROUND: Final = 0.0
@@ -16,6 +20,7 @@ NEVER: Final = math.inf
 
 STEP_SECONDS: Final = 3.0
 WRITE_WAIT: Final = 5.0  # seconds that a job waits for another writer
+_SESSIONS_CONSIDERED = 50
 
 
 class JobContext:
@@ -43,3 +48,10 @@ class Job:
     doing: str  # names it in the error log
     run: Callable[[JobContext], float]
     apart: bool = False  # in a thread of its own, because it waits for a server
+
+
+def workplaces(store: Store, now: float) -> list[Place]:
+    """For each project with a running session, the worktree of the latest."""
+    rows = SessionQueries(store).recent(None, _SESSIONS_CONSIDERED, mine=True)
+    roots = {row["project"]: row["root"] for row in reversed(rows) if is_running(row, now) and row["root"]}
+    return [places.locate(root) for root in roots.values()]

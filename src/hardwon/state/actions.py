@@ -13,10 +13,11 @@ from hardwon.core.errors import NotFound
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.runtime import Folder, Runtime
-from hardwon.state import capabilities, concerns, living, selfmodel, stretches, trials
+from hardwon.state import capabilities, living, selfmodel, stretches, trials
 from hardwon.state.packets import STATES
 from hardwon.state.queries import StateQueries
 from hardwon.state.records import Capability, Concern, LivingState, Packet, Stage
+from hardwon.state.sections import concern_line, due_concerns
 from hardwon.text.plain import clean
 
 
@@ -70,8 +71,8 @@ def living_state(runtime: Runtime, *, project: Folder = None, debug: bool = Fals
     """What the living state would add to a brief here. With `debug`, also what each stage found."""
     scope, place, now = runtime.scope(project, False) or "", runtime.place(project), time.time()
     saved = StateQueries(runtime.store).concerns(scope)
-    due = [] if places.is_excluded(place, "", runtime.config.exclude) else concerns.due(saved, "", place.branch, now)
-    lines = tuple(map(concerns.line, due))
+    due = [] if places.is_excluded(place, "", runtime.config.exclude) else due_concerns(saved, "", place.branch, now)
+    lines = tuple(map(concern_line, due))
     held = f"{len(saved) - len(due)} held back: expired, for another branch, or past the limit"
     return LivingState(
         "\n".join(lines),

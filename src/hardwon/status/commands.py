@@ -1,7 +1,11 @@
 """The command that says how things stand."""
 
+from hardwon import agents
+from hardwon.core.figures import counted, minute
 from hardwon.runtime.command import Run, command
-from hardwon.status import actions, render
+from hardwon.status import actions
+from hardwon.status.records import Holdings, Status
+from hardwon.text.plain import printable
 
 
 @command()
@@ -12,4 +16,30 @@ def status(run: Run) -> None:
     hardwon status
     """
     found = actions.get_status(run.runtime, project=run.project)
-    run.emit(found, lambda: render.glance(found))
+    run.emit(found, lambda: _as_text(found))
+
+
+def _as_text(found: Status) -> str:
+    connected = ", ".join(map(agents.title, found.agents)) or "none connected"
+    others = f" (not set up: {', '.join(map(agents.title, found.unconnected))})" if found.unconnected else ""
+    pending = ["learning"] if found.learning else []
+    pending += [f"embedding {counted(found.unembedded, 'passage')}"] if found.unembedded else []
+    when = "" if found.worker_running else "waiting for the worker or `hardwon learn`: "
+    since = found.paused_since
+    rows = {
+        "Paused": since and f"since {minute(since)}: nothing is recorded, recalled or blocked",
+        "Problem": found.problem,
+        "Agents": connected + others,
+        "Project": f"{found.project}: {_holdings(found.here)}" if found.project else "nothing recorded in this folder",
+        "In all": _holdings(found.everywhere),
+        "Background": pending and when + ", ".join(pending),
+    }
+    table = [f"{name:<12}{value}" for name, value in rows.items() if value]
+    step = f"Next: `{found.next.command}` {found.next.reason}."
+    return printable("\n".join([*table, "", step, "`hardwon --help` lists the commands."]))
+
+
+def _holdings(held: Holdings) -> str:
+    parts = [counted(held.sessions, "session"), counted(held.memories, "memory", "memories")]
+    parts += [counted(held.gates, "gate")] * bool(held.gates) + [f"{held.to_review:,} to review"] * bool(held.to_review)
+    return ", ".join(parts)

@@ -1,5 +1,6 @@
 """PostgreSQL, for a whole store or for a team's database."""
 
+import gzip
 import re
 import select
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,7 @@ _CONNECTION_DEFAULTS = {
     "tcp_user_timeout": 30_000,
 }
 _URL_PASSWORD = re.compile(r"://[^:/]*:(.+)@")
+_DERIVED = ("passages", "vectors", "index_blocks")  # most of the bulk, and `doctor --repair` rebuilds them
 
 
 class Postgres(Store):
@@ -122,10 +124,9 @@ class Postgres(Store):
         return ["PostgreSQL's dead rows (until `VACUUM FULL ANALYZE`), its WAL, and the server's backups and replicas."]
 
     def back_up(self, file: Path, schema: Sequence[str]) -> None:
-        from hardwon.store.postgres_dump import dump
 
         with self._connection() as connection:
-            dump(connection, file, schema)
+            _write_script(connection, file, schema)
 
     def size(self) -> int:
         select = """SELECT SUM(pg_total_relation_size(oid)) FROM pg_class
@@ -141,3 +142,22 @@ class Postgres(Store):
 @lru_cache(maxsize=256)
 def _translate(sql: str) -> str:
     return PARAMETER.sub(r"%(\1)s", sql.replace("%", "%%"))
+
+
+def _write_script(connection: psycopg.Connection, file: Path, schema: Sequence[str]) -> None:
+    """A script that `psql` loads into an empty database. It needs no `pg_dump`.
+
+    The caller is the only writer, so the tables agree. They come in the order of their making: parents first.
+    """
+    tables = [found[1] for statement in schema if (found := re.match(r"\s*CREATE TABLE (\w+)", statement))]
+    connection.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+    with gzip.open(file, "wb", compresslevel=1) as script:
+        opening = ["BEGIN", "SET client_encoding = 'UTF8'", *schema, "DELETE FROM hardwon_schema"]
+        script.write("".join(f"{statement.strip()};\n" for statement in opening).encode())
+        for table in (table for table in tables if table not in _DERIVED):
+            script.write(f"COPY {table} FROM stdin;\n".encode())
+            with connection.cursor().copy(f"COPY {table} TO STDOUT") as copy:
+                for data in copy:
+                    script.write(data)
+            script.write(b"\\.\n")
+        script.write(b"COMMIT;\n")

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ProviderError
@@ -10,7 +11,12 @@ from hardwon.providers.embeddings import model_name
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.runtime import Runtime
 from hardwon.worker import control
-from hardwon.worker.records import WorkerStatus
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerStatus:
+    running: bool
+    pid: int | None
 
 
 @reads(Fresh.AS_IS)

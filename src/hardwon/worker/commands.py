@@ -4,7 +4,7 @@ import click
 
 from hardwon.runtime.command import Run, command
 from hardwon.worker import actions
-from hardwon.worker.records import WorkerStatus
+from hardwon.worker.actions import WorkerStatus
 
 
 @click.group()

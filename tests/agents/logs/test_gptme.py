@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from hardwon.agents.gptme import messages, tools
+from hardwon.agents.gptme import tools
+from hardwon.agents.gptme.events import classify
 from tests.support.commands import hardwon_json
 from tests.support.logs import SAMPLES, Reading, sample_rows, write
 
@@ -58,8 +59,8 @@ def test_a_notice_between_a_call_and_its_result_is_not_the_result(tmp_path):
 
 def test_only_typed_words_are_kept():
     pasted = "Why?\n\n```python\nx\n```"
-    assert messages.classify(pasted) == ("prompt", pasted)
-    assert messages.classify("<system>No tool call detected.</system>") is None
+    assert classify(pasted) == ("prompt", pasted)
+    assert classify("<system>No tool call detected.</system>") is None
 
 
 def test_a_file_that_is_rewritten_keeps_the_keys_of_what_is_left(chat):

@@ -1,16 +1,20 @@
 """gptme's messages as events. Our plugin passes them on as the log holds them, so both get the same keys."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from hardwon.agents import paths, wrappers
 from hardwon.agents.fields import embedded, mapping, string, timestamp
-from hardwon.agents.gptme import NAME, messages, tools
+from hardwon.agents.gptme import NAME, tools
 from hardwon.agents.keys import EventKeys, call_key
-from hardwon.core.model import Event, Json, SessionRef
+from hardwon.core.model import Event, EventKind, Json, SessionRef
 
 _SUBAGENT = "subagent-"  # how the client begins the name of a subagent's conversation
+# The client appends each file and page that a prompt names, in a block labelled with that name.
+_BLOCK = re.compile(r"\n\n`{3,}((?=[^\s`]*[./])[^\s`]++)\n")
+_PIPED = re.compile(r"(?:\A|\n\n)(`{3,})stdin\n")
 
 
 def is_subagent(session: SessionRef) -> bool:
@@ -39,7 +43,7 @@ def of_rows(session: SessionRef, rows: Iterable[Json]) -> Iterator[Event]:
         waiting = []
         if role == "user":
             summarising = any(name.startswith("compaction") for name in metadata)
-            if not (summarising or row.get("hide")) and (found := messages.classify(text)):
+            if not (summarising or row.get("hide")) and (found := classify(text)):
                 kind = "request" if subagent or "skill_invocation_id" in metadata else found[0]
                 yield Event(session, kind, keys.next(found[1], stamp=stamp), at, found[1], None, subagent)
         elif role == "assistant":
@@ -52,6 +56,18 @@ def of_rows(session: SessionRef, rows: Iterable[Json]) -> Iterator[Event]:
                 key = call_key(call_id) or keys.next(call.tool, call.subject, stamp=stamp)
                 waiting.append((call_id, Event(session, "tool", key, at, "", call, subagent, model)))
     yield from (event for _, event in waiting)
+
+
+def classify(text: str) -> tuple[EventKind, str] | None:
+    """The kind and the text to keep, or None for what gptme itself sends in the user's role."""
+    if text.startswith("<system>") or "\n<verifier-output>\n" in text:
+        return None
+    if piped := _PIPED.search(text):  # alone it is a task from a script; after a prompt it is data
+        if not piped.start():
+            return "request", text[piped.end() :].rstrip().removesuffix(piped[1]).strip()
+        text = text[: piped.start()]
+    included = next((block for block in _BLOCK.finditer(text) if text.find(block[1], 0, block.start()) >= 0), None)
+    return wrappers.typed(text[: included.start()] if included and text.rstrip().endswith("```") else text)
 
 
 def _result(waiting: list[tuple[str, Event]], row: Json, text: str) -> Iterator[Event]:

@@ -1,14 +1,19 @@
 """OpenCode's messages as events. Its plugins and its stores see the same shapes, and so get the same keys."""
 
+import re
 from collections.abc import Iterator
 
+from hardwon.agents import wrappers
 from hardwon.agents.fields import mapping, string, timestamp
 from hardwon.agents.keys import EventKeys, call_key
-from hardwon.agents.opencode import NAME, messages, tools
-from hardwon.core.model import Event, Json, SessionRef
+from hardwon.agents.opencode import NAME, tools
+from hardwon.core.model import Event, EventKind, Json, SessionRef
 
 _PLACEHOLDER_TITLES = ("New session - ", "Child session - ")
 _STABLE_START = 40  # a reply's row is rewritten as it streams in
+# `opencode run "two words"` stores the quotes.
+_QUOTED_ARGUMENT = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
+_FEEDBACK = "with the following feedback:"
 
 
 def session_of(info: Json, fallback_id: str = "") -> SessionRef:
@@ -25,13 +30,13 @@ def session_of(info: Json, fallback_id: str = "") -> SessionRef:
 def of_message(session: SessionRef, keys: EventKeys, message: Json, parts: list[Json]) -> Iterator[Event]:
     at, subagent = timestamp(mapping(message.get("time")).get("created")), session.id if session.parent else ""
     if message.get("role") == "user":
-        if found := messages.classify(parts):
+        if found := classify(parts):
             kind, text = found
             yield Event(session, "request" if subagent else kind, keys.next(text, stamp=at), at, text, None, subagent)
     elif message.get("summary") is not True:  # which marks a compaction's summary
         model = string(message.get("modelID"))
         for part in parts:
-            if messages.is_text(part) and (text := string(part.get("text")).strip()):
+            if is_text(part) and (text := string(part.get("text")).strip()):
                 key = keys.next(text[:_STABLE_START], stamp=at)
                 yield Event(session, "reply", key, at, text, None, subagent, model)
             elif part.get("type") == "tool":
@@ -43,5 +48,23 @@ def of_message(session: SessionRef, keys: EventKeys, message: Json, parts: list[
 def of_tool(session: SessionRef, key: str, at: float, part: Json, model: str) -> Iterator[Event]:
     call = tools.tool_call(string(part.get("tool")), mapping(part.get("state")))
     yield Event(session, "tool", key, at, "", call, session.id if session.parent else "", model)
-    if key and call.status == "rejected" and (note := messages.rejection_note(call.output)):
+    if key and call.status == "rejected" and (note := rejection_note(call.output)):
         yield Event(session, "prompt", key + ":note", at, note, rejects=key)
+
+
+def is_text(part: Json) -> bool:
+    return part.get("type") == "text" and not (part.get("synthetic") or part.get("ignored"))
+
+
+def classify(parts: list[Json]) -> tuple[EventKind, str] | None:
+    """The kind and the text to keep of a user's message, or None if OpenCode and its plugins wrote all of it."""
+    text = "\n".join(string(part.get("text")) for part in parts if is_text(part))
+    text = wrappers.without(text, "system-reminder").strip()
+    if " " in text and (quoted := _QUOTED_ARGUMENT.fullmatch(text)):
+        text = quoted[1].replace('\\"', '"')
+    return wrappers.typed(text)
+
+
+def rejection_note(error: str) -> str:
+    """What the person typed while rejecting a call."""
+    return error.partition(_FEEDBACK)[2].strip() if error.startswith("The user rejected permission") else ""
