@@ -195,9 +195,9 @@ PAGES = {
     "/work/brief": "reports.pages.work:brief",
 }
 # The pages' `Templates`.
-TEMPLATES = ["reports.pages.kit:TEMPLATES"]
-# Tables of `Button`s. A POST to /memory/ID/accept presses "memory/accept".
-BUTTONS = ["reports.pages.buttons:BUTTONS"]
+TEMPLATES = "reports.pages.kit:TEMPLATES"
+# Their `Button`s. A POST to /memory/ID/accept presses "memory/accept".
+BUTTONS = "reports.pages.buttons:BUTTONS"
 # Functions of the `Runtime` that load what is slow to load, before anyone waits for a page.
 BEFORE_PAGES = ["reports.pages.search:warm_up"]
 

@@ -31,11 +31,7 @@ def context(run: Run, task: tuple[str, ...], budget: int | None, explain: bool, 
     brief = actions.compose_brief(run.runtime, " ".join(task) or None, project=run.project, budget=budget)
     warn(brief.degraded)
     if not brief.text and not run.as_json:
-        warn(
-            "There is nothing to tell an agent here yet."
-            if not brief.left_out
-            else "The brief is empty: see --explain."
-        )
+        warn("The brief is empty: see --explain." if brief.left_out else "There is nothing to tell an agent here yet.")
     run.emit(brief, lambda: "\n\n".join(filter(None, [brief.text, _explanation(brief) if explain else ""])))
 
 

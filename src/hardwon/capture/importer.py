@@ -29,8 +29,6 @@ from hardwon.store import Store, tombstones
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.plain import clean
 
-Progress = Callable[[int, int], None]  # done, total
-
 _BATCH_SIZE = 8 * 2**20
 # Starts each log's stamp. A new one has all logs read again, so that what is stored gains from better readers.
 _EDITION = "2-"

@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.capture.imported import Imported
-from hardwon.capture.importer import COUNTS, Importer, Pending, Progress
+from hardwon.capture.importer import COUNTS, Importer, Pending
 from hardwon.core import interpreter
 from hardwon.core.config import Config
+from hardwon.core.findings import Progress
 from hardwon.core.model import Place
 from hardwon.store import Store
 from hardwon.store.opening import open_store

@@ -110,9 +110,8 @@ class Viewpoint:
 
     def without_bodies(self, text: str, roots: Iterable[str] = ()) -> str:
         """A search names its hits from the folder, or else from one of the `roots` that it was given."""
-        if not text or not (
-            self.exclude or _may_hold_credentials(self.folder)
-        ):  # `redact` knows the other credentials files by name
+        # `redact` knows the other credentials files by name.
+        if not text or not (self.exclude or _may_hold_credentials(self.folder)):
             return text
         starts, verdicts = [self.folder, *(_resolved(root, self.folder) for root in roots)], dict[str, bool]()
 
@@ -228,9 +227,8 @@ def _prints_secret(command: str, output: str | None) -> bool:
     if "secret" in command and compiled(
         rf"\b(?:kubectl|oc|k){_FLAGS} get{_FLAGS} secrets?\b[^\n|]{{0,300}} (?:-o|--out|--templ)"
     ).search(command):
-        is_whole = output is not None and compiled(r"""kind"?: ?"?Secret""").search(
-            output
-        )  # then `redact` knows its data
+        # `redact` knows the data of a Secret that is printed whole.
+        is_whole = output is not None and compiled(r"""kind"?: ?"?Secret""").search(output)
         return not is_whole and not compiled(r"-o[ =]?(?:name|wide)").search(command)
     is_printing = "printenv " in command or ("$" in command and ("echo " in command or "printf " in command))
     return is_printing and any(map(names.is_telling, compiled(_STARTS + _PRINTS_VARIABLE).findall(command)))

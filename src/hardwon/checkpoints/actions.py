@@ -5,7 +5,6 @@ Where no `session` is named, it is the current one: the project's latest.
 
 import os
 import time
-from functools import partial
 
 from hardwon.capture import places
 from hardwon.capture.row_types import SessionRow
@@ -70,12 +69,8 @@ def list_checkpoints(
     """Those of the project, or of one session, the latest first."""
     key = find_session(runtime, session, project)["id"] if session else ""
     scope = runtime.scope(project, all_projects or bool(key))
-    return list(
-        map(
-            partial(described_checkpoint, runtime),
-            CheckpointQueries(runtime.store).latest(scope, key, count("limit", limit)),
-        )
-    )
+    rows = CheckpointQueries(runtime.store).latest(scope, key, count("limit", limit))
+    return [described_checkpoint(runtime, row) for row in rows]
 
 
 def described_checkpoint(runtime: Runtime, row: CheckpointRow) -> Checkpoint:

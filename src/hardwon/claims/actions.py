@@ -77,9 +77,8 @@ def rule_on(
     store, now, done = runtime.store, time.time(), []
     kind = kind and one_of("kind", kind, MEMORY_KINDS)
     with store.transaction():
-        if both := {find_memory(runtime, id)["id"] for id, _ in accept} & {
-            find_memory(runtime, id)["id"] for id in reject
-        }:
+        accepted = {find_memory(runtime, id)["id"] for id, _ in accept}
+        if both := accepted & {find_memory(runtime, id)["id"] for id in reject}:
             raise InvalidInput(f"{min(both)} cannot be both accepted and rejected.")
         for id, text in accept:
             row = spare_teammates_rule(runtime, find_memory(runtime, id))
@@ -105,8 +104,7 @@ def scan_prompts(runtime: Runtime, *, project: Folder = None) -> Scan:
             raise NotFound(f"There is no folder {place.root}, and no project was recorded there.")
     sessions, prompts, patterns = 0, 0, list[Pattern]()
     for one in chosen:
-        found = scan(
-            LearningRun(runtime.store, runtime.config, one.id, time.time(), runtime.learning_embedder), one.name
-        )
+        run = LearningRun(runtime.store, runtime.config, one.id, time.time(), runtime.learning_embedder)
+        found = scan(run, one.name)
         sessions, prompts, patterns = sessions + found[0], prompts + found[1], patterns + found[2]
     return Scan(sessions, prompts, tuple(patterns))

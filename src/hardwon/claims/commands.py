@@ -99,13 +99,8 @@ def _ask(run: Run, waiting: Sequence[Belief]) -> None:
             if answer == "r":
                 click.echo(_ruled(actions.reject(run.runtime, run.actor, one.id)))
             elif answer != "s":
-                click.echo(
-                    _ruled(
-                        actions.accept(
-                            run.runtime, run.actor, one.id, text=click.prompt("New words") if answer == "e" else None
-                        )
-                    )
-                )
+                words = click.prompt("New words") if answer == "e" else None
+                click.echo(_ruled(actions.accept(run.runtime, run.actor, one.id, text=words)))
         except InvalidInput as error:
             warn(str(error))
 

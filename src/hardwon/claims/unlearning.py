@@ -11,10 +11,7 @@ from hardwon.store import Store
 
 def unlearn(store: Store, session: SessionRow) -> None:
     """Before a session moves to another project: what it taught this one goes, to be learned again there."""
-    drawn = [
-        row["id"]
-        for row in FindingQueries(store).undo(EventQueries(store).of_session(session["id"]))
-        if not row["retired"]
-    ]
+    undone = FindingQueries(store).undo(EventQueries(store).of_session(session["id"]))
+    drawn = [row["id"] for row in undone if not row["retired"]]
     withdraw(store, drawn + ClaimQueries(store).unlink(session["id"]))
     SessionQueries(store).unsettle(session["project"])

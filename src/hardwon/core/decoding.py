@@ -11,9 +11,8 @@ BOM = "\ufeff"  # in text that someone else decoded, such as an argument or a pa
 def encoding_of(data: bytes) -> str:
     """Of what a program wrote, by its first four bytes. The codec takes off a byte order mark."""
     found = json.detect_encoding(data)
-    return (
-        "utf-8" if found.startswith("utf-32-") else found
-    )  # zeros that a crash left are likelier than unmarked UTF-32
+    # Zeros that a crash left are likelier than unmarked UTF-32.
+    return "utf-8" if found.startswith("utf-32-") else found
 
 
 def text_of(data: bytes) -> str:

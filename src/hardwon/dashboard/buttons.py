@@ -10,7 +10,7 @@ from hardwon.core.loading import load
 from hardwon.runtime.page import Button, Form, Successor, Visit
 from hardwon.runtime.runtime import Runtime
 
-BUTTONS: dict[str, Button] = {name: button for table in wiring.BUTTONS for name, button in load(table).items()}
+BUTTONS: dict[str, Button] = load(wiring.BUTTONS)
 
 
 def press(runtime: Runtime, visit: Visit, form: Form, subject: str, id: str, verb: str) -> str:

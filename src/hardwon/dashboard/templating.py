@@ -29,10 +29,9 @@ def _marked(text: str, words: Collection[str]) -> Markup:
     return Markup().join(Markup("<mark>{}</mark>").format(part) if part in words else part for part in parts)
 
 
-def _environment(kits: list[Templates]) -> jinja2.Environment:
-    packages = ["hardwon.dashboard", *(kit.package for kit in kits)]
+def _environment(kit: Templates) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(list(map(jinja2.PackageLoader, packages))),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader("hardwon.dashboard"), jinja2.PackageLoader(kit.package)]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -40,13 +39,12 @@ def _environment(kits: list[Templates]) -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters["prose"] = prose
-    for kit in kits:
-        environment.filters |= kit.filters
-        environment.globals |= kit.values
+    environment.filters |= kit.filters
+    environment.globals |= kit.values
     return environment
 
 
-_templates = _environment(list(map(load, wiring.TEMPLATES)))
+_templates = _environment(load(wiring.TEMPLATES))
 
 
 def compile_all() -> None:

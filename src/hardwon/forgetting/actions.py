@@ -107,9 +107,8 @@ def forget_matching(
 def honour_tombstones(runtime: Runtime) -> Forgotten:
     """Remove all that has a tombstone and is stored nonetheless. A merge with another store ends with this."""
     chosen = selection.of_tombstones(runtime.store)
-    return _forget(
-        runtime, "", "tombstones", chosen, preview=not (chosen or TraceQueries(runtime.store).quoting_the_forgotten())
-    )
+    has_traces = chosen or TraceQueries(runtime.store).quoting_the_forgotten()
+    return _forget(runtime, "", "tombstones", chosen, preview=not has_traces)
 
 
 def _forget(runtime: Runtime, id: str, kind: str, chosen: Selection, preview: bool) -> Forgotten:

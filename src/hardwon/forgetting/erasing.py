@@ -106,9 +106,8 @@ class Eraser:
         self.counts["output"] += len(OutputQueries(store).of_events([event["id"] for event in events]))
         removing.forget(store, self._now, events=events)
         for project in {event["project"] for event in events}:
-            TraceQueries(store).drop_summaries(
-                project, min(event["at"] for event in events if event["project"] == project)
-            )
+            earliest = min(event["at"] for event in events if event["project"] == project)
+            TraceQueries(store).drop_summaries(project, earliest)
             self._unsettled.add(project)
 
     def _items(self, selection: Selection) -> None:

@@ -45,11 +45,8 @@ def of_item(store: Store, kind: str, row: AnyRow, *, everyone: bool) -> Selectio
     for one in waiting:
         selection.add(kind, one["id"], _title(store, one["id"]) if kind == "session" else "")
         if kind == "session":
-            waiting += [
-                child
-                for child in TraceQueries(store).subagents(one["agent"], one["native_id"])
-                if child["id"] not in selection.ids[kind]
-            ]
+            children = TraceQueries(store).subagents(one["agent"], one["native_id"])
+            waiting += [child for child in children if child["id"] not in selection.ids[kind]]
     return selection
 
 

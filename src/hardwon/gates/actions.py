@@ -89,15 +89,8 @@ def add_gate(
     )
     text, now = writing.checked_text(rule or f"Not allowed: {form}."), time.time()
     with runtime.store.transaction():
-        row = writing.write(
-            runtime.store,
-            project="" if is_global else runtime.own_project(project),
-            kind="rule",
-            text=text,
-            author=actor.kind,
-            evidence=[{"event": "", "session": clean(actor.session.id), "at": now, "quote": text}],
-            now=now,
-        )
+        owner = "" if is_global else runtime.own_project(project)
+        row = writing.write_as(runtime.store, actor, owner, "rule", text, now)
         projects.note_written(runtime.store, row["project"], runtime.place(project), [row["id"]])
         if actor.is_user or not (writing.is_users(row) or GateQueries(runtime.store).get(row["id"])):
             spare_teammates_rule(runtime, row)
@@ -161,9 +154,8 @@ def gate_log(
 ) -> list[GateEntry]:
     """What gates stopped or warned about, and what people did about them. The newest first."""
     scope = runtime.scope(project, all_projects or id is not None)
-    rows = GateQueries(runtime.store).entries(
-        scope, "" if id is None else _find_gate(runtime, id)["memory"], count("limit", limit)
-    )
+    gate = "" if id is None else _find_gate(runtime, id)["memory"]
+    rows = GateQueries(runtime.store).entries(scope, gate, count("limit", limit))
     return [state.entry_of(row) for row in rows]
 
 
@@ -221,11 +213,8 @@ def _find_gate(runtime: Runtime, id: str) -> GateRow:
 def _checks_passed(runtime: Runtime, session: str) -> tuple[str, list[str]]:
     if not (rows := SessionQueries(runtime.store).named(clean(session))):
         raise InvalidInput(f"There is no session {session!r}. `hardwon sessions` lists them.")
-    return rows[0]["id"], sorted(
-        replay.passed(
-            SNAPSHOT.read(runtime.config.home), rows[0], EventQueries(runtime.store).of_session(rows[0]["id"])
-        )
-    )
+    events = EventQueries(runtime.store).of_session(rows[0]["id"])
+    return rows[0]["id"], sorted(replay.passed(SNAPSHOT.read(runtime.config.home), rows[0], events))
 
 
 def _texts(values: Sequence[str]) -> list[str]:

@@ -14,17 +14,8 @@ _SQL = re.compile(
 )
 _CHAIN = re.compile(r"&&|\|\||;\s*\S|\n")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
-_ONLY_WRAP = {
-    "sh",
-    "bash",
-    "python",
-    "node",
-    "php",
-    "ruby",
-    "npx",
-    "env",
-    "bunx",
-}  # named only as the way to run what follows
+# These are named only as the way to run what follows.
+_ONLY_WRAP = {"sh", "bash", "python", "node", "php", "ruby", "npx", "env", "bunx"}
 
 
 def patterns(example: str) -> list[CallPattern]:

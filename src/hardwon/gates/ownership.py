@@ -27,11 +27,8 @@ def is_joint(runtime: Runtime, memory: MemoryRow) -> bool:
 
 def spare_teammates_rule(runtime: Runtime, memory: MemoryRow) -> MemoryRow:
     """Refuses a teammate's own row that has a gate, and returns any other memory."""
-    if (
-        is_joint(runtime, memory)
-        and (gate := GateQueries(runtime.store).get(memory["id"]))
-        and gate_of(gate).form.patterns
-    ):
+    gate = GateQueries(runtime.store).get(memory["id"]) if is_joint(runtime, memory) else None
+    if gate and gate_of(gate).form.patterns:
         raise InvalidInput(
             f"{memory['id']} is {memory['person']}'s rule, and only they can change it. "
             f"`hardwon gate off {memory['id']}` switches it off for you."

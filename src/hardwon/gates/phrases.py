@@ -104,14 +104,7 @@ _RUN = r"(?:(?P<verb>run|execute|invoke|use|call|do|pass|type|try) (?:a |the )?)
 
 def meaning(phrase: str) -> list[CallPattern]:
     """Empty if any of it is not understood."""
-    readers: tuple[Callable[[str], list[CallPattern]], ...] = (
-        _action,
-        _named_thing,
-        _files,
-        _tool,
-        _commands,
-        _several,
-    )
+    readers: list[Callable[[str], list[CallPattern]]] = [_action, _named_thing, _files, _tool, _commands, _several]
     return next((found for read in readers if (found := read(phrase))), [])
 
 

@@ -54,11 +54,8 @@ def _follow_context(hook: HookContext) -> None:
     compacted = call.compacted or call.compaction not in ("", state.compaction)
     fresh = call.fresh_context or compacted
     # Where our text lives in a system prompt, a compacted session that is resumed has lost its checkpoint too.
-    if (
-        not call.subagent
-        and call.moment != "subagent_start"
-        and (compacted or (fresh and "checkpoint_due" in state.marks))
-    ):
+    is_main_agent = not call.subagent and call.moment != "subagent_start"
+    if is_main_agent and (compacted or (fresh and "checkpoint_due" in state.marks)):
         state.mark(checkpoint_due=True)
     if fresh:
         state.forget_told(call.compaction)

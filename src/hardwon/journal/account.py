@@ -17,17 +17,15 @@ from hardwon.text.authorship import headline
 from hardwon.text.plain import one_line
 from hardwon.text.prompts import is_substantial
 
-ASKED, LAST_ASKED, EDITED, DECIDED, MILESTONE, ERROR, OPEN, OUTCOME, CUT_SHORT = (
-    "Asked",
-    "Last asked",
-    "Edited",
-    "Decided",
-    "Milestone",
-    "Error",
-    "Left open",
-    "Outcome",
-    "Stopped mid-turn; last said",
-)
+ASKED = "Asked"
+LAST_ASKED = "Last asked"
+EDITED = "Edited"
+DECIDED = "Decided"
+MILESTONE = "Milestone"
+ERROR = "Error"
+OPEN = "Left open"
+OUTCOME = "Outcome"
+CUT_SHORT = "Stopped mid-turn; last said"
 _MAX_FILES = 5
 _MAX_LINES = 4  # with one label
 _MESSAGE = re.compile(

@@ -81,11 +81,8 @@ class Journal:
 
         name, data = f":0:{file}", None
         with contextlib.suppress(Unanswered):
-            data = (
-                Git(self.place.root, _GIT_SECONDS)
-                .blobs([name] if self.place.repository else [], content.MAX_BYTES)
-                .get(name)
-            )
+            git = Git(self.place.root, _GIT_SECONDS)
+            data = git.blobs([name] if self.place.repository else [], content.MAX_BYTES).get(name)
         lines = content.of_bytes(data).lines if data else None
         return lines if after and lines != after.lines else None
 

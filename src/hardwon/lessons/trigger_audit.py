@@ -63,11 +63,8 @@ def audit(store: Store, project: str) -> TriggerAudit:
         id = row["id"]
         better = proposals.get(id) if _verdict(history, tried[id], len(sessions)) == "fine" else None
         reach = len(hits[id]), history.sessions(hits[id])
-        checks.append(
-            TriggerCheck(
-                id, row["text"], row["triggers"], verdicts[id], *reach, better, len(tried[id]) if better else 0
-            )
-        )
+        tries = len(tried[id]) if better else 0
+        checks.append(TriggerCheck(id, row["text"], row["triggers"], verdicts[id], *reach, better, tries))
     return TriggerAudit(len(sessions), len(history.scenes), tuple(checks))
 
 

@@ -38,12 +38,7 @@ def propose(
         # Some may be forgotten by now.
         present = EventQueries(run.store).by_ids([event["id"] for event, _ in evidence])
         quotes: list[QuoteRow] = [
-            {
-                "event": event["id"],
-                "session": event["native_id"],
-                "at": event["at"],
-                "quote": one_line(quote, _QUOTE),
-            }
+            {"event": event["id"], "session": event["native_id"], "at": event["at"], "quote": one_line(quote, _QUOTE)}
             for event, quote in evidence
             if event["id"] in present
         ]

@@ -8,6 +8,7 @@ from hardwon import wiring
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.sanitise import safe_text
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
 from hardwon.core.loading import load
 from hardwon.core.model import CURRENT_STATUSES, DIARY, LEARNED_KINDS, MEMORY_KINDS, digest
@@ -23,7 +24,7 @@ from hardwon.store.queries import lines
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text import entities, passages
 from hardwon.text.passages import Passage, Role
-from hardwon.text.plain import trimmed
+from hardwon.text.plain import clean, trimmed
 
 MAX_LENGTH = 20_000
 
@@ -126,6 +127,31 @@ def write(
         else:
             save(store, row, evidence)
     return row
+
+
+def write_as(
+    store: Store,
+    actor: Actor,
+    project: str,
+    kind: str,
+    text: str,
+    now: float,
+    tags: Sequence[str] = (),
+    files: Sequence[str] = (),
+) -> MemoryRow:
+    """`write`, for what a person or an agent has just stated: their words are the evidence."""
+    said: QuoteRow = {"event": "", "session": clean(actor.session.id), "at": now, "quote": text}
+    return write(
+        store,
+        project=project,
+        kind=kind,
+        text=text,
+        author=actor.kind,
+        evidence=[said],
+        now=now,
+        tags=tags,
+        files=files,
+    )
 
 
 def made_own(store: Store, row: MemoryRow) -> MemoryRow:

@@ -63,9 +63,8 @@ def remove_notes(runtime: Runtime, actor: Actor, path: str | os.PathLike[str]) -
     removed, store = _described(runtime, base), runtime.store
     _save_bases(runtime, real)
     with store.transaction():
-        NoteQueries(store).delete_files(
-            [row["id"] for row in NoteQueries(store).counted_files(None) if row["origin"] == base.entry]
-        )
+        queries = NoteQueries(store)
+        queries.delete_files([row["id"] for row in queries.counted_files(None) if row["origin"] == base.entry])
     return removed
 
 
@@ -83,9 +82,8 @@ def import_notes(runtime: Runtime, named: Sequence[Path], project: Folder, impor
     new = read_notes(runtime, project, everywhere=not named)
     new += sum(read_notes(runtime, base.project) for base in added if base.project)
     entries = {base.entry for base in added}
-    unread = [
-        row for row in NoteQueries(runtime.store).counted_files(None) if row["origin"] in entries and row["problem"]
-    ]
+    followed = NoteQueries(runtime.store).counted_files(None)
+    unread = [row for row in followed if row["origin"] in entries and row["problem"]]
     skipped += [Skipped(row["path"], row["problem"]) for row in unread]
     bases = tuple(map(partial(_described, runtime), added))
     return replace(imported, skipped=tuple(skipped), notes=new, knowledge_bases=bases)
@@ -140,9 +138,8 @@ def _bases(runtime: Runtime) -> list[Base]:
 
 
 def _described(runtime: Runtime, base: Base) -> KnowledgeBase:
-    rows = [
-        row for row in NoteQueries(runtime.store).counted_files(None) if Path(row["path"]).is_relative_to(base.path)
-    ]
+    followed = NoteQueries(runtime.store).counted_files(None)
+    rows = [row for row in followed if Path(row["path"]).is_relative_to(base.path)]
     sections = sum(row["sections"] for row in rows)
     return KnowledgeBase(base.path, base.project or None, os.path.exists(base.path), len(rows), sections)
 

@@ -21,7 +21,7 @@ from hardwon.outputs.queries import OutputQueries
 from hardwon.outputs.records import Compacted, CompactionReport, Excerpt, StoredOutput
 from hardwon.outputs.storing import INDEXED_CHUNKS
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
-from hardwon.runtime.arguments import count
+from hardwon.runtime.arguments import count, moment
 from hardwon.runtime.drain import drain
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
@@ -165,9 +165,7 @@ def report_compaction(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, since: str | float | None = None
 ) -> CompactionReport:
     """What compaction saved, less what was fetched back and all that Hardwon itself told agents."""
-    from hardwon.text.timeframe import parse_bound
-
-    start = parse_bound(since, time.time(), end=False) if isinstance(since, str) else since
+    start = moment(since, time.time(), end=False)
     scope = runtime.scope(project, all_projects)
     return savings.compose(runtime.store, scope, start or 0)
 

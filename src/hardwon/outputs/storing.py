@@ -90,11 +90,9 @@ def take_saved(store: Store, config: Config, record: Json, stop: Callable[[], bo
     id, event = "o" + record["event"][1:], EventQueries(store).by_ids([record["event"]]).get(record["event"])
     if not event or not os.path.isfile(record["path"]) or not os.access(record["path"], os.R_OK):
         return True
-    home, call, session = (
-        config.home,
-        EventQueries(store).call(event),
-        SessionQueries(store).get(event["session"]),
-    )
+    home = config.home
+    call = EventQueries(store).call(event)
+    session = SessionQueries(store).get(event["session"])
     if call and call.output in withholding.NOTES:
         return True
     redactor = streams.Redactor(

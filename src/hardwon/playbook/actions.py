@@ -61,16 +61,10 @@ def remember(
     triggers = writing.checked_triggers(triggers) if triggers else None
     folder = runtime.folder(project)
     with runtime.store.transaction():
-        row = writing.write(
-            runtime.store,
-            project="" if is_global else runtime.own_project(project),
-            kind=kind,
-            text=text,
-            author=actor.kind,
-            evidence=[{"event": "", "session": clean(actor.session.id), "at": now, "quote": text}],
-            now=now,
-            tags=[tags] if isinstance(tags, str) else tags,
-            files=[places.relative(clean(file), folder, place.root) for file in files],
+        owner = "" if is_global else runtime.own_project(project)
+        tied = [places.relative(clean(file), folder, place.root) for file in files]
+        row = writing.write_as(
+            runtime.store, actor, owner, kind, text, now, [tags] if isinstance(tags, str) else tags, tied
         )
         projects.note_written(runtime.store, row["project"], place, [row["id"]])
         if triggers and (actor.is_user or not is_beyond_agents(runtime, row)):
@@ -97,17 +91,8 @@ def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
     with runtime.store.transaction():
         old = spare_teammates_rule(runtime, find_memory(runtime, id))
         require_right_to(runtime, actor, old, "replace")
-        new = writing.write(
-            runtime.store,
-            project=old["project"],
-            kind=old["kind"],
-            text=text,
-            author=actor.kind,
-            evidence=[{"event": "", "session": clean(actor.session.id), "at": now, "quote": text}],
-            now=now,
-            tags=lines(old["tags"]),
-            files=[file for file in lines(old["files"]) if file not in old["text"]],
-        )
+        tied = [file for file in lines(old["files"]) if file not in old["text"]]
+        new = writing.write_as(runtime.store, actor, old["project"], old["kind"], text, now, lines(old["tags"]), tied)
         if not actor.is_user and is_beyond_agents(runtime, new):  # which must not inherit the agent's triggers
             writing.set_status(runtime.store, old, "archived", now)
         elif new["id"] != old["id"]:

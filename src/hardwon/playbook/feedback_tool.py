@@ -17,12 +17,7 @@ class Thumb(Arguments):
 def _feedback(call: Call, given: Thumb) -> str:
     asker = call.asker
     mark = feedback.give_feedback(
-        call.runtime,
-        call.actor,
-        given.verdict,
-        given.id or None,
-        note=given.note,
-        project=asker.folder,
+        call.runtime, call.actor, given.verdict, given.id or None, note=given.note, project=asker.folder
     )
     return render.given(mark)
 

@@ -95,11 +95,8 @@ def _sessions_in(store: Store, project: Project, folders: list[str], others: lis
         nearest = map(places.folder_key, [root, place.repository or root, *places.ancestors(root)])
         return next((inside[key] for key in nearest if key in inside), False)
 
-    return {
-        row["id"]
-        for row in RegroupingQueries(store).sessions(project.id)
-        if row["number"] > after and is_theirs(row["root"])
-    }
+    rows = RegroupingQueries(store).sessions(project.id)
+    return {row["id"] for row in rows if row["number"] > after and is_theirs(row["root"])}
 
 
 def _divide(store: Store, project: Project, part: Project, going: set[str], copies: str) -> None:

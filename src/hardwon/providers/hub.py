@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,11 @@ from huggingface_hub import HfFileMetadata, constants, errors
 
 from hardwon.core.errors import ProviderError
 from hardwon.core.files import locked, private_folder
+from hardwon.core.findings import Progress
 from hardwon.core.redact import redact
 from hardwon.providers.local import LocalEmbedder
 from hardwon.providers.model_folder import SETTINGS, TOKENIZER, WEIGHTS, ModelFolder
 from hardwon.text.plain import one_line
-
-Progress = Callable[[int, int], None]
 
 _CLIENT_SETTINGS = {
     "HF_HUB_DISABLE_TELEMETRY": True,

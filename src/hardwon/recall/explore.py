@@ -52,11 +52,8 @@ def related(search: Search, row: ItemRow, project: int | None, limit: int) -> Hi
 
 def timeline(store: Store, item: ItemRow, before: int, after: int) -> list[StoredEvent]:
     row = _event_of(store, item)
-    rows = [
-        *reversed(EventQueries(store).before(row, before, EVENT_KINDS)),
-        row,
-        *EventQueries(store).after(row, after, EVENT_KINDS),
-    ]
+    queries = EventQueries(store)
+    rows = [*reversed(queries.before(row, before, EVENT_KINDS)), row, *queries.after(row, after, EVENT_KINDS)]
     return [described(row) for row in rows]
 
 

@@ -118,6 +118,5 @@ def _output_part(store: Store, row: ItemRow, start: int, stop: int) -> str:
         return passages.searchable_output(call)[start:stop] if call else ""
     if start == passages.DIGEST:
         return digests.body(row["digest"])
-    return "".join(
-        passages.output_parts(readable(b"".join(OutputQueries(store).chunks(row["id"], start, 1))))[stop : stop + 1]
-    )
+    text = readable(b"".join(OutputQueries(store).chunks(row["id"], start, 1)))
+    return "".join(passages.output_parts(text)[stop : stop + 1])

@@ -34,10 +34,8 @@ def bearing_on_prompt(
 
 def sessions_left_out(runtime: Runtime, project: Project | None, session: str, now: float) -> list[int]:
     """The asking session knows its own past, and a running session's task must not be handed to another."""
-    rows = [
-        SessionQueries(runtime.store).get(session),
-        *(SessionQueries(runtime.store).running(project.id, now) if project else ()),
-    ]
+    sessions = SessionQueries(runtime.store)
+    rows = [sessions.get(session), *(sessions.running(project.id, now) if project else ())]
     return list({row["number"] for row in rows if row})
 
 

@@ -55,11 +55,7 @@ def recall_report(report: RecallReport) -> str:
         return "No recall has been logged yet."
     rows = [("source", "queries", "with a hit", "opened*", "acted on*", "tokens", "median ms", "p95 ms", "paths")]
     for one in report.sources:
-        shares = (
-            share(one.answered, one.queries),
-            share(one.opened, one.answered),
-            share(one.acted_on, one.answered),
-        )
+        shares = (share(one.answered, one.queries), share(one.opened, one.answered), share(one.acted_on, one.answered))
         times = (f"{one.median_milliseconds:.0f}", f"{one.p95_milliseconds:.0f}")
         paths = ", ".join(f"{path} {count}" for path, count in sorted(one.paths.items()))
         rows.append((one.source, f"{one.queries:,}", *shares, f"{one.tokens:,}", *times, paths))

@@ -60,9 +60,8 @@ def _rates(store: Store, source: str, rows: list[RecallRow]) -> RecallRates:
 
 def _acted_on(store: Store, recall: RecallRow) -> bool:
     """Whether one of the agent's next calls used a file, command or symbol that we named and the query did not."""
-    session = next(
-        (row for row in SessionQueries(store).named(recall["session"]) if row["agent"] == recall["agent"]), None
-    )
+    named = SessionQueries(store).named(recall["session"])
+    session = next((row for row in named if row["agent"] == recall["agent"]), None)
     if not session:
         return False
     offered = set(entities.in_prose(recall["text"])) - set(entities.in_prose(recall["query"]))

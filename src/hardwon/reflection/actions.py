@@ -107,9 +107,8 @@ def remember_batch(
     if not (found := _included_project(runtime, project)):
         with runtime.store.transaction():
             found = projects.ensure(runtime.store, runtime.place(project)).id
-    done = recording.from_agent(
-        LearningRun(runtime.store, runtime.config, found, time.time(), runtime.learning_embedder), entries
-    )
+    run = LearningRun(runtime.store, runtime.config, found, time.time(), runtime.learning_embedder)
+    done = recording.from_agent(run, entries)
     if done.rejected and not done.stored:
         raise InvalidInput("\n".join(["Nothing was stored.", *map(str, done.rejected)]))
     return done

@@ -29,9 +29,8 @@ def check_model(settings: Config, store: Store) -> Check:
         return Check(_NAME, "warning", detail, budget.failed(failure["error"], failure["retry_at"]))
     if state.questions and state.spent + state.questions[0].most_tokens > state.budget:
         return Check(_NAME, "warning", f"The budget is used up. {figures}", "Wait, or raise llm_daily_tokens.")
-    tried = [
-        row for row in ReflectionQueries(store).unread(None, time.time()) if row["tries"] > 1
-    ]  # one try may be under way
+    # One try may be under way.
+    tried = [row for row in ReflectionQueries(store).unread(None, time.time()) if row["tries"] > 1]
     if stuck := sum(not is_excluded(store, settings, row) for row in tried):
         detail = f"Sessions that have had no good answer yet: {stuck}. {figures}"
         return Check(_NAME, "warning", detail, "`hardwon reflect --all-projects --retry` tries them now.")

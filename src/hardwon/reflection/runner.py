@@ -75,9 +75,8 @@ class Runner:
 
     def _result(self, project: str | None, done: Reflected) -> Reflected:
         store, now = self._store, time.time()
-        waiting = sum(
-            not is_excluded(store, self._config, row) for row in ReflectionQueries(store).unread(project, now)
-        )
+        unread = ReflectionQueries(store).unread(project, now)
+        waiting = sum(not is_excluded(store, self._config, row) for row in unread)
         return replace(
             done, waiting=waiting, spent=model_budget.spent(store, now), budget=self._config.llm_daily_tokens
         )

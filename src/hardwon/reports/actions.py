@@ -90,11 +90,9 @@ def take_pulse(runtime: Runtime) -> list[Check]:
 def memory_dossier(runtime: Runtime, id: str, *, page: int = 1) -> Dossier:
     """`page` is of the evidence."""
     store, row = runtime.store, find_memory(runtime, id)
-    why, owner, gate = (
-        explaining.why(store, row),
-        ProjectQueries(store).get(row["project"]),
-        GateQueries(store).get(row["id"]),
-    )
+    why = explaining.why(store, row)
+    owner = ProjectQueries(store).get(row["project"])
+    gate = GateQueries(store).get(row["id"])
     successor = MemoryQueries(store).described(list(MemoryQueries(store).by_ids([row["superseded_by"]]).values()))
     standing = in_full(runtime, gate) if gate else None
     return Dossier(
@@ -129,16 +127,13 @@ def replay_session(
 def survival(runtime: Runtime, session: str, *, agent: str | None = None, page: int = 1) -> Survival:
     """A session's part of the `ledger`, the oldest first."""
     store, row = runtime.store, _session_of(runtime, session, agent)
-    ids, owner = (
-        Paging(page, SIZE).of(LedgerQueries(store).ids_in_order(row["id"])),
-        ProjectQueries(store).get(row["project"]),
-    )
+    ids = Paging(page, SIZE).of(LedgerQueries(store).ids_in_order(row["id"]))
+    owner = ProjectQueries(store).get(row["project"])
     place = runtime.place(KnownProject(row["project"], "", owner.root if owner else row["root"], 0, None))
     found = of_changes(store, row["project"], place, set(ids.items)) if ids.items else None
     changes, degraded = (found.changes, found.degraded) if found else ((), None)
-    return Survival(
-        SessionQueries(store).described([row], time.time())[0], row["project"], ids.holding(changes), degraded
-    )
+    described = SessionQueries(store).described([row], time.time())[0]
+    return Survival(described, row["project"], ids.holding(changes), degraded)
 
 
 @reads()

@@ -131,9 +131,8 @@ def browse_gates(
 ) -> Page[GateStanding]:
     """What `gates` lists: those that block, then those that warn, then the rest."""
     order = ("block", "warn", "off", "advice")
-    rows = filter(
-        gate_state.is_listed, reversed(GateQueries(runtime.store).active(runtime.scope(project, all_projects)))
-    )
+    active = GateQueries(runtime.store).active(runtime.scope(project, all_projects))
+    rows = filter(gate_state.is_listed, reversed(active))
     found = Paging(page, SIZE).of(sorted(rows, key=lambda row: order.index(gate_state.state_of(row))))
     return found.holding([in_full(runtime, row) for row in found.items])
 
@@ -239,9 +238,8 @@ def browse_threads(
 
 
 def in_full(runtime: Runtime, row: GateRow) -> GateStanding:
-    return gate_state.in_full(
-        row, BrowsingQueries(runtime.store).gate_actions(row["memory"]), runtime.config.home, time.time()
-    )
+    done = BrowsingQueries(runtime.store).gate_actions(row["memory"])
+    return gate_state.in_full(row, done, runtime.config.home, time.time())
 
 
 def _memories_in(runtime: Runtime, ids: Page[str]) -> list[MemoryRow]:

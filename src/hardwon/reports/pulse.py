@@ -60,6 +60,5 @@ def _embeddings(config: Config, store: Store, embedder: Callable[[], Embedder]) 
         model = embedder().model
     except ProviderError as error:
         return Check("embeddings", "warning", "Recall is using text and graph alone.", str(error))
-    return Check(
-        "embeddings", "ok", "{:,} of {:,} passages have a vector.".format(*PassageQueries(store).coverage(model, None))
-    )
+    embedded, total = PassageQueries(store).coverage(model, None)
+    return Check("embeddings", "ok", f"{embedded:,} of {total:,} passages have a vector.")

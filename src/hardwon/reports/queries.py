@@ -143,9 +143,7 @@ class BrowsingQueries(Queries):
 
     def gated_in(self, session: SessionRow) -> list[GateLogRow]:
         return self.db.rows(
-            f"SELECT l.*, m.text {_GATE_LOG} AND l.session = :native_id AND l.agent = :agent",
-            GateLogRow,
-            **session,
+            f"SELECT l.*, m.text {_GATE_LOG} AND l.session = :native_id AND l.agent = :agent", GateLogRow, **session
         )
 
     def told_in(self, session: SessionRow) -> list[TellingRow]:

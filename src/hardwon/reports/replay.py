@@ -66,9 +66,8 @@ def of_session(store: Store, session: SessionRow, paging: Paging, event: str | N
         return Step(iso(point.at), told=report.described(told[point.id]) if point.id in told else None)
 
     steps = page.holding(map(step, page.items))
-    return Replay(
-        SessionQueries(store).described([session], time.time())[0], session["project"], _outline(points), steps
-    )
+    shown = SessionQueries(store).described([session], time.time())[0]
+    return Replay(shown, session["project"], _outline(points), steps)
 
 
 def _outline(points: Sequence[_Point]) -> tuple[Stretch, ...]:

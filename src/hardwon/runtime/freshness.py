@@ -184,9 +184,8 @@ class FreshStore:
         """Learn from the sessions that have changed. Returns how many there were."""
         if not self.upgrade(wait=wait, stop=stop):
             return 0
-        if studied := learning.learn(
-            self.store, self.config, time.time(), self.learning_embedder, wait=wait, stop=stop
-        ):
+        studied = learning.learn(self.store, self.config, time.time(), self.learning_embedder, wait=wait, stop=stop)
+        if studied:
             clock.believed(self.store, time.time())  # so that it shows if they were learned by a wrong clock
             self.publish()
         return studied

@@ -97,15 +97,4 @@ class HookContext:
 
     def log(self, source: str, query: str, text: str, ids: Sequence[str], paths: Iterable[str] = ()) -> None:
         session = self.call.session
-        log_recall(
-            self.spool,
-            source,
-            self.place,
-            self.started,
-            agent=session.agent,
-            session=session.id,
-            query=query,
-            text=text,
-            items=ids,
-            paths=paths,
-        )
+        log_recall(self.spool, source, self.place, self.started, session, ids, paths, query=query, text=text)

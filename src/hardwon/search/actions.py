@@ -75,16 +75,7 @@ def search_memory(
         hits[:] = finding.merged(runtime.store, hits, query, scope, kinds, started)[:limit]
     paths = (path for hit in hits for path in hit.paths)
     ids = [hit.id for hit in hits[:20]]
-    log_recall(
-        runtime.spool,
-        "search",
-        runtime.place(project),
-        started,
-        agent=asker.agent,
-        session=asker.id,
-        items=ids,
-        paths=paths,
-    )
+    log_recall(runtime.spool, "search", runtime.place(project), started, asker, ids, paths)
     return hits
 
 
@@ -127,9 +118,8 @@ def file_history(
 def last(runtime: Runtime, *, project: Folder = None, session: str | None = None, limit: int = 1) -> list[Recall]:
     """What agents were last told unasked, exactly, the latest first."""
     scope = runtime.scope(project, all_projects=bool(session))
-    rows = RecallQueries(runtime.store).latest(
-        scope, told=True, session=clean(session or ""), limit=count("limit", limit)
-    )
+    recalls = RecallQueries(runtime.store)
+    rows = recalls.latest(scope, told=True, session=clean(session or ""), limit=count("limit", limit))
     return [report.described(row) for row in rows]
 
 
@@ -137,9 +127,8 @@ def last(runtime: Runtime, *, project: Folder = None, session: str | None = None
 def report_recall(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, since: str | float | None = None
 ) -> RecallReport:
-    rows = RecallQueries(runtime.store).latest(
-        runtime.scope(project, all_projects), since=moment(since, time.time(), end=False) or 0
-    )
+    scope = runtime.scope(project, all_projects)
+    rows = RecallQueries(runtime.store).latest(scope, since=moment(since, time.time(), end=False) or 0)
     return RecallReport(iso(rows[-1]["at"]) if rows else None, report.rates(runtime.store, rows))
 
 
@@ -150,9 +139,8 @@ def _session_numbers(runtime: Runtime, agent: str | None, session: str | None) -
             raise NotFound(f"There is no session {session!r}. `hardwon sessions` lists them.")
         return [row["number"] for row in rows if agent in ("", row["agent"])]
     if agent:
-        return SessionQueries(runtime.store).numbers_of_agent(
-            one_of("agent", agent, AGENTS | SessionQueries(runtime.store).count_by_agent(None))
-        )
+        sessions = SessionQueries(runtime.store)
+        return sessions.numbers_of_agent(one_of("agent", agent, AGENTS | sessions.count_by_agent(None)))
     return None
 
 

@@ -55,11 +55,8 @@ def _own_session(call: Call) -> str:
     """Where the host does not say which session is calling, it is the one that is running, if only one is."""
     if call.asker.id:
         return call.asker.id
-    running = [
-        one.session
-        for one in showing.list_sessions(call.runtime, project=call.asker.folder)
-        if one.running and not one.parent
-    ]
+    sessions = showing.list_sessions(call.runtime, project=call.asker.folder)
+    running = [one.session for one in sessions if one.running and not one.parent]
     if len(running) != 1:
         raise InvalidInput("This host does not say which session is calling. Leave out `scope` to search the project.")
     return running[0]

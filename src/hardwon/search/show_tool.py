@@ -43,9 +43,8 @@ def _text(call: Call, given: Show) -> str:
         return file_history(actions.file_history(runtime, id, project=call.asker.folder))
     if given.view == "blame":
         return blame(ledger_actions.blame(runtime, id, project=call.asker.folder), with_text=False)
-    shown = showing.show(
-        runtime, id, page_size=sys.maxsize, most_seen=answers.PAGE_BYTES
-    )  # pages are cut here, by size
+    # Pages are cut here, by size.
+    shown = showing.show(runtime, id, page_size=sys.maxsize, most_seen=answers.PAGE_BYTES)
     if isinstance(shown, Transcript):
         lines = [event_line(event, 400) for event in shown.events]
         return "\n".join([session(shown.session, name_project=True), *lines])

@@ -12,11 +12,7 @@ CLIENTS |= {"snowsql", "cockroach", "wrangler", "bq", "manage.py"}
 _SUBCOMMANDS = {"cockroach": "sql", "wrangler": "d1", "bq": "query", "manage.py": "dbshell"}
 _NOT_CODE = re.compile(r"'(?:[^']|'')*'|--[^\n]*|/\*(?:(?!/\*).)*?\*/|\$\$.*?\$\$", re.DOTALL)
 _FILLERS = {"if", "not", "exists", "from", "into", "only", "cascade", "restrict"}
-_MONGO = {
-    "dropDatabase(": "drop database",
-    ".drop(": "drop table",
-    ".deleteMany({})": "delete",
-}
+_MONGO = {"dropDatabase(": "drop database", ".drop(": "drop table", ".deleteMany({})": "delete"}
 
 
 def of_client(client: Invocation, stdin: str) -> Iterator[Invocation]:

@@ -34,11 +34,8 @@ def list_packets(
     """The latest, in order within each session. A `session` is found whichever project it is in."""
     limit, wanted = count("limit", limit), one_of("state", state, STATES) if state is not None else None
     scope = runtime.scope(project, all_projects or bool(session))
-    rows = (
-        SessionQueries(runtime.store).named(clean(session))
-        if session
-        else SessionQueries(runtime.store).recent(scope, 2**31)
-    )
+    queries = SessionQueries(runtime.store)
+    rows = queries.named(clean(session)) if session else queries.recent(scope, 2**31)
     if session and not rows:
         raise NotFound(f"There is no session {session!r}. `hardwon sessions` lists them.")
     found: list[Packet] = []

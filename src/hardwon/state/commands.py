@@ -81,11 +81,8 @@ def _preview(state: LivingState) -> str:
 
 def _packet(one: Packet) -> str:
     numbers = " ".join(f"{value:.2f}" for value in (one.load, one.frustration, one.energy, one.urgency))
-    call = (
-        ("(subagent) " if one.subagent else "")
-        + ("failed: " if one.status == "failed" else "")
-        + (one.text or one.tool)
-    )
+    marks = ("(subagent) " if one.subagent else "") + ("failed: " if one.status == "failed" else "")
+    call = marks + (one.text or one.tool)
     return f"{one.event:16}  {numbers}  {one.stance:9}  {one.state:10}  {one_line(call, 50)}"
 
 

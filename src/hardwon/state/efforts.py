@@ -11,14 +11,12 @@ from hardwon.shell.chores import chore
 from hardwon.shell.steps import steps
 from hardwon.text import failures
 
-EDITING, TESTING, BUILDING, VERSIONING, NAVIGATION, DEPENDENCIES = (
-    "editing",
-    "testing",
-    "building",
-    "version control",
-    "navigation",
-    "dependencies",
-)
+EDITING = "editing"
+TESTING = "testing"
+BUILDING = "building"
+VERSIONING = "version control"
+NAVIGATION = "navigation"
+DEPENDENCIES = "dependencies"
 CHECKS = ("test", "check", "build", "typecheck", "lint", "format")  # a line that does several counts as the first
 
 _STRUGGLE = 2  # failures

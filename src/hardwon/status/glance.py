@@ -45,13 +45,7 @@ def hook_trouble(site: InstallTarget) -> str | None:
 
 
 def next_step(
-    *,
-    paused: bool,
-    problem: str | None,
-    connected: bool,
-    unconnected: bool,
-    here: Holdings,
-    everywhere: Holdings,
+    *, paused: bool, problem: str | None, connected: bool, unconnected: bool, here: Holdings, everywhere: Holdings
 ) -> NextStep:
     steps = [
         (paused, "resume", "switches everything on again"),

@@ -134,9 +134,8 @@ def export_tasks(
     """A file for each task. To-dos, which come and go with their lists, are left out."""
     from hardwon.tasks.folder import export
 
-    rows = [
-        row for row in TaskQueries(runtime.store).listed(runtime.scope(project, False)) if row["author"] != board.TODO
-    ]
+    listed = TaskQueries(runtime.store).listed(runtime.scope(project, False))
+    rows = [row for row in listed if row["author"] != board.TODO]
     return export(runtime.store, rows, Path(folder).expanduser(), overwrite=overwrite)
 
 

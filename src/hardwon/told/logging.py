@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from hardwon.capture.sanitise import safe_text
 from hardwon.capture.spool import Spool
-from hardwon.core.model import Place
+from hardwon.core.model import Place, SessionRef
 from hardwon.text.plain import estimate_tokens
 
 QUERY_KEPT = 500
@@ -18,21 +18,20 @@ def log_recall(
     source: str,
     place: Place,
     started: float,
+    session: SessionRef,
+    items: Sequence[str],
+    paths: Iterable[str],
     *,
-    agent: str = "",
-    session: str = "",
     query: str = "",
     text: str = "",
-    items: Sequence[str] = (),
-    paths: Iterable[str] = (),
 ) -> None:
     """`text` is what an agent was told, exactly."""
     recall = {
         "id": os.urandom(8).hex(),
         "at": started,
         "source": source,
-        "agent": agent,
-        "session": session,
+        "agent": session.agent,
+        "session": session.id,
         "paths": " ".join(sorted(set(paths))),
         "tokens": estimate_tokens(text),
         "milliseconds": (time.time() - started) * 1000,

@@ -18,11 +18,9 @@ def events(conversation: Json) -> Iterator[Event | SessionRef]:
     session = SessionRef(NAME, name, title=title)
     asked: Event | None = None
     for key, message in _messages(mapping(conversation.get("mapping"))):
-        role, content, metadata = (
-            mapping(message.get("author")).get("role"),
-            mapping(message.get("content")),
-            mapping(message.get("metadata")),
-        )
+        role = mapping(message.get("author")).get("role")
+        content = mapping(message.get("content"))
+        metadata = mapping(message.get("metadata"))
         at, model = timestamp(message.get("create_time")) or at, string(metadata.get("model_slug"))
         text = (text_of(content.get("parts")) or first_string(content, "text", "result")).strip()
         if role == "tool":

@@ -48,10 +48,8 @@ def checks(site: InstallTarget) -> list[Check]:
 
 def _switches(site: InstallTarget) -> list[Check]:
     system = layers.system_folder(site, linux="etc/codex", mac="etc/codex", windows="C:/ProgramData/OpenAI/Codex")
-    own, managed = (
-        config_folder(site.environ) / "config.toml",
-        [system / "managed_config.toml", system / "requirements.toml"],
-    )
+    own = config_folder(site.environ) / "config.toml"
+    managed = [system / "managed_config.toml", system / "requirements.toml"]
     folders = layers.project_folders(site)
     # Codex reads a project's settings only once the project is trusted.
     known = [mapping(one.value) for one in layers.found([own], "projects")]

@@ -103,11 +103,9 @@ class _History:
 
 def _events(session: SessionRef, subagent: str, scope: str, key: str, message: Json) -> Iterator[Event]:
     """Neither messages' nor calls' ids are unique across sessions, so keys start with `scope`."""
-    at, text, model = (
-        timestamp(message.get("timestamp")),
-        messages.text(message.get("content")),
-        string(message.get("model")),
-    )
+    at = timestamp(message.get("timestamp"))
+    text = messages.text(message.get("content"))
+    model = string(message.get("model"))
     if message.get("type") == "user":
         if found := messages.classify(text, messages.text(message.get("displayContent"))):
             yield Event(session, "request" if subagent else found[0], f"{scope}:{key}", at, found[1], None, subagent)

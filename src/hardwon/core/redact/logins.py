@@ -108,9 +108,8 @@ def _arguments(text: str, lower: str, cue: str) -> Iterator[Span]:
 def _password(text: str, at: int) -> Iterator[Span]:
     value = value_at(text, at)
     given = text[value.start : value.end]
-    is_other = compiled(r"-[a-z-]*$|[\d.]+:\d+|[A-Z_]{3,}$|(?i:password|pass|pwd)\W*$").match(
-        given
-    )  # a flag, ports, a blank
+    # A flag, ports, or a blank to fill in.
+    is_other = compiled(r"-[a-z-]*$|[\d.]+:\d+|[A-Z_]{3,}$|(?i:password|pass|pwd)\W*$").match(given)
     if len(given) >= 3 and not is_other and not looks.is_stand_in(given):
         yield whole(text, value)
 

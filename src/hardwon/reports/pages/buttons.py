@@ -1,5 +1,8 @@
 """What the buttons do. Each calls one action."""
 
+from collections.abc import Callable
+from functools import partial
+
 from hardwon.claims.actions import accept, reject, why
 from hardwon.core.actor import Actor
 from hardwon.core.model import MEMORY_KINDS
@@ -20,25 +23,23 @@ def _edit(runtime: Runtime, actor: Actor, id: str, form: Form) -> Successor:
     return Successor(correct(runtime, actor, id, text).id)
 
 
+def _thumb(verdict: str, runtime: Runtime, actor: Actor, id: str, form: Form) -> object:
+    return give_feedback(runtime, actor, verdict, id, note=form.get("note"))
+
+
+def _without_form(action: Callable[[Runtime, Actor, str], object]) -> Callable[[Runtime, Actor, str, Form], object]:
+    return lambda runtime, actor, id, form: action(runtime, actor, id)
+
+
 BUTTONS = {
     "memory/accept": Button(
         lambda runtime, actor, id, form: Successor(accept(runtime, actor, id).id), "Accepted: it is now your word."
     ),
     "memory/edit": Button(_edit, "Saved. Any earlier words are kept as history."),
-    "memory/reject": Button(
-        lambda runtime, actor, id, form: reject(runtime, actor, id), "Rejected: it will not be learned again."
-    ),
-    "memory/up": Button(
-        lambda runtime, actor, id, form: give_feedback(runtime, actor, "up", id, note=form.get("note")),
-        "Marked helpful.",
-    ),
-    "memory/down": Button(
-        lambda runtime, actor, id, form: give_feedback(runtime, actor, "down", id, note=form.get("note")),
-        "Marked harmful.",
-    ),
-    "memory/archive": Button(
-        lambda runtime, actor, id, form: archive(runtime, actor, id), "Archived: agents are no longer told it."
-    ),
+    "memory/reject": Button(_without_form(reject), "Rejected: it will not be learned again."),
+    "memory/up": Button(partial(_thumb, "up"), "Marked helpful."),
+    "memory/down": Button(partial(_thumb, "down"), "Marked harmful."),
+    "memory/archive": Button(_without_form(archive), "Archived: agents are no longer told it."),
     "memory/forget": Button(
         lambda runtime, actor, id, form: forget(runtime, actor, why(runtime, id).id),
         "Forgotten for good.",
@@ -47,12 +48,8 @@ BUTTONS = {
     "gate/lift": Button(
         lambda runtime, actor, id, form: lift_gate(runtime, actor, id, duration=form.get("for") or None), "Lifted."
     ),
-    "gate/restore": Button(lambda runtime, actor, id, form: end_lift(runtime, actor, id), "The lift has ended."),
-    "gate/off": Button(
-        lambda runtime, actor, id, form: gate_off(runtime, actor, id), "Turned off. The rule stays, as advice."
-    ),
-    "gate/on": Button(lambda runtime, actor, id, form: gate_on(runtime, actor, id), "Turned on."),
-    "gate/confirm": Button(
-        lambda runtime, actor, id, form: confirm_gate(runtime, actor, id), "Confirmed: it now always blocks."
-    ),
+    "gate/restore": Button(_without_form(end_lift), "The lift has ended."),
+    "gate/off": Button(_without_form(gate_off), "Turned off. The rule stays, as advice."),
+    "gate/on": Button(_without_form(gate_on), "Turned on."),
+    "gate/confirm": Button(_without_form(confirm_gate), "Confirmed: it now always blocks."),
 }
