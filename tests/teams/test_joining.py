@@ -1,11 +1,14 @@
 """Only what was chosen reaches a team's database, and it can be taken back."""
 
+import psycopg
 import pytest
 
+from hardwon.capture.session_queries import SessionQueries
 from hardwon.core import config
 from tests.support import stores
 from tests.support.commands import git, hardwon, hardwon_json, make_repository
 from tests.support.stories import Live, Story, everything_on_disk
+from tests.teams.conftest import REMOTE
 
 PRIVATE = ("landlord", "limericks", "salary review", "memoirs")
 
@@ -93,6 +96,14 @@ def test_another_repository_is_added_and_withdrawn(teammate, readable):
     assert other.finds("Add coupons")
 
 
+def test_withdrawing_keeps_what_came_from_my_other_machine(teammate, readable):
+    with_private_work(teammate("one"))
+    with (desktop := teammate("one", "desktop")).acting():
+        hardwon("team", "withdraw")
+    assert "coupons" not in readable()
+    assert desktop.finds("Add coupons") and "Never run `make release`" in desktop.texts()
+
+
 def test_work_stays_shared_under_one_name_when_the_variable_is_missing_or_changes(teammate, readable):
     me, other = teammate("one"), teammate("two")
     with_private_work(me)
@@ -167,6 +178,48 @@ def test_what_is_forgotten_leaves_the_database_and_teammates_stores(teammate, re
     assert other.finds("Add coupons") and not other.finds("Heron Ltd")
 
 
+def test_a_forgotten_project_leaves_the_database(teammate, readable):
+    with_private_work(me := teammate("one"))
+    assert "coupons" in readable()
+
+    with me.acting():
+        hardwon("forget", "--project", me.project, "--yes")
+
+    assert "one@" not in readable()
+
+
+@pytest.mark.parametrize("pause", ["excluded", "pointed elsewhere"])
+def test_what_is_forgotten_while_sharing_is_paused_leaves_the_database(teammate, readable, pause):
+    with_private_work(me := teammate("one"))
+    with me.acting() as memory:
+        Story(me.project).asks("Send the invoice").asks("The client is Heron Ltd").into(memory)
+        memory.remember("Heron Ltd pays late")
+        assert "Heron" in readable()
+        if pause == "excluded":
+            hardwon("exclude", me.project)
+        else:
+            git(me.project, "remote", "set-url", "origin", "git@example.com:me/shop.git")
+            hardwon("remember", "The landlord is away")
+        assert "paused" in hardwon("team", "status").stdout
+        SessionQueries(memory.store).offer_again(None)  # which changes none of them
+
+        hardwon("forget", "--pattern", "Heron", "--yes")
+
+    there = readable()
+    assert [word for word in ("Heron", "landlord", "coupons", "release") if word in there] == ["coupons", "release"]
+
+
+def test_sessions_in_an_excluded_clone_are_not_sent(person, postgres_url, readable):
+    me = person("one")
+    private = make_repository(me.project.parent / "experiments", REMOTE)
+    with me.acting() as memory:
+        Story(private).asks("Draft my letter to the landlord").into(memory)
+        Story(me.project).asks("Add coupons to the basket").into(memory)
+        memory.exclude(private)
+        memory.join_team(postgres_url)
+    assert [word for word in ("landlord", "coupons") if word in readable()] == ["coupons"]
+
+
 @pytest.fixture
 def whole_stores(join, postgres_url):
     """As the last release left a team."""
@@ -212,3 +265,47 @@ def test_setup_brings_a_whole_store_home_and_the_rest_can_be_withdrawn(whole_sto
         hardwon("team", "join")
     other.reopen()
     assert other.finds("Crete") and other.finds("Add coupons") and other.decision("make docs") == "deny"
+
+
+def moves_home(member):
+    with member.acting():
+        hardwon("team", "join")
+    member.reopen()
+
+
+def test_withdrawing_my_old_store_leaves_a_teammates_work_theirs(whole_stores, postgres_url):
+    me, _ = whole_stores
+    moves_home(me)
+
+    with me.acting() as memory:
+        hardwon("team", "withdraw", "--old")
+        memory.learn()
+
+    assert (me.decision("make release"), me.decision("make docs")) == ("deny", "allow")
+    with psycopg.connect(postgres_url) as connection:
+        sent = str(connection.execute("SELECT record FROM team_items").fetchall())
+    assert "make release" in sent and "two@example.com" not in sent
+
+
+def test_a_rule_that_i_trusted_outlasts_its_authors_old_store(whole_stores):
+    me, other = whole_stores
+    with me.acting():
+        hardwon("team", "trust", "--yes")
+    moves_home(other)
+
+    with other.acting():
+        hardwon("team", "withdraw", "--old")
+
+    assert me.memory.check("make docs", project=me.project).decision == "block"
+
+
+@pytest.mark.parametrize("command", [["gate", "off"], ["archive"]])
+def test_a_teammates_old_store_does_not_open_a_newcomers_gate(whole_stores, person, postgres_url, command):
+    with (newcomer := person("three")).acting() as memory:
+        id = memory.remember("Never run `make docs`", kind="rule").id
+    with whole_stores[1].acting():
+        hardwon(*command, id)
+
+    set_up(newcomer, postgres_url)
+
+    assert newcomer.decision("make docs") == "deny"

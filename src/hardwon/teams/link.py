@@ -14,7 +14,7 @@ from hardwon.store import Store
 from hardwon.teams import copies
 from hardwon.teams.receiving import Receiver
 from hardwon.teams.records import SharedProject
-from hardwon.teams.sending import send
+from hardwon.teams.sending import send, take_back_changed
 from hardwon.teams.server import TeamServer
 from hardwon.teams.shares import Shares, received_in
 
@@ -27,8 +27,12 @@ class TeamLink:
     def send(self, *, wait: bool, stop: Callable[[], bool]) -> None:
         """Without `wait`, this and `receive` leave the work to a process that is already at it."""
         with locked(Home(self._config.home).team_lock, wait=wait) as ours:
-            for remote, project in self._shared() if ours else ():
-                send(self._store, self._server, self.shares, remote, project, stop)
+            shared = dict(self._shared())
+            for remote in self.shares.remotes() if ours else ():
+                if project := shared.get(remote):
+                    send(self._store, self._server, self.shares, remote, project, self._config.exclude, stop)
+                else:
+                    take_back_changed(self._store, self._server, self.shares, remote)
 
     def receive(self, *, wait: bool, stop: Callable[[], bool]) -> bool:
         """Returns whether anything changed here."""
@@ -52,9 +56,9 @@ class TeamLink:
                 raise NotFound(f"{remote} is not shared. `hardwon team status` shows what is.")
             project = self.shares.project_of(remote)
             theirs = [(address.person, address.item) for address, one in known.items() if not one.sent]
-            copies.drop(
-                self._store, self._config.home, theirs + received_in(self._store, project.id if project else "")
-            )
+            theirs += received_in(self._store, project.id if project else "")
+            # What came from the person's other machine may by now be the last copy of it.
+            copies.drop(self._store, self._config.home, [(whose, id) for whose, id in theirs if whose != person])
             self.shares.remove(remote)
 
     def described(self) -> list[SharedProject]:

@@ -3,10 +3,11 @@
 import json
 import posixpath
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from hardwon.capture import places
-from hardwon.core.model import MEMORY_KINDS, Json, digest
+from hardwon.core.model import MEMORY_KINDS, Json, Place, digest
 from hardwon.exchange import codec
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.gates import state as gate_state
@@ -30,10 +31,18 @@ class Offer(NamedTuple):
     record: Json
 
 
-def send(store: Store, server: TeamServer, shares: Shares, remote: str, project: str, stop: Callable[[], bool]) -> bool:
+def send(
+    store: Store,
+    server: TeamServer,
+    shares: Shares,
+    remote: str,
+    project: str,
+    exclude: tuple[str, ...],
+    stop: Callable[[], bool],
+) -> bool:
     """It does not reach the server when nothing has changed. Returns whether it finished."""
     known = shares.known(remote)
-    offers = {Address(remote, store.person, id): offer for id, offer in _offers(store, project, known)}
+    offers = {Address(remote, store.person, id): offer for id, offer in _offers(store, project, known, exclude)}
     # What the user has taken back goes first.
     for address in [address for address, one in known.items() if one.sent and address not in offers]:
         server.check()
@@ -51,6 +60,22 @@ def send(store: Store, server: TeamServer, shares: Shares, remote: str, project:
     return True
 
 
+def take_back_changed(store: Store, server: TeamServer, shares: Shares, remote: str) -> None:
+    """While sharing is paused nothing may be sent, so an item that has lost or changed anything goes whole."""
+    known = shares.known(remote)
+    offers = dict(offer for project in shares.sent_from(remote) for offer in _offers(store, project, known, ()))
+    for address, one in known.items():
+        offer = offers.get(address.item)
+        if not one.sent or (offer and offer.version == one.sent):
+            continue
+        if offer and _stamp_with(offer.record, _events(store, offer.record)[1]) == one.version.stamp:
+            shares.note(address, one.version, offer.version)
+        else:
+            server.check()
+            server.remove(address)
+            shares.drop(address)
+
+
 def stamp_of(record: Json) -> str:
     return digest(json.dumps(record, sort_keys=True))
 
@@ -62,12 +87,19 @@ def record_of(table: str, row: AnyRow) -> Json:
     }
 
 
-def _offers(store: Store, project: str, known: dict[Address, KnownItem]) -> Iterator[tuple[str, Offer]]:
+def _offers(
+    store: Store, project: str, known: dict[Address, KnownItem], exclude: tuple[str, ...]
+) -> Iterator[tuple[str, Offer]]:
+    @cache
+    def is_excluded(root: str, folder: str) -> bool:  # one clone or folder of the project may be
+        return places.is_excluded(Place(root), folder, exclude)
+
     for record in (*_memories(store, project), *_work(store, project, known)):
         yield record["row"]["id"], Offer(stamp_of(record), record)
     for row in own_sessions(store, project):
-        record = record_of("sessions", row)
-        yield row["id"], Offer(digest(stamp_of(record), str(row["revision"]), str(row["expired"])), record)
+        if not is_excluded(row["root"], row["folder"]):
+            record = record_of("sessions", row)
+            yield row["id"], Offer(digest(stamp_of(record), str(row["revision"]), str(row["expired"])), record)
 
 
 def _memories(store: Store, project: str) -> Iterator[Json]:
@@ -99,16 +131,24 @@ def _work(store: Store, project: str, known: dict[Address, KnownItem]) -> Iterat
 def _put(store: Store, server: TeamServer, address: Address, record: Json, before: Version) -> Version:
     if record["table"] != "sessions":
         return server.put(address, stamp_of(record), record, {}, ())
-    rows = {row["id"]: row for row in ExchangeQueries(store).having("events", "session", [address.item])}
-    stamps = {
-        id: digest(repr([row[name] for name in catalogue.table("events").travelling])) for id, row in rows.items()
-    }
-    if (stamp := digest(stamp_of(record), *sorted(stamps.values()))) == before.stamp:
+    rows, stamps = _events(store, record)
+    if (stamp := _stamp_with(record, stamps)) == before.stamp:
         return before
     there = server.event_versions(address)
     changed = [id for id in rows if id not in there or there[id].stamp != stamps[id]]
     events = {id: (stamps[id], _event_record(rows[id])) for id in changed}
     return server.put(address, stamp, record, events, sorted(there.keys() - rows.keys()))
+
+
+def _events(store: Store, record: Json) -> tuple[dict[str, UntypedRow], dict[str, str]]:
+    """A session's events and their stamps, by id."""
+    rows = {row["id"]: row for row in ExchangeQueries(store).having("events", "session", [record["row"]["id"]])}
+    columns = catalogue.table("events").travelling
+    return rows, {id: digest(repr([row[name] for name in columns])) for id, row in rows.items()}
+
+
+def _stamp_with(record: Json, events: dict[str, str]) -> str:
+    return digest(stamp_of(record), *sorted(events.values())) if record["table"] == "sessions" else stamp_of(record)
 
 
 def _event_record(row: UntypedRow) -> Json:

@@ -59,6 +59,12 @@ class Shares:
             for person, item, stamp, change, sent in self._db.tuples(select, team=self._team, remote=remote)
         }
 
+    def sent_from(self, remote: str) -> list[str]:
+        """The projects that now hold what was sent."""
+        sent = f"SELECT item FROM shared_items WHERE {_THE_SHARE} AND sent <> ''"
+        select = " UNION ".join(f"SELECT project FROM {table} WHERE id IN ({sent})" for table in SHARED_TABLES)
+        return self._db.column(select, team=self._team, remote=remote)
+
     def note(self, address: Address, version: Version, sent: str) -> None:
         with self._db.transaction():
             self._db.insert(

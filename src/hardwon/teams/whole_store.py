@@ -52,8 +52,9 @@ def bring_home(store: Store, config: Config, url: str, joining: Collection[str] 
         ]
         with locked(Home(config.home).learning_lock), old.snapshot(), store.transaction():
             before = {table: _people(store, table) for table in ("sessions", "memories")}
+            records = _records(old, ["", *wanted], _settled(store, old, before), has_forgotten=bool(mine))
             merge = Merge(store, time.time(), trusted=True, everyone=False, project=None, exclude=())
-            merge.take(enumerate(_records(old, ["", *wanted], has_forgotten=bool(mine))))
+            merge.take(enumerate(records))
             _mark_teammates(store, before, _trusted(old))
             UpgradeQueries(store).note(("", "") if UpgradeQueries(old).due() else UpgradeQueries(store).due())
         merge.deletions.clear_leftovers(config.home)
@@ -74,6 +75,12 @@ def withdraw(store: Store, config: Config, url: str) -> None:
         NoteQueries(old).delete_files(old.column("SELECT id FROM note_files WHERE person = :viewer"))
         for table in _LOGS:
             old.execute(f"DELETE FROM {table} WHERE person = :viewer")
+        # A teammate's gate stays as they trusted it, so the rule is theirs from now on.
+        old.execute(
+            """UPDATE memories SET person = (SELECT MIN(t.person) FROM trusts t WHERE t.memory = memories.id),
+                   machine = ''
+               WHERE person = :viewer AND status = 'active' AND id IN (SELECT memory FROM trusts)"""
+        )
         for project in ProjectQueries(old).all():
             if project.id in mine:
                 copies.erase(old, None, selection.of_project(old, project, everyone=False))
@@ -98,9 +105,23 @@ def _projects(database: Store, *, mine: bool) -> set[str]:
     return set(database.column(select, person=database.identity.person))
 
 
-def _records(old: Store, projects: list[str], *, has_forgotten: bool) -> Iterator[Json]:
+def _settled(store: Store, old: Store, here: dict[str, dict[str, str]]) -> set[str]:
+    """The ids of what `store` has, and is a teammate's on either side.
+
+    Merging those would make a copy the person's own, or let a teammate's row change the person's rule.
+    """
+    found = set[str]()
+    for table, ids in here.items():
+        found.update(id for id, person in _people(old, table).items() if id in ids and person not in (store.person, ""))
+        found.update(store.column(f"SELECT id FROM {table} WHERE received NOT IN (:person, '')", person=store.person))
+    return found
+
+
+def _records(old: Store, projects: list[str], settled: set[str], *, has_forgotten: bool) -> Iterator[Json]:
     """The team's tombstones say nothing of a newcomer's own store."""
     for table, row in writing.rows(old, projects):
+        if not settled.isdisjoint(row.get(name) for name in ("id", "memory", "gate")):
+            continue
         if table == "projects" and row["remote"]:  # a teammate's folder may be a private project's on this machine
             row["project_keys"] = [one for one in row["project_keys"] if one["key"].startswith(("remote:", FORMER_ID))]
         is_tombstone = table in ("forgotten", "revivals")
