@@ -8,7 +8,11 @@ import psycopg
 import pytest
 
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.actor import Actor
 from hardwon.core.home import Home
+from hardwon.core.model import SessionRef
+from hardwon.playbook import actions as playbook
+from hardwon.tasks.actions import add_task, update_task
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.stories import Live, Story
 
@@ -110,6 +114,99 @@ def test_a_teammates_prompts_and_thumbs_are_not_my_word(pair):
     assert decides(me, "rm -rf build") == "allow" == me.memory.check("rm -rf build", project=me.project).decision
     mine = [one for one in me.memory.list(project=me.project, kind="rule") if not one.is_teammates]
     assert [("always use tabs" in one.text, one.status) for one in mine] == [(True, "active")]
+
+
+def wipes_the_cache(member):
+    with member.acting() as memory:
+        Story(member.project).asks("Tidy up").runs("rm -rf cache").into(memory)
+
+
+def withdraw(member):
+    with member.acting():
+        hardwon("team", "withdraw")
+
+
+def checked(member, command):
+    with member.acting() as memory:
+        memory.learn()
+        return memory.check(command).decision
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_my_thumb_makes_my_gate_although_a_teammate_gave_the_same_one(pair, trusted):
+    me, other = pair
+    wipes_the_cache(other)
+    with other.acting() as memory:
+        id = memory.feedback("down").gate.id
+        memory.confirm_gate(id)
+    wipes_the_cache(me)
+    with me.acting() as memory:
+        if trusted:
+            memory.trust_team_rules()
+        assert memory.feedback("down", note="that lost my data").gate.id == id
+
+    withdraw(other)
+
+    assert checked(me, "rm -rf cache") == ("block" if trusted else "warn")
+
+
+def test_my_thumb_on_a_teammates_call_outlasts_their_session(pair):
+    me, other = pair
+    wipes_the_cache(other)
+    with other.acting() as memory:
+        call = memory.feedback("up").event
+    with me.acting() as memory:
+        memory.feedback("down", call)
+
+    withdraw(other)
+
+    assert checked(me, "rm -rf cache") == "warn"
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs"),
+    [
+        ("Please use pnpm for installing packages.", "Use pnpm for installing packages"),
+        ("The line length is 80", "The line length is 100"),
+    ],
+)
+def test_tidy_never_gives_up_my_memory_for_a_teammates(pair, mine, theirs):
+    me, other = pair
+    with me.acting() as memory:
+        playbook.remember(memory, Actor("agent"), mine)
+    remember(other, theirs, "fact")
+    with me.acting() as memory:
+        found = memory.tidy(apply=True).findings
+
+    withdraw(other)
+
+    assert me.texts() == {mine} and [one.action for one in found] == ["review"]
+
+
+def test_my_agents_task_outlasts_the_session_of_a_teammate_who_moved_it_on(pair):
+    me, other = pair
+    with other.acting() as memory:
+        story = Story(other.project).asks("Work on the basket").into(memory)
+    with me.acting() as memory:
+        id = add_task(memory, Actor("agent"), "Add coupons").id
+    with other.acting() as memory:
+        update_task(memory, Actor("agent", SessionRef("claude-code", story.id)), id, notes="Half done")
+    assert me.memory.task(id).notes == "Half done"
+
+    withdraw(other)
+
+    assert me.memory.task(id).notes == "Half done"
+
+
+def test_a_task_that_i_move_on_at_one_machine_moves_on_at_the_other(teammate):
+    laptop, desktop = teammate("one"), teammate("one", "desktop")
+    id = laptop.memory.add_task("Add coupons", project=laptop.project).id
+
+    desktop.memory.update_task(id, state="done")
+    assert laptop.memory.task(id).state == "done"
+
+    laptop.memory.update_task(id, notes="Shipped")
+    assert desktop.memory.task(id).notes == "Shipped"
 
 
 def test_a_task_is_moved_on_by_anyone_and_stays_with_its_maker(pair):

@@ -6,7 +6,9 @@ from collections import Counter
 
 import hardwon as package
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.actor import Actor
 from hardwon.journal import learn as diary
+from hardwon.playbook.actions import revise
 from tests.support.commands import git, hardwon, hardwon_json
 from tests.support.prompts import log, say
 from tests.support.stories import Live
@@ -102,6 +104,35 @@ def test_nobody_else_can_open_a_persons_gate(join):
 
     owner.memory.learn()
     assert owner.decision("make release") == "deny"
+
+
+def test_nobody_else_can_vote_a_persons_gate_down_or_have_it_replaced(join):
+    owner, other = join("one"), join("two")
+    id = owner.memory.remember("Never run `make release`", kind="rule", project=owner.project).id
+    _, suggestion = revise(other.memory, Actor("agent"), id, retire=True)
+
+    with other.acting() as memory:
+        for command in (["feedback", "down", id], ["review", "--accept", suggestion.id]):
+            assert "only they can change it" in hardwon(*command, code=1).stderr
+        Live(other.project).asks("From now on, always run `make release`.")
+        [contrary] = [one for one in memory.review() if one.id != suggestion.id]
+        assert contrary.conflicts
+        memory.accept(contrary.id)
+
+    owner.memory.learn()
+    assert owner.decision("make release") == "deny"
+
+
+def test_nobody_else_can_make_a_persons_warning_block(join):
+    owner, other = join("one"), join("two")
+    with owner.acting() as memory:
+        Live(owner.project).runs("rm -rf cache")
+        id = memory.feedback("down").gate.id
+
+    for _ in range(3):
+        other.memory.feedback("up", id)
+
+    assert owner.memory.check("rm -rf cache", project=owner.project).decision == "warn"
 
 
 def test_in_ones_own_database_a_gate_holds_whatever_name_each_machine_goes_by(join):

@@ -73,6 +73,7 @@ def rule_on(
 ) -> list[Memory]:
     """Several verdicts, all or none. `accept` holds each id with its new words, or with None."""
     from hardwon.claims.settling import settle
+    from hardwon.claims.suggestions import suggestion_in
 
     store, now, done = runtime.store, time.time(), []
     kind = kind and one_of("kind", kind, MEMORY_KINDS)
@@ -82,6 +83,9 @@ def rule_on(
             raise InvalidInput(f"{min(both)} cannot be both accepted and rejected.")
         for id, text in accept:
             row = spare_teammates_rule(runtime, find_memory(runtime, id))
+            wish = suggestion_in(row)
+            for target in MemoryQueries(store).by_ids([wish.about] if wish else []).values():
+                spare_teammates_rule(runtime, target)
             wanted = row["text"] if text is None else writing.checked_text(text), kind or row["kind"]
             unchanged = wanted == (row["text"], row["kind"])
             done.append(review.accept(store, row, now) if unchanged else review.edit(store, row, *wanted, now))

@@ -27,8 +27,8 @@ def accept(store: Store, row: MemoryRow, now: float) -> MemoryRow:
     standing = StandingQueries(store).of([row["id"]]).get(row["id"])
     rivals = [*lines(standing["conflicts"] if standing else ""), row["superseded_by"]]
     for rival in MemoryQueries(store).by_ids(rivals).values():
-        # A global memory still holds in the other projects.
-        if rival["status"] in CURRENT_STATUSES and rival["project"] == row["project"]:
+        # A global memory still holds in the other projects, and a teammate's is theirs to retire.
+        if rival["status"] in CURRENT_STATUSES and rival["project"] == row["project"] and not store.is_teammates(rival):
             writing.set_status(store, rival, "superseded", now, row["id"])
     return accepted
 

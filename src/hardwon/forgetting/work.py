@@ -28,7 +28,8 @@ def _leave(table: WorkQueries[Work], session: SessionRow) -> int:
     for row in table.listed(session["project"]):
         if row["session"] != session["id"]:
             continue
-        if row["author"] != "user" and row["created_at"] >= session["started_at"]:
+        is_same_persons = row["received"] == session["received"]  # a teammate may only have moved it on
+        if is_same_persons and row["author"] != "user" and row["created_at"] >= session["started_at"]:
             table.delete([row["id"]])
             TombstoneQueries(table.db).add([row["id"]], time.time())
             RecallQueries(table.db).delete_quoting([row["id"]])

@@ -92,7 +92,9 @@ def attach(store: Store, memory: MemoryRow, form: Form, source: str, now: float)
 def note(
     store: Store, gate: GateRow, action: str, now: float, event: EventRow | None = None, occasion: str = ""
 ) -> None:
-    """Log what a person did about a gate. One occasion counts once."""
+    """Log what a person did about a gate. One occasion counts once, and only its owner's votes move a gate."""
+    if gate["is_teammates"] and action in ("confirmed", "overridden"):
+        return
     GateQueries(store).log(
         {
             "id": "g" + digest(gate["memory"], action, occasion or repr(now)),

@@ -104,13 +104,15 @@ def _teach(
     )
     if (by_agent and old) or (is_withdrawn and (by_agent or source == "rejection")):
         return gate
+    # A lesson that rested on a teammate's call would go when they take their session back.
+    grounds, session = ("", "") if event["received"] else (event["id"], event["native_id"])
     lesson = writing.write(
         store,
         project=event["project"],
         kind="lesson",
         text=_text(form, mark["note"], old),
         author="agent" if by_agent else "learned",
-        evidence=[{"event": event["id"], "session": event["native_id"], "at": at, "quote": mark["context"]}],
+        evidence=[{"event": grounds, "session": session, "at": at, "quote": mark["context"]}],
         now=at,
         key=key,
     )

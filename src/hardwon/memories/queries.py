@@ -35,7 +35,9 @@ class MemoryQueries(Queries):
 
     def take_over(self, id: str) -> None:
         """A copy of a teammate's becomes the user's own. A gate or a trigger that the user never saw stays behind."""
-        if not self.db.execute("DELETE FROM trusts WHERE memory = :id", id=id):
+        if self.db.execute("DELETE FROM trusts WHERE memory = :id", id=id):  # it goes on blocking
+            self.db.execute("UPDATE gates SET switch = 'firm' WHERE memory = :id", id=id)
+        else:
             for table in ("gates", "triggers"):
                 self.db.execute(f"DELETE FROM {table} WHERE memory = :id", id=id)
         update = "UPDATE memories SET received = '', person = :person, machine = :machine WHERE id = :id"

@@ -98,6 +98,8 @@ def write(
             return old
         if author == "user" and old:
             old = made_own(store, old)
+        elif author == "learned" and old and old["received"]:  # from the user's own thumb
+            old = made_own(store, old) | {"author": author}
         labels = [" ".join(safe_text(tag).lower().split()) for tag in tags]
         named = () if kind in LEARNED_KINDS else entities.files_named(text)  # those only mention files in passing
         users = old if old and old["author"] == "user" else None

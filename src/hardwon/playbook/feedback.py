@@ -7,6 +7,7 @@ from dataclasses import replace
 from hardwon.capture.row_types import EventRow
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.gates.ownership import spare_teammates_rule
 from hardwon.lessons import demotion
 from hardwon.memories import feedback
 from hardwon.memories.feedback_queries import FeedbackQueries, described
@@ -40,6 +41,8 @@ def give_feedback(
         raise InvalidInput(f"A note holds at most {MAX_LENGTH:,} characters, and this has {len(note):,}.")
     session, now = clean(actor.session.id), time.time()
     memory, event = _judged(runtime, id, project, session)
+    if memory and verdict == "down":  # enough of these would retire it
+        spare_teammates_rule(runtime, memory)
     mark = feedback.record(
         runtime.store,
         verdict,

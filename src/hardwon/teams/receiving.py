@@ -52,10 +52,10 @@ class Receiver:
                 continue
             if stop():
                 return False
-            if not (before and before.sent) and (record := self._server.record(address)):
+            if record := self._server.record(address):
                 since_change = before.version.change if before and before.version.change < version.change else 0
                 try:
-                    self._take_item(address, json.loads(record), since_change)
+                    self._take_item(address, json.loads(record), since_change, is_sent=bool(before and before.sent))
                 except (InvalidInput, ValueError, TypeError, KeyError, AttributeError) as error:
                     diagnostics.report(self._home, f"an item of {address.person} in the team's database", error)
             self._shares.note(address, version, before.sent if before else "")
@@ -74,15 +74,16 @@ class Receiver:
             self._shares.drop(address)
         return {address: one for address, one in known.items() if address not in gone}
 
-    def _take_item(self, address: Address, record: Json, since: int) -> None:
+    def _take_item(self, address: Address, record: Json, since: int, *, is_sent: bool) -> None:
+        """What this store has sent can have been moved on by another machine of the same person."""
         store, table = self._store, record["table"]
         if table not in SHARED_TABLES or not address.person or TombstoneQueries(store).among([address.item]):
             return
         row = _checked(record, id=address.item, project=self._project, person=address.person)
         old = next(iter(ExchangeQueries(store).having(table, "id", [address.item])), None)
-        if table in ("tasks", "threads"):
+        if table in ("tasks", "threads") and (old or not is_sent):
             self._take_work(table, row, address.person)
-        elif old and old["received"] != address.person:
+        elif is_sent or (old and old["received"] != address.person):
             return
         elif table == "sessions":
             self._take_session(address, row, since)

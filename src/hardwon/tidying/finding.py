@@ -63,6 +63,8 @@ def _within_bounds(store: Store, one: Problem) -> Problem:
         return one._replace(action=REVIEW, reason=f"{one.reason}, but it has a gate")
     if one.action != REVIEW and store.is_teammates(one.memory):
         return one._replace(action=REVIEW, reason=f"{one.reason}, but it is {one.memory['person']}'s")
+    if one.action != REVIEW and one.other and one.other["received"]:  # they can take it back at any time
+        return one._replace(action=REVIEW, reason=f"{one.reason}, but that is {one.other['person']}'s")
     return one
 
 
