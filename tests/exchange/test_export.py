@@ -51,6 +51,17 @@ def test_the_commands_write_a_private_file_and_read_it_from_a_path_or_a_pipe(pro
     assert hardwon("import", file).stdout == "Nothing new to import.\n"
 
 
+def test_an_import_that_brings_only_a_checkpoint_is_not_called_empty(project, tmp_path, monkeypatch):
+    Agent(project).types("Round invoices to whole cents")
+    hardwon("export", before := tmp_path / "before.jsonl")
+    hardwon("checkpoint")
+    hardwon("export", after := tmp_path / "after.jsonl")
+    monkeypatch.setenv("HARDWON_HOME", str(tmp_path / "second"))
+    hardwon("import", before)
+    assert hardwon("import", after).stdout == "Imported 1 record.\n"
+    assert hardwon("import", after).stdout == "Nothing new to import.\n"
+
+
 def test_an_agent_cannot_import_an_export(project, tmp_path):
     hardwon("export", file := tmp_path / "all.jsonl")
     assert Agent(project).decision(f"hardwon import {file} --trust") == "deny"

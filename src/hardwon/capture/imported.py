@@ -28,6 +28,7 @@ class Merged:
     threads: int
     outputs: int
     feedback: int
+    others: int  # new rows of the projects' other tables, such as checkpoints
     gates_switched: int
     gates_held: int  # left off, because the export is not trusted
     deleted: int

@@ -130,7 +130,7 @@ def _merge(
         gates_held=held,
         deleted=merge.deletions.count,
         spared_teammates=merge.deletions.has_spared,
-        **{table: counts[table] for table in ("tasks", "threads", "outputs", "feedback")},
+        **{table: counts[table] for table in ("tasks", "threads", "outputs", "feedback", "others")},
     )
     sums: dict[str, Any] = {name: getattr(total, name) + counts[name] for name in _OF_IMPORTED}
     reasons = [f"the project {one} is excluded" for one in merge.excluded]

@@ -151,6 +151,8 @@ class Merge:
             self.counts[table] += len(rows)
         elif table == "gates":
             self.counts[table] += sum(old["switch"] != row["switch"] for old, row in written if old)
+        elif (described := catalogue.exported()[table]).kind or "project" in described.columns:
+            self.counts["others"] += len(new)
         if table in ("memories", "tasks", "verdicts"):
             self._changed_projects.update(row.get("project", "") for row in rows)
 

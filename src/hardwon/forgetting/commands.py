@@ -14,7 +14,7 @@ from hardwon.runtime.command import Run, command
 from hardwon.text.plain import clean, printable
 
 _ORDER = ("session", "event", "memory", "note", "output", "task", "thread", "checkpoint", "quote")
-_NOUNS = {"memory": ("memory", "memories"), "quote": ("quote or log entry", "quotes and log entries")}
+_NOUNS = {"memory": ("memory", "memories"), "quote": ("other record",)}
 
 
 @command()

@@ -20,4 +20,6 @@ def imported(new: Imported) -> str:
         )
     lines += map(moved, new.moved)
     lines += [line for one in new.exports for line in merged(one)]
+    if not lines and (others := sum(one.others for one in new.exports)):
+        lines.append(f"Imported {counted(others, 'record')}.")
     return "\n".join(lines) or "Nothing new to import."
