@@ -34,36 +34,47 @@ def preload():
 
 def serve(address):
     listener, lines = socket.create_server(address, family=socket.AF_UNIX), {}
-
-    def report_exits(*_):
-        while lines and (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            with contextlib.suppress(OSError), lines.pop(ended[0]) as line:
-                line.sendall(b"%d\n" % os.waitstatus_to_exitcode(ended[1]))
-
-    signal.signal(signal.SIGCHLD, report_exits)
+    # A handler can interrupt itself, so the signal only wakes the loop, which does the waiting.
+    woken, waker = socket.socketpair()
+    waker.setblocking(False)
+    signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
     print("ready", flush=True)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # until the child is in `lines`
-        line = listener.accept()[0]
+    while sys.stdin not in (ready := select.select([listener, woken, sys.stdin], [], [])[0]):
+        if woken in ready:
+            woken.recv(4096)
+            report_exits(lines)
+        if listener in ready:
+            start(listener.accept()[0], lines, [listener, woken, waker])
+
+
+def report_exits(lines):
+    while lines and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+        with contextlib.suppress(OSError), lines.pop(ended[0]) as line:
+            line.sendall(b"%d\n" % os.waitstatus_to_exitcode(ended[1]))
+
+
+def start(line, lines, private):
+    streams = []
+    with contextlib.suppress(OSError, ValueError):  # the caller has been killed
         streams = socket.recv_fds(line, 1, 3)[1]
         with line.makefile() as reader:
             request = json.loads(reader.readline())
         if not (pid := os.fork()):
-            for inherited in (listener, line, *lines.values()):
+            signal.set_wakeup_fd(-1)
+            for inherited in (*private, line, *lines.values()):
                 inherited.close()
             become(streams, **request)
         lines[pid] = line
         line.sendall(b"%d\n" % pid)
-        for descriptor in streams:
-            os.close(descriptor)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+    for descriptor in streams:
+        os.close(descriptor)
 
 
 def become(streams, argv, cwd, environ):
     code = 1
     try:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
         for number, descriptor in enumerate(streams):
             os.dup2(descriptor, number)
             os.close(descriptor)
