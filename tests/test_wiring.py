@@ -49,6 +49,12 @@ def test_every_name_resolves(table):
     assert parts and all(isinstance(part, KINDS.get(table, object)) for part in parts)
 
 
+def test_every_name_resolves_without_the_postgres_extra():
+    script = "import sys; sys.modules['psycopg'] = None\n"
+    script += "from hardwon.core.loading import load; [*map(load, sys.argv[1:])]"
+    subprocess.run([sys.executable, "-c", script, "api:Hardwon", *names_in(TABLES)], check=True)
+
+
 def test_every_moment_has_its_advisers():
     assert set(wiring.ADVISERS) == set(get_args(Moment))
 

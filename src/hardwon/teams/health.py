@@ -7,17 +7,21 @@ from hardwon.core.errors import StoreError
 from hardwon.core.findings import Check
 from hardwon.store import Store
 from hardwon.store.opening import require_postgres
-from hardwon.teams import whole_store
-from hardwon.teams.link import TeamLink
 from hardwon.teams.records import Sharing
 from hardwon.teams.render import sharing_check
-from hardwon.teams.server import TeamServer
 
 _WAIT = 5.0
 
 
 def sharing(store: Store, config: Config) -> Sharing | None:
     """None when nobody else uses a database with this person."""
+    if not (config.team_url or config.database_url):
+        return None
+    require_postgres(config.team_url or config.database_url, "team_url" if config.team_url else "database_url")
+    from hardwon.teams import whole_store
+    from hardwon.teams.link import TeamLink
+    from hardwon.teams.server import TeamServer
+
     if not config.team_url:
         if config.own_database == "on" or not whole_store.has_others(store):
             return None
@@ -33,7 +37,4 @@ def sharing(store: Store, config: Config) -> Sharing | None:
 
 
 def check_sharing(config: Config, store: Store) -> Check | None:
-    if config.team_url:
-        require_postgres(config.team_url, "team_url")
-    found = sharing(store, config) if config.team_url or config.database_url else None
-    return sharing_check(found) if found else None
+    return sharing_check(found) if (found := sharing(store, config)) else None
