@@ -112,7 +112,8 @@ def test_exact_gates(memory, project):
 
 
 @pytest.mark.parametrize(
-    "arguments", [[], ["a && b"], ["ls", "--branch", "main"], ["--path", " "], ["--path", "a", "--access", "eat"]]
+    "arguments",
+    [[], ["a && b"], ["--tool", "Bash", "--branch", "main"], ["--path", " "], ["--path", "a", "--access", "eat"]],
 )
 def test_a_bad_gate_is_refused_and_stores_nothing(project, arguments):
     assert hardwon_json("gate", "add", *arguments, code=1)["error"]["code"] == "invalid_input"

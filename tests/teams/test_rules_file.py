@@ -173,7 +173,7 @@ def test_the_file_reads_the_same_however_it_was_saved_or_typed(a):
         ("# Ours.", "<<<<<<< HEAD", "line 1 has a merge conflict"),
         ("Deploys go through CI, naïve as that is.", "never force-push to main.", "an earlier rule has the same text"),
         ('instead = "git push"', "gate = false", "exclude one another"),
-        ('instead = "git push"', 'branch = "main"', "Only a git command"),
+        ('instead = "git push"', 'access = "burn"', "there is no access"),
         (RULES, '[rule]\ntext = "x"', "two brackets"),
         ('instead = "git push"', 'kind = "decision"', "a decision has no gate"),
         ('instead = "git push"', 'kind = "fact"', "there is no kind 'fact'"),

@@ -88,7 +88,7 @@ def _page(title: str, parts: Sequence[str]) -> str:
 def _memory(memory: Memory, gate: Gate | None) -> str:
     facts = [_AUTHORS.get(memory.author, memory.author), local_day(memory.updated_at), memory.outgrown or "", memory.id]
     lines = [f"- {_lines(memory.text)}", f"  - {_plain(', '.join(filter(None, facts)))}"]
-    if gate and gate.state in ("block", "warn"):
+    if gate and gate.state in ("block", "ask", "warn"):
         lines.append(f"  - {'Blocks' if gate.state == 'block' else 'Warns about'} {_plain(gate.understood or '')}")
     return "\n".join(lines)
 

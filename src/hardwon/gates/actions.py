@@ -4,17 +4,17 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Unpack
 
 from hardwon import wiring
 from hardwon.capture import projects
 from hardwon.capture.event_queries import EventQueries
-from hardwon.capture.sanitise import safe_text
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.model import SessionRef, ToolCall
 from hardwon.core.times import iso
-from hardwon.gates import arming, lifts, replay, state, typed, verdicts
+from hardwon.gates import arming, exact, lifts, replay, state, typed, verdicts
 from hardwon.gates.location import CallLocation
 from hardwon.gates.ownership import is_joint, spare_teammates_rule
 from hardwon.gates.queries import GateQueries
@@ -26,12 +26,12 @@ from hardwon.memories.lookup import find_memory
 from hardwon.memories.records import Gate
 from hardwon.runtime import snapshots
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
-from hardwon.runtime.arguments import count, one_of
+from hardwon.runtime.arguments import count
 from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text.plain import clean
 
-_LEADS = {"block": "Blocked", "warn": "Warned about"}
+_LEADS = {"block": "Blocked", "ask": "Put to the user", "warn": "Warned about"}
 
 
 @reads(Fresh.PUBLISHED)
@@ -61,33 +61,16 @@ def list_gates(runtime: Runtime, *, project: Folder = None, all_projects: bool =
 def add_gate(
     runtime: Runtime,
     actor: Actor,
-    command: str = "",
+    command: str | Sequence[str] = "",
     *,
-    branches: Sequence[str] = (),
-    unless: Sequence[str] = (),
-    paths: Sequence[str] = (),
-    access: Sequence[str] = (),
-    tools: Sequence[str] = (),
-    needs: Sequence[str] = (),
     rule: str = "",
-    instead: str = "",
     project: Folder = None,
     is_global: bool = False,
+    **parts: Unpack[exact.Parts],
 ) -> Gate:
-    """Forbid a command, changes to paths, or tools. `rule` is the wording that agents are given."""
-    from hardwon.gates import exact
-
-    form = exact.form(
-        safe_text(command).strip(),
-        branches=_texts(branches),
-        unless=_texts(unless),
-        paths=_texts(paths),
-        access=[one_of("access", name, exact.ACCESSES) for name in _texts(access)],
-        tools=_texts(tools),
-        needs=_texts(needs),
-        instead=safe_text(instead).strip(),
-    )
-    text, now = writing.checked_text(rule or f"Not allowed: {form}."), time.time()
+    """Forbid what `command` and the options of `gate add` spell out. `rule` is the wording that agents are given."""
+    form = exact.form(command, **parts)
+    text, now = writing.checked_text(rule or f"{'Ask before' if form.ask else 'Not allowed:'} {form}."), time.time()
     with runtime.store.transaction():
         owner = "" if is_global else runtime.own_project(project)
         row = writing.write_as(runtime.store, actor, owner, "rule", text, now)
@@ -215,7 +198,3 @@ def _checks_passed(runtime: Runtime, session: str) -> tuple[str, list[str]]:
         raise InvalidInput(f"There is no session {session!r}. `hardwon sessions` lists them.")
     events = EventQueries(runtime.store).of_session(rows[0]["id"])
     return rows[0]["id"], sorted(replay.passed(SNAPSHOT.read(runtime.config.home), rows[0], events))
-
-
-def _texts(values: Sequence[str]) -> list[str]:
-    return [safe_text(value).strip() for value in ([values] if isinstance(values, str) else values)]

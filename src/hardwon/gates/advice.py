@@ -74,6 +74,10 @@ def _stop(hook: HookContext, pending: ToolCall, rulings: Sequence[Ruling]) -> Ad
         if ruling.decision == "block":
             _log(hook, gate.id, "blocked", ruling.subject)
             return Advice(notice=notice, deny=marked(verdicts.explained(ruling, "Blocked, and not run")))
+        if ruling.decision == "ask":
+            _log(hook, gate.id, "asked", ruling.subject)
+            reason = marked(verdicts.explained(ruling, "This needs the user's approval"))
+            return Advice(ask=reason) if call.asks else Advice(deny=reason)
         if not ruling.hit.destructive or attempt in state.marks.get(_STOPPED, ()):
             continue
         if call.asks:

@@ -8,7 +8,7 @@ from hardwon.runtime.hook_context import HookContext
 from hardwon.text.plain import one_line
 
 _NAMED = 3
-_STATES = {"warn": "warns about", "block": "blocks"}
+_STATES = {"warn": "warns about", "ask": "asks before", "block": "blocks"}
 
 
 def advise(hook: HookContext) -> Advice:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from hardwon.core.model import ToolCall
-from hardwon.gates.location import CallLocation
+from hardwon.gates.location import CallLocation, File
 from hardwon.gates.pattern import CallPattern
 from hardwon.shell.invocation import Invocation
 
@@ -23,9 +23,9 @@ def is_run(need: CallPattern, call: Invocation, site: CallLocation) -> bool:
     return any(one.kind == _KINDS[need] or (one.kind == "check" and one.basis != "part") for one in purposes.of(call))
 
 
-def edits(call: Invocation, site: CallLocation) -> bool:
-    changed = (site.file(call.folder, path) for access, path in call.files if access != "read" and not call.elsewhere)
-    return any(file.relative and not file.relative.endswith(_LOGS) for file in changed)
+def changed(call: Invocation, site: CallLocation) -> list[File]:
+    files = (site.file(call.folder, path) for access, path in call.files if access != "read" and not call.elsewhere)
+    return [file for file in files if file.relative and not file.relative.endswith(_LOGS)]
 
 
 def after(
@@ -39,7 +39,7 @@ def after(
     """What stands passed once a call has ended. `line` is what it ran, and `ok` whether it succeeded."""
     standing = set(passed)
     for one in line if call.status != "rejected" else ():
-        if edits(one, site) and (ok or call.action == "shell"):
+        if changed(one, site) and (ok or call.action == "shell"):
             standing.clear()
         ran = {str(need) for need in needs if is_run(need, one, site)}
         if not call.input.get("run_in_background"):
@@ -59,7 +59,7 @@ def are_met(
     for one in line:
         if one is call:
             break
-        if edits(one, site):
+        if changed(one, site):
             standing.clear()
         if any(one is required for required in call.after):
             standing |= {str(need) for need in needs if is_run(need, one, site)}

@@ -15,6 +15,10 @@ from hardwon.runtime.runtime import Runtime
 _global_option = click.option("--global", "is_global", is_flag=True, help="For every project.")
 
 
+def _list_option(flag: str, metavar: str, help: str, *name: str) -> Callable[[Any], Any]:
+    return click.option(flag, *name, multiple=True, metavar=metavar, help=help)
+
+
 @click.group()
 def gate() -> None:
     """Stop agents from making a mistake again."""
@@ -24,7 +28,7 @@ def gate() -> None:
 @click.argument("command_line", metavar="COMMAND")
 @click.option("--session", metavar="ID", help="Also apply the gates that depend on this session's history.")
 def check(run: Run, command_line: str, session: str | None) -> None:
-    """Say whether a command would be allowed, warned about or blocked.
+    """Say whether a command would be allowed, warned about, put to the user or blocked.
 
     Nothing is run. COMMAND may be `-` for stdin.
 
@@ -52,23 +56,38 @@ def list_gates(run: Run, all_projects: bool) -> None:
 
 @command()
 @click.argument("command_line", metavar="[COMMAND]", default="")
-@click.option("--branch", "branches", multiple=True, metavar="GLOB", help="For git: only on this branch.")
-@click.option("--unless", multiple=True, metavar="OPTION", help="Allow it with this option, or through this wrapper.")
-@click.option("--path", "paths", multiple=True, metavar="GLOB", help="Protect these files.")
-@click.option("--access", multiple=True, help="From what: edit (the default), delete or read.")
-@click.option("--tool", "tools", multiple=True, metavar="NAME", help="Forbid this tool, such as an MCP server's.")
-@click.option("--needs", multiple=True, metavar="CHECK", help="Allow it after tests, lint, types, build or a command.")
+@_list_option("--path", "GLOB", "Protect these files.", "paths")
+@_list_option("--access", "KIND", "From what: edit (the default), delete, read or create.")
+@_list_option("--tool", "NAME", "Forbid this tool, such as an MCP server's.", "tools")
+@_list_option("--adds", "REGEX", "Forbid adding a line that matches, to --path or to any file.")
+@_list_option("--message", "REGEX", "Forbid this in a commit's message, or in that of COMMAND.")
+@_list_option("--message-must", "REGEX", "Demand this there.")
+@_list_option("--branch-name", "REGEX", "Forbid this in a new branch's name.")
+@_list_option("--branch-name-must", "REGEX", "Demand this there.")
+@_list_option("--branch", "GLOB", "Only on this branch.", "branches")
+@_list_option("--unless", "OPTION", "Allow it with this option, or through this wrapper.")
+@_list_option("--except", "COMMAND", "Allow this command.", "except_commands")
+@_list_option("--except-path", "GLOB", "Allow it for these files.", "except_paths")
+@_list_option("--except-branch", "GLOB", "Allow it on this branch.", "except_branches")
+@_list_option("--except-tool", "NAME", "Allow this tool.", "except_tools")
+@_list_option("--except-text", "REGEX", "Allow a line, message or name that matches.")
+@_list_option("--needs", "CHECK", "Allow it after tests, lint, types, build or a command.")
+@click.option("--finish", is_flag=True, help="Send the agent back once if it changed files and stops without --needs.")
+@click.option("--ask", is_flag=True, help="Ask the user, and do not block.")
 @click.option("--rule", default="", metavar="TEXT", help="What agents are told.")
 @click.option("--instead", default="", metavar="TEXT", help="The better way.")
 @_global_option
 def add(run: Run, command_line: str, **options: Any) -> None:
-    """Forbid a command, a change to files, or a tool.
+    """Forbid a command, a change to files, a tool, or text that an agent writes.
 
     A call is stopped if it has all the parts of COMMAND, however they are spelled. Options may be repeated.
 
     \b
     hardwon gate add "git push --force" --branch main
     hardwon gate add --path "generated/" --instead "make generate"
+    hardwon gate add "git push" --ask
+    hardwon gate add --adds "console\\.log" --path src/ --except-path "*.test.ts"
+    hardwon gate add --finish --needs tests
     """
     added = actions.add_gate(run.runtime, run.actor, command_line, project=run.project, **options)
     run.emit(added, lambda: render.understood(added).strip())

@@ -2,51 +2,146 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, TypedDict, Unpack
 
+from hardwon.capture.sanitise import safe_text
 from hardwon.core import globs
 from hardwon.core.errors import InvalidInput
-from hardwon.gates import checks, examples
+from hardwon.core.redact import MASK
+from hardwon.gates import checks, content, examples
 from hardwon.gates.gate import Form
-from hardwon.gates.pattern import CallPattern, tool_name
+from hardwon.gates.pattern import ANY_FILE, CallPattern, tool_name
+from hardwon.runtime.arguments import one_of
 
-ACCESSES = ("edit", "delete", "read")
+ACCESSES = ("edit", "delete", "read", "create")
 
 CHECKS = {"tests": checks.TESTS, "lint": checks.LINT, "types": checks.TYPES, "build": checks.BUILD}
 
 
-def form(
-    command: str,
-    *,
-    branches: Sequence[str],
-    unless: Sequence[str],
-    paths: Sequence[str],
-    access: Sequence[str],
-    tools: Sequence[str],
-    needs: Sequence[str],
-    instead: str,
-) -> Form:
-    if not (command or paths or tools):
-        raise InvalidInput("A gate needs a command, a path or a tool.")
-    if empty := [name for name in (*branches, *unless, *paths) if not name.strip("/ ")] + [
-        name for name in tools if not tool_name(name).strip("_")
-    ]:
-        raise InvalidInput(f"{empty[0]!r} names nothing.")
-    for path in paths:
-        globs.check(path)
-    patterns = _command(command) if command else []
-    if (branches or unless) and not patterns:
-        raise InvalidInput("A branch or an exception goes with a command.")
-    if branches and any(pattern.program != "git" for pattern in patterns):
-        raise InvalidInput("Only a git command can be held to a branch.")
-    if needs and tools:
-        raise InvalidInput("Only a command or a path can wait for a check.")
-    patterns = [
-        replace(one, branches=tuple(branches) or one.branches, unless=tuple(_main_name(one, name) for name in unless))
+class Parts(TypedDict, total=False):
+    """The options of `gate add`. One text may stand for a list of one."""
+
+    paths: Sequence[str]
+    access: Sequence[str]
+    tools: Sequence[str]
+    branches: Sequence[str]
+    adds: Sequence[str]
+    message: Sequence[str]
+    message_must: Sequence[str]
+    branch_name: Sequence[str]
+    branch_name_must: Sequence[str]
+    unless: Sequence[str]
+    except_commands: Sequence[str]
+    except_paths: Sequence[str]
+    except_branches: Sequence[str]
+    except_tools: Sequence[str]
+    except_text: Sequence[str]
+    needs: Sequence[str]
+    finish: bool
+    ask: bool
+    instead: str
+
+
+_REGEXES = ("adds", "message", "message_must", "branch_name", "branch_name_must", "except_text")
+_LISTS = [name for name, kind in Parts.__annotations__.items() if kind not in (bool, str)]
+Lists = dict[str, list[str]]
+
+
+def form(command: str | Sequence[str] = "", **parts: Unpack[Parts]) -> Form:
+    """Of several commands, paths, tools or patterns, any one is a match."""
+    if unknown := parts.keys() - Parts.__annotations__.keys():
+        raise InvalidInput(f"A gate has no part `{min(unknown)}`. Choose from: {', '.join(Parts.__annotations__)}.")
+    given = {name: _checked(name, parts.get(name)) for name in _LISTS}
+    commands = [one for text in _texts(command) if text for one in _command(text)]
+    finish, ask = bool(parts.get("finish")), bool(parts.get("ask"))
+    written = _written(commands, given)
+    _check_together(given, bool(commands), bool(written), finish, ask)
+    if given["message"] or given["message_must"]:
+        commands = []  # they only say whose message it is
+    patterns = [replace(one, unless=tuple(_main_name(one, name) for name in given["unless"])) for one in commands]
+    patterns += [*written, *_files(given, finish), *(CallPattern(tool=name) for name in given["tools"])]
+    if not patterns:
+        raise InvalidInput("A gate needs a command, a path, a tool, or text to look for.")
+    exceptions = [
+        *(one for text in given["except_commands"] for one in _command(text)),
+        *(CallPattern(path=path) for path in given["except_paths"]),
+        *(CallPattern(branches=(name,)) for name in given["except_branches"]),
+        *(CallPattern(tool=name) for name in given["except_tools"]),
+        *(CallPattern(text=regex) for regex in given["except_text"]),
+    ]
+    return Form(
+        tuple(replace(one, branches=tuple(given["branches"]) or one.branches) for one in patterns),
+        tuple(CHECKS.get(need) or _command(need)[0] for need in given["needs"]),
+        safe_text(parts.get("instead") or "").strip(),
+        ask=ask,
+        exceptions=tuple(exceptions),
+    )
+
+
+def _texts(values: Any) -> list[str]:
+    listed = [] if values is None else values if isinstance(values, list | tuple) else [values]
+    if odd := [value for value in listed if not isinstance(value, str)]:
+        raise InvalidInput(f"A part of a gate must be text, and {odd[0]!r} is not.")
+    return [safe_text(value) for value in listed]
+
+
+def _checked(name: str, values: Any) -> list[str]:
+    texts = [text.replace(MASK, r"\S+") if name in _REGEXES else text.strip() for text in _texts(values)]
+    for text in texts:
+        if name in _REGEXES:
+            content.check(text)
+        elif not (tool_name(text).strip("_") if name.endswith("tools") else text.strip("/ ")):
+            raise InvalidInput(f"{text!r} names nothing.")
+        elif name.endswith("paths"):
+            globs.check(text)
+    return [one_of(name, text, ACCESSES) for text in texts] if name == "access" else texts
+
+
+def _check_together(given: Lists, has_command: bool, has_wording: bool, finish: bool, ask: bool) -> None:
+    """A part that could have no effect is refused, since its author counts on it."""
+    has_files = bool(given["paths"] or given["adds"] or given["access"])
+    has_message = given["message"] or given["message_must"]
+    is_held = given["branches"] or given["except_branches"]
+    faults = {
+        "`unless` goes with a command. For a message, use `except`.": (
+            given["unless"] and (has_message or not has_command)
+        ),
+        "Only a command or a path can wait for a check, or be held to a branch.": (
+            given["tools"] and (given["needs"] or is_held)
+        ),
+        "`adds` looks at edits, and takes no `access`.": given["adds"] and given["access"],
+        "An excepted text goes with added lines, a message or a branch's name.": (
+            given["except_text"] and not (given["adds"] or has_wording)
+        ),
+        "An excepted tool goes with a tool.": given["except_tools"] and not given["tools"],
+        "An excepted path goes with a command or with files.": (
+            given["except_paths"] and not (has_command or has_files or finish)
+        ),
+        "`finish` takes `needs`, and paths if only changes to those call for the checks.": finish
+        and (not given["needs"] or ask or has_command or has_wording or given["adds"] or given["access"]),
+    }
+    if fault := next((text for text, is_there in faults.items() if is_there), ""):
+        raise InvalidInput(fault)
+
+
+def _written(commands: list[CallPattern], given: Lists) -> list[CallPattern]:
+    carriers = {"message": commands or [CallPattern("git", ("commit",))], "branch_name": [CallPattern("git")]}
+    return [
+        replace(one, part=part, text=regex, must=bool(suffix))
+        for part, patterns in carriers.items()
+        for suffix in ("", "_must")
+        for regex in given[part + suffix]
         for one in patterns
     ]
-    patterns += [CallPattern(path=path, access=tuple(access) or ("edit",)) for path in paths]
-    patterns += [CallPattern(tool=name) for name in tools]
-    return Form(tuple(patterns), tuple(CHECKS.get(need) or _command(need)[0] for need in needs), instead)
+
+
+def _files(given: Lists, finish: bool) -> list[CallPattern]:
+    paths = given["paths"] or [ANY_FILE] * bool(finish or given["adds"] or given["access"])
+    if finish:
+        return [CallPattern(path=path, finish=True) for path in paths]
+    if given["adds"]:
+        return [CallPattern(path=path, part="lines", text=regex) for path in paths for regex in given["adds"]]
+    return [CallPattern(path=path, access=tuple(given["access"]) or ("edit",)) for path in paths]
 
 
 def _command(text: str) -> list[CallPattern]:

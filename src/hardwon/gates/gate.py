@@ -7,7 +7,10 @@ from typing import Literal
 from hardwon.core.model import Json
 from hardwon.gates.pattern import CallPattern
 
-Decision = Literal["allow", "warn", "block"]
+Decision = Literal["allow", "warn", "ask", "block"]
+
+ARMED = ("block", "ask", "warn")  # the states in which a gate acts
+STOPPING = ("block", "ask")
 
 COMPILER_VERSION = 1  # raise it when rules would compile differently: those in stores are then compiled again
 
@@ -24,22 +27,35 @@ class Form:
     needs: tuple[CallPattern, ...] = ()  # with these, a match is allowed once all have passed since the last edit
     instead: str = ""
     grave: bool = False  # the user has said that it destroys something
+    ask: bool = False  # a match is put to the user, where it would otherwise be blocked
+    exceptions: tuple[CallPattern, ...] = ()  # each names a command, a path, a tool, a branch or a text that is spared
 
     @classmethod
     def from_json(cls, data: Json) -> "Form":
-        patterns, needs = (tuple(map(CallPattern.from_json, data[name])) for name in ("patterns", "needs"))
-        return cls(patterns, needs, data["instead"], data["grave"])
+        lists = data["patterns"], data["needs"], data.get("exceptions", ())
+        patterns, needs, exceptions = (tuple(map(CallPattern.from_json, part)) for part in lists)
+        return cls(patterns, needs, data["instead"], data["grave"], bool(data.get("ask")), exceptions)
 
     def to_json(self) -> Json:
-        patterns, needs = ([one.to_json() for one in part] for part in (self.patterns, self.needs))
-        return {"patterns": patterns, "needs": needs, "instead": self.instead, "grave": self.grave}
+        lists = self.patterns, self.needs, self.exceptions
+        patterns, needs, exceptions = ([one.to_json() for one in part] for part in lists)
+        rare = {name: value for name, value in (("ask", self.ask), ("exceptions", exceptions)) if value}
+        return {"patterns": patterns, "needs": needs, "instead": self.instead, "grave": self.grave, **rare}
+
+    @property
+    def stop(self) -> Decision:
+        return "ask" if self.ask else "block"
 
     @property
     def needed(self) -> str:
         return f"a passing run of {' and '.join(map(str, self.needs))} since the last edit"
 
     def __str__(self) -> str:
-        return "; ".join(map(str, self.patterns)) + (f" without {self.needed}" if self.needs else "")
+        return (
+            "; ".join(map(str, self.patterns))
+            + f" without {self.needed}" * bool(self.needs)
+            + f", except {' or '.join(map(str, self.exceptions))}" * bool(self.exceptions)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +72,9 @@ class CompiledGate:
     def decide(self, random: Random | None) -> Decision:
         """Thompson sampling. Without a random source, the posterior's mean stands in for a draw."""
         if self.firm:
-            return "block"
+            return self.form.stop
         belief = random.betavariate(*self.posterior) if random else self.belief
-        return "block" if self.confirmations and belief > _BLOCKS_ABOVE else "warn"
+        return self.form.stop if self.confirmations and belief > _BLOCKS_ABOVE else "warn"
 
     @property
     def belief(self) -> float:

@@ -72,7 +72,7 @@ def _blame(line: Sequence[Invocation], number: int, said: set[str], site: CallLo
     inner = next((one for one in line[number + 1 : number + 2] if examples.wraps(call, one)), None)
     is_script = call.words[:1] == ("run",) and call.program in programs.BUILT_IN
     is_wrapper = bool(inner and not inner.elsewhere and not is_script)
-    edits = checks.edits(call, site)
+    edits = bool(checks.changed(call, site))
     is_idle = call.program in _BYSTANDERS.split() or (call.verbs > 0 and call.words[0] in _LOOKING)
     acts = not (is_wrapper or is_idle)
     named = {call.program} if is_wrapper else {call.program, *call.words, *call.arguments, *dict(call.files).values()}

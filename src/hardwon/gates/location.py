@@ -75,6 +75,13 @@ class CallLocation:
         outside = relative.startswith(("/", UNKNOWN)) or places.is_windows(relative)
         return File(absolute, "" if outside else relative, project)
 
+    def readable(self, path: str) -> str:
+        """A file's name for `open`. Empty for a past call, of which today's disk says nothing."""
+        return places.on_disk(path) if self._live else ""
+
+    def branch_of(self, file: File) -> str:
+        return (self._located(file.absolute) if self._live else self._place).branch
+
     def on_disk(self, folder: str, pattern: str) -> list[str]:
         """The paths that the shell would expand a pattern to."""
         whole = self.absolute(folder, pattern)

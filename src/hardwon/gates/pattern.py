@@ -1,10 +1,9 @@
-"""What a gate looks for: a command by its structure, a file, or a tool."""
+"""What a gate looks for: a command by its structure, a file, a tool, or the text that one of them writes."""
 
 import os
 import posixpath
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fnmatch import fnmatchcase
 
 from hardwon.core.model import Json
@@ -14,7 +13,8 @@ from hardwon.shell import programs, sql
 from hardwon.shell.invocation import EVERY_BRANCH, Invocation
 
 TAKES_PATHS = {"rm", "rmdir", "shred"}  # their operands are compared as files, wherever they are named from
-_DOING = {"edit": "changing", "delete": "deleting", "read": "reading"}
+ANY_FILE = "*"  # of the worktree
+_DOING = {"edit": "changing", "delete": "deleting", "read": "reading", "create": "creating"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,10 @@ class CallPattern:
     access: tuple[str, ...] = ()  # what must not be done to `path`
     tool: str = ""
     check: str = ""  # among a gate's needs: a kind of run, such as "the tests", by whatever program
+    part: str = ""  # where `text` is sought: the "lines" added to `path`, the "message" or the new "branch_name"
+    text: str = ""  # a regular expression
+    must: bool = False  # it is a match when `text` is missing
+    finish: bool = False  # no call, but the end of a turn in which `path` was changed
 
     @classmethod
     def of(cls, call: Invocation) -> "CallPattern":
@@ -70,8 +74,11 @@ class CallPattern:
             all(_has_option(call, option) for option in self.options)
             and not any(name in call.via or _has_option(call, name) for name in self.unless)
             and all(self._has_operand(call, operands, wanted, site) for wanted in self.operands)
-            and (not self.branches or _is_among(site.branch(call), self.branches))
+            and (not self.branches or self.is_on(site.branch(call)))
         )
+
+    def is_on(self, branch: str) -> bool:
+        return branch == EVERY_BRANCH or any(fnmatchcase(branch, glob) for glob in self.branches)
 
     def matches_tool(self, name: str) -> bool:
         """Each host joins a server's name to its tool's in its own way, and Cursor leaves the server out."""
@@ -81,8 +88,21 @@ class CallPattern:
         return fnmatchcase(theirs, ours) or ("mcp" in name.lower() and fnmatchcase(theirs, "*_" + ours))
 
     def __str__(self) -> str:
+        on = f" on {' or '.join(self.branches)}" * bool(self.branches)
+        files = "any file" if self.path == ANY_FILE else f"`{self.path}`"
+        wording = f"that {'does not match' if self.must else 'matches'} `{self.text}`"
+        if self.finish:
+            return f"finishing after a change to {files}{on}"
+        if self.part == "lines":
+            return f"adding a line {wording} to {files}{on}"
+        if self.part == "message":
+            return f"{replace(self, part='', text='')} with a message {wording}"
+        if self.part:
+            return f"a new branch with a name {wording}"
         if self.path:
-            return f"{' or '.join(_DOING[access] for access in self.access)} `{self.path}`"
+            return f"{' or '.join(_DOING[access] for access in self.access) or 'in'} {files}{on}"
+        if not (self.program or self.check or self.tool):  # among a gate's exceptions
+            return on.lstrip() or f"text {wording}"
         if self.check:
             return self.check
         if self.tool:
@@ -96,7 +116,7 @@ class CallPattern:
                 f"`{' '.join([self.program, *words, *['-- FILE'] * ('--' in self.options and not self.operands)])}`",
                 " with no arguments" * self.alone,
                 f" piped to `{self.feeds}`" * bool(self.feeds),
-                f" on {' or '.join(self.branches)}" * bool(self.branches),
+                on,
                 f", except {' or '.join(exceptions)}" * bool(self.unless),
             ]
         )
@@ -143,7 +163,3 @@ def _has_option(call: Invocation, option: str) -> bool:
     guessed = () if call.options[name] or call.verbs == len(call.words) else enumerate(call.words)
     values = [*call.options[name], *(word for index, word in guessed if call.loose.get(index, name) == name)]
     return any(fnmatchcase(value, wanted.replace(MASK, "*")) for value in values)  # a secret may have been anything
-
-
-def _is_among(branch: str, globs: Iterable[str]) -> bool:
-    return branch == EVERY_BRANCH or any(fnmatchcase(branch, glob) for glob in globs)

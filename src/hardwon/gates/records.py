@@ -7,7 +7,7 @@ from hardwon.memories.records import Gate
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    decision: str  # "allow", "warn" or "block"
+    decision: str  # "allow", "warn", "ask" or "block"
     rule: str | None = None
     reason: str | None = None
     gate: str | None = None

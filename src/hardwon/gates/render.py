@@ -1,11 +1,12 @@
 """Gates, their verdicts and their log."""
 
 from hardwon.core.figures import minute
+from hardwon.gates.gate import STOPPING
 from hardwon.gates.records import GateEntry, Lift, Verdict
 from hardwon.memories.records import Gate
 from hardwon.text.plain import one_line
 
-_STATES = {"block": "Blocks", "warn": "Warns about", "advice": "Would match", "off": "Off for"}
+_STATES = {"block": "Blocks", "ask": "Asks before", "warn": "Warns about", "advice": "Would match", "off": "Off for"}
 
 
 def understood(gate: Gate | None) -> str:
@@ -20,7 +21,7 @@ def understood(gate: Gate | None) -> str:
 
 def line(gate: Gate) -> str:
     facts = [gate.state, *["global"] * (gate.scope == "global"), gate.origin]
-    details = [_effect(gate)] * bool(gate.understood) + [gate.reason] * (gate.state != "block")
+    details = [_effect(gate)] * bool(gate.understood) + [gate.reason] * (gate.state not in STOPPING)
     return "\n  ".join([f"{gate.id}  ({', '.join(facts)})  {one_line(gate.rule, 200)}", *details])
 
 

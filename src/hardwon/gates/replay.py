@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from hardwon.capture.event_queries import bare_call
+from hardwon.capture.event_queries import bare_call, unpack_call
 from hardwon.capture.row_types import EventRow, JudgedCallRow, SessionRow, SiteRow
 from hardwon.core.model import Place, ToolCall
 from hardwon.gates import checks
@@ -25,7 +25,8 @@ def hits(gates: Iterable[CompiledGate], calls: Sequence[PastCallRow]) -> Iterato
     """What the gates would have met among the calls that went through. `calls` are in the order of time."""
     book, standing = Rulebook.of(gates), dict[str, set[str]]()
     for row in calls:
-        call, before = bare_call(row), standing.get(row["session"], set())
+        before = standing.get(row["session"], set())
+        call = unpack_call(row, row["edit"]) if row["edit"] else bare_call(row)
         site = site_of(row, call)
         if row["status"] in _WENT_THROUGH:
             yield from ((row, hit) for hit in book.hits(call, site, before))

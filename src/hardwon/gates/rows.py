@@ -59,3 +59,4 @@ class GateLogRow(BareGateLogRow):
 
 class PastCallRow(JudgedCallRow, SiteRow):
     objections: int
+    edit: bytes | None  # an edit's detail, which holds its patch

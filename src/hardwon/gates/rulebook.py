@@ -5,18 +5,20 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property, lru_cache
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache, partial
 
 from hardwon.core.model import Json, ToolCall
-from hardwon.gates import checks, globs, hazards
+from hardwon.gates import checks, content, globs, hazards
 from hardwon.gates.gate import CompiledGate, Form
-from hardwon.gates.location import CallLocation
+from hardwon.gates.location import CallLocation, File
 from hardwon.gates.pattern import TAKES_PATHS, CallPattern
-from hardwon.shell import programs, sql, touches
-from hardwon.shell.invocation import Access, Invocation, unquoted
+from hardwon.shell import changes, programs, sql, touches
+from hardwon.shell.invocation import EVERY_BRANCH, Access, Invocation, unquoted
 
 _LETTERS = re.compile(r"[^\W\d_]+|[<>]")
 _TOOLS = "tool:"
+_WRITES_WHOLE = re.compile("write|save|create", re.IGNORECASE)  # a tool's name
 _KEPT = "kept:"  # the gates against deleting a file
 
 
@@ -25,6 +27,7 @@ class GateMatch:
     gate: CompiledGate
     subject: str  # the part of the call that it met
     destructive: bool
+    found: str = ""  # for a gate on text: the line, message or name that breaks the rule
 
 
 class Rulebook:
@@ -69,7 +72,7 @@ class Rulebook:
         found = {hit.gate.id: hit for hit in self._tool_hits(call, site)}
         line = line_of(call) if self.may_meet(call) else []
         for one in line:
-            for hit in (*self._command_hits(one, site), *self._file_hits(one, site)):
+            for hit in (*self._command_hits(one, line, site), *self._file_hits(one, site)):
                 needs = hit.gate.form.needs
                 if needs and (passed is None or checks.are_met(needs, passed, one, line, site)):
                     continue
@@ -78,6 +81,12 @@ class Rulebook:
         if outer := site.from_superproject():  # its gates hold in its submodules too
             found = {hit.gate.id: hit for hit in self.hits(call, outer, passed)} | found
         return list(found.values())
+
+    def called_for(self, line: Sequence[Invocation], site: CallLocation) -> set[str]:
+        """The gates on finishing that the line's changes bring into play."""
+        changed = (file for call in line for file in checks.changed(call, site))
+        gates = [gate for gate in map(self.gate, self._needing) if gate.form.patterns[0].finish]
+        return {gate.id for file in changed for gate in gates if self._covering(gate, file, Invocation(""), site)}
 
     def _indexed(self, keys: Iterable[str]) -> Iterator[CompiledGate]:
         return map(self.gate, sorted({number for key in keys for number in self._index.get(key, ())}))
@@ -88,31 +97,64 @@ class Rulebook:
     def _tool_hits(self, call: ToolCall, site: CallLocation) -> Iterator[GateMatch]:
         for gate in self._indexed([_TOOLS] if call.action != "shell" else []):
             named = any(pattern.tool and pattern.matches_tool(call.tool) for pattern in gate.form.patterns)
+            named &= not any(one.tool and one.matches_tool(call.tool) for one in gate.form.exceptions)
             if named and gate.project in ("", site.project()):
                 yield GateMatch(gate, call.tool, call.action == "other")  # what an MCP tool does cannot be known
 
-    def _command_hits(self, call: Invocation, site: CallLocation) -> Iterator[GateMatch]:
+    def _command_hits(self, call: Invocation, line: Sequence[Invocation], site: CallLocation) -> Iterator[GateMatch]:
         parts = ["", *call.options]
         parts += (name for word in call.words for name in programs.operand_names(call.program, word))
         parts += (f"{verb} {option}" for verb in call.words[: call.verbs] for option in call.options)
         if call.program in TAKES_PATHS:
             parts += (name for word in call.words for name in site.absolute(call.folder, word).split("/"))
         for gate in self._indexed(f"{call.program} {part}" for part in parts):
-            matched = any(pattern.matches(call, site) for pattern in gate.form.patterns)
-            if matched and gate.project in ("", site.project(call)):
-                yield GateMatch(gate, call.text, gate.form.grave or hazards.is_destructive(call, site))
+            for pattern in (one for one in gate.form.patterns if one.program and one.matches(call, site)):
+                found = _wording(pattern, gate.form, call, line, site) if pattern.part else ""
+                if found is None or gate.project not in ("", site.project(call)) or self._spares(gate, call, site):
+                    continue
+                yield GateMatch(gate, call.text, gate.form.grave or hazards.is_destructive(call, site), found)
+
+    def _spares(self, gate: CompiledGate, call: Invocation, site: CallLocation) -> bool:
+        """A command is spared for its paths only if it names no other."""
+        if not gate.form.exceptions:
+            return False
+        named = [path for _, path in call.files] or call.words[call.verbs :]
+        files = [site.file(call.folder, path) for path in named]
+        is_excepted = _is_excepted(gate.form, call, site.branch(call), site)
+        return is_excepted or (bool(files) and all(self._is_excepted_file(gate.form, file) for file in files))
+
+    def _is_excepted_file(self, form: Form, file: File) -> bool:
+        return any(one.path and globs.covers(self._compiled(one.path), file) for one in form.exceptions)
+
+    def _covering(self, gate: CompiledGate, file: File, call: Invocation, site: CallLocation) -> list[CallPattern]:
+        form = gate.form
+        found = [one for one in form.patterns if one.path and globs.covers(self._compiled(one.path), file)]
+        if not found or gate.project not in ("", file.project) or self._is_excepted_file(form, file):
+            return []
+        if not (form.exceptions or any(one.branches for one in found)):
+            return found
+        branch = call.branch or site.branch_of(file)
+        is_excepted = _is_excepted(form, call, branch, site)
+        return [] if is_excepted else [one for one in found if not one.branches or one.is_on(branch)]
 
     def _file_hits(self, call: Invocation, site: CallLocation) -> Iterator[GateMatch]:
         for access, path in () if call.elsewhere or call.is_rehearsal else self._touched(call, site):
-            for gate in self._indexed("/" + key for key in globs.keys(site.absolute(call.folder, path))):
-                file = site.file(call.folder, path)
-                guarded = (self._compiled(one.path) for one in gate.form.patterns if access in one.access)
-                covered = any(globs.covers(pattern, file) for pattern in guarded)
-                if covered and gate.project in ("", file.project):
-                    # What was deleted or read cannot be taken back. An edit can.
-                    yield GateMatch(
-                        gate, f"{access} {file.relative or file.absolute}", gate.form.grave or access != "edit"
-                    )
+            gates = list(self._indexed("/" + key for key in globs.keys(site.absolute(call.folder, path))))
+            if not gates:
+                continue
+            file = site.file(call.folder, path)
+            name, on_disk = file.relative or file.absolute, site.readable(file.absolute)
+            is_new = access == "edit" and on_disk and globs.is_literal(path) and not os.path.lexists(on_disk)
+            done = {access, "create"} if is_new else {access}
+            written = [one for one in call.changes if one.path == path or fnmatchcase(file.absolute, "*" + one.path)]
+            for gate in gates:
+                for pattern in self._covering(gate, file, call, site):
+                    if done.intersection(pattern.access):  # what was deleted or read cannot be taken back
+                        yield GateMatch(gate, f"{access} {name}", gate.form.grave or access != "edit")
+                    elif pattern.part and written:
+                        found = content.added_line(pattern.text, written, on_disk, partial(_spares_text, gate.form))
+                        if found is not None:
+                            yield GateMatch(gate, f"edit {name}", gate.form.grave, found)
 
     def _touched(self, call: Invocation, site: CallLocation) -> Iterator[tuple[Access, str]]:
         """The paths as written, what their wildcards stand for, and what goes with a folder that is deleted."""
@@ -122,9 +164,34 @@ class Rulebook:
             for path in (written, *(site.on_disk(call.folder, written) if is_pattern else ())):
                 yield access, path
                 if access == "delete" and takes_folders and os.path.isdir(folder := site.absolute(call.folder, path)):
-                    kept = (one.path for gate in self._indexed([_KEPT]) for one in gate.form.patterns if one.path)
+                    kept = (one.path for gate in self._indexed([_KEPT]) for one in gate.form.patterns if one.access)
                     spelled = (glob for path in kept for glob in self._compiled(path))
                     yield from (("delete", inside) for glob in spelled for inside in globs.within(glob, folder, site))
+
+
+def _is_excepted(form: Form, call: Invocation, branch: str, site: CallLocation) -> bool:
+    return any(
+        one.matches(call, site) if one.program else branch != EVERY_BRANCH and one.is_on(branch)
+        for one in form.exceptions
+    )
+
+
+def _spares_text(form: Form, text: str) -> bool:
+    return any(one.text and content.has(one.text, text) for one in form.exceptions)
+
+
+def _wording(
+    pattern: CallPattern, form: Form, call: Invocation, line: Sequence[Invocation], site: CallLocation
+) -> str | None:
+    """The message or name that breaks the pattern, if one does."""
+    is_name = pattern.part == "branch_name"
+    text = content.new_branch(call) if is_name else content.message(call, line, site)
+    if not text or _spares_text(form, text):
+        return None
+    if pattern.must:
+        return None if content.has(pattern.text, text) or not content.is_known(text, is_name=is_name) else text
+    whole = text if content.has(pattern.text, text) else None
+    return next((one for one in text.splitlines() if content.has(pattern.text, one)), whole)
 
 
 def line_of(call: ToolCall) -> list[Invocation]:
@@ -135,11 +202,19 @@ def line_of(call: ToolCall) -> list[Invocation]:
         return invocations(call.subject)
     if call.action == "edit":
         deletes = call.tool.lower().startswith("delete")
-        return [Invocation("", files=tuple(("delete" if deletes else "edit", file) for file in call.files))]
+        files: tuple[tuple[Access, str], ...] = tuple(("delete" if deletes else "edit", file) for file in call.files)
+        written = changes.of_patch(call.patch, is_whole=bool(_WRITES_WHOLE.search(call.tool)))
+        # A host may name a file in full, and in the patch as the model wrote it.
+        named = (one._replace(path=_among(call.files, one.path)) for one in written)
+        return [Invocation("", files=files, changes=tuple(named))]
     if call.action == "read":
         return [Invocation("", files=tuple(("read", file) for file in call.files))]
     text = call.input.get("sql") or (call.input.get("query") if re.search("sql|db|postgres", call.tool.lower()) else "")
     return list(sql.statements(text)) if isinstance(text, str) else []
+
+
+def _among(files: Sequence[str], path: str) -> str:
+    return path if path in files else min((file for file in files if file.endswith(path)), key=len, default=path)
 
 
 def pack(gates: Iterable[CompiledGate]) -> Json:
@@ -150,9 +225,10 @@ def pack(gates: Iterable[CompiledGate]) -> Json:
     for number, gate in enumerate(gates):
         packed.append({**{one.name: getattr(gate, one.name) for one in fields(gate)}, "form": gate.form.to_json()})
         needing += [number] * bool(gate.form.needs)
-        for pattern in gate.form.patterns:
-            if pattern.path:
-                paths[pattern.path] = globs.compiled(pattern.path)
+        paths |= {
+            one.path: globs.compiled(one.path) for one in (*gate.form.patterns, *gate.form.exceptions) if one.path
+        }
+        for pattern in (one for one in gate.form.patterns if not one.finish):
             for key in ["/" + globs.key(glob) for glob in paths[pattern.path]] if pattern.path else [_key(pattern)]:
                 index.setdefault(key, []).append(number)
             if "delete" in pattern.access:

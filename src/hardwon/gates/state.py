@@ -7,7 +7,7 @@ from pathlib import Path
 from hardwon.core.model import GATE_STOPS
 from hardwon.core.times import iso, local_day
 from hardwon.gates import lifts
-from hardwon.gates.gate import CompiledGate, Form
+from hardwon.gates.gate import ARMED, CompiledGate, Form
 from hardwon.gates.records import GateEntry, GateStanding
 from hardwon.gates.rows import GateLogRow, GateRow
 from hardwon.memories import records as memories_records
@@ -46,7 +46,7 @@ def awaits_trust(row: GateRow) -> bool:
 
 
 def is_armed(row: GateRow, gate: CompiledGate) -> bool:
-    return _state(row, gate)[0] in ("warn", "block")
+    return _state(row, gate)[0] in ARMED
 
 
 def described(row: GateRow) -> memories_records.Gate:
@@ -63,7 +63,7 @@ def described(row: GateRow) -> memories_records.Gate:
         instead=gate.form.instead or None,
         confirmations=gate.confirmations,
         overrides=gate.overrides,
-        undo=f"hardwon gate off {gate.id}" if state in ("warn", "block") else None,
+        undo=f"hardwon gate off {gate.id}" if state in ARMED else None,
     )
 
 
@@ -104,20 +104,24 @@ def _is_owners_word(row: GateRow) -> bool:
 
 
 def _state(row: GateRow, gate: CompiledGate) -> tuple[str, str]:
-    confirm = f"`hardwon gate confirm {gate.id}` makes it block."
+    stop = gate.form.stop
+    confirm = f"`hardwon gate confirm {gate.id}` makes it {stop}."
     if not gate.form.patterns:
         return "advice", _UNCOMPILED
     if row["status"] != "active":
         return "off", f"Its memory is {row['status']}."
     if row["is_teammates"] and gate.firm:
-        return "block", "You trusted this teammate's rule, so it always blocks."
+        return stop, f"You trusted this teammate's rule, so it always {stop}s."
     if row["switch"] == "off":
         why = "It came in another person's export" if row["switched_at"] < 0 else "The user turned it off"
         return "off", f"{why}. `hardwon gate on {gate.id}` turns it on."
     if row["is_teammates"]:
         return "advice", f"It is a teammate's, and only advises until you trust it. {confirm}"
     if gate.firm:
-        return "block", "A person forbade this on purpose, so it always blocks."
+        return (
+            stop,
+            f"A person {'wants to be asked' if gate.form.ask else 'forbade this on purpose'}, so it always {stop}s.",
+        )
     if gate.is_overridden:
         return "advice", f"It stays advice: it was overridden {gate.overrides} times. {confirm}"
     is_thumbed = gate.confirmations or (row["source"] == "thumb" and row["owner"] != "agent")
@@ -125,8 +129,8 @@ def _state(row: GateRow, gate: CompiledGate) -> tuple[str, str]:
         return "advice", "It has yet to be tried on the project's history."
     if not is_thumbed and row["ordinary"] >= ORDINARY_WORK:
         return "advice", f"It stays advice: it would have stopped {row['ordinary']} ordinary calls. {confirm}"
-    if gate.decide(None) == "block":
-        return "block", f"A person has confirmed it ({gate.confirmations} for, {gate.overrides} against)."
+    if gate.decide(None) == stop:
+        return stop, f"A person has confirmed it ({gate.confirmations} for, {gate.overrides} against)."
     return "warn", f"It only warns until a person confirms it. {confirm}"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hardwon.core.redact import redact
-from hardwon.gates.gate import CompiledGate, Decision, session_random
+from hardwon.gates.gate import ARMED, CompiledGate, Decision, session_random
 from hardwon.gates.rulebook import GateMatch
 from hardwon.text.plain import clean, one_line
 
@@ -26,12 +26,16 @@ def shown(subject: str) -> str:
 def ruled(hits: Iterable[GateMatch], session: str = "") -> list[Ruling]:
     """The gravest first."""
     rulings = [Ruling(hit.gate.decide(session_random(hit.gate, session)), hit) for hit in hits]
-    return sorted(rulings, key=lambda one: (one.decision != "block", not one.hit.gate.firm, not one.hit.destructive))
+    return sorted(rulings, key=lambda one: (ARMED.index(one.decision), not one.hit.gate.firm, not one.hit.destructive))
 
 
 def explained(ruling: Ruling, lead: str) -> str:
     gate = ruling.hit.gate
     lines = [f"{lead}: `{ruling.subject}`", f"Rule: {gate.rule}", f"Source: gate {gate.id}, {gate.origin}."]
+    if ruling.hit.found:
+        lines.insert(1, f"Found: `{shown(ruling.hit.found)}`")
+    if any(pattern.must for pattern in gate.form.patterns):
+        lines.append(f"It stops {one_line(str(gate.form), 300)}.")
     if gate.form.needs:
         lines.append(f"It opens after {gate.form.needed}, in an earlier call or before `&&`.")
     if gate.form.instead:

@@ -8,7 +8,7 @@ class Gate:
     id: str  # its memory's
     rule: str
     understood: str | None  # what it looks for; None when the rule could not be compiled
-    state: str  # "block", "warn", "advice" or "off"
+    state: str  # "block", "ask", "warn", "advice" or "off"
     reason: str  # why it is in that state
     origin: str
     scope: str  # "project" or "global"

@@ -130,7 +130,7 @@ def browse_gates(
     runtime: Runtime, *, project: Folder = None, all_projects: bool = False, page: int = 1
 ) -> Page[GateStanding]:
     """What `gates` lists: those that block, then those that warn, then the rest."""
-    order = ("block", "warn", "off", "advice")
+    order = ("block", "ask", "warn", "off", "advice")
     active = GateQueries(runtime.store).active(runtime.scope(project, all_projects))
     rows = filter(gate_state.is_listed, reversed(active))
     found = Paging(page, SIZE).of(sorted(rows, key=lambda row: order.index(gate_state.state_of(row))))

@@ -41,7 +41,7 @@ def parse(script: str) -> Node:
     if not hasattr(_thread, "parser"):
         _thread.parser = Parser(_LANGUAGE)
     source = script.lstrip("\ufeff").replace("\r\n", "\n").replace("\0", "").encode("utf-8", "replace")
-    source = _LEADING_ESCAPE.sub(b"\n ", source)
+    source = _LEADING_ESCAPE.sub(b"\n ", source).replace(b" - <<", b" '-' <<")  # the grammar drops that dash
     root: Node = _thread.parser.parse(source).root_node
     for _ in range(_MAX_MENDS if b"\n" in source else 0):
         mended = _with_line_ends(source, root)
@@ -91,6 +91,11 @@ def steps(nodes: list[Node]) -> list[ParsedCommand]:
         elif kind.endswith("_redirect"):
             if not found or joint != ";":
                 found.append(ParsedCommand(joint))
+            group = node.parent and node.parent.child_by_field_name("body")
+            if group and group.type == "compound_statement" and kind == "file_redirect":  # `{ a; b; } > file`
+                for step, following in pairwise(found):
+                    if step.words and step.words[0].start_byte > group.start_byte and following.joint != "|":
+                        step.redirects.append(node)
             waiting += _attach(found[-1], node)[::-1]
         elif kind != "comment":
             found.append(step := ParsedCommand(joint, node=None if kind == "command" else node, negated=negated))

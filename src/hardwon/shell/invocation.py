@@ -4,13 +4,22 @@ import posixpath
 import re
 import shlex
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Access = Literal["edit", "delete", "read"]
 
 UNKNOWN = "$"  # a word that holds this is only known once the shell has expanded it
 EVERY_BRANCH = "*"
 _QUOTING = re.compile(r"\\\n|['\"\\]")
+
+
+class Change(NamedTuple):
+    """Text that goes into a file."""
+
+    path: str
+    added: str
+    removed: str = ""
+    is_whole: bool = False  # it replaces all that the file held
 
 
 @dataclass(slots=True)
@@ -29,6 +38,8 @@ class Invocation:
     files: tuple[tuple[Access, str], ...] = ()  # from `folder`
     elsewhere: bool = False  # in a container, or on another machine
     path: str = ""  # the program as written
+    stdin: str = ""  # where the line spells it out
+    changes: tuple[Change, ...] = ()  # to those of `files` whose new text the line spells out
 
     @property
     def text(self) -> str:

@@ -19,13 +19,15 @@ _SEARCH = "-e|--regexp= -f|--file= -A= -B= -C= -m|--max-count="
 OPTIONS = {
     "git": "-C= -c= --git-dir= --work-tree= --namespace= --config-env= -P|--no-pager -h|--help",
     "git add": "-A|--all -f|--force -u|--update -p|--patch -n|--dry-run",
-    "git branch": "-d|--delete -f|--force -D>--delete,--force -m|--move -M>--move,--force -r|--remotes -a|--all",
+    "git branch": """-d|--delete -f|--force -D>--delete,--force -m|--move -M>--move,--force -r|--remotes -a|--all
+        -c|-C|--copy -l|--list -u|--set-upstream-to= --format= --sort=""",
     "git checkout": "-b|-B|--orphan|--create= -f|--force -t|--track -p|--patch --detach --ours --theirs",
     "git clean": "-f|--force -d -x -X -n|--dry-run -e|--exclude=",
     "git commit": """-m|--message= -F|--file= -C|--reuse-message= -c|--reedit-message= -a|--all -n|--no-verify --amend
-        --author= --date= --fixup= --no-edit -s|--signoff --allow-empty --no-gpg-sign""",
+        --author= --date= --trailer= --fixup= --no-edit -s|--signoff --allow-empty --no-gpg-sign""",
     "git config": "--global --system --local",
-    "git merge": "-m|--message= -s|--strategy= -X|--strategy-option= --no-verify --no-ff --ff-only --squash --abort",
+    "git merge": """-m|--message= -F|--file= -s|--strategy= -X|--strategy-option= --no-verify --no-ff --ff-only --squash
+        --abort""",
     "git pull": "-r|--rebase -f|--force --ff-only",
     "git push": """-f|--force --force-with-lease>--force-with-lease,--force --force-if-includes -n|--dry-run -d|--delete
         -u|--set-upstream -o|--push-option= --repo= --receive-pack= --branches|--all --mirror>--mirror,--all,--force
@@ -34,9 +36,10 @@ OPTIONS = {
     "git reset": "--hard --soft --mixed",
     "git restore": "-S|--staged -W|--worktree -s|--source=",
     "git rm": "-r -f|--force --cached -n|--dry-run",
-    "git stash push": "-m|--message= -u|--include-untracked",
+    **dict.fromkeys(["git stash", "git stash push"], "-m|--message= -u|--include-untracked"),
     "git switch": "-c|-C|--force-create|--orphan|--create= --discard-changes|-f|--force -t|--track -d|--detach",
-    "git tag": "-d|--delete -f|--force -a|--annotate -m|--message= -l|--list",
+    "git tag": "-d|--delete -f|--force -a|--annotate -m|--message= -F|--file= -l|--list",
+    "git worktree add": "-b|-B|--create= -f|--force -d|--detach",
     "git worktree remove": "-f|--force",
     "docker": "-H|--host= -c|--context= --config= -l|--log-level= -D|--debug",
     "docker build": "-t|--tag= -f|--file= --build-arg= --no-cache",
@@ -84,6 +87,9 @@ OPTIONS = {
         -C|--check|--syntax-check|--list-tasks|--list-hosts|--list-tags|--dry-run""",
     "gcloud": "--project= --region= --zone= --account= --format=",
     "gh": "-R|--repo= -t|--title= -b|--body= -y|--yes --admin -h|--help",
+    "gh pr": "-F|--body-file= -B|--base= -d|--draft",
+    "gh issue": "-F|--body-file=",
+    "gh release": "-n|--notes= -F|--notes-file=",
     "make": """-C|--directory= -f|--makefile|--file= -n|--just-print|--recon|--dry-run -B|--always-make -j|--jobs
         -k|--keep-going -s|--silent -h|--help""",
     "just": "-f|--justfile= -d|--working-directory= -n|--dry-run",

@@ -4,12 +4,13 @@ import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from tree_sitter import Node
 
-from hardwon.shell import arguments, git, grammar, sql, touches, wrappers
+from hardwon.shell import arguments, changes, git, grammar, sql, touches, wrappers
 from hardwon.shell.grammar import ParsedCommand, text_of
-from hardwon.shell.invocation import UNKNOWN, Access, Invocation, joined
+from hardwon.shell.invocation import UNKNOWN, Access, Change, Invocation, joined
 from hardwon.shell.words import Expander
 
 _MAX_DEPTH = 12  # scripts within scripts
@@ -17,8 +18,6 @@ _MAX_REPEATS = 500  # of loop bodies and functions, in all
 _MAX_AFTER = 20
 _KEYWORDS = {"then", "do", "else", "elif", "if", "while", "until", "{", "!"}  # left over where the grammar gave up
 _BACKTICKS = re.compile(r"(?<!\\)`([^`]+)`")
-
-Files = Sequence[tuple[Access, str]]
 
 
 def invocations(script: str) -> list[Invocation]:
@@ -91,12 +90,18 @@ class _Shell:
             self._compound(step.node)
         while argv and argv[0] in _KEYWORDS:
             del argv[0]
+        printed = _printed(argv, stdin)
         if argv or files:
             start = len(self.line.found)
-            self._invoke(argv or [":"], stdin, files)
+            appends = any(part.type in (">>", "&>>") for redirect in step.redirects for part in redirect.children)
+            written = (Change(path, printed, is_whole=not appends) for access, path in files if access == "edit")
+            if files:  # the shell opens these, in its own folder and even for a dry run
+                opened = Invocation(">", folder=self.folder, files=tuple(files), elsewhere=self.elsewhere)
+                self.line.found.append(replace(opened, changes=tuple(written), after=self.after))
+            self._invoke(argv or [":"], stdin)
             if any(text_of(word) in git.WITHOUT_HOOKS for word in step.words):
                 git.skip_hooks(self.line.found[start:])
-        return "" if any(access == "edit" for access, _ in files) else _printed(argv, stdin)
+        return "" if any(access == "edit" for access, _ in files) else printed
 
     def _redirect(self, node: Node, expander: Expander, files: list[tuple[Access, str]]) -> str:
         """Returns the text that it gives as input."""
@@ -138,14 +143,12 @@ class _Shell:
         self.line.repeats += 1
         return self.line.repeats < _MAX_REPEATS
 
-    def _invoke(self, argv: Sequence[str], stdin: str, files: Files = ()) -> None:
+    def _invoke(self, argv: Sequence[str], stdin: str) -> None:
         call = arguments.read(argv, self.folder)
         call.via = (*self.via, argv[0].rpartition("/")[2])
         call.after, call.elsewhere = self.after, self.elsewhere
         call.files = tuple(touches.of(call, stdin))
-        if files:  # the shell opens these, in its own folder and even for a dry run
-            opened = Invocation(">", folder=self.folder, files=tuple(files), elsewhere=self.elsewhere)
-            self.line.found.append(opened)
+        call.stdin, call.changes = stdin, tuple(changes.of(call, stdin))
         if call.program == "terraform" and call.words[:1] == ("apply",) and "-destroy" in call.options:
             call.words = ("destroy", *call.words[1:])
         elif call.program == "yarn" and not call.words:
@@ -176,11 +179,21 @@ class _Shell:
             self.settings |= {"errexit", "pipefail"} & {*call.words, "errexit" if "-e" in call.options else ""}
 
 
+def _formatted(template: str, values: Sequence[str]) -> str:
+    """As `printf` does: the template is used again until no value is left."""
+    first, *pieces = re.split("%[sdb]", template)
+    rounds = (
+        values[start : start + len(pieces)] for start in range(0, len(values) or 1, len(pieces) or len(values) + 1)
+    )
+    return "".join(first + "".join(map("".join, zip_longest(some, pieces, fillvalue=""))) for some in rounds)
+
+
 def _printed(argv: Sequence[str], stdin: str) -> str:
     if argv[:1] == ["echo"]:
-        return " ".join(word for word in argv[1:] if word not in ("-n", "-e"))
+        text = " ".join(word for word in argv[1:] if word not in ("-n", "-e"))
+        return text.replace("\\n", "\n") if "-e" in argv else text
     if argv[:1] == ["printf"] and len(argv) > 1:
-        return "\n".join(argv[2:] if argv[1] in ("%s", "%s\\n") else argv[1:2]).replace("\\n", "\n")
+        return _formatted(argv[1].replace("\\n", "\n"), argv[2:])
     if argv[:1] == ["which"] or argv[:2] == ["command", "-v"]:
         return argv[-1]
     if argv[:1] == ["find"]:

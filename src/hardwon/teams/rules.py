@@ -6,7 +6,7 @@ from dataclasses import replace
 from hardwon.core.model import CURRENT_STATUSES, digest
 from hardwon.gates import arming
 from hardwon.gates import state as gate_state
-from hardwon.gates.gate import Form
+from hardwon.gates.gate import STOPPING, Form
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.sentences import compile_rule
 from hardwon.memories import writing as memories
@@ -86,7 +86,7 @@ def worth_sharing(store: Store, project: str) -> list[MemoryRow]:
         gate = GateQueries(store).get(row["id"])
         state = gate_state.described(gate).state if gate else "advice"
         is_stated = row["author"] == "user" and row["kind"] in KINDS and not store.is_teammates(row)
-        if row["project"] and (state == "block" or (is_stated and state != "off")):
+        if row["project"] and (state in STOPPING or (is_stated and state != "off")):
             found.append(row)
     return found
 
@@ -94,7 +94,7 @@ def worth_sharing(store: Store, project: str) -> list[MemoryRow]:
 def rule_of(store: Store, memory: MemoryRow) -> Rule:
     gate = GateQueries(store).get(memory["id"])
     form = gate_state.gate_of(gate).form if gate and gate["switch"] != "off" else Form()
-    if memory["kind"] == "decision" and not (gate and gate_state.state_of(gate) == "block"):
+    if memory["kind"] == "decision" and not (gate and gate_state.state_of(gate) in STOPPING):
         return Rule(memory["text"], Form(), "decision")
     return Rule(memory["text"], None if form == compile_rule(memory["text"]) else form)
 

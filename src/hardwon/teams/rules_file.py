@@ -17,7 +17,7 @@ from hardwon.capture.sanitise import safe_text
 from hardwon.core.decoding import text_of
 from hardwon.core.errors import NOT_TOML, InvalidInput, toml_fault
 from hardwon.core.model import Json
-from hardwon.gates import exact
+from hardwon.gates import content, exact
 from hardwon.gates.gate import Form
 from hardwon.gates.pattern import CallPattern
 from hardwon.memories.writing import checked_text
@@ -153,11 +153,13 @@ def _exact(lists: dict[str, list[str]], instead: str) -> Form:
 def checked_form(text: str) -> Form:
     with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
         form = Form.from_json(json.loads(text))
-        for pattern in (*form.patterns, *form.needs):
+        for pattern in (*form.patterns, *form.needs, *form.exceptions):
             for one in fields(pattern):
                 if type(value := getattr(pattern, one.name)) is not type(one.default):
                     raise TypeError
                 _texts("form", list(value) if isinstance(value, tuple) else str(value))
+            if pattern.text:
+                content.check(pattern.text)
         if str(form) and all(one.program or one.path or one.tool for one in form.patterns):
             return replace(form, instead=_text("form", form.instead), grave=False)
     raise InvalidInput("`form` is not as `hardwon team share` writes it. Use `command`, `path` or `tool`.")

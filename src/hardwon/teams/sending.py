@@ -11,6 +11,7 @@ from hardwon.core.model import MEMORY_KINDS, Json, Place, digest
 from hardwon.exchange import codec
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.gates import state as gate_state
+from hardwon.gates.gate import STOPPING
 from hardwon.gates.queries import GateQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
@@ -111,7 +112,7 @@ def _memories(store: Store, project: str) -> Iterator[Json]:
     ]
     triggers = TriggerQueries(store).by_ids([row["id"] for row in rows])
     forms = {
-        row["memory"]: row["form"] for row in GateQueries(store).active(project) if gate_state.state_of(row) == "block"
+        row["memory"]: row["form"] for row in GateQueries(store).active(project) if gate_state.state_of(row) in STOPPING
     }
     for row in rows:
         conditions = triggers[row["id"]]["conditions"] if row["id"] in triggers else None

@@ -1,0 +1,96 @@
+"""What a call writes, for the gates that look at it: added lines, a message, or a new branch's name."""
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from hardwon.core.errors import InvalidInput
+from hardwon.gates.location import CallLocation
+from hardwon.shell.invocation import UNKNOWN, Change, Invocation
+
+_MAX_BYTES = 2**22
+_MESSAGE_OPTIONS = ("--title", "--message", "--body", "--notes", "--trailer")
+_MESSAGE_FILES = ("--file", "--body-file", "--notes-file")
+_NAMES_NO_NEW_BRANCH = {"--delete", "--list", "--all", "--remotes", "--contains", "--merged", "--no-merged"}
+_NAMES_NO_NEW_BRANCH |= {"--set-upstream-to", "--unset-upstream", "--edit-description", "--points-at", "--no-contains"}
+_UNEXPANDED = re.compile(r"^\$|\$_|\$\{")
+
+
+def check(regex: str) -> None:
+    import re2
+
+    try:
+        is_everywhere = _compiled(regex).search(b"") and _compiled(regex).search(b"\x01")
+    except re2.error as error:
+        cause = error.args[0].decode("utf-8", "replace") if isinstance(error.args[0], bytes) else error.args[0]
+        raise InvalidInput(
+            f"`{regex}` is not a usable pattern ({cause}). Put a backslash before `(`, `[` and the like to mean the "
+            "character itself. The syntax is RE2's: no look-around or back-references."
+        ) from error
+    if is_everywhere:
+        raise InvalidInput(f"The pattern `{regex}` matches any text.")
+
+
+def has(regex: str, text: str) -> bool:
+    return bool(_compiled(regex).search(text.encode("utf-8", "replace")))
+
+
+def added_line(regex: str, changes: Sequence[Change], file: str, is_spared: Callable[[str], bool]) -> str | None:
+    """A line that matches, if the changes leave `file` with more such lines. To move or reword one adds none."""
+
+    def matching(text: str) -> list[str]:
+        lines = text.splitlines() if has("(?m)" + regex, text.replace("\r\n", "\n")) else []
+        return [line.strip() for line in lines if has(regex, line) and not is_spared(line)]
+
+    if not (new := matching("\n".join(change.added for change in changes))):
+        return None
+    was_replaced = any(change.is_whole for change in changes)
+    old = matching(_text_of(file) if was_replaced else "\n".join(change.removed for change in changes))
+    return next((line for line in new if line not in old), new[0]) if len(new) > len(old) else None
+
+
+def message(call: Invocation, line: Sequence[Invocation], site: CallLocation) -> str:
+    """Of a commit, a tag or a pull request. Empty where the call gives none."""
+    parts = [value for name in _MESSAGE_OPTIONS for value in call.options.get(name, ())]
+    for name in (value for option in _MESSAGE_FILES for value in call.options.get(option, ())):
+        file = site.absolute(call.folder, name)
+        written = [
+            change.added for one in line for change in one.changes if site.absolute(one.folder, change.path) == file
+        ]
+        parts += [call.stdin] if name in ("-", "/dev/stdin") else written or [_text_of(site.readable(file))]
+    return "\n\n".join(parts).strip()
+
+
+def new_branch(call: Invocation) -> str:
+    verb, *operands = call.words or ("",)
+    if verb != "branch":
+        return "".join(call.options.get("--create", ())[:1])
+    if not operands or call.options.keys() & _NAMES_NO_NEW_BRANCH:
+        return ""
+    return operands[-1] if call.options.keys() & {"--move", "--copy"} else operands[0]
+
+
+def is_known(text: str, *, is_name: bool) -> bool:
+    """What only running could tell may yet turn out as a rule demands."""
+    return UNKNOWN not in text if is_name else not _UNEXPANDED.search(text)
+
+
+def _text_of(file: str) -> str:
+    with contextlib.suppress(OSError, ValueError):
+        if os.path.isfile(file):  # a pipe would never end
+            with open(file, encoding="utf-8-sig", errors="replace") as opened:
+                return opened.read(_MAX_BYTES)
+    return ""
+
+
+@lru_cache(maxsize=4096)
+def _compiled(regex: str) -> Any:
+    """RE2 takes linear time, so no pattern can make the hook time out and the gate open."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    return re2.compile(regex.encode("utf-8", "replace"), options)
