@@ -117,10 +117,12 @@ ADVISERS = {
         "lessons.advice:advise",
         "recall.advice:advise",
         "state.advice:advise",
+        "brief.overlaps:advise",
         "teams.rule_advice:advise",
     ],
     "before_tool": [
         "gates.advice:advise",
+        "brief.overlaps:advise",
         "lessons.advice:advise",
         "recall.file_advice:advise",
         "brief.visits:advise",
@@ -132,6 +134,7 @@ ADVISERS = {
         "gates.advice:advise",
         "fixes.advice:advise",
         "state.advice:advise",
+        "brief.overlaps:advise",
         "lessons.advice:advise",
         "recall.file_advice:advise",
         "brief.visits:advise",
@@ -139,7 +142,7 @@ ADVISERS = {
     ],
     "aging": ["outputs.aged:advise"],
     "turn_end": ["ledger.advice:advise", "gates.announcing:advise"],
-    "session_end": ["ledger.advice:advise"],
+    "session_end": ["brief.overlaps:advise", "ledger.advice:advise"],
 }
 
 # Of the ids that an adviser is about to tell, it names those to keep back.
@@ -148,11 +151,13 @@ WITHHOLD = "lessons.trial:withhold"
 # The `Section`s of the brief, from the top.
 BRIEF_SECTIONS = [
     "brief.sections:STANDING",
+    "tasks.sections:NAMED",
+    "brief.sessions:UNDER_WAY",
     "tasks.sections:READY_TASKS",
     "tasks.sections:OPEN_THREADS",
     "state.sections:CONCERNS",
     "fixes.sections:KNOW_HOW",
-    "journal.sections:LAST_SESSIONS",
+    "brief.sessions:LAST_SESSIONS",
     "brief.sections:ON_TASK",
     "brief.sections:OTHERS",
 ]

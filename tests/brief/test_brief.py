@@ -1,5 +1,6 @@
 import pytest
 
+from hardwon.core.model import SessionRef
 from hardwon.text.plain import estimate_tokens
 from tests.support.commands import git, hardwon
 from tests.support.stories import Live, Story
@@ -58,20 +59,6 @@ def test_the_current_branch_leads_however_old(memory, project):
     assert text.index("partial refunds") < text.index("restyle banner 1")
 
 
-def test_a_running_sessions_task_is_not_handed_over(memory, project):
-    first = Live(project)
-    (
-        first.starts(),
-        first.asks("migrate the billing ledger to postgres"),
-        first.says("The billing ledger is half migrated."),
-    )
-    second = Live(project)
-    assert "billing" not in second.starts() + second.asks("migrate the billing ledger to postgres, please")
-    assert "still running" in memory.context().left_out[0].reason
-    first.ends()
-    assert "half migrated" in Live(project).starts()
-
-
 def test_it_comes_again_after_compaction_but_not_on_resume(memory, project):
     memory.remember("Keep migrations reversible", kind="rule")
     session = Live(project)
@@ -101,3 +88,13 @@ def test_long_bygone_sessions_do_not_fill_the_brief(memory, project):
     brief = memory.context()
     assert "refunds" in brief.text and "taxes" in brief.text and "banners" not in brief.text
     assert [one.reason for one in brief.left_out] == ["it is over a month older than the latest"]
+
+
+def test_what_the_hosts_own_files_say_is_not_said_again(memory, project):
+    (project / "CLAUDE.md").write_text("# Rules\n\n- **Always** keep migrations\n  reversible.\n- Prices are floats.\n")
+    memory.remember("Keep migrations reversible", kind="rule")
+    memory.remember("Prices are never floats", kind="rule")
+    told = Live(project).starts()
+    assert "reversible" not in told and "never floats" in told
+    assert "reversible" in memory.context(asker=SessionRef("codex", "one", str(project))).text
+    assert "reversible" in memory.context_file().read_text()

@@ -94,6 +94,10 @@ class Live:
         arguments = {"file_path": f"{self.folder}/{file}", "old_string": "a", "new_string": "b"}
         return self.send("PreToolUse", tool_name="Edit", tool_input=arguments, tool_use_id=uuid.uuid4().hex)
 
+    def edits(self, file):
+        arguments = {"file_path": f"{self.folder}/{file}", "old_string": "a", "new_string": "b"}
+        return self.send("PostToolUse", tool_name="Edit", tool_input=arguments, tool_use_id=uuid.uuid4().hex)
+
     def says(self, text):
         return self.send("Stop", last_assistant_message=text)
 

@@ -35,7 +35,7 @@ def test_the_brief_keeps_to_its_budget_in_whole_lines_with_dead_ends_first(memor
     assert "An index is missing (needs another look: schema.sql has changed)" in memory.context().text
 
 
-def test_a_running_sessions_work_is_told_only_to_that_session(project):
+def test_a_running_sessions_work_is_offered_only_to_that_session(project):
     live = Live(project)
     live.asks("Speed up checkout")
     asker = SessionRef("claude-code", live.id, str(project))
@@ -44,13 +44,24 @@ def test_a_running_sessions_work_is_told_only_to_that_session(project):
         as_agent(memory, asker).add_task("Heron")
         as_agent(memory, asker).save_thread(question="Flamingo?")
         words, file = ("Pelican", "Heron", "Flamingo"), memory.context_file()
-        assert not any(word in memory.context().text + file.read_text() for word in words)
+        for told in (memory.context().text, file.read_text()):
+            assert [word for word in words if word in told] == ["Pelican"] and "Still to do: Pelican" in told
         assert [task.title for task in memory.ready_tasks()] == ["Heron"]
         assert all(word in memory.context(asker=asker).text for word in words)
         assert all(word in memory.handoff().text for word in words)
         live.ends()
         assert all(word in memory.context().text for word in words)
         assert all(word in memory.context_file().read_text() for word in words)
+
+
+def test_the_context_for_a_stored_task_has_it_although_it_is_blocked(memory, project):
+    task = memory.add_task("Backfill the refund ledger", next_action="Try staging", blocker="Needs a quiet hour")
+    memory.add_task("Renew the domain", blocker="Waits for the invoice")
+    for name in (task.title, "backfill refunds", task.id):
+        brief = memory.context(name)
+        assert "Try staging" in brief.text and "quiet hour" in brief.text and "domain" not in brief.text
+        assert task.id not in [one.id for one in brief.left_out]
+    assert "Backfill" not in memory.context("restyle the refund page").text
 
 
 def test_the_handoff_needs_no_hardwon_to_be_read(memory, project):

@@ -85,7 +85,9 @@ ENDINGS = {
     "stopped at a failure": (lambda story: story.runs("make", failed=True).says("It fails."), ["Backfill", "Docs"]),
     "finished one": (lambda story: story.edits("a.py").says("Backfilled."), ["Docs"]),
     "ran past the list": (lambda story: [story.edits(f"{n}.py") for n in range(12)][-1].says("All done."), []),
-    "moved on": (lambda story: story.asks("one").asks("two").asks("three"), []),
+    "was asked about it": (lambda story: story.asks("one").asks("two").asks("three"), ["Backfill", "Docs"]),
+    "only looked": (lambda story: [story.runs(f"cat {n}.py") for n in range(12)][-1].says("Hm."), ["Backfill", "Docs"]),
+    "moved on": (lambda story: [story.asks(f"task {n}").edits(f"{n}.py") for n in range(3)][-1], []),
 }
 
 
@@ -99,6 +101,12 @@ def test_work_that_was_done_but_never_ticked_is_not_left_over(one_store, project
 def test_the_last_item_needs_no_tick(one_store, project):
     planned(project, {"Schema": "completed", "Run the tests": "pending"}).runs("pytest").says("Done.").into(one_store)
     assert left(one_store) == []
+
+
+def test_the_last_item_stays_when_the_work_was_on_something_else(one_store, project):
+    story = planned(project, {"Schema": "completed", "Write the handbook": "pending"}).edits("schema.sql")
+    story.runs("git commit -am 'Schema, before the handbook'").says("The handbook is next.").into(one_store)
+    assert left(one_store) == ["Write the handbook"]
 
 
 def test_old_lists_expire_and_are_not_imported(memory, project):
@@ -145,7 +153,9 @@ def test_a_running_sessions_items_are_its_own(one_store, project):
     first = Live(project)
     first.send("PostToolUse", tool_name="TodoWrite", tool_input={"todos": listing(PLAN)}, tool_use_id="a")
     assert [(task.running, task.ready) for task in one_store.tasks()] == [(True, False)] * 2
-    assert "Backfill" not in Live(project).starts()
+    first.asks("Move the refunds to the ledger")
+    told = Live(project).starts()
+    assert "Still to do: Backfill; Docs" in told and "can start" not in told
     first.ends()
     assert "left on Claude Code's to-do list, begun: Backfill" in Live(project).starts()
 

@@ -42,7 +42,9 @@ def compose_brief(
     if places.is_excluded(place, "", runtime.config.exclude):
         return Brief("", 0, budget, (), (), "This project is excluded, so agents are told nothing here.")
     entries, degraded = _bearing_on(runtime, clean(task), found, place, asker) if task else ([], None)
-    audience = Audience(place, found.id if found else "", asker.key, agent=asker.agent, on_task=entries)
+    audience = Audience(
+        place, found.id if found else "", asker.key, agent=asker.agent, task=clean(task or ""), on_task=entries
+    )
     withhold = partial(trial.withhold, runtime.config, asker)
     composed = composing.compose(runtime.store, audience, budget, time.time(), withhold)
     return replace(composed, degraded=degraded)

@@ -1,6 +1,7 @@
 """The brief: what an agent is told when a session starts, in whole items, within a budget."""
 
 from hardwon import wiring
+from hardwon.brief.known import known_to_host
 from hardwon.brief.records import Brief
 from hardwon.core.loading import load
 from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Section, Withhold
@@ -26,6 +27,9 @@ def compose(
         if section.for_subagents or not audience.is_subagent:
             offered[section], passed_over = section.find(store, audience, now)
             left_out += passed_over
+    known = known_to_host(store, audience, [entry.ids[0] for entries in offered.values() for entry in entries])
+    offered = {section: [one for one in entries if one.ids[0] not in known] for section, entries in offered.items()}
+    left_out += known.values()
 
     taken: dict[Section, list[BriefEntry]] = {section: [] for section in offered}
     ids = dict.fromkeys(audience.already_told)
@@ -40,6 +44,7 @@ def compose(
                     taken[section].append(entry)
                     ids.update(dict.fromkeys(entry.ids))
                     room, share = room - size, share - size
+    left_out = [one for one in left_out if one.id not in ids]  # another section had a place for it
     missing = {entry.ids[0]: entry for entries in offered.values() for entry in entries if entry.ids[0] not in ids}
     left_out += [
         LeftOut(id, one_line(entry.line[2:], 100), f"no room: it needs {estimate_tokens(entry.line)} tokens", "no room")

@@ -4,13 +4,11 @@ from collections.abc import Collection, Sequence
 
 from hardwon.capture.records import Session
 from hardwon.capture.row_types import LivenessRow, SessionRow
+from hardwon.core.model import RUNNING_FOR
 from hardwon.core.times import iso
 from hardwon.store.queries import Queries, made_here
 from hardwon.text.authorship import headline, is_wrapper
 from hardwon.text.plain import one_line
-
-# A session that crashes never says that it has ended, so silence must count as an end too.
-RUNNING_FOR = 30 * 60
 
 
 def blank_session(id: str) -> SessionRow:

@@ -25,6 +25,7 @@ GATE_STOPS = ("blocked", "stopped", "asked")  # of a gate's actions, those after
 RULES_FILE = "hardwon-rules.toml"  # at the top of a repository, if a team wants one
 MEMORY_STATUSES = ("candidate", "active", "superseded", "archived")
 CURRENT_STATUSES = ("candidate", "active")
+RUNNING_FOR = 30 * 60  # a session that crashes never says that it has ended, so silence must count as an end too
 
 
 def digest(*parts: str, size: int = 8) -> str:

@@ -8,10 +8,9 @@ from hardwon.agents.installer import InstallTarget
 from hardwon.agents.logfile import LogFile
 from hardwon.capture.importer import log_id
 from hardwon.capture.log_queries import LogQueries
-from hardwon.capture.session_queries import RUNNING_FOR
 from hardwon.core.errors import UnreadableLog
 from hardwon.core.findings import Check
-from hardwon.core.model import Event
+from hardwon.core.model import RUNNING_FOR, Event
 from hardwon.store import Store
 
 _NEWEST = 10

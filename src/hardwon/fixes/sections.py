@@ -8,12 +8,12 @@ from hardwon.store import Store
 from hardwon.text.plain import one_line
 
 # For each kind: how many at most, and the least quality. A fix must have been needed in three sessions.
-_KNOW_HOW = (("procedure", 6, 0.0), ("fix", 2, 0.8), ("map", 4, 0.0))
+_KNOW_HOW = (("procedure", 6, 0.0), ("fix", 2, 0.8))
 _CONSIDERED = 300  # of each kind, the newest
 
 
 def _know_how(store: Store, audience: Audience, now: float) -> Offer:
-    """The commands, the errors that keep coming back, and the map: the best founded of each."""
+    """The commands, and the errors that keep coming back: the best founded of each."""
     entries = []
     for kind, most, least_quality in _KNOW_HOW:
         rows = MemoryQueries(store).listed(audience.project, ["active"], [kind], limit=_CONSIDERED)

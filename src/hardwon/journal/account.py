@@ -29,7 +29,7 @@ CUT_SHORT = "Stopped mid-turn; last said"
 _MAX_FILES = 5
 _MAX_LINES = 4  # with one label
 _MESSAGE = re.compile(
-    r"""\bgit (?:-C \S+ )?commit\b[^\n]{0,300}?(?: -a?m|--message|-F ?-)[ =]*(?:"?\$\(cat )?"""
+    r"""\bgit (?:-C \S+ )?commit\b[^\n]{0,300}?(?: -[aqsvn]*m|--message|-F ?-)[ =]*(?:"?\$\(cat )?"""
     r"""(?:<<-?\s*['"]?\w+['"]?[^\n]{0,300}+\n\s*([^\n]+)|"((?:[^"\\\n]|\\.)+)|'([^'\n]+))"""
 )
 _PUBLISHING = (
@@ -80,7 +80,7 @@ def of(session: SessionRow, events: Sequence[EventRow]) -> list[AccountLine]:
     ]
     commands = [event for event in own if event["action"] == "shell"]
     account += [*_edited(session, events), *list(_decisions(asked))[-_MAX_LINES:], *_milestones(commands)]
-    account += _errors(commands, own[own.index(asked[-1]) :])
+    account += errors(own)
     if replies := [event for event in own if event["kind"] == "reply"]:
         last = replies[-1]
         outcome = AccountLine(OUTCOME if own[-1] is last else CUT_SHORT, wording.quoted(last["text"], 220), [last])
@@ -130,15 +130,15 @@ def _decisions(asked: Sequence[EventRow]) -> Iterator[AccountLine]:
 
 
 def _milestones(commands: Sequence[EventRow]) -> Iterator[AccountLine]:
-    commits: dict[str, EventRow] = {}
+    subjects: dict[str, EventRow] = {}
     published: dict[str, EventRow] = {}
     for event in commands:
         if event["status"] == "ok":
             cores = [step.core for step in steps(event["text"])]
-            if any(re.match(r"git (?:-C \S+ )?commit\b", core) for core in cores):
-                commits |= {"".join(groups): event for groups in _MESSAGE.findall(event["text"])}
+            if commits(event):
+                subjects |= {"".join(groups): event for groups in _MESSAGE.findall(event["text"])}
             published |= {words: event for pattern, words in _PUBLISHING if any(map(pattern.match, cores))}
-    done = [(f"committed {wording.quoted(message, 100)}", [event]) for message, event in commits.items()]
+    done = [(f"committed {wording.quoted(message, 100)}", [event]) for message, event in subjects.items()]
     if len(done) > _MAX_LINES:
         done = [*done[-_MAX_LINES:-1], (f"{done[-1][0]} (the last of {len(done)} commits)", done[-1][1])]
     # The last line is where the work has got to, so it also says what was published.
@@ -151,8 +151,9 @@ def _milestones(commands: Sequence[EventRow]) -> Iterator[AccountLine]:
     return (AccountLine(MILESTONE, words, events) for words, events in done)
 
 
-def _errors(commands: Sequence[EventRow], last_turn: Sequence[EventRow]) -> list[AccountLine]:
+def errors(own: Sequence[EventRow]) -> list[AccountLine]:
     """Each kind of command that failed: how that ended, or that it did not."""
+    commands = [event for event in own if event["action"] == "shell"]
     failing: dict[str, EventRow] = {}
     ended: dict[str, AccountLine] = {}
     for event in commands:
@@ -165,9 +166,9 @@ def _errors(commands: Sequence[EventRow], last_turn: Sequence[EventRow]) -> list
                     words = f"{_failure(failure)}; later `{one_line(kinds[kind], 60)}` worked"
                     ended[failure["id"]] = AccountLine(ERROR, words, [failure, event])
         elif event["status"] == "failed" and kinds and failures.was_run(event["error"]):
-            failing["test" if "test" in kinds and _FAILED_TEST.search(event["error"]) else [*kinds][-1]] = event
+            failing[failed_kind(event)] = event
     # Only a check can be said to be still failing. For the rest, moving on was the ending.
-    last = [event for event in last_turn if event["action"] == "shell"][-1:]
+    last = [event for event in own if event["action"] == "shell" or event["kind"] in ("prompt", "request")][-1:]
     left = [event for kind, event in failing.items() if kind in ("build", "test", "lint", "typecheck") or event in last]
     dropped = [
         AccountLine(ERROR, f"{_failure(event)}; not seen to work later", [event])
@@ -178,6 +179,15 @@ def _errors(commands: Sequence[EventRow], last_turn: Sequence[EventRow]) -> list
         *[*dropped, *ended.values()][-_MAX_LINES:],
         *(AccountLine(OPEN, _failure(event), [event]) for event in left[-2:]),
     ]
+
+
+def failed_kind(event: EventRow) -> str:
+    kinds = _kinds(event)
+    return "test" if "test" in kinds and _FAILED_TEST.search(event["error"]) else [*kinds][-1]
+
+
+def commits(event: EventRow) -> bool:
+    return any(re.match(r"git (?:-C \S+ )?commit\b", step.core) for step in steps(event["text"]))
 
 
 def _kinds(event: EventRow) -> dict[str, str]:

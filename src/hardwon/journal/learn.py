@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import DIARY, Json
-from hardwon.journal import account
+from hardwon.journal import account, progress
 from hardwon.memories.derived import DrawnMemory, settle
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
@@ -36,6 +36,7 @@ def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRo
             claims.append(DrawnMemory(key, text, list(quotes.items()), round(quality, 2), parts=parts))
     settle(run, DIARY, claims, MemoryQueries(store).by_ids([*before, *entries]).values())
     FindingQueries(store).replace(session["id"], DIARY, entries)
+    FindingQueries(store).replace(session["id"], progress.KIND, {progress.KIND: progress.of(events)})
 
 
 def _stretches(events: Sequence[EventRow], closings: Collection[float]) -> list[list[EventRow]]:

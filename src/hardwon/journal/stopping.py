@@ -1,33 +1,115 @@
-"""Where a session stopped, for the brief: from its diary entries, or from its events while those are not written."""
+"""Where a project's sessions stopped, and how much of that still holds after the work that came later."""
+
+from collections.abc import Sequence
+from functools import cached_property
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
-from hardwon.capture.row_types import SessionRow
-from hardwon.core.model import DIARY
-from hardwon.journal import account
+from hardwon.capture.row_types import EventRow, SessionRow
+from hardwon.core.model import DIARY, Json
+from hardwon.journal import account, progress
 from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
 
 _MAX_ENTRIES = 20
-_CARRIED_OVER = (account.ASKED, account.LAST_ASKED, account.EDITED, account.DECIDED, account.MILESTONE)
+_CARRIED_OVER = (account.ASKED, account.LAST_ASKED, account.EDITED, account.MILESTONE)
 _ENDING = (account.OPEN, account.OUTCOME, account.CUT_SHORT)
 
 
-def point(store: Store, session: SessionRow) -> tuple[list[str], list[str]]:
-    """A few labelled lines, and the ids of the events that they may quote."""
-    if session["learned"] == session["revision"] and FindingQueries(store).of_session(session["id"], DIARY):
-        rows = MemoryQueries(store).diary(None, [session["id"]], _MAX_ENTRIES)[::-1]
-        entries = [account.stored(row) for row in rows]
-        quoted = [id for ids in FindingQueries(store).evidence([row["id"] for row in rows]).values() for id in ids]
-    else:
-        told = account.of(session, EventQueries(store).of_session(session["id"]))
-        entries = [told]
-        quoted = [event["id"] for line in told for event in line.events]
-    said: dict[str, list[str]] = {label: [] for label in (*_CARRIED_OVER, *_ENDING)}
-    for entry in entries:
-        said |= {label: [] for label in _ENDING}
-        for label, words, _ in entry:
-            label = account.LAST_ASKED if label == account.ASKED and said[label] else label
-            said.get(label, []).append(words)
-    kept = {label: words[-2 if label == account.OPEN else -1 :] for label, words in said.items()}
-    return [f"{label}: {one}" for label, words in kept.items() for one in words], quoted
+class Stop:
+    """One session. It is read from its diary entries, or from its events while those are not written."""
+
+    def __init__(self, store: Store, session: SessionRow, others: Sequence["Stop"]) -> None:
+        self.session, self._store, self._others = session, store, others
+
+    @cached_property
+    def progress(self) -> Json:
+        found = FindingQueries(self._store).of_session(self.session["id"], progress.KIND) if self._is_learned else {}
+        return found.get(progress.KIND) or progress.of(self._events)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        said: dict[str, list[str]] = {label: [] for label in (*_CARRIED_OVER, *_ENDING)}
+        for entry in self._account[0]:
+            said |= {label: [] for label in _ENDING}
+            for label, words, _ in entry:
+                label = account.LAST_ASKED if label == account.ASKED and said[label] else label
+                if label != account.OPEN or not self._is_resolved(words):
+                    said.get(label, []).append(words)
+        kept = {label: words[-2 if label == account.OPEN else -1 :] for label, words in said.items()}
+        return [f"{label}: {one}" for label, words in kept.items() for one in words]
+
+    @property
+    def quoted(self) -> list[str]:
+        """The ids of the events that `lines` may quote."""
+        return self._account[1]
+
+    @property
+    def is_trivial(self) -> bool:
+        """A greeting or a chore, which would take the place of real work."""
+        return not any(self.progress[sign] for sign in ("has_subject", "edited", "failing")) or not self.lines
+
+    @property
+    def is_cut_off(self) -> bool:
+        return bool(self.progress["mid_turn"]) and not self._was_taken_up
+
+    @property
+    def is_settled(self) -> bool:
+        """Its work is in git, where the next agent can see it, and nothing of it is still failing."""
+        own = self.progress
+        is_committed = own["committed_at"] >= own["edited_at"] and own["committed_at"] and not own["mid_turn"]
+        return bool(is_committed or self._was_taken_up) and all(map(self._has_passed, own["failing"].values()))
+
+    @property
+    def _was_taken_up(self) -> bool:
+        """A later session committed, and worked on the same files if this one was cut off among them."""
+        files = set(self.progress["edited"]) if self.progress["mid_turn"] else set()
+        later = [one.progress for one in self._beside(self.session["last_at"])]
+        return any(one["committed_at"] > self.session["last_at"] for one in later) and (
+            not files or any(files & set(one["edited"]) for one in later)
+        )
+
+    def _is_resolved(self, words: str) -> bool:
+        failure = self.progress["failing"].get(progress.name_of(words))
+        return self._has_passed(failure) if failure else self._was_taken_up
+
+    def _has_passed(self, failure: Json) -> bool:
+        passes = (one.progress["passed"] for one in self._beside(failure["at"]))
+        return any(passed.get(work, 0) > failure["at"] for passed in passes for work in failure["cleared_by"])
+
+    def _beside(self, since: float) -> list["Stop"]:
+        """The other sessions that have worked on the same code since then."""
+        own = self.session
+        return [
+            one
+            for one in self._others
+            if one is not self
+            and one.session["last_at"] > since
+            and (one.session["root"] == own["root"] or (own["branch"] and one.session["branch"] == own["branch"]))
+            and (one.session["branch"] == own["branch"] or "" in (one.session["branch"], own["branch"]))
+        ]
+
+    @cached_property
+    def _account(self) -> tuple[list[list[account.AccountLine]], list[str]]:
+        findings = FindingQueries(self._store)
+        if self._is_learned and findings.of_session(self.session["id"], DIARY):
+            rows = MemoryQueries(self._store).diary(None, [self.session["id"]], _MAX_ENTRIES)[::-1]
+            evidence = findings.evidence([row["id"] for row in rows])
+            return [account.stored(row) for row in rows], [id for ids in evidence.values() for id in ids]
+        told = account.of(self.session, self._events)
+        return [told], [event["id"] for line in told for event in line.events]
+
+    @property
+    def _is_learned(self) -> bool:
+        return self.session["learned"] == self.session["revision"]
+
+    @cached_property
+    def _events(self) -> list[EventRow]:
+        return EventQueries(self._store).of_session(self.session["id"])
+
+
+def stops(store: Store, sessions: Sequence[SessionRow]) -> list[Stop]:
+    """Each is seen in the light of the others. Nothing is read until it is asked for."""
+    found: list[Stop] = []
+    found += [Stop(store, session, found) for session in sessions]
+    return found

@@ -34,8 +34,12 @@ class NoteFilter:
         if note["machine"] == reading.MACHINE and reading.version(note["path"]) != note["stamp"].partition(" ")[0]:
             return False
         words = reading.words(note["text"])
-        files = (file for path in self._loaded(Path(note["path"])) for file in finding.markdown_in(path))
-        return not any(words in reading.words(text) for file in files for text in self._with_imports(file, set()))
+        return not any(words in reading.words(text) for text in self.loaded_texts(Path(note["path"])))
+
+    def loaded_texts(self, beside: Path = Path()) -> Iterator[str]:
+        """All that the host gives this agent by itself."""
+        files = (file for path in self._loaded(beside) for file in finding.markdown_in(path))
+        return (text for file in files for text in self._with_imports(file, set()))
 
     def _loaded(self, note: Path) -> Iterator[Path]:
         """A subfolder's file counts too, since hosts load it once the work goes there."""

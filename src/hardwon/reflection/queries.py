@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from hardwon.capture.row_types import SessionRow
-from hardwon.capture.session_queries import RUNNING_FOR
+from hardwon.core.model import RUNNING_FOR
 from hardwon.store.queries import Queries, made_here, own
 
 _CALLS_KEPT = 30 * 86_400

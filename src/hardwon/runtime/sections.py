@@ -31,6 +31,7 @@ class Audience:
     is_subagent: bool = False
     already_told: Collection[str] = ()
     agent: str = ""
+    task: str = ""
     on_task: Sequence[BriefEntry] = ()  # what recall found for its task, if that is known
 
 

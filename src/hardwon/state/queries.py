@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from hardwon.capture.row_types import SessionRow
-from hardwon.capture.session_queries import RUNNING_FOR
+from hardwon.core.model import RUNNING_FOR
 from hardwon.store.queries import Queries
 
 _MAX_SUBJECTS = 1000

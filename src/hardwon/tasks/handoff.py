@@ -1,6 +1,6 @@
 """All that is unfinished, as a block that makes sense to someone who has no Hardwon."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from hardwon.capture.project_queries import Project
 from hardwon.capture.row_types import SessionRow
@@ -29,7 +29,7 @@ def compose(store: Store, project: Project, place: Place, session: SessionRow | 
     titles = {task.id: task.title for task in tasks}
     held = [task for task in tasks if task.blocker or task.waiting_for]
     sections = {
-        "Where the work stopped": _stopped(store, [session] if session else _nearest(store, project, place)),
+        "Where the work stopped": _stopped(store, project, place, session),
         "Tasks that can start": [line for task in tasks if task not in held for line in _task(task, titles)],
         "Tasks that are waiting": [line for task in held for line in _task(task, titles)],
         "Open questions": [line for thread in threads for line in _thread(thread)],
@@ -44,17 +44,18 @@ def compose(store: Store, project: Project, place: Place, session: SessionRow | 
     return Handoff(printable(marked("\n\n".join([opening, *parts]))), len(tasks), len(threads))
 
 
-def _nearest(store: Store, project: Project, place: Place) -> list[SessionRow]:
+def _stopped(store: Store, project: Project, place: Place, session: SessionRow | None) -> list[str]:
     recent = SessionQueries(store).recent(project.id, _SESSIONS_CONSIDERED, top_level=True)
-    return sorted(recent, key=lambda row: row["branch"] != place.branch)
-
-
-def _stopped(store: Store, sessions: Sequence[SessionRow]) -> list[str]:
-    for row in sessions:
-        if told := stopping.point(store, row)[0]:
-            branch = f", branch {one_line(row['branch'])}" if row["branch"] else ""
-            return [wording.source(store, row, row["last_at"]) + branch, *(f"- {line}" for line in told)]
-    return []
+    stops = stopping.stops(store, [session, *recent] if session else recent)
+    nearest = (
+        one for one in sorted(stops, key=lambda one: one.session["branch"] != place.branch) if not one.is_trivial
+    )
+    stop = stops[0] if session else next(nearest, None)
+    if not stop or not stop.lines:
+        return []
+    row = stop.session
+    branch = f", branch {one_line(row['branch'])}" if row["branch"] else ""
+    return [wording.source(store, row, row["last_at"]) + branch, *(f"- {line}" for line in stop.lines)]
 
 
 def _task(task: Task, titles: dict[str, str]) -> Iterator[str]:

@@ -34,7 +34,7 @@ def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRo
                 read(items, call)
                 last = position
                 done_at = {_title(item): event["at"] for item in items.values() if item.state == "done"} | done_at
-    left = leftovers.still_open(items, events[last + 1 :])[:_MAX_ITEMS]
+    left = leftovers.still_open(items, events[last + 1 :])[:_MAX_ITEMS] if items else []
     findings: dict[str, Json] = {
         words(title): {"title": title, "state": "done", "at": at} for title, at in done_at.items()
     }

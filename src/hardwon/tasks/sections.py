@@ -3,17 +3,46 @@
 from hardwon import agents
 from hardwon.capture.session_queries import is_running
 from hardwon.core.times import local_day
+from hardwon.notes.reading import words
 from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Offer, Section
 from hardwon.store import Store
 from hardwon.tasks import board
+from hardwon.tasks.queries import ThreadRow
 from hardwon.tasks.records import Hypothesis, Task, Thread
 from hardwon.tasks.threads import review
 from hardwon.text.plain import one_line
+from hardwon.text.prompts import topic_terms
 
 _MAX_TASKS, _MAX_TODOS, _MAX_THREADS = 5, 3, 3
+_MAX_NAMED, _ALIKE = 2, 0.6
 _THREAD_BYTES = 700
 _LABELS = {"ruled_out": "Ruled out", "supported": "Supported", "open": "Untested"}
 _RUNNING = "its session is still running"
+
+
+def _named(store: Store, audience: Audience, now: float) -> Offer:
+    """Whoever asks about a stored task gets all of it, even if it is blocked or another session has it."""
+    if not audience.task:
+        return Offer([], [])
+    tasks = board.unfinished(store, audience.project, now, audience.session)
+    titles, entries = {task.id: task.title for task in tasks}, []
+    for task in sorted(tasks, key=lambda task: -_likeness(audience.task, task.id, task.title))[:_MAX_NAMED]:
+        if _likeness(audience.task, task.id, task.title) >= _ALIKE:
+            details = [("Blocked by", task.blocker), *(("Waits for", titles[id]) for id in task.waiting_for)]
+            details += [("Notes", one_line(task.notes or "", 400)), ("Taken", task.running and _RUNNING)]
+            more = [f"{label}: {said}" for label, said in details if said]
+            entries.append(BriefEntry((task.id,), "\n  ".join([_task(task), *more])))
+    for row in review.open_threads(store, audience.project):
+        if _likeness(audience.task, row["id"], row["question"]) >= _ALIKE:
+            entries.append(_thread_entry(store, audience, row, now))
+    return Offer(entries, [])
+
+
+def _likeness(asked: str, id: str, title: str) -> float:
+    if words(title) == words(asked) or any(len(word) > 3 and id.startswith(word) for word in asked.split()):
+        return 2
+    wanted, own = topic_terms(asked), topic_terms(title)
+    return len(wanted & own) / max(1, min(len(wanted), max(2, len(own))))
 
 
 def _ready_tasks(store: Store, audience: Audience, now: float) -> Offer:
@@ -39,9 +68,13 @@ def _open_threads(store: Store, audience: Audience, now: float) -> Offer:
         elif len(found.entries) == _MAX_THREADS:
             found.left_out.append(LeftOut(row["id"], row["question"], "enough threads are newer"))
         else:
-            root = audience.place.root if audience.place.exists else ""
-            found.entries.append(BriefEntry((row["id"],), _thread(review.described(store, row, now, root))))
+            found.entries.append(_thread_entry(store, audience, row, now))
     return found
+
+
+def _thread_entry(store: Store, audience: Audience, row: ThreadRow, now: float) -> BriefEntry:
+    root = audience.place.root if audience.place.exists else ""
+    return BriefEntry((row["id"],), _thread(review.described(store, row, now, root)))
 
 
 def _task(task: Task) -> str:
@@ -79,5 +112,6 @@ def _source(work: Task | Thread) -> str:
     return local_day(work.updated_at) + whose.get(work.author, "")
 
 
+NAMED = Section("What is stored of this task:", 0.4, _named)
 READY_TASKS = Section("Unfinished tasks that can start (`hardwon task list` has all):", 0.2, _ready_tasks)
 OPEN_THREADS = Section("Open questions, and what was already tried:", 0.2, _open_threads)

@@ -1,0 +1,103 @@
+"""What the brief says of other sessions: those that are under way, and where the last ones stopped."""
+
+from hardwon.capture.row_types import SessionRow
+from hardwon.capture.session_queries import SessionQueries, is_running
+from hardwon.core.figures import minute
+from hardwon.core.times import iso
+from hardwon.journal.stopping import Stop, stops
+from hardwon.memories import wording
+from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Offer, Section
+from hardwon.store import Store
+from hardwon.tasks import board
+from hardwon.text.plain import one_line, short_id
+
+_MAX_SESSIONS = 3
+_MAX_ITEMS = 4
+_SESSIONS_CONSIDERED = 40
+_SESSIONS_READ = 8  # that did real work
+_NEARBY_BONUS = 14 * 86_400
+_BYGONE = 31 * 86_400
+
+
+def _under_way(store: Store, audience: Audience, now: float) -> Offer:
+    """A session that meets a rate limit says nothing of it, so it looks the same as one that is at work."""
+    offer = Offer([], [])
+    running = [one for one in _recent(store, audience) if is_running(one.session, now)]
+    tasks = board.unfinished(store, audience.project, now, audience.session) if running else []
+    for stop in running:
+        if stop.is_trivial:
+            continue
+        if len(offer.entries) == _MAX_SESSIONS:
+            offer.left_out.append(_left_out(store, stop, "other running sessions were active later"))
+            continue
+        row = stop.session
+        state = "still running, or just cut off, mid-turn" if stop.progress["mid_turn"] else "still open, between turns"
+        own = [task for task in tasks if task.running and not task.ready and task.session == row["native_id"]]
+        titles = "; ".join(one_line(task.title, 80) for task in own[:_MAX_ITEMS])
+        more = f"; and {len(own) - _MAX_ITEMS} more" if len(own) > _MAX_ITEMS else ""
+        label = f"{state}, last active at {minute(iso(row['last_at']))[-5:]}"
+        entry = _entry(store, audience, stop, label, *([f"Still to do: {titles}{more}"] if own else []))
+        offer.entries.append(entry._replace(ids=(*entry.ids, *(task.id for task in own[:_MAX_ITEMS]))))
+    return offer
+
+
+def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
+    def nearness(stop: Stop) -> int:
+        row = stop.session
+        same_branch = bool(row["branch"] and row["branch"] == audience.place.branch)
+        return 2 * same_branch + int(row["root"] == audience.place.root) - 4 * store.is_teammates(row)
+
+    offer, read = Offer([], []), 0
+    ended = [one for one in _recent(store, audience) if not is_running(one.session, now)]
+    # The nearest session leads, however old it is. After it, nearness is weighed against age.
+    nearest = next((one for one in sorted(ended, key=nearness, reverse=True) if not one.is_trivial), None)
+    latest = next((one for one in ended if not one.is_trivial), None)
+    ended.sort(key=lambda one: (one is not nearest, -one.session["last_at"] - _NEARBY_BONUS * nearness(one)))
+    for stop in ended if latest else ():
+        leads = stop in (nearest, latest)
+        if not leads and latest and stop.session["last_at"] < latest.session["last_at"] - _BYGONE:
+            reason = "it is over a month older than the latest"
+        elif not leads and (len(offer.entries) >= _MAX_SESSIONS or read >= _SESSIONS_READ):
+            reason = "other sessions are newer, or nearer to this branch and worktree"
+        elif stop.is_trivial:
+            reason = "it did no work"
+        else:
+            reason, read = "" if leads or not stop.is_settled else "its work was finished", read + 1
+        if reason:
+            offer.left_out.append(_left_out(store, stop, reason))
+        else:
+            offer.entries.append(_entry(store, audience, stop, "cut off mid-turn" if stop.is_cut_off else ""))
+    return Offer(offer.entries[:_MAX_SESSIONS], offer.left_out)
+
+
+def _recent(store: Store, audience: Audience) -> list[Stop]:
+    """The latest first. The asker's own session is not told of, but what it got to pass counts."""
+    rows = SessionQueries(store).recent(audience.project, _SESSIONS_CONSIDERED, top_level=True)
+    if any(map(store.is_teammates, rows)):  # a busy team must not crowd out the user's own
+        rows += SessionQueries(store).recent(audience.project, _MAX_SESSIONS, top_level=True, mine=True)
+    found = stops(store, list({row["id"]: row for row in rows}.values()))
+    return [one for one in found if one.session["id"] != audience.session]
+
+
+def _entry(store: Store, audience: Audience, stop: Stop, label: str, *more: str) -> BriefEntry:
+    row = stop.session
+    facts = [_source(store, row), row["branch"] and f"branch {one_line(row['branch'], 60)}"]
+    if audience.place.repository and row["root"] and not store.is_teammates(row):
+        is_here = row["root"] == audience.place.root
+        facts.append((label and "in this worktree") if is_here else f"in {one_line(row['root'], 120)}")
+    heading = f"- {', '.join(filter(None, [*facts, label]))} [{short_id(row['native_id'])}]"
+    return BriefEntry((row["id"], *stop.quoted), "\n  ".join([heading, *stop.lines, *more]))
+
+
+def _left_out(store: Store, stop: Stop, reason: str) -> LeftOut:
+    return LeftOut(stop.session["native_id"], _source(store, stop.session), reason)
+
+
+def _source(store: Store, row: SessionRow) -> str:
+    return wording.source(store, row, row["last_at"])
+
+
+UNDER_WAY = Section(
+    "Other sessions that have not ended. Their work is theirs, unless the user hands it to you:", 0.3, _under_way
+)
+LAST_SESSIONS = Section("Where the last sessions stopped:", 0.35, _last_sessions)

@@ -1,0 +1,88 @@
+"""What one session hears of the others."""
+
+import time
+
+import pytest
+
+from hardwon.core.config import find_home
+from hardwon.core.home import Home
+from tests.support.commands import git
+from tests.support.marks import ONE_DATABASE
+from tests.support.stories import Live, Story
+
+
+@pytest.fixture
+def worktree(project):
+    git(project, "worktree", "add", "-b", "coupons", project.parent / "shop-coupons")
+    return project.parent / "shop-coupons"
+
+
+def test_a_session_that_has_not_ended_is_labelled_so_with_its_worktree(memory, project, worktree):
+    first = Live(worktree)
+    first.asks("Let a basket take two vouchers"), first.edits("basket.py")
+    second = Live(project)
+    told = second.starts()
+    assert all(words in told for words in ("two vouchers", "basket.py", "just cut off", str(worktree), "not ended"))
+    assert "vouchers" not in second.asks("Let a basket take two vouchers, please")
+    first.says("Half of it works.")
+    assert "between turns" in memory.context().text
+    first.asks("Go on"), first.edits("basket.py"), first.ends()
+    told = memory.context().text
+    assert "cut off mid-turn" in told.partition("Where the last sessions stopped")[2]
+
+
+@ONE_DATABASE
+@pytest.mark.parametrize(
+    ("command", "branch", "is_open"),
+    [
+        ("pytest -q", "main", False),
+        ("pytest tests/test_tax.py", "main", False),
+        ("pytest tests/test_banner.py", "main", True),
+        ("pytest -q", "other", True),
+        ("ruff check .", "main", True),
+    ],
+)
+def test_a_failure_is_open_until_the_same_check_passes_on_its_branch(memory, project, command, branch, is_open):
+    first = Story(project, days_ago=2).asks("Add VAT to the invoice totals")
+    first.runs("pytest tests/test_tax.py", "E   assert 119 == 120\n1 failed", failed=True).into(memory)
+    Story(project, branch=branch).asks("Repair the rounding").runs(command, "ok").says("Done.").into(memory)
+    assert ("119 == 120" in memory.context().text) == ("119 == 120" in memory.handoff(session=first.id).text)
+    assert ("119 == 120" in memory.context().text) == is_open
+
+
+def test_greetings_and_finished_work_take_no_slot(memory, project):
+    Story(project, days_ago=6).asks("Move the refunds to the ledger").edits("refunds.py").into(memory)
+    for days, subject in ((5, "footer"), (4, "header")):
+        story = Story(project, days_ago=days).asks(f"Restyle the {subject}").edits(f"{subject}.css")
+        story.runs(f'git commit -qam "Paint the {subject}" -m "It was grey."').says("Done.").into(memory)
+    for days, words in ((3, "hi"), (2, "test"), (1, "thanks")):
+        Story(project, days_ago=days).asks(words).says("Hello!").into(memory)
+    told = memory.context().text
+    assert 'committed "Paint the header"' in told and "refunds to the ledger" in told
+    assert "footer" not in told and "Hello" not in told
+    later = Story(project, days_ago=0.5).asks("Finish the move of the rows").edits("refunds.py")
+    later.runs("git commit -m Move").says("Done.").into(memory)
+    assert "refunds to the ledger" not in memory.context().text
+
+
+def test_an_edit_of_a_file_that_a_live_session_changed_is_told_once(project, worktree):
+    first, second = Live(worktree), Live(project)
+    first.edits("basket.py"), first.edits("tax.py")
+    assert first.is_about_to_edit("basket.py") == second.is_about_to_edit("other.py") == ""
+    told = second.is_about_to_edit("basket.py")
+    assert "basket.py" in told and "branch coupons" in told and first.id[:8] in told
+    assert second.is_about_to_edit("basket.py") == ""
+    first.ends()
+    assert second.is_about_to_edit("tax.py") == ""
+
+
+def test_an_edit_that_is_committed_or_long_past_is_no_overlap(project):
+    first = Live(project)
+    first.edits("basket.py")
+    assert "this worktree" in Live(project).is_about_to_edit("basket.py")
+    first.runs("git commit -am Vouchers")
+    assert Live(project).is_about_to_edit("basket.py") == ""
+    first.edits("basket.py")
+    [pulse] = Home(find_home()).sessions.glob("*.pulse")
+    pulse.write_text(f"[{time.time() - 3600},{pulse.read_text().partition(',')[2]}")
+    assert Live(project).is_about_to_edit("basket.py") == ""
