@@ -47,7 +47,7 @@ def test_each_api_gets_its_own_form_of_limit_and_key(server, ask):
         ask(kind)
     openai, ollama, anthropic = server.requests
     assert (openai.body["max_tokens"], openai.headers["Authorization"]) == (4096, f"Bearer {KEY}")
-    assert (ollama.body["stream"], ollama.body["options"]) == (False, {"num_predict": 4096, "num_ctx": 16384})
+    assert (ollama.body["stream"], ollama.body["options"]) == (False, {"num_predict": 4096, "num_ctx": 8192})
     assert (anthropic.body["max_tokens"], anthropic.body["system"]) == (4096, "Be brief.")
     assert anthropic.body["messages"] == [{"role": "user", "content": "A session."}]
     sent = anthropic.headers
@@ -88,3 +88,10 @@ def test_a_makers_key_goes_to_no_other_address(server, ask, monkeypatch, kind):
     monkeypatch.setenv(f"{kind.upper()}_API_KEY", KEY)
     ask(kind, key="")
     assert KEY not in str(server.requests[0].headers)
+
+
+def test_ollamas_window_follows_the_request(server, home):
+    with closing(open_model(Config(home, llm="ollama", llm_model="small", llm_url=server.url))) as model:
+        model.ask("Be brief.", "語" * (model.most_bytes // 3))
+        model.ask("Be brief.", "語" * 33_000)
+    assert [request.body["options"]["num_ctx"] for request in server.requests] == [24_576, 57_344]

@@ -12,6 +12,7 @@ Each step answers one request of the model's. When the steps run out, the model 
     {"mcp": "SERVER/TOOL", "input": {}}                call an MCP tool
     {"tool": "NAME", "input": {}, "namespace": "..."}  call one of the host's own tools
     {"poll": MILLISECONDS}                             in Codex, wait for the command that is still running
+    {"status": 429, "error": {}, "headers": {}}        refuse the request
 
 `"tokens": N` on a step is the context size that the model reports; a large one makes the host compact.
 """

@@ -47,7 +47,7 @@ def _message(step, body):
         label = f"{name} {arguments.pop('path', '')}".strip()
         block = json.dumps(arguments) if "mcp" in step else "".join(arguments.values()).rstrip("\n")
         return {"role": "assistant", "content": f"```{label}\n{block}\n```"}, "stop"
-    offered = {tool["function"]["name"] for tool in body["tools"]}
+    offered = {tool["function"]["name"] for tool in body.get("tools", [])}
     host = _gptme_call if "save" in offered else _opencode_call if "glob" in offered else _pi_call
     name, arguments = host(step)
     call = {"index": 0, "id": step.get("id") or f"call_{uuid4().hex}", "type": "function"}

@@ -31,10 +31,14 @@ class Model(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         purpose = api.purpose(body, self.headers)
+        request = {"purpose": purpose, "body": body, "headers": dict(self.headers)}
         with self.server.lock:
-            print(json.dumps({"purpose": purpose, "body": body}), file=self.server.requests, flush=True)
-            steps = self.server.steps.get(purpose)
+            print(json.dumps(request), file=self.server.requests, flush=True)
+            steps = self.server.steps.get(purpose) or self.server.steps.get("any")
             step = steps.pop(0) if steps else {"text": STOCK_ANSWERS[purpose]}
+        if "status" in step:
+            self.refuse(step)
+            return
         self.send_response(200)
         if api is chat_api and not body.get("stream"):
             self.send_header("content-type", "application/json")
@@ -51,6 +55,13 @@ class Model(BaseHTTPRequestHandler):
         self.end_headers()
         for event in api.events(step, body):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    def refuse(self, step):
+        self.send_response(step["status"])
+        for name, value in {"content-type": "application/json", **step.get("headers", {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(json.dumps({"type": "error", "error": step["error"]}).encode())
 
     def log_message(self, *arguments):
         pass

@@ -1,8 +1,9 @@
-"""The agents that Hardwon knows. Each is a package with up to three modules, loaded only when needed:
+"""The agents that Hardwon knows. Each is a package with up to four modules, loaded only when needed:
 
 log      reads the agent's history from disk (`base.LogFormat`)
 hooks    translates its hook payloads and our answers (`base.Hooks`)
 install  edits its settings
+headless asks its model one question (`headless.Headless`)
 """
 
 from importlib import import_module

@@ -42,6 +42,12 @@ def integer(value: Any) -> int | None:
     return value if type(value) is int and abs(value) < 2**63 else None
 
 
+def token_count(usage: Any, *names: str) -> int | None:
+    """The sum of these fields. Services that do not count send zeros, which must not make their calls free."""
+    counts = map(mapping(usage).get, names)
+    return sum(count for count in counts if isinstance(count, int) and 0 < count < 2**31) or None
+
+
 def too_deep(value: Any) -> bool:
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(MAX_NESTING):

@@ -20,7 +20,7 @@ _CHOICES = {
     "worker": ("on", "off"),
     "own_database": ("on", "off"),
     "embeddings": ("local", "ollama", "openai", "off"),
-    "llm": ("off", "openai", "ollama", "anthropic"),
+    "llm": ("off", "openai", "ollama", "anthropic", "claude-code", "codex", "gemini", "opencode", "command"),
 }
 _SWITCH_WORDS = {"true": "on", "1": "on", "yes": "on", "false": "off", "0": "off", "no": "off"}
 
@@ -46,9 +46,11 @@ class Config:
     llm_model: str = ""
     llm_url: str = ""
     llm_api_key: str = field(default="", repr=False)
+    llm_command: str = field(default="", repr=False)  # for llm = "command"
+    llm_request_bytes: int = 0  # the most that one request may hold; 0: what suits the provider
     llm_daily_tokens: int = 200_000
     llm_answer_tokens: int = 4096  # for one answer, its reasoning included
-    llm_timeout_seconds: int = 180
+    llm_timeout_seconds: int = 600
     brief_tokens: int = 1000
     prompt_tokens: int = 400  # ambient recall, for one prompt; 0 turns it off
     session_tokens: int = 1200  # ambient recall, for a whole session

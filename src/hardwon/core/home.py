@@ -113,10 +113,12 @@ class Home:
     callers = Entry("sessions/callers")
     notices = Entry("sessions/rules")
     run = Entry("run")
+    model_call = Entry("run/model")  # where an agent's command runs when it is asked as a model
 
     setup_lock = Entry("setup.lock")
     learning_lock = Entry("run/learning.lock")
     reflection_lock = Entry("run/reflection.lock")
+    model_lock = Entry("run/model.lock")
     team_lock = Entry("run/team.lock")
     worker_lock = Entry("run/worker.lock")
     repair_lock = Entry("run/repair.lock")  # while it is held, no transaction may write

@@ -56,6 +56,8 @@ def ask_worker(home: str, agent: str, payload: bytes, now: float) -> bytes | Non
 
 
 def answer(agent: str, payload: bytes) -> bytes:
+    if _is_our_own_call():
+        return b""
     trouble: OSError | None = None
     now = time.time()  # one time for both tries, so that an event without an id is still stored once
     if sys.platform != "win32":
@@ -81,6 +83,17 @@ def answer(agent: str, payload: bytes) -> bytes:
     from hardwon.hook.fallback import handle_here
 
     return handle_here(agent, payload, now, trouble, len(payload) / BYTES_A_SECOND)
+
+
+def _is_our_own_call() -> bool:
+    """An agent that Hardwon is asking as a model may run hooks all the same, as one in `llm_command` does."""
+    if sys.platform == "win32":
+        import os
+
+        return "HARDWON_MODEL_CALL" in os.environ
+    import posix
+
+    return b"HARDWON_MODEL_CALL" in posix.environ
 
 
 def adopt_home(program: str) -> None:

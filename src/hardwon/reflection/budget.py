@@ -17,7 +17,7 @@ def spent(store: Store, now: float) -> int:
 
 def settings_mark(config: Config) -> str:
     limits = f"{config.llm_answer_tokens} {config.llm_timeout_seconds}"
-    return digest(config.llm, config.llm_model, config.llm_url, config.llm_api_key, limits, size=2)
+    return digest(config.llm, config.llm_model, config.llm_url, config.llm_api_key, config.llm_command, limits, size=2)
 
 
 def last_failure(store: Store, config: Config) -> LlmCallRow | None:

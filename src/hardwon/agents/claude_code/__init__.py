@@ -10,3 +10,7 @@ NAME = "claude-code"
 
 def config_folder(environ: Mapping[str, str]) -> Path:
     return Path(environ.get("CLAUDE_CONFIG_DIR") or user_home(environ) / ".claude")
+
+
+def state_file(environ: Mapping[str, str]) -> Path:
+    return Path(environ.get("CLAUDE_CONFIG_DIR") or user_home(environ), ".claude.json")

@@ -1,9 +1,9 @@
 """Registers the MCP server in `.claude.json`, which also holds the client's own state and can run to megabytes."""
 
 import json
-from pathlib import Path
 
-from hardwon.agents.fields import mapping, user_home
+from hardwon.agents.claude_code import state_file
+from hardwon.agents.fields import mapping
 from hardwon.agents.installer import InstallTarget, PlannedEdit
 from hardwon.agents.settings.file import SettingsFile, read
 from hardwon.agents.settings.json_edit import JsonDocument
@@ -14,7 +14,7 @@ _ENTRY = ("mcpServers", SERVER)
 
 
 def install(site: InstallTarget) -> list[PlannedEdit]:
-    file = read(_path(site))
+    file = read(state_file(site.environ))
     entry, (command, *arguments) = _entry(file), server_command(site)
     if entry and (entry.get("command") == command or not is_server_command(entry.get("command"))):
         return []  # it is right already, or the user registered it in their own way
@@ -24,17 +24,13 @@ def install(site: InstallTarget) -> list[PlannedEdit]:
 
 
 def uninstall(site: InstallTarget) -> list[PlannedEdit]:
-    file = read(_path(site))
+    file = read(state_file(site.environ))
     if LAUNCHER not in file.text or not is_server_command(_entry(file).get("command")):
         return []
     document = JsonDocument(file.text, str(file.path))
     document.remove(_ENTRY)
     document.prune(_ENTRY[:1])
     return file.changed_to(document.text, "remove Hardwon's MCP server")
-
-
-def _path(site: InstallTarget) -> Path:
-    return Path(site.environ.get("CLAUDE_CONFIG_DIR") or user_home(site.environ), ".claude.json")
 
 
 def _entry(file: SettingsFile) -> Json:
