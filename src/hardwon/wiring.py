@@ -329,6 +329,7 @@ UPGRADE = {
     "parts": "upgrade.parts:step",
     "prompts": "upgrade.prompts:step",
     "regrouping": "upgrade.regrouping:step",
+    "errors": "upgrade.errors:step",
     "relearning": "upgrade.relearning:step",
 }
 

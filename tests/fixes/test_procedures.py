@@ -4,6 +4,7 @@ import pytest
 
 import hardwon
 from hardwon.core.model import LEARNED_KINDS
+from tests.support.commands import hook
 from tests.support.work import Work, edit, failed, ok
 
 
@@ -50,6 +51,46 @@ def test_a_command_that_broke_is_superseded_at_once(work):
         work.session(ok("make test"))
     work.session(failed("make test", "make: *** No rule to make target 'test'.  Stop."), ok("just test"))
     assert work.texts("procedure") == ["Test: `just test` (worked in one session)"]
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "hardwon run -- pytest -q",
+        "hardwon run --ask 'what fails?' 'pytest | tail'",
+        "bash -lc 'pytest'",
+        "time pytest",
+        "(cd web && ls); pytest",
+        "pushd web; ls; popd; pytest",
+        'cd "$(git rev-parse --show-toplevel)" && pytest',
+        "cd .claude/worktrees/vat && pytest",
+    ],
+)
+def test_a_command_is_the_same_however_it_was_run(work, line):
+    work.session(ok(line))
+    assert work.texts("procedure") == ["Test: `pytest` (worked in one session)"]
+
+
+def test_options_that_say_how_to_build_are_kept(work):
+    work.session(ok("xcodebuild -scheme Shop -destination 'platform=macOS' build | tail"))
+    assert "`xcodebuild -scheme Shop -destination 'platform=macOS' build`" in work.texts("procedure")[0]
+
+
+def test_a_command_belongs_to_the_folder_that_the_shell_stood_in(work):
+    for number, (command, after) in enumerate([("cd web && npm run build", "web"), ("npm test", "web")]):
+        payload = {"hook_event_name": "PostToolUse", "session_id": "a", "cwd": str(work.project / after)}
+        payload |= {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": str(number)}
+        hook("claude-code", {"hook_event_name": "SessionStart", "session_id": "a", "cwd": str(work.project)})
+        hook("claude-code", payload | {"tool_response": {"stdout": "done"}})
+    work.memory.learn()
+    assert [text.partition(":")[0] for text in work.texts("procedure")] == ["Build in web/", "Test in web/"]
+
+
+def test_a_command_that_no_longer_starts_in_a_folder_is_not_given_for_it(work):
+    work.session(ok("npm test"))
+    work.session(failed("npm test", "npm error Missing script: test"), ok("cd web && npm test"))
+    assert work.texts("procedure") == ["Test in web/: `npm test` (worked in one session)"]
 
 
 def test_an_archived_procedure_stays_archived(work):

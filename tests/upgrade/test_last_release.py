@@ -17,6 +17,7 @@ import hardwon as package
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.outside import ROOT
 from tests.support.stories import everything_on_disk
+from tests.support.work import Work, failed, ok
 
 RELEASE = "7366730"
 PASSWORD = "q7Lm(2xV.rT9wKe4"  # which that release did not mask
@@ -90,3 +91,19 @@ def test_the_last_releases_store_opens_whole_and_its_hooks_work(installation, re
     hardwon("import", *logs)
     assert hardwon_json("import", *logs)["prompts"] == 0
     assert len(rows(home, "SELECT id FROM sessions")) == len(before[0]) + 1
+
+
+def test_false_fixes_go_and_missed_ones_come(installation, project):
+    work = Work(None, project)
+    output = "report.rb:14: KeyError: key not found: ZONE\nmake: *** [report] Error 1"
+    logs = [
+        work.write(failed("./sync.sh", "Error: the catalogue is stale"), ok("kill 77678"), ok("./sync.sh")),
+        work.write(failed("make report", output), ok("ZONE=utc make report")),
+    ]
+    released(installation, "import", *logs)
+    released(installation, "learn")
+    listing = "list", "--kind", "fix", "--all-projects"
+    assert ["kill 77678" in one["text"] for one in released(installation, *listing)["memories"]] == [True]
+
+    hardwon_json("learn")
+    assert ["ZONE=utc" in one["text"] for one in hardwon_json(*listing)["memories"]] == [True]

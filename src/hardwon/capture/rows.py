@@ -7,7 +7,7 @@ from hardwon.capture import places, withholding
 from hardwon.capture.event_queries import pack_detail
 from hardwon.capture.row_types import BareEventRow, WholeEventRow
 from hardwon.capture.sanitise import is_own
-from hardwon.core.model import Event, SessionRef, ToolCall, digest
+from hardwon.core.model import SHELL_FOLDER, Event, SessionRef, ToolCall, digest
 from hardwon.text import authorship, digests, failures, passages
 from hardwon.text.passages import Passage, Role
 
@@ -15,6 +15,7 @@ SEEN_LIVE, SEEN_IN_LOG = 1, 2
 
 # Hosts' real ids are long and unique everywhere, which lets a fork's copies collapse. Short ones are counters.
 _UNIQUE_KEY_LENGTH = 16
+_HOW_IT_RAN = (SHELL_FOLDER, "workdir", "sandbox_permissions")  # a hook lacks these, or has the folder at the end
 _ROLES = {"prompt": Role.PROMPT, "request": Role.REQUEST, "reply": Role.REPLY}
 
 
@@ -132,8 +133,10 @@ def merged(old: ToolCall, new: ToolCall, *, new_is_log: bool) -> ToolCall:
     first, second = (new, old) if new_is_log else (old, new)
     verdict = second if first.status == "unknown" else first
     longest = max(first.output, second.output, key=_worth)
+    given = {name: value for name, value in old.input.items() if name != SHELL_FOLDER}
     return replace(
         old,
+        input=given | {name: first.input[name] for name in _HOW_IT_RAN if name in first.input},
         files=first.files or second.files,
         patch=first.patch or second.patch,
         output="" if digests.EXPIRED_FLAG in old.input else longest,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from hardwon.capture.withholding import withheld
-from hardwon.core.model import Event, SessionRef, ToolCall
+from hardwon.core.model import SHELL_FOLDER, Event, SessionRef, ToolCall
 from hardwon.core.redact import redact, redact_json
 from hardwon.text.plain import clean, without_marked
 
@@ -50,6 +50,8 @@ def safe_event(event: Event, session: SessionRef, exclude: tuple[str, ...] = ())
     text, call = safe_text(event.text).strip(), event.call
     if call:
         call = replace(call, output=clean(call.output))
+        if call.action == "shell" and event.folder not in ("", session.folder):
+            call = replace(call, input={**call.input, SHELL_FOLDER: event.folder})
         # A hook names the folder in which a command ended, which need not be where it began.
         for folder in dict.fromkeys([event.folder or session.folder, session.folder]):
             call = withheld(call, folder, exclude)

@@ -13,6 +13,7 @@ EventKind = Literal["prompt", "request", "reply", "tool"]
 Action = Literal["shell", "read", "edit", "search", "other"]
 # "rejected" is a person's or a hook's refusal. "unknown" means that the host gave no verdict.
 Status = Literal["ok", "failed", "rejected", "unknown"]
+SHELL_FOLDER = "shell_in"  # in a command's input: where the agent's shell stood, if it had left the session's folder
 
 EVENT_KINDS = ("prompt", "request", "reply", "tool")
 MEMORY_KINDS = ("rule", "preference", "decision", "lesson", "fact")

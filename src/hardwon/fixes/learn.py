@@ -2,14 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import FIX, Json, digest
 from hardwon.fixes import cures
-from hardwon.fixes.retries import code
+from hardwon.fixes.attempts import Attempt
+from hardwon.fixes.choosing import best_cure, is_current
+from hardwon.fixes.trials import Trial
+from hardwon.memories import wording
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.writing import id_in
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.text import failures
 from hardwon.text.plain import one_line
@@ -18,66 +24,68 @@ _QUOTED_SESSIONS = 3
 
 
 def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
+    load = EventQueries(run.store).call
+    attempts = [Attempt(event, session, load) for event in events if _bears_on_errors(event)]
+    FindingQueries(run.store).replace(session["id"], FIX, findings(attempts))
+
+
+def _bears_on_errors(event: EventRow) -> bool:
+    return event["kind"] == "prompt" or event["action"] in ("shell", "edit", "other")
+
+
+def findings(attempts: Sequence[Attempt]) -> dict[str, Json]:
+    """For each error and each thing tried against it, how that last went."""
     found: dict[str, Json] = {}
-    for failure, cure in _cured(run, events):
-        signature = failures.signature(failure["error"])
-        key = digest(signature, cure.key)
-        if cure.worked or key not in found:
-            failed, error = code(_local(cure.failed, session)), one_line(_local(failure["error"], session), 160)
-            quotes = [
-                [failure["id"], failure["error"]],
-                *([row["id"], one_line(row["text"], 200)] for row in cure.events),
-            ]
-            found[key] = {
-                "signature": signature,
-                "cure": cure.key,
-                "text": f'{failed} failed with "{error}". {_local(cure.told, session)}',
-                "error": error,
-                "remedy": _local(cure.remedy, session),
-                "needs": cure.needs,
-                "worked": cure.worked,
-                "quotes": quotes,
-            }
-    FindingQueries(run.store).replace(session["id"], FIX, found)
+    for failure, trial in _trials(attempts):
+        signature, error = failures.signature(trial.error), one_line(failure.local(trial.error), 160)
+        said = [[one.event["id"], one_line(one.event["text"], 200)] for one in trial.attempts]
+        found[digest(signature, trial.key)] = {
+            "signature": signature,
+            "cure": trial.key,
+            "text": failure.local(f"{trial.failed} failed with {wording.verbatim(error)}. {trial.told}"),
+            "error": error,
+            "remedy": failure.local(trial.remedy),
+            "when": [list(value) if isinstance(value, tuple) else value for value in trial.when],
+            "files": list(trial.files),
+            "needs": trial.needs,
+            "worked": trial.worked,
+            "quotes": [[failure.event["id"], trial.error], *said],
+        }
+    return found
 
 
-def _cured(run: LearningRun, events: Sequence[EventRow]) -> Iterator[tuple[EventRow, cures.Cure]]:
-    by_agent: dict[str, list[EventRow]] = defaultdict(list)  # subagents work side by side
-    for event in events:
-        if event["action"] in ("shell", "edit") or (event["action"] == "other" and event["status"] == "failed"):
-            by_agent[event["subagent"]].append(event)
-    for calls in by_agent.values():
-        for index, call in enumerate(calls):
-            failed = call["action"] != "edit" and call["status"] == "failed"
-            if failed and (cure := cures.find(call, calls[index + 1 :], EventQueries(run.store).call)):
-                yield call, cure
+def _trials(attempts: Sequence[Attempt]) -> Iterator[tuple[Attempt, Trial]]:
+    for index, failure in enumerate(attempts):
+        event = failure.event
+        if event["status"] == "failed" and event["action"] != "edit":
+            # Subagents work side by side, but on the same files.
+            later = (
+                one
+                for one in islice(attempts, index + 1, None)
+                if one.event["action"] in ("", "edit")
+                or (one.event["subagent"] == event["subagent"] and (one.steps or one.event["tool"] == event["tool"]))
+            )
+            yield from ((failure, trial) for trial in cures.trials(failure, [*islice(later, cures.WINDOW)]))
 
 
 def from_project(run: LearningRun) -> None:
-    trials: dict[str, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
+    trials: dict[str, list[Json]] = defaultdict(list)
     for found in FindingQueries(run.store).findings(run.project, FIX):
-        trials[found["signature"]][found["cure"]].append(found)
-    claims = []
-    for signature, by_cure in trials.items():
-        # Of two with the same record, the one that was found later.
-        best = max(reversed(by_cure.values()), key=_record)
-        worked = [trial for trial in best if trial["worked"]]
-        if worked and len(worked) >= max(worked[-1]["needs"], len(best) / 2):
-            missed = len(best) - len(worked)
-            record = in_sessions(len(worked)) + (f"; it did not help in {missed}" if missed else "")
-            text = f"{worked[-1]['text']} ({record})."
-            quotes = [quote for trial in worked[-_QUOTED_SESSIONS:] for quote in trial["quotes"]]
-            quality = round(quality_of(len(worked)) * len(worked) / len(best), 2)
-            parts = worked[-1].get("error", ""), worked[-1]["remedy"]  # an old finding has none until it is found again
-            claims.append(DrawnMemory(signature, text, quotes, quality, parts=parts))
-    settle(run, FIX, claims)
+        trials[found["signature"]].append(found)
+    claims = {signature: claim for signature, own in trials.items() if (claim := _drawn(best_cure(own)))}
+    # A fix keeps its feedback while an earlier release's findings are read again. No hook tells it meanwhile.
+    unread = [name for name, own in trials.items() if name not in claims and not all(map(is_current, own))]
+    spared = {id_in(run.store, run.project, FIX, signature) for signature in unread}
+    standing = [row for row in MemoryQueries(run.store).learned(run.project, FIX) if row["id"] not in spared]
+    settle(run, FIX, list(claims.values()), standing)
 
 
-def _local(text: str, session: SessionRow) -> str:
-    """With paths from the top of the project, which hold in every clone of it."""
-    top = session["root"] or session["folder"]
-    return text.replace(f"in `{top}`", "at the top of the project").replace(f"{top}/", "") if len(top) > 1 else text
-
-
-def _record(trials: Sequence[Json]) -> float:
-    return sum(1 / trial["needs"] if trial["worked"] else -1 for trial in trials)
+def _drawn(trials: Sequence[Json]) -> DrawnMemory | None:
+    if not (worked := [trial for trial in trials if trial["worked"]]):
+        return None
+    last, missed = worked[-1], len(trials) - len(worked)
+    record = in_sessions(len(worked)) + (f"; it did not help in {missed}" if missed else "")
+    quotes = [quote for trial in worked[-_QUOTED_SESSIONS:] for quote in trial["quotes"]]
+    quality = round(quality_of(len(worked)) * len(worked) / len(trials), 2)
+    text, parts = f"{last['text']} ({record}).", (last["error"], last["remedy"])
+    return DrawnMemory(last["signature"], text, quotes, quality, tuple(last["files"]), parts=parts)

@@ -1,14 +1,15 @@
 """Learns the commands that build, test and check a project, from the runs of them that worked."""
 
-import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import Json
+from hardwon.fixes import blame
+from hardwon.fixes.attempts import Attempt
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.shell.chores import chore, is_dry
@@ -32,6 +33,14 @@ _NARROW = 0.3
 _MAX_COMMAND = 120
 _MAX_FOLDERS = 2
 _QUOTES = 3
+_END = 500  # characters of an output
+_NOTHING_DONE = re.compile(
+    r"(?i)no tests ran|no test files found|no projects matched|\bran 0 tests|no such file or dir"
+)
+_NO_PROJECT = re.compile(
+    r"(?i)(?:ENOENT|not (?:find|read)|\bno ).*(?:package\.json|Cargo\.toml|go\.mod|pyproject|makefile|justfile|Gemfile)"
+    r"|not contain main module|No module named (?:pytest|mypy|ruff|black)|Failed to spawn"
+)
 
 Runs = list[Json]  # findings of one family of commands, the oldest first
 
@@ -42,12 +51,24 @@ def from_session(learning: LearningRun, session: SessionRow, events: Sequence[Ev
         if event["action"] != "shell":
             continue
         chores = [(step, one) for step in steps(event["text"]) if (one := chore(step))]
+        if not chores or event["status"] not in ("ok", "failed"):
+            continue
+        attempt = Attempt(event, session, EventQueries(learning.store).call)
         # A command that ran and found faults is neither proof nor disproof.
-        broken = event["status"] == "failed" and len(chores) == 1 and failures.nature(event["error"]) == "usage"
-        for step, one in chores if broken or event["status"] == "ok" else ():
-            folder = _folder(learning, session, event, step.folder)
+        broken = event["status"] == "failed"
+        if broken:
+            blamed = blame.suspects(attempt) if _could_not_start(event["error"]) else []
+            chores = [
+                (step, one)
+                for step, one in chores
+                if [culprit.core for culprit in blamed] == [attempt.local(step.core)]
+            ]
+        for step, one in chores if broken or not _NOTHING_DONE.search(attempt.call.output[-_END:]) else ():
+            folder = attempt.folder(step)
             if folder is not None and len(one.command) <= _MAX_COMMAND and "`" not in one.command:
                 key = f"{folder} {one.command}"
+                if broken and not one.whole:  # the fault may lie in the arguments that were taken off
+                    continue
                 whole = one.whole or found.get(key, {}).get("whole", False)
                 quote = [event["id"], one_line(step.text, 200)]
                 found[key] = one._asdict() | {
@@ -69,7 +90,7 @@ def from_project(learning: LearningRun) -> None:
         grouped[run["purpose"], run["folder"]].append(run)
     claims: list[DrawnMemory] = []
     for purpose in _WORDING:
-        use = {folder: _sessions(runs) for (one, folder), runs in grouped.items() if one == purpose}
+        use = {folder: _sessions(_still_working(runs)) for (one, folder), runs in grouped.items() if one == purpose}
         # A subfolder's command counts where it is a habit, or where the top has none.
         inner = [folder for folder in use if folder and use[folder] >= (max(3, use[""] / 3) if use.get("") else 1)]
         for folder in ["", *sorted(inner, key=lambda folder: (-use[folder], folder))[:_MAX_FOLDERS]]:
@@ -77,17 +98,8 @@ def from_project(learning: LearningRun) -> None:
     settle(learning, KIND, claims)
 
 
-def _folder(learning: LearningRun, session: SessionRow, event: EventRow, changed_to: str) -> str | None:
-    """Where a step ran, from the top of the project. None if that is elsewhere, or cannot be told."""
-    call = EventQueries(learning.store).call(event)
-    start = str(call.input.get("workdir") or "") if call else ""
-    if "$" in changed_to or changed_to.startswith(("~", "-")):
-        return None
-    if not (path := posixpath.join(start, changed_to) if changed_to else start):
-        path = session["folder"]
-    top = session["root"] or session["folder"]
-    inside = places.relative(posixpath.join(path, "_"), session["folder"], top)
-    return None if inside.startswith(("/", "..")) or places.is_windows(inside) else posixpath.dirname(inside)
+def _could_not_start(error: str) -> bool:
+    return failures.nature(error) == "usage" or bool(_NO_PROJECT.search(error))
 
 
 def _claims(runs: Runs) -> Iterator[DrawnMemory]:
@@ -98,13 +110,19 @@ def _claims(runs: Runs) -> Iterator[DrawnMemory]:
     order = list(dict.fromkeys(run["session"] for run in reversed(runs)))
     weights = {session: _FADE**age for age, session in enumerate(order)}
     current = [own for own in families.values() if not any(_replaces(other, own) for other in families.values())]
-    if current:
+    # A command whose every spelling failed to start when it was last tried here is not passed on.
+    if current := [own for own in current if _still_working(own)]:
         leader = max(current, key=lambda own: _score(own, weights) * (_OWN_TASK if own[-1]["own"] else 1))
         yield (claim := _claim(leader, weights))
         for own in families.values():
             led = own[-1]["own"] or not leader[-1]["own"] or _sessions(own) > 1  # or it was a one-off
             if led and _replaces(leader, own) and any(run["whole"] for run in own):
                 yield _claim(own, weights)._replace(replaced_by=claim.key)
+
+
+def _still_working(runs: Runs) -> Runs:
+    last = {run["command"]: run for run in runs}
+    return [run for run in runs if not run["broken"] and not last[run["command"]]["broken"]]
 
 
 def _replaces(new: Runs, old: Runs) -> bool:
@@ -119,7 +137,8 @@ def _replaces(new: Runs, old: Runs) -> bool:
 def _claim(runs: Runs, weights: dict[str, float]) -> DrawnMemory:
     worked = [run for run in runs if not run["broken"]]
     spellings: dict[str, Runs] = defaultdict(list)
-    for run in [run for run in worked if run["whole"]] or worked:
+    usable = _still_working(runs) or worked
+    for run in [run for run in usable if run["whole"]] or usable:
         spellings[run["command"]].append(run)
     command = max(spellings, key=lambda command: (_score(spellings[command], weights), -len(command)))
     last, count = spellings[command][-1], _sessions(worked)

@@ -1,10 +1,10 @@
 """The fix that is known for an error, as a snapshot for tool hooks."""
 
-import json
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hardwon.core.model import FIX, Json, Place
+from hardwon.core.model import FIX, Json, Place, ToolCall
+from hardwon.fixes.conditions import Conditions
 from hardwon.runtime import snapshots
 from hardwon.runtime.snapshots import Snapshot
 from hardwon.text import failures
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class KnownFix(NamedTuple):
     id: str
     line: str
-    remedies: list[str]  # the commands that it tells of running first
+    conditions: list[Any]  # the fields of a `Conditions` for each case in which it helped
 
 
 def in_force(store: "Store", project: str, signature: str) -> "MemoryRow | None":
@@ -35,29 +35,33 @@ def in_force(store: "Store", project: str, signature: str) -> "MemoryRow | None"
 def fixes_by_signature(store: "Store", project: str | None) -> dict[str, dict[str, KnownFix]]:
     """For each error, each project's fix."""
     from hardwon.capture.finding_queries import FindingQueries
+    from hardwon.fixes.choosing import best_cure
     from hardwon.memories.wording import memory_line
 
-    remedies: dict[tuple[str, str], set[str]] = {}
+    cases: dict[tuple[str, str], list[Json]] = {}
     for found in FindingQueries(store).findings(project, FIX):
-        remedies.setdefault((found["signature"], found["project"]), set()).add(found["remedy"])
+        cases.setdefault((found["signature"], found["project"]), []).append(found)
     known: dict[str, dict[str, KnownFix]] = {}
-    for (signature, owner), commands in remedies.items():
+    for (signature, owner), trials in cases.items():
         if row := in_force(store, owner, signature):
-            # One that someone has reworded has no parts, and tells of the remedies that it names.
-            named = json.loads(row["parts"])[1:] or [command for command in commands if f"`{command}`" in row["text"]]
-            told = sorted(filter(None, named))
-            known.setdefault(signature, {})[owner] = KnownFix(row["id"], memory_line(store, row), told)
+            helped = {str(one["when"]): one["when"] for one in best_cure(trials) if one["worked"]}
+            # One that someone has reworded is told whenever its error occurs.
+            if conditions := list(helped.values()) if row["author"] == "learned" else [list(Conditions())]:
+                known.setdefault(signature, {})[owner] = KnownFix(row["id"], memory_line(store, row), conditions)
     return known
 
 
 SNAPSHOT: Snapshot[Json] = Snapshot("fixes", lambda store: fixes_by_signature(store, None), dict)
 
 
-def fix_for_output(home: Path, place: Place, output: str) -> tuple[str, KnownFix | None]:
+def fix_for_call(home: Path, place: Place, call: ToolCall) -> tuple[str, KnownFix | None]:
     """The error in a failed call's output, and this project's fix for it."""
-    error, known = failures.error_line(output), SNAPSHOT.read(home)
-    for line in (error, *failures.other_causes(output)):
+    error, known = failures.error_line(call.output), SNAPSHOT.read(home)
+    for line in (error, *failures.other_causes(call.output)):
         owners = known.get(failures.signature(line))
         if owners and (entry := owners.get(snapshots.project_at(home, place))):
-            return line, KnownFix(*entry)
+            fix = KnownFix(*entry)
+            # The snapshot of an earlier release has commands there, and lasts until the store is next opened.
+            if any(isinstance(one, list) and Conditions(*one).hold_for(call, place.root) for one in fix.conditions):
+                return line, fix
     return error, None

@@ -39,7 +39,12 @@ def _whose(store: Store, row: MemoryRow | SessionRow | EventRow) -> str:
 
 
 def quoted(text: str, limit: int) -> str:
-    return '"' + one_line(undecorated(text[: limit * 10]), limit) + '"'
+    return verbatim(one_line(undecorated(text[: limit * 10]), limit))
+
+
+def verbatim(line: str) -> str:
+    """In quotation marks that nothing within can close."""
+    return '"' + re.sub(r'(\\*)("|$)', lambda end: 2 * end[1] + (end[2] and '\\"'), line) + '"'
 
 
 def undecorated(markdown: str) -> str:

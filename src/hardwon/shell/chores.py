@@ -21,6 +21,10 @@ _NARROWS = re.compile(
 _SHIRKS = re.compile(
     r"-[nu]|--?(?:short|list|co|collect|dry|no-|only|exclude|update|snapshot|allow|max-warn|help|lib).*"
 )
+# Their values say how to build, and leave nothing out.
+_CONFIGURES = re.compile(
+    r"--?(?:project|workspace|scheme|configuration|destination|features|tags|config|manifest-path|profile|prefix)"
+)
 _WHOLE = re.compile(r"warnings|\.|\./\.\.\.|(?:\./)?(?:src|tests?|spec|lib|app|build)/?")
 _PASSING_SETTING = re.compile(r"env$|\w+=.*(?:/tmp/|\$|\[redacted\])|(?:GOOS|GOARCH|NO_COLOR|FORCE_COLOR|\w*DEBUG)=")
 
@@ -43,9 +47,10 @@ def chore(step: CommandStep) -> CheckCommand | None:
     lead = [word for word in step.text.split()[:count] if not _PASSING_SETTING.match(word)]
     lead = [word for word in lead if word not in ("-s", "--silent", "-q")]
     kept, whole, cosmetic = [], not any(word.startswith(("GOOS=", "/", "~")) for word in step.words[:count]), False
-    for word in rest:
+    for before, word in zip(["", *rest], rest, strict=False):
         if not (cosmetic and _VALUE.fullmatch(word)) and not _COSMETIC.fullmatch(word):
-            if _WHOLE.fullmatch(word) or (word.startswith("-") and not _NARROWS.fullmatch(word)):
+            is_setting = _CONFIGURES.fullmatch(before) and re.fullmatch(r"""(['"]?)\w[^'"$]*\1""", word)
+            if is_setting or _WHOLE.fullmatch(word) or (word.startswith("-") and not _NARROWS.fullmatch(word)):
                 kept += [word] if whole else []
             else:
                 whole = False
@@ -53,7 +58,7 @@ def chore(step: CommandStep) -> CheckCommand | None:
     kept = kept[:-1] if kept[-1:] == ["--"] else kept
     if not whole:  # the last option may have lost its value
         kept = [word for word in kept if word in ("-w", "-race", "--write", "--fix", "--check", "--noEmit")]
-    command = re.sub(r"^g?timeout \S+ ", "", " ".join([*lead, *kept]))
+    command = re.sub(r"^(?:(?:g?timeout \S+|time|nice(?: -n \S+)?|nohup|command) )+", "", " ".join([*lead, *kept]))
     family = " ".join(word for word in head.split() if word[0] != "-" and (word != "run" or head.startswith("bun")))
     return CheckCommand(purpose, family, command, whole, own)
 
@@ -65,7 +70,7 @@ def alters_the_run(option: str) -> bool:
 
 def is_dry(command: str) -> bool:
     """Whether a formatter only reports."""
-    return bool(re.search(r" (?:-l|-d|--check|--diff)(?= |$)", command)) and " -w" not in command
+    return bool(re.search(r" (?:-l|-d|--check|--check-only|--diff)(?= |$)", command)) and " -w" not in command
 
 
 def _recognised(step: CommandStep) -> tuple[str, str, bool] | None:

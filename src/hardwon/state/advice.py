@@ -6,7 +6,7 @@ from pathlib import Path
 from hardwon.agents.base import Advice
 from hardwon.core.home import Home
 from hardwon.core.model import ToolCall
-from hardwon.fixes.snapshot import fix_for_output
+from hardwon.fixes.snapshot import fix_for_call
 from hardwon.runtime.hook_context import HookContext
 from hardwon.state import loops, notice
 from hardwon.state.loops import EDITED, FAILED, WINDOW, Beat, name_of
@@ -61,7 +61,7 @@ def _tell(hook: HookContext, loop: loops.Loop, call: ToolCall, error: str) -> Ad
     ids = [loop.id, *(id for said in names.values() for id in said.ids)]
     words = notice.describe(loop, call, error, {name: said.text for name, said in names.items()})
     # Where a fix is known, the fixes adviser has already said what worked.
-    unfixed = error and not fix_for_output(home, hook.place, call.output)[1]
+    unfixed = error and not fix_for_call(home, hook.place, call)[1]
     earlier = notice.precedent(home, hook.place, session.key, error) if unfixed else None
     # An edit's error is the tool's own, and the same for every file, so the way out of another file's says nothing.
     if earlier and (call.action != "edit" or any(file.rpartition("/")[2] in earlier.text for file in call.files)):

@@ -12,6 +12,7 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.core.model import Json
 from hardwon.core.times import local_day
+from hardwon.memories.wording import verbatim
 from hardwon.state import capabilities, selfmodel, struggles, trials
 from hardwon.state.notice import STRUGGLE, quoted
 from hardwon.state.queries import ConcernRow
@@ -111,7 +112,7 @@ def _drifted(store: Store, one: Capability, tallies: Sequence[Json]) -> ConcernR
         or not (event := EventQueries(store).by_ids([one.drift.event]).get(one.drift.event))
     ):
         return None
-    error = f', with "{one_line(event["error"], 120)}"' if event["error"] else ""
+    error = f", with {verbatim(one_line(event['error'], 120))}" if event["error"] else ""
     text = (
         f"In the last {capabilities.RECENT} {agents.title(one.agent)} sessions, {one.name} went well "
         f"{one.drift.recent:.0%} of the time, against {one.drift.earlier:.0%} before. "

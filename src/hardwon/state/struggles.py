@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from hardwon.capture.row_types import EventRow
 from hardwon.core.model import Json
-from hardwon.fixes.cures import gets_round_a_safeguard
+from hardwon.fixes.remedies import gets_round_a_safeguard
+from hardwon.memories.wording import verbatim
 from hardwon.state.efforts import CHECKS, Effort, Setback
 from hardwon.state.loops import cause
 from hardwon.state.notice import quoted
@@ -47,7 +48,7 @@ def checked(calls: Sequence[Effort], setbacks: Sequence[Setback], branch: str) -
                 "event": last["id"],
                 "at": last["at"],
                 "times": [one.event["at"] for one in setback.failures],
-                "told": f'{quoted(last["text"])} last failed with "{one_line(last["error"], 120)}"',
+                "told": f"{quoted(last['text'])} last failed with {verbatim(one_line(last['error'], 120))}",
                 "edited": _edited(setback.edits),
             }
     return found

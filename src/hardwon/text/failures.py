@@ -4,6 +4,7 @@ Every tool hook imports this, so a pattern is compiled only when it is first nee
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import islice
@@ -19,21 +20,38 @@ _SCANNED = 20_000  # characters at each end of a long output
 _MAX_LINE = 240
 _SHORT = 2000
 _MAX_CAUSES = 20
+_REPEATED_LABEL = 3  # lines
+
+# What Turborepo, pnpm, Compose, BuildKit and CI logs put before each line.
+_PREFIX = r"""(?x)\n(?:
+      (?!(?i:error|fatal|warn\w*|npm):)[@\w/.-]{1,60}[:\#][a-z][\w-]{0,40}(?::[a-z][\w-]*){0,3}:(?:\ |(?=\n))
+    | [\w.@-]{1,30}/[\w/.-]{1,60}(?<!\.sh)\ (?:test|build|lint|typecheck)[\w:-]{0,30}:\ | [a-z][\w.-]{0,60}\ +\|\ +
+    | \#\d{1,3}\ \d+\.\d+\ | (?:[^\t\n]{1,80}\t[^\t\n]{1,80}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\ )"""
+# Nx's `api: ` looks like the start of a message, and is told from one by coming again and again.
+_LABEL = r"\n((?!error|fatal|warn|hint|note|help|\w*sh:)[@a-z][\w@/-]{0,60}(?: [a-z][\w:-]{0,40})?: )(.*)"
+# A test's name may hold any word, and a test that passes may log any error.
+_PASSING = r"""(?x)\n[ \t]{0,16}(?:
+      (?:\((?:pass|skip|todo)\)|[✓✔√↓○]|ok\s|PASS\ |---\ (?:PASS|SKIP):|===\ (?:RUN|PAUSE|CONT)|\#\ Subtest:).*
+    | .{1,300}(?:\ \.\.\.\ (?:ok|ignored)|\ (?:PASSED|SKIPPED|XFAIL)\b.*|[.)](?:Passed|Skipped)
+        |\t(?:pass|pending|skipping)\t.*)(?=\n)
+    | (?:std(?:err|out)\ \|\ |console\.(?:error|warn|log)(?=\n)).*(?:\n(?!\S*\ ?(?:FAIL|×|❯)).+){0,30})"""
 
 # Lines that tools print only when they fail.
 _DIAGNOSTIC = r"""
       \S{1,200}?(?:\(\d+,\d+\)|:\d+(?::\d+)?):?(?:\ -)?\ (?:fatal\ )?error\b
     | (?:\./)?[\w/.-]{1,200}\.go:\d+:\d+:\ \S | \d+:\d+\ +error\ | \S{1,200}\.py:\d+:\d+:\ [A-Z]+\d+\b
-    | [A-Z]{1,4}\d{3,4}\ .{1,200}\n\ *-->\ | Would\ reformat:\ | \[warn\]\ Code\ style\ issues
+    | [A-Z]{1,4}\d{3,4}\ .{1,200}\n\ *-->\ | [Ww]ould\ reformat:?\ | \[warn\]\ Code\ style\ issues
+    | Diff\ in\ \S+(?::|\ at\ line\ )\d
     | (?:at\ )?\S{1,200}\ (?:format|parse|organizeImports|(?:lint|assist)/)[^\n━]{0,100}━+\n\s{0,8}[×✖]
 """
 _CAUSE = rf"""
-      (?:[\w.]*(?:Error|Exception))(?:\ \[\w+\])?:\ \S | E\ {{3}}\S | panic:\ | thread\ '.{{0,80}}panicked\ at
+      (?:\S{{1,200}}:\d+:\ )?(?:[\w.]|::)*(?:Error|Exception)(?:\ \[\w+\])?:\ \S | E\ {{3}}\S | panic:\ \S
+    | thread\ '.{{0,200}}panicked\ at | \S{{1,200}}:\d+:in\ .{{1,300}}\([A-Z][\w:]+\)$ | \S{{1,200}}:\d+:\ \*\*\*
     | (?:error|fatal)(?:\[\w+\]|\ TS\d+)?:\ \S | {_DIAGNOSTIC}
     | \S{{1,80}}:(?:\ line\ \d+:|\ ?\d+:)?\ (?:\S{{1,80}}:\ )?command\ not\ found
     | \S{{0,20}}sh:\ \d+:\ \S+:\ not\ found
     | \S{{0,20}}sh:(?:\ line\ \d+:|\ ?\d+:)?\ (?:\S{{1,200}}:\ Permission\ denied|permission\ denied:) | FATAL\ ERROR:
-    | \S{{1,20}}:\ no\ matches\ found:
+    | \S{{1,20}}:\ no\ matches\ found: | \S{{1,200}}:\ line\ \d+:\ \w+:\ (?:unbound|parameter)
     | \S{{1,80}}:\ No\ module\ named\ \S | npm\ (?:ERR!|error)\ (?:Missing\ script|ERESOLVE|Unsupported|notsup|404)
     | \W?ERR_PNPM_
     | make(?:\[\d+\])?:\ \*\*\*\ No\ (?:rule|targets) | The\ following\ paths\ are\ ignored
@@ -41,19 +59,29 @@ _CAUSE = rf"""
 """
 _OBSTACLE = r"""
     .{0,300}?(?:not\ permitted|[Pp]ermission\ denied|[Cc]onnection\ refused|no\ such\ host|command\ not\ found
-        |No\ module\ named|Cannot\ find\ module|already\ in\ use)
+        |No\ module\ named|Cannot\ find\ module|already\ in\ use|ECONNREFUSED|connect\ to\ the\ Docker\ daemon)
 """
 _FAILED_TEST = r"""
       ---\ FAIL:\ | FAILED\ \S | (?:FAIL|ERROR):\ \w+\ \( | \(fail\)\ | not\ ok\ \d | test\ \S+\ \.\.\.\ FAILED
-    | ●\ .{1,200}›
+    | ●\ .{1,200}› | FAIL\ +\S+\ >\ \S
 """
-_VERDICT = r"""
-      FAIL(?:ED)?(?:\s|$) | Traceback\ \(most\ recent\ call\ last\) | npm\ (?:ERR!|error\ ) | make(?:\[\d+\])?:\ \*\*\*
+_TOTAL = r"""
+      FAIL(?:ED)?(?:\s|$)
     | =*\ ?(?:\d+\ \w+,\ )*[1-9]\d*\ (?:failed|failing|fail|errors?)(?:,|\ in\ \d|\ \(|\ \||$)
     | (?:Tests?|Test\ Suites|Test\ Files):?\ +[1-9]\d*\ failed | test\ result:\ FAILED | [#ℹ]\ fail\ [1-9]
     | Found\ [1-9]\d*\ errors?(?!.{0,30}\ 0\ remaining) | ✖\ \d+\ problems?\ \([1-9] | BUILD\ FAIL | [1-9]\d*\ issues:$
-    | \d+\ examples?,\ [1-9]\d*\ failure | ELIFECYCLE | (?:\[\S+\]\ )?ERROR\ task\ failed | exit\ status\ [1-9]
+    | \d+\ examples?,\ [1-9]\d*\ failure
 """
+_HOOK = r"\w.{0,70}?\.{3,}Failed$"  # pre-commit's
+# What is said by whatever started the program, after the program's own last words.
+_GAVE_UP = r"""
+      Traceback\ \(most\ recent\ call\ last\) | npm\ (?:ERR!|error\ ) | g?make(?:\[\d+\])?:\ \*\*\* | ELIFECYCLE
+    | (?:\[\S+\]\ )?ERROR\ task\ failed | [Ee]xit\ status\ [1-9] | error:\ (?:script|[Rr]ecipe|test\ (?:run\ )?failed)
+    | error:\ (?:could\ not\ compile|\d+\ targets?\ failed) | error\ Command\ failed | \W?ERR_PNPM_RECURSIVE_RUN
+    | husky\ -\ .*(?:failed|exited)
+    | ERROR:?\ +(?:run\ failed|command\ finished) | task:\ Failed\ to\ run | rake\ aborted | ERROR\ conda\.cli
+"""
+_VERDICT = f"{_TOTAL} | {_HOOK} | {_GAVE_UP}"
 _PASSED = (
     r"0\ fail$ | OK(?:\ \(.*\))?$ | PASS$ | =*\ ?\d+\ pass(?:ed|ing)\b(?!.*(?:fail|error)) | Tests:?\ +\d+\ passed"
 )
@@ -61,11 +89,21 @@ _WARNING = r"(?:at\ )?\S{1,200}:\d+:\d+\ lint/"  # fails a run that allows no wa
 # Task runners put `[task] ` before each line. A leading newline lets `re` skip from line to line.
 _LINE_START = r"\n[ \t]{0,12}(?:\[[\w:.-]{1,40}\][ \t]{1,12})?"
 
-_COMPLAINT = r"""(?ix)error|fail|fatal|cannot|can't|could\ not|not\ found|no\ such|denied|invalid|illegal|unknown|unable
-    |timed\ out|not\ permitted|refused"""
+_COMPLAINT = r"""(?ix)(?<![\w/.-])(?:errors?|fail(?:s|ed|ure)?|fatal|cannot|can't|could\ ?n[o']t|no\ such|denied|invalid
+    |illegal|unknown|unable|timed\ out|refused|missing|unmatched|unrecogni[sz]ed|unsupported|unbound|already|read-only
+    |not\ (?:found|permitted|set|a|installed|running|logged)|does\ ?n[o']t|must\ be|is\ required|requires|is\ a\ dir\w+
+    |expired|bad\ \w+)(?![\w/-]|\.\w)|(?-i:\wError\b|\bE(?:NOENT|ACCES|PERM|CONN[A-Z]+|ADDRINUSE)\b)"""
+_SHELL_SAYS = r"(?:\S{0,20}sh|\(eval\))(?::\w+)?(?::\d+|: line \d+|: -c: line \d+)?: "
+_PROGRAM_SAYS = r"[\w./-]{1,80}(?::\d+)*: |(?i:error|fatal|unknown|invalid|cannot|could not|failed to|unable)\b"
 # A wrapper's report that its child failed says nothing about why.
-_BANNER = r"exited with code \d|Some \w+ were emitted|^error: (?:script|Recipe) |script failed \(code|^FAILED: \w+ \w+$"
-_NOT_A_COMPLAINT = r"\$ |> |hint:|\s{4}|\s+--?\w|\s*(?:i |ℹ|help:|note:|\d+ +[│|]|0 fail)"
+_BANNER = r"""(?x)exited\ with\ code\ \d | Some\ \w+\ were\ emitted | script\ failed\ \(code | ^FAILED:\ \w+\ \w+$
+    | ^error:\ (?:script\ |[Rr]ecipe\ |test\ (?:run\ )?failed|could\ not\ compile|aborting\ due|\d+\ targets?\ failed)
+    | ERR_PNPM_RECURSIVE_RUN | CalledProcessError | ^Error:\ Command\ failed | ^error:\ failed\ to\ push\ some"""
+# Echoed commands, advice, warnings, help texts and source code.
+_NOT_A_COMPLAINT = r"""(?x)[$>+#]\ | \s{4} | \W*$ | [-=]{2} | \S+:\d+:\S*[^\s:]\s | For\ more\ info
+    | (?:Finished|Done)\ in    | \s*(?:[-\[]-?\w|i\ |ℹ|(?i:hint|help|note|warn(?:ing)?)\b|\d+\ *[│|\t]|0\ fail|//)
+    | .*(?:[;{},(\[]$|:\ (?i:warning|note):|\b0\ (?:errors|failed))"""
+_RAISED = r"\nTraceback \(most recent call last\):\n(?: .*\n)+(\S.*)"
 # How Bun prints an error that was caught and logged, as tests of error handling do.
 _LOGGED = r"\n(error: .*)\n(?:.*\n){0,4}?\s+at .*[._](?:test|spec)\.[jt]sx?\b"
 _NOT_RUN = (
@@ -75,27 +113,39 @@ _NOT_RUN = (
     "failed to parse func",
     "exec_command failed",
     "Permission for",
+    "Hook PreToolUse",
 )
 _TEST_RUN = r"\b(?:test|pytest|jest|vitest)\b"
 _USAGE = r"""(?ix)command\ (?:\S+\ )?not\ found | sh:\ \d+:\ \S+:\ not\ found | is\ not\ recognized\ as
     | (?:unrecogni[sz]ed|unknown|illegal|invalid|unexpected|no\ such)\ (?:sub)?(?:command|option|flag|argument|switch)
     | missing\ script | script\ not\ found | no\ rule\ to\ make | unknown\ json\ field
-    | no\ matches\ found: | flag\ provided\ but\ not\ defined"""
-_REFUSAL = r"(?i)\s*(?:error|\S{0,20}sh|\(eval\)):[^\n]*"
-_REFUSED_WORD = r"""(?<=['"])[^\s'"]+(?=['"])|(?<=: )\S+$|\S+(?=: (?:command )?not found$)"""
+    | no\ matches\ found: | flag\ provided\ but\ not\ defined | unknown\ shorthand | does\ not\ support
+    | ^(?:\S{0,20}sh|\(eval\)):.*(?:unmatched|parse\ error|bad\ substitution|read-only\ variable|=\ not\ found)"""
+_REFUSAL = rf"(?im)\A\s*(?:error:|unknown |\w+: (?:unrec|illegal|invalid)).*|^{_SHELL_SAYS}.*"
+_REFUSED_WORD = r"""(?<=['"`])[^\s'"`]+(?=['"`])|(?<=: )\S+$|\S+(?=:? (?:command )?not found$)|(?<= -- )\w$"""
 _UNREACHABLE = r"lookup (\S+): no such host|[Cc]ould not resolve host:? ([\w.-]+)|(?:ENOTFOUND|EAI_AGAIN) ([\w.-]+)"
-_ASSERTION = r"Assertion(?:Failed)?Error|^E +assert|expect\(|^error\[E\d|Timeout of \d+ms|^(?:E +)?(?:Syntax|Name)Error"
+_ASSERTION = r"""(?x)Assertion(?:Failed)?Error | ^E\ +(?:assert|Failed:) | expect\( | ^error\[E\d | Timeout\ of\ \d+ms
+    | ^(?:E\ +)?(?:Syntax|Name|Reference)Error | panicked\ at\ .*(?:assert|Test\ failed)"""
 
 # The same complaint in each shell's words, and names that differ each time.
 _REWORDED = (
     (r"^(?:\[[\w:.-]+\] (?=\S+[:(]\d)|E +)", ""),
     (r"^.*command not found: (\S+)$|^(?:.*: )?(\S+): (?:command )?not found$", r"command not found: \1\2"),
     (r"(?<= )(?:lint|assist)/(?:\w+/)?", ""),
-    (r"^\S+\.\w+(?:\(\d+,\d+\)|(?::\d+)+):? (?:- )?|^\S+ (?=(?:format|organizeImports): )", ""),
-    (r"^(Would reformat):.*|(\[rejected\]) \S+ -> \S+|\b(branch) (?:'[^']+'|\S+(?= has no))", r"\1\2\3"),
+    (r"^\S+\.\w+(?:\(\d+,\d+\)|(?::\d+)+)(?::in \S+)?:? (?:- )?|^\S+ (?=(?:format|organizeImports): )", ""),
+    (r"^([Ww]ould reformat)\b.*|(\[rejected\]) \S+ -> \S+|\b(branch) (?:'[^']+'|\S+(?= has no))", r"\1\2\3"),
+    (r"(unexpected argument) '[^-'][^']*'", r"\1"),
+    (r"^Diff in .*", "a formatter shows a diff"),
+    (r"^thread '\S+' (?:\(\d+\) )?(panicked) at \S+(?!.*assert)|^.*(files were modified by this hook)", r"\1\2"),
+    (r"^.*\bcd:.*(?i:no such file or directory).*", "cd: no such file or directory"),
+    (r"(pathspec) '[^']+'|(\.gitignore files):.*|(ambiguous argument) '[^']*?(\.\.)?[^'.]*'", r"\1\2\3\4"),
+    # These numbers say which service is down, and what a server answered.
+    (r"(ECONNREFUSED|dial tcp|onnect to|server at) .*?(?::|port )([12]?\d{3,4}|[3-9]\d{3})\b(?!:)", r"\1 port\2"),
+    (r"(?i)\b(http|status(?: code)?)(?: error)?:? ([45]\d\d)\b", r"http\2"),
     (r" [\[(][\d.]+m?s[\])]$|refs/heads/[^\s']+| from '/.*", ""),
     (rf"^.*(?:{_UNREACHABLE}).*", r"cannot resolve host \1\2\3"),
     (r"^\S+ (no matches found: )(?:(--[\w-]+)=.*|(http)s?://.*)?", r"\1\2\3"),
+    (rf"^{_SHELL_SAYS}", ""),
 )
 _VARYING = r"""(?x)(?<![^\s'"`(])(?:[A-Za-z]:)?[\w.~-]*+[/\\]\S*[/\\]
     | \b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b | \b0x[0-9a-f]+ | \b(?=[a-f]*\d)[0-9a-f]{7,}\b
@@ -116,8 +166,8 @@ def hides_failure(command: str, output: str, *, exit_code_known: bool) -> bool:
     if exit_code_known and not any(mark in command for mark in "|;\n"):
         return False
     # Any program may have been called wrongly. It says so at once, and briefly, and names part of the command.
-    said = _compiled(_REFUSAL).match(output) if len(output) < _SHORT else None
-    named = _compiled(_REFUSED_WORD).findall(said[0]) if said and nature(said[0]) == "usage" else ()
+    refusals = _compiled(_REFUSAL).findall(output) if len(output) < _SHORT else ()
+    named = (word for said in refusals if nature(said) == "usage" for word in _compiled(_REFUSED_WORD).findall(said))
     if any(word in command for word in named):
         return True
     from hardwon.shell import purposes
@@ -139,7 +189,7 @@ def _tells_of_failure(command: str, output: str) -> bool:
     return any(
         not tested or nature(line) in ("usage", "code") or not line.lower().startswith("error: ")
         for line in _found(_CAUSE, text)
-    ) or bool(_compiled(r'\nerror: script "').search(text))
+    )
 
 
 def error_line(output: str) -> str:
@@ -149,12 +199,17 @@ def error_line(output: str) -> str:
     for text in dict.fromkeys((rest, whole)):
         # Bun gives a failed test's error in the same form as a logged one, so its name says more.
         first = (r"\(fail\)\ ",) if "(fail) " in text else ()
-        for rule in (*first, _CAUSE, _FAILED_TEST, _VERDICT, _WARNING):
-            if line := next(_found(rule, text), ""):
+        # What comes before a runner's report of the failed tests was only logged.
+        report = _lines(r"FAIL\ | ●\ | ⎯+\ Failed | =+\ (?:FAILURES|ERRORS)").search(text)
+        reported = [(_CAUSE, text[report.start() :])] if report else []
+        rules = [(rule, text) for rule in (_CAUSE, _FAILED_TEST, _HOOK, _TOTAL, _WARNING)]
+        for rule, part in (*((rule, text) for rule in first), *reported, *rules):
+            if line := next(_found(rule, part), ""):
                 return line
         if line := _complaint(text):
             return line
-    return one_line(whole.rstrip().rpartition("\n")[2], _MAX_LINE)
+    last = whole.rstrip().rpartition("\n")[2]
+    return one_line(last, _MAX_LINE) if _is_a_message(last) else ""
 
 
 def other_causes(output: str) -> list[str]:
@@ -182,8 +237,21 @@ def nature(error: str) -> Nature:
         return "code"
     if _compiled(_USAGE).search(error):
         return "usage"
-    unexplained = _lines(_VERDICT).match(line) or _compiled(_BANNER).search(error)
-    return "bare" if (unexplained and not _lines(_CAUSE).match(line)) or len(signature(error)) < 12 else "other"
+    is_verdict = _lines(_VERDICT).match(line) and not _lines(_CAUSE).match(line)
+    unexplained = is_verdict or _compiled(_BANNER).search(error) or _compiled(_PASSING).match(line)
+    return "bare" if unexplained or len(signature(error)) < 12 else "other"
+
+
+def complains(line: str) -> bool:
+    """False for a line that was taken for the error only because it came last."""
+    return any(_compiled(words).search(line) for words in (_COMPLAINT, _USAGE)) or bool(
+        _lines(f"{_CAUSE} | {_FAILED_TEST}").match(f"\n{line}\n")
+    )
+
+
+def is_the_shells(error: str) -> bool:
+    """Whether the shell said it, and no program that the shell ran."""
+    return bool(_compiled(_SHELL_SAYS).match(error))
 
 
 def was_run(error: str) -> bool:
@@ -208,20 +276,42 @@ def _found(rule: str, text: str) -> Iterator[str]:
 
 def _with_sequel(line: str, rest: str) -> str:
     """A heading means little without the line under it."""
-    if line.rstrip().endswith((":", "━")) and not line.endswith(" issues:"):
+    if place := _compiled(r" *--> (\S+:\d+:\d+)").match(rest) if line.startswith("error: ") else None:
+        line = f"{place[1]}: {line}"  # Rust's compiler
+    elif hook := _compiled(r"- hook id: (\S+)\n(?:- .*\n)*?- (files were modified.*)").match(rest):
+        line = f"{hook[1]}: {hook[2]}"
+    elif line.rstrip().endswith((":", "━")) and not line.endswith(" issues:") and not line.startswith("Diff in"):
         sequel = rest.lstrip().partition("\n")[0].lstrip("×✖! ")
-        line = f"{line.strip(' :━').removeprefix('at ')}: {sequel}"
+        heading = _compiled(r"(?<=panicked at )\S*/").sub("", line.strip(" :━").removeprefix("at "))
+        line = f"{heading}: {sequel}".removesuffix(": ")
     return one_line(line, _MAX_LINE)
 
 
 def _complaint(text: str) -> str:
-    lines = text.replace("<tool_use_error>", "").replace("</tool_use_error>", "").split("\n")
-    found = [
-        line for line in lines if _compiled(_COMPLAINT).search(line) and not _compiled(_NOT_A_COMPLAINT).match(line)
-    ]
-    if not found and "<tool_use_error>" in text:
-        found = list(filter(str.strip, lines))
-    return one_line(min(found, key=lambda line: bool(_compiled(_BANNER).search(line)), default=""), _MAX_LINE)
+    """For an error of no known form: what the shell or a program said, and only then that something gave up."""
+    lines = (text := text.replace("</tool_use_error>", "")).replace("<tool_use_error>", "").split("\n")
+    gave_up = _lines(_GAVE_UP).search(text)
+    said = [line for line in lines if _is_a_message(line) and not _is_a_banner(line)]
+    found = [line for line in said if _compiled(_COMPLAINT).search(line) or _compiled(_USAGE).search(line)]
+    ranked = (
+        *_compiled(_RAISED).findall(text),
+        *filter(_compiled(_SHELL_SAYS).match, said),
+        *filter(_compiled(_PROGRAM_SAYS).match, found),
+        *(found[::-1] if gave_up else found),
+        *(said if "<tool_use_error>" in text else ()),
+        *(line for line in said if line.lower().startswith("usage: ")),
+        *(line for line in said if gave_up and text.endswith(f"\n{line}", 0, gave_up.start())),
+        *filter(_is_a_banner, lines),
+    )
+    return _with_sequel(ranked[0], text.partition(f"{ranked[0]}\n")[2][:_SHORT]) if ranked else ""
+
+
+def _is_a_message(line: str) -> bool:
+    return bool(line.strip()) and (line.startswith('{"') or not _compiled(_NOT_A_COMPLAINT).match(line))
+
+
+def _is_a_banner(line: str) -> bool:
+    return bool(_lines(_GAVE_UP).match(f"\n{line}\n") or _compiled(_BANNER).search(line))
 
 
 def _after_passes(text: str) -> str:
@@ -232,7 +322,15 @@ def _after_passes(text: str) -> str:
     return text[text.find("\n", ends[-1]) :]
 
 
+@lru_cache(maxsize=1)
 def _ends(output: str) -> str:
+    """The start and the end of an output, without runners' prefixes and without what passing tests printed."""
     if len(output) > 2 * _SCANNED:
         output = output[:_SCANNED] + "\n" + output[-_SCANNED:]
-    return f"\n{output}\n"
+    text = _compiled(_PREFIX).sub("\n", f"\n{output}\n")
+    labelled = _compiled(_LABEL).findall(text)
+    plain = {label for label, rest in labelled if not _compiled(_COMPLAINT).search(rest)}
+    counts = Counter(label for label, _ in labelled if label in plain)
+    if labels := {label for label, count in counts.items() if count >= _REPEATED_LABEL}:
+        text = _compiled(_LABEL).sub(lambda line: f"\n{line[2]}" if line[1] in labels else line[0], text)
+    return str(_compiled(_PASSING).sub("", text))
