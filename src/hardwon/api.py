@@ -24,6 +24,7 @@ from hardwon.learning import actions as learning_actions
 from hardwon.ledger import actions as ledger_actions
 from hardwon.lessons import actions as lessons_actions
 from hardwon.notes import actions as notes_actions
+from hardwon.offers import actions as offers_actions
 from hardwon.outputs import actions as outputs_actions
 from hardwon.pausing import actions as pausing_actions
 from hardwon.playbook import actions as playbook_actions
@@ -99,6 +100,10 @@ class Hardwon(Runtime):
     confirm_gate = _by_its_actor(gates_actions.confirm_gate)
     lift_gate = _by_its_actor(gates_actions.lift_gate)
     gate_log = gates_actions.gate_log
+    gate_offers = offers_actions.gate_offers
+    accept_offers = _by_its_actor(offers_actions.accept_offers)
+    decline_offers = _by_its_actor(offers_actions.decline_offers)
+    translate_rules = _by_its_actor(offers_actions.translate_rules)
     import_logs = _by_its_actor(importing_actions.import_logs)
     journal = journal_actions.read_journal
     ledger = ledger_actions.list_changes

@@ -31,6 +31,7 @@ from hardwon.lessons.records import (
 )
 from hardwon.memories.records import Evidence, Feedback, Gate, Memory, Triggers
 from hardwon.notes.records import Note, NoteFile
+from hardwon.offers.records import Offer, Offers, Translations, Untranslated
 from hardwon.outputs.records import Compacted, CompactionReport, Excerpt, Saving, StoredOutput
 from hardwon.pausing.actions import Paused
 from hardwon.projects.records import Regrouped

@@ -85,7 +85,13 @@ COMMANDS = {
 }
 # Subcommands that a command takes from other features than its own.
 SUBCOMMANDS = {
-    "gate": ["playbook.commands:starter"],
+    "gate": [
+        "playbook.commands:starter",
+        "offers.commands:offers",
+        "offers.commands:accept",
+        "offers.commands:decline",
+        "offers.commands:translate",
+    ],
     "report": [
         "search.commands:report_recall",
         "outputs.commands:report_compaction",

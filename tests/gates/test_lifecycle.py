@@ -98,7 +98,7 @@ def test_an_agent_can_only_warn_and_can_take_nothing_back(memory, project):
 
 def test_a_noted_preference_warns_and_a_fact_has_no_gate(memory, project):
     assert memory.remember("Use pnpm, never npm", kind="preference").gate.state == "warn"
-    assert memory.remember(RULE).gate is None
+    assert memory.remember(RULE, kind="fact").gate is None
     assert [decision(memory, "npm i"), decision(memory)] == ["warn", "allow"]
 
 

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from hardwon.core.model import ToolCall
-from hardwon.gates.sentences import compile_rule
+from hardwon.gates.samples import Sample, example, meets
+from hardwon.gates.sentences import compile_rule, is_rule
 from hardwon.playbook.actions import STARTER_RULES
 from tests.support.gates import ROOT, stops, wrong
 
@@ -128,6 +129,21 @@ RULES = {
     "Do not touch `**/generated/**` or *.lock": (["echo > a/generated/b", "rm uv.lock"], ["echo > lock.py"]),
     "Never edit package-lock.json manually": (["echo > web/package-lock.json"], ["npm install", "echo > package.json"]),
     "Never read .env": (["cat .env", "grep KEY api/.env", "wc < .env"], ["cat .env.example", "grep .env a", "ls .env"]),
+    "Never run make reset-db, it wipes the dev database": (["make reset-db"], ["make migrate"]),
+    "don't use git stash, other agents share this checkout": (["git stash -u", "git stash pop"], ["git stash list"]),
+    "use uv, not pip, or the lockfile drifts": PIP,
+    "Never use yarn. If a script calls for it, tell me.": (["yarn build"], ["pnpm build"]),
+    "❌ **NEVER** use: npm/yarn": NPM,
+    "Run tests with `make test`, not pytest directly": (["pytest a.py"], ["make test"]),
+    "Use `fd` to find files, not `find`": (["find . -name a"], ["fd a"]),
+    "Use `uv run` (not `python`)": (["python a.py"], ["uv run python a.py"]),
+    "Prefix pytest with `uv run`": (["pytest"], ["uv run pytest"]),
+    "Always pass `--locked` to cargo build": (["cargo build"], ["cargo build --locked", "cargo test"]),
+    "Never use broad kill commands (pkill, killall)": (["pkill node", "killall node"], ["kill 42"]),
+    "generated/ comes from the schema, never edit it": GENERATED,
+    "`generated/` is written by protoc - do not edit": GENERATED,
+    "Never read .env*, except .env.example": (["cat .env.local"], ["cat .env.example"]),
+    "Before committing: run the tests": COMMIT,
     "Run the tests before committing": COMMIT,
     "Always run tests before you commit.": COMMIT,
     "Never commit without running the tests first": COMMIT,
@@ -141,9 +157,6 @@ RULES = {
 
 ADVICE = [
     "Prices are whole cents, never floats",
-    "Never use `any` in TypeScript",
-    "Don't use `eval`",
-    "Never use `console.log`",
     "Never make assumptions",
     "Don't go overboard",
     "Never commit secrets",
@@ -165,17 +178,30 @@ ADVICE = [
     "Never skip `npm test`",
     "Don't hesitate to force-push",
     "Never run `make clean && make deploy`",
-    "Don't edit existing migrations",
     "Don't change the API",
     "Never edit `config.py` without updating the docs",
     "Use tabs, not spaces",
-    "Use `pathlib` instead of `os.path`",
     "Think before committing",
     "Update the changelog before pushing",
     "Run the tests after committing",
     "No npm package is needed for this",
     "We can't use docker",
     "The bug was that we never run `make migrate`",
+    "Never run terraform apply, terraform destroy or pulumi up in production",
+    "Never run `make seed` in CI, only locally",
+    "Never run `npm run build` while the dev server is running",
+    "If the build is red, never run `git push`",
+    "Use `jq` for JSON, not python",
+    "Don't edit generated files in src/",
+    "Never use system Python (`uv run`)",
+    "Never use `moment`",
+    "No emoji",
+    "Never add secrets to commit messages",
+    "Never commit without asking on main",
+    "You never need to ask before running `git fetch`",
+    "No commits since March",
+    "No sudo needed",
+    "Stop docker before running the tests",
     "",
 ]
 
@@ -183,6 +209,98 @@ ADVICE = [
 @pytest.mark.parametrize("rule", RULES)
 def test_a_rule_stops_its_commands_and_no_others(rule):
     assert wrong(compile_rule(rule), *RULES[rule]) == []
+
+
+def adds(path, text):
+    return Sample(edit=path, text=text)
+
+
+def commit(message):
+    return Sample(f"git commit -m '{message}'")
+
+
+OTHER_KINDS = {
+    "No console.log in src/": (
+        [adds("src/a.ts", "console.log(1)")],
+        [adds("scripts/a.ts", "console.log(1)"), adds("src/a.md", "console.log"), adds("src/a.ts", "// console.log")],
+    ),
+    "never add @ts-ignore": ([adds("a.ts", "// @ts-ignore")], [adds("a.ts", "// @ts-expect-error")]),
+    "Don't leave `.only(` in test files, CI then skips the rest": (
+        [adds("src/a.test.ts", "it.only('a')")],
+        [adds("src/a.ts", "query.only('a')"), adds("test/a.ts", "it('only a')")],
+    ),
+    "Do not use datetime.utcnow() in Python files": ([adds("a.py", "datetime.utcnow()")], [adds("a.py", "utcnow")]),
+    "TypeScript: no `any`": ([adds("a.ts", "f(a as any)")], [adds("a.ts", "'for any cart'"), adds("a.py", "a: any")]),
+    "No print statements in production code": (
+        [adds("shop/a.py", "print(1)")],
+        [adds("shop/a.py", "console.print(1)"), adds("tests/a.py", "print(1)")],
+    ),
+    "Use `pathlib` instead of `os.path`": ([adds("a.py", "os.path.join(a)")], [adds("a.py", "os.pathsep")]),
+    "Never import lodash": ([adds("a.ts", "import a from 'lodash/a'")], [adds("a.ts", "import a from 'lodash-es'")]),
+    "Don't edit existing migrations": ([adds("app/migrations/1.py", "a")], [Sample(write="app/migrations/2.py")]),
+    "Never create .md files": ([Sample(write="docs/a.md")], [adds("README.md", "a")]),
+    "No emoji or co-author lines in commit messages": (
+        [commit("✨ Add VAT"), commit("Add VAT\n\nCo-authored-by: A")],
+        [commit("Add VAT for the café"), adds("a.md", "✨")],
+    ),
+    "Don't mention Claude in commits or PR descriptions": (
+        [commit("Made with Claude."), Sample("gh pr create --body 'by claude'")],
+        [commit("Update CLAUDE.md")],
+    ),
+    "Commit messages must start with feat:, fix: or chore:": (
+        [commit("Add VAT"), commit("docs: feat: a")],
+        [commit("fix(cart): a"), commit("Merge main"), Sample("git commit --amend --no-edit")],
+    ),
+    "Keep the commit subject under 10 characters": ([commit("Add a cart")], [commit("Add carts\n\nA longer body")]),
+    "Branch names must start with feat/ or fix/": ([Sample("git switch -c a")], [Sample("git checkout -b fix/a")]),
+    "run the tests before you say done": ([Sample(finish=True)], [Sample(finish=True, after=("pytest",))]),
+    "After editing Python files, run `ruff format`": (
+        [Sample(finish=True, edited="a.py", after=("pytest",))],
+        [Sample(finish=True, edited="a.md"), Sample(finish=True, edited="a.py", after=("uv run ruff format .",))],
+    ),
+}
+ASKS = {
+    "Ask me before pushing": "git push",
+    "Never run `terraform apply` without asking": "terraform apply",
+    "ask me before adding a new dependency": "npm install dayjs",
+    "Always check with me before editing anything in .github/workflows/": "echo > .github/workflows/ci.yml",
+    "Don't commit unless I explicitly ask you to": "git commit",
+    "Only push when asked": "git push",
+    "`terraform apply` needs my approval": "terraform apply",
+    "Never run `make deploy`. Ask me first.": "make deploy",
+}
+
+
+@pytest.mark.parametrize("rule", OTHER_KINDS)
+def test_a_rule_on_text_or_finishing_meets_what_breaks_it_and_no_look_alike(rule):
+    form, (breaking, keeping) = compile_rule(rule), OTHER_KINDS[rule]
+    assert [one for one in (*breaking, *keeping) if meets(form, one)] == breaking
+
+
+@pytest.mark.parametrize("rule", ASKS)
+def test_a_rule_to_ask_first_asks(rule):
+    form = compile_rule(rule)
+    assert form.ask
+    assert wrong(form, [ASKS[rule]], ["npm install", "git pull", "terraform plan", "echo > .github/CODEOWNERS"]) == []
+
+
+def test_a_ban_is_not_weakened_by_a_request_to_ask_about_something_else():
+    form = compile_rule("Ask me before pushing. Never run `git reset --hard`.")
+    assert (form.ask, wrong(form, ["git reset --hard"], ["git push"])) == (False, [])
+
+
+@pytest.mark.parametrize("rule", [*RULES, *OTHER_KINDS, *ASKS])
+def test_what_makes_a_gate_is_seen_to_be_a_rule_and_has_an_example(rule):
+    assert is_rule(rule)
+    assert example(compile_rule(rule), rule)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["We use pnpm", "`make docs` never takes long", "Run pytest with `-x`", "Always-on mode is slow", "No sudo needed"],
+)
+def test_a_statement_or_a_tip_is_no_rule(text):
+    assert not is_rule(text)
 
 
 @pytest.mark.parametrize("rule", ADVICE)
@@ -218,6 +336,7 @@ def test_file_rules_cover_edit_tools_and_not_reading():
 
 
 def test_shuffled_rules_never_raise():
-    chance, words = random.Random(6), " ".join([*RULES, *ADVICE, "` ( \0 [ 不要"]).split(" ")
+    chance, words = random.Random(6), " ".join([*RULES, *OTHER_KINDS, *ASKS, *ADVICE, "` ( \0 [ 不要"]).split(" ")
     forms = [compile_rule("Never " + " ".join(chance.choices(words, k=chance.randint(1, 6)))) for _ in range(1500)]
+    assert all(example(form, "") for form in forms if form.patterns and form.patterns[0].part == "lines")
     assert 0 < sum(bool(str(form)) for form in forms) < 300

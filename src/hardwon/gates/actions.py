@@ -90,7 +90,7 @@ def gate_off(runtime: Runtime, actor: Actor, id: str) -> Gate:
 
 @writes(USER_ONLY)
 def gate_on(runtime: Runtime, actor: Actor, id: str) -> Gate:
-    """Undo `gate_off`, `confirm_gate` and any lift."""
+    """Undo `gate_off` and any lift. A gate that was off is as it was before; any other loses its overrides."""
     return _switch(runtime, id, "", "turned on")
 
 
@@ -174,9 +174,9 @@ def _switch(runtime: Runtime, id: str, switch: str, action: str) -> Gate:
             if row["is_teammates"]:
                 (gates.distrust if switch == "off" else gates.trust)(memory)
             if not is_joint(runtime, find_memory(runtime, memory)):
-                gates.set_switch(memory, switch)
+                gates.set_switch(memory, switch or arming.switch_when_on(runtime.store, row))
                 gates.mark_announced([memory])
-                if switch != "off":
+                if switch == "firm" or "off" not in (switch, row["switch"]):
                     gates.drop_overrides(memory)
             arming.note(runtime.store, row, action, time.time())
     except StoreError as error:

@@ -19,8 +19,6 @@ from hardwon.store.queries import lines
 
 KINDS = ("rule", "preference", "decision", "lesson")
 
-_CALLS_REPLAYED = 20_000
-
 
 def keep_up(store: Store, now: float) -> None:
     """It only reads when nothing is new."""
@@ -29,6 +27,9 @@ def keep_up(store: Store, now: float) -> None:
 
         # A warning against a rule quotes that rule.
         form = Form() if WARNING_TAG in lines(memory["tags"]) else compile_rule(memory["text"])
+        old = GateQueries(store).get(memory["id"])
+        if old and old["words"] == memory["text"] and not form.patterns:  # a later compiler takes no gate away
+            form = state.gate_of(old).form
         attach(store, memory, form, "words", now)
     _replay(store, GateQueries(store).unreplayed())
 
@@ -55,10 +56,17 @@ def after_writing(store: Store, memory: MemoryRow, now: float, *, by_user: bool)
         if row and by_user:
             GateQueries(store).mark_announced([memory["id"]])
             if row["switch"] == "off":
-                GateQueries(store).set_switch(memory["id"], "")
-                row["switch"] = ""
-    gate = state.described(row) if row else None
+                row["switch"] = switch_when_on(store, row)
+                GateQueries(store).set_switch(memory["id"], row["switch"])
+    from hardwon.gates import hints  # it loads the grammar
+
+    gate = hints.described(row) if row else None
     return gate if gate and (gate.understood or memory["kind"] == "rule") else None
+
+
+def switch_when_on(store: Store, row: GateRow) -> str:
+    """A confirmation outlasts being turned off."""
+    return "firm" if row["switch"] == "firm" or GateQueries(store).was_made_firm(row["memory"]) else ""
 
 
 def is_guarding(store: Store, memory: str) -> bool:
@@ -119,7 +127,7 @@ def _replay(store: Store, rows: Sequence[GateRow]) -> None:
     ordinary = Counter[str]()
     for project in {row["project"] for row in trials.values()}:
         own = [row for row in trials.values() if row["project"] == project]
-        calls = GateQueries(store).calls(project, max(row["since"] for row in own), _CALLS_REPLAYED)
+        calls = GateQueries(store).calls(project, max(row["since"] for row in own), replay.MOST_CALLS)
         ordinary += _ordinary(store, [state.gate_of(row) for row in own], trials, calls)
     count_calls = cache(GateQueries(store).count_calls)  # the gates of one import share their date
     for row in rows:

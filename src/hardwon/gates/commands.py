@@ -50,14 +50,14 @@ def list_gates(run: Run, all_projects: bool) -> None:
     hardwon gate list
     """
     found = actions.list_gates(run.runtime, project=run.project, all_projects=all_projects)
-    empty = 'No gates. `hardwon remember --kind rule "Never force-push to main"` makes one.'
+    empty = 'No gates. `hardwon remember "Never force-push to main"` makes one.'
     run.emit({"gates": found}, lambda: "\n".join(map(render.line, found)) or empty)
 
 
 @command()
 @click.argument("command_line", metavar="[COMMAND]", default="")
 @_list_option("--path", "GLOB", "Protect these files.", "paths")
-@_list_option("--access", "KIND", "From what: edit (the default), delete, read or create.")
+@_list_option("--access", "KIND", "From what: edit (the default), delete, read, create or modify.")
 @_list_option("--tool", "NAME", "Forbid this tool, such as an MCP server's.", "tools")
 @_list_option("--adds", "REGEX", "Forbid adding a line that matches, to --path or to any file.")
 @_list_option("--message", "REGEX", "Forbid this in a commit's message, or in that of COMMAND.")

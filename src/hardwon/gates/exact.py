@@ -13,7 +13,7 @@ from hardwon.gates.gate import Form
 from hardwon.gates.pattern import ANY_FILE, CallPattern, tool_name
 from hardwon.runtime.arguments import one_of
 
-ACCESSES = ("edit", "delete", "read", "create")
+ACCESSES = ("edit", "delete", "read", "create", "modify")
 
 CHECKS = {"tests": checks.TESTS, "lint": checks.LINT, "types": checks.TYPES, "build": checks.BUILD}
 

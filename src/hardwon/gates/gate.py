@@ -12,7 +12,7 @@ Decision = Literal["allow", "warn", "ask", "block"]
 ARMED = ("block", "ask", "warn")  # the states in which a gate acts
 STOPPING = ("block", "ask")
 
-COMPILER_VERSION = 1  # raise it when rules would compile differently: those in stores are then compiled again
+COMPILER_VERSION = 2  # raise it when rules would compile differently: those in stores are then compiled again
 
 _WEIGHT = 4  # of each word from a person, against a prior of one each way
 _BLOCKS_ABOVE = 0.5

@@ -32,7 +32,8 @@ def _confirms(call: Invocation) -> bool:
     for_the_team = call.words[:1] == ("team",) and call.words[1:2] not in ((), ("status",))
     # These take rules and gates from one project to another, or change which one a name stands for.
     regroups = call.words[:1] == ("projects",) and call.words[1:2] not in ((), ("list",), ("show",))
-    return accepts or opens or trusts or regroups or for_the_team or call.words[:2] == ("gate", "confirm")
+    rules_on_gates = call.words[:2] in (("gate", "confirm"), ("gate", "accept"), ("gate", "decline"))
+    return accepts or opens or trusts or regroups or for_the_team or rules_on_gates
 
 
 def _removes_much(call: Invocation) -> bool:

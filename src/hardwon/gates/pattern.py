@@ -14,7 +14,16 @@ from hardwon.shell.invocation import EVERY_BRANCH, Invocation
 
 TAKES_PATHS = {"rm", "rmdir", "shred"}  # their operands are compared as files, wherever they are named from
 ANY_FILE = "*"  # of the worktree
-_DOING = {"edit": "changing", "delete": "deleting", "read": "reading", "create": "creating"}
+COMMENT, BY_GIT = r"^\s*(//|#|/?\*)", "^(Merge|Revert|fixup!|squash!) "
+EMOJI = r"[\x{1F000}-\x{1FAFF}\x{2600}-\x{27BF}\x{2B50}]"
+_IN_WORDS = {COMMENT: "that is a comment", BY_GIT: "that git wrote", EMOJI: "that has an emoji"}
+_DOING = {
+    "edit": "changing",
+    "delete": "deleting",
+    "read": "reading",
+    "create": "creating",
+    "modify": "changing existing",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +100,7 @@ class CallPattern:
         on = f" on {' or '.join(self.branches)}" * bool(self.branches)
         files = "any file" if self.path == ANY_FILE else f"`{self.path}`"
         wording = f"that {'does not match' if self.must else 'matches'} `{self.text}`"
+        wording = wording if self.must else _IN_WORDS.get(self.text, wording)
         if self.finish:
             return f"finishing after a change to {files}{on}"
         if self.part == "lines":

@@ -55,18 +55,23 @@ class GateQueries(Queries):
         )
 
     def save(self, row: NewGateRow) -> None:
-        """What people have ruled about a gate outlasts a new form."""
+        """What people have ruled about a gate outlasts a new form. Words that are read anew are announced anew."""
         self.db.insert(
             "gates",
             [{"switch": "", "replayed": -1, "ordinary": 0, "announced": 0, **row}],
             """ON CONFLICT (memory) DO UPDATE SET source = excluded.source, form = excluded.form,
                    words = excluded.words, version = excluded.version, replayed = excluded.replayed,
-                   formed_at = excluded.since""",
+                   formed_at = excluded.since,
+                   announced = CASE WHEN excluded.source IN ('words', 'translated') AND gates.form <> excluded.form
+                       THEN 0 ELSE gates.announced END""",
         )
 
     def set_switch(self, memory: str, switch: str) -> None:
         update = "UPDATE gates SET switch = :switch, switched_at = :now WHERE memory = :id"
         self.db.execute(update, switch=switch, now=time.time(), id=memory)
+
+    def was_made_firm(self, memory: str) -> bool:
+        return bool(self.db.value("SELECT 1 FROM gate_log WHERE gate = :id AND action = 'made firm'", id=memory))
 
     def trust(self, memory: str) -> None:
         row = {"memory": memory, "person": self.db.identity.person, "proposal": ""}

@@ -4,7 +4,7 @@ from hardwon.core.figures import minute
 from hardwon.gates.gate import STOPPING
 from hardwon.gates.records import GateEntry, Lift, Verdict
 from hardwon.memories.records import Gate
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, printable_lines
 
 _STATES = {"block": "Blocks", "ask": "Asks before", "warn": "Warns about", "advice": "Would match", "off": "Off for"}
 
@@ -13,10 +13,15 @@ def understood(gate: Gate | None) -> str:
     """The lines that follow a memory which has just been written."""
     if not gate:
         return ""
-    if not gate.understood:
-        return f"\n{gate.reason}"
-    undo = f"\nUndo: {gate.undo}" if gate.undo else ""
-    return f"\nGate {gate.id}: {_effect(gate)}\n{gate.reason}{undo}"
+    lines = [
+        gate.change,
+        gate.understood and f"Gate {gate.id}: {_effect(gate)}",
+        gate.example and f"For example: {gate.example}",
+        gate.reason,
+        gate.nearest and f"The nearest exact form, without any condition: {gate.nearest}",
+        gate.undo and f"Undo: {gate.undo}",
+    ]
+    return "\n" + printable_lines(list(filter(None, lines)))
 
 
 def line(gate: Gate) -> str:

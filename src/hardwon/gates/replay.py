@@ -6,10 +6,12 @@ from hardwon.capture.event_queries import bare_call, unpack_call
 from hardwon.capture.row_types import EventRow, JudgedCallRow, SessionRow, SiteRow
 from hardwon.core.model import Place, ToolCall
 from hardwon.gates import checks
-from hardwon.gates.gate import CompiledGate
+from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.location import CallLocation
 from hardwon.gates.rows import PastCallRow
 from hardwon.gates.rulebook import GateMatch, Rulebook, line_of
+
+MOST_CALLS = 20_000  # the latest of a project
 
 _WENT_THROUGH = ("ok", "unknown")
 
@@ -31,6 +33,11 @@ def hits(gates: Iterable[CompiledGate], calls: Sequence[PastCallRow]) -> Iterato
         if row["status"] in _WENT_THROUGH:
             yield from ((row, hit) for hit in book.hits(call, site, before))
         standing[row["session"]] = _after(book, before, row, site)
+
+
+def can_show(form: Form) -> bool:
+    """The calls alone do not tell where a turn ended, or whether a file was there."""
+    return not all(one.finish or {"create", "modify"} >= set(one.access or [""]) for one in form.patterns)
 
 
 def passed(book: Rulebook, session: SessionRow, events: Iterable[EventRow]) -> set[str]:

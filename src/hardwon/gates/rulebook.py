@@ -145,7 +145,8 @@ class Rulebook:
             file = site.file(call.folder, path)
             name, on_disk = file.relative or file.absolute, site.readable(file.absolute)
             is_new = access == "edit" and on_disk and globs.is_literal(path) and not os.path.lexists(on_disk)
-            done = {access, "create"} if is_new else {access}
+            is_old = access == "edit" and on_disk and os.path.isfile(on_disk)
+            done = {access, "create"} if is_new else {access, "modify"} if is_old else {access}
             written = [one for one in call.changes if one.path == path or fnmatchcase(file.absolute, "*" + one.path)]
             for gate in gates:
                 for pattern in self._covering(gate, file, call, site):

@@ -1,143 +1,226 @@
-"""Compiles a rule in plain English. What is not understood for certain stays advice."""
+"""Compiles a rule in plain English. What is not understood for certain stays advice, for a model to translate."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from hardwon.core.model import Place
-from hardwon.gates import checks, phrases
+from hardwon.gates import checks, clauses, phrases, written
+from hardwon.gates.clauses import CODE, CONSENT, NEVER, PERSON, WHEN_ASKED, Clause, match
 from hardwon.gates.gate import Form
 from hardwon.gates.location import CallLocation
-from hardwon.gates.pattern import CallPattern
+from hardwon.gates.pattern import ANY_FILE, CallPattern
 from hardwon.shell.script import invocations
 
 _LONGEST = 600
-_CODE = re.compile(r"`[^`]+`")
-_QUOTES = re.compile(r"""(?<!\w)(?:"([^"`]+)"|'([^'`]+)'|“([^“”`]+)”)(?!\w)""")
-_NEVER = (
-    r"(?:never(?:,? ever,?)?|don'?t|do not|(?:must|should|shall|may)(?: not| never|n't)|avoid|stop|no more|no"
-    r"|(?:are|is) not allowed to|under no circumstances(?: should you)?|refrain from)"
-)
-_LEAD = re.compile(
-    r"^(?:(?:please|and|but|also|so|ok|okay|important|rule|note|remember(?: to)?|from now on|going forward|again|here"
-    r"|in (?:the )?future|you|we|agents?|the agent|claude|codex|always|make sure (?:to|you)|be sure to|i want you to"
-    r")[,:]? )*",
+_ORDERS = re.compile(
+    r"(?:^|[.!:;-] )[\W\d]*(?:(?:please|you|agents?) )*(?:never|don['’]?t|do not|always|must|avoid|ask me)\b(?!-)"
+    rf"|^\W*(?:use|prefer) .*\b(?:not|never|instead of|rather than) |\b(?:requires?|needs?) (?=my ){CONSENT}"
+    r"|^\W*(?:nunca|jamais|niemals|никогда|ne \w+ (?:jamais|pas))\b|禁止|严禁|不要(?!です)|てはいけ|ないで|必ず|금지",
     re.IGNORECASE,
 )
-_BREAK = re.compile(
-    r"(?<![\s.])[.!?;:]+(?:\s+|$)|\n|\s+[-–—]{1,2}\s+|[–—]|\s*[()]\s*|,?\s+(?=(?:because|since|so that|otherwise)\b)"
-    r"|(?:,|,?\s+(?:and|but))\s+(?=(?:never|don'?t|do not|always|use|prefer|only|open|create|ask|regenerate"
-    r"|it|it's|they|they're|that|this|we|i|as|which|so)\s|run\s.*\binstead)",
-    re.IGNORECASE,
-)
-_FILLER = re.compile(
-    r"(?:^|,?\s+)(?:ever|again|anymore|any more|here|direct|directly|straight|manually|by hand|yourself|please|at all"
-    r"|anywhere|from now on|under any circumstances|for any reason|no matter what|on your own|automatically|first"
-    r"|instead(?! of)|(?:in|for|on) (?:this|the|our|my) (?:repo|repository|project|codebase|monorepo)"
-    # To lift a gate is how the user gives permission.
-    r"|without (?:asking(?: me)?|(?:my |explicit |the user's )*(?:permission|approval|confirmation|consent))"
-    r"|unless (?:i|the user) (?:explicitly )?(?:asks?|says?|tells?)(?: (?:you|so|to|for it))*"
-    r"|unless (?:explicitly )?(?:asked|told|requested)(?: to)?"
-    r")(?=$|[\s,])",
-    re.IGNORECASE,
-)
-_PERMITS = re.compile(r"\b(?:fine|ok|okay|allowed|safe)\b", re.IGNORECASE)
+_PERMITS = re.compile(r"\b(?:fine|ok|okay|allowed|safe|you (?:can|may))\b", re.IGNORECASE)
 _CONDITION = re.compile(
-    r"\b(?:except|unless|until|if|when|while|for now|today|yet)\b|^(?:only|on|in|for|during)\b(?! use)", re.IGNORECASE
+    r"\b(?:except|unless|until|for now|today|yet|exception)\b"
+    r"|^(?:only|on|in|for|during|if|when|while|after|before|at|inside|outside)\b(?! use)",
+    re.IGNORECASE,
 )
 _REASON = re.compile(r"(?:because|since|otherwise|it|it's|they|they're|that|this|which|as)\b", re.IGNORECASE)
-_STEMS = "push|edit|touch|modify|install|amend|stash|publish|open|read|pass|call|do|flush|reset|drop|skip|commit|run"
-_SILENT_E = "us|delet|remov|chang|merg|rebas|writ|updat|execut|truncat|pip|creat"
-_GERUND = re.compile(rf"(?<![\w/.])(?:({_STEMS})[ptn]?|({_SILENT_E}))ing(?![\w/.-])", re.IGNORECASE)
+_ASK = (
+    rf"(?:(?:stop and )?(?:ask|check with|check in with|confirm|confirm with|consult)(?: {PERSON})?(?: for {CONSENT})?"
+    rf"|(?:get|obtain|require|wait for) (?:my review and )?{CONSENT})"
+)
+_BETTER = r"(?:only |just )?(?:use|run|prefer|go through|stick (?:to|with)) (.+)|(\S+) only"
 _CHECKS = {
-    r"(?:unit |full |whole )?(?:tests?|test suite|specs)": checks.TESTS,
-    r"lint|linters?|linting": checks.LINT,
+    r"(?:unit |full |whole |entire |relevant )?(?:tests?|test suite|specs)": checks.TESTS,
+    r"lint|linters?|linting|lint checks?": checks.LINT,
     r"type[- ]?check(?:er|s|ing)?": checks.TYPES,
     r"build": checks.BUILD,
 }
-_PURPOSE = (
-    r"(?: (?:for|to) (?:install(?:ing)? |manag(?:e|ing) )?(?:python |node |js )?"
-    r"(?:everything|anything|installs|packages?|dependencies|deps|(?:package|dependency) management))?"
+_DONE = (
+    r"(?:you're |you are )?(?:finish(?:ed)?|done|stop|stopping|(?:wrap(?:ping)? up|hand(?:ing)? (?:back|off|over)"
+    r"|finish|complet(?:e|ing)|conclud(?:e|ing)|end(?:ing)?)(?: \w+){0,3}"
+    r"|(?:say|claim|declar|report|mark|consider|call|tell)\w* (?:[\w'`]+ ){0,4}`?(?:done|complete|finished|ready)`?)"
 )
+# What a program is for. "Use fd to find files, not find" is about all of find; "use jq for JSON, not python" is not.
+_PURPOSES = {
+    "npm pnpm yarn bun npx node pip poetry conda": r"install|packages?|dependenc|deps|package manage|scripts",
+    "grep find": r"search|find|discover",
+    "rm": r"delet|remov",
+    "pytest jest vitest mocha": r"test",
+}
 _NOWHERE = CallLocation(Place("/"), "/", lambda place: "", live=False)
 
 
+def is_rule(text: str) -> bool:
+    """Whether the words give an order. "We use pnpm" only tells how things are, and "run it with -v" is a tip."""
+    if _ORDERS.search(text):
+        return True
+    is_tip = all("".join(one.unless).startswith("-") for one in compile_rule(text).patterns)
+    return not (is_tip or match(r"we use \S+( here)?\.?", text))
+
+
 def compile_rule(text: str) -> Form:
-    """A form without patterns means that the rule stays advice."""
+    """A form without patterns means that the rule stays advice. Of clauses that fit no one gate, a ban wins."""
     if len(text) > _LONGEST:
         return Form()
-    patterns: list[CallPattern] = []
-    others: list[str] = []
-    needing, instead = Form(), ""
-    for clause in _clauses(text):
-        if (form := _sequence(clause)).patterns:
-            needing = form
-        elif (form := _choice(clause) or Form(tuple(_prohibited(clause)))).patterns:
-            patterns += form.patterns
-            instead = instead or form.instead
+    forms, others = list[Form](), list[Clause]()
+    for clause, form in _read(list(clauses.of(text))):
+        if form.patterns:
+            forms.append(replace(form, ask=not form.patterns[0].finish and (form.ask or clause.asks)))
         else:
             others.append(clause)
-    better = [found[1] for clause in others if (found := _match(r"(?:only |just )?(?:use|run|prefer) (.+)", clause))]
-    instead = instead or next(iter(better), "")
-    allowed = [code for clause in (instead, *others) for code in _allowed(clause, clause is instead)]
-    patterns = _sparing(patterns or [rival for tool in better for rival in _rivals(tool)], allowed)
-    form = Form(tuple(dict.fromkeys(patterns)), instead=instead) if patterns else needing
-    return Form() if any(_qualifies(clause, form) for clause in others) else form
+    better = [found[1] or found[2] for clause in others if (found := match(_BETTER, clause.text))]
+    if not forms:
+        forms = [Form(tuple(rival for tool in better for rival in _rivals(tool)), ask=any(one.asks for one in others))]
+    first = min(forms, key=lambda one: (one.ask, bool(one.needs)))
+    alike = [one for one in forms if replace(one, patterns=first.patterns, instead=first.instead) == first]
+    instead = next(filter(None, [*(one.instead for one in alike), *better]), "")
+    patterns = [pattern for one in alike for pattern in one.patterns]
+    allowed = [code for way in (*(one.instead for one in alike), *better) if way for code in _allowed(way, True)]
+    allowed += (code for clause in others for code in _allowed(clause.text, False))
+    form = replace(first, patterns=tuple(dict.fromkeys(patterns if first.needs else _sparing(patterns, allowed))))
+    for clause in others:
+        if spared := _exceptions(clause.text, form):
+            form = replace(form, exceptions=(*form.exceptions, *spared))
+        elif (clause.asks and not clause.text) or match(rf"(?:if .+, )?{_ASK}", clause.text):
+            form = replace(form, ask=not form.needs)
+        elif _qualifies(clause.text, form):
+            return Form()
+    return replace(form, instead=instead if not form.needs else "") if form.patterns else Form()
 
 
-def _clauses(text: str) -> Iterator[str]:
-    text = _QUOTES.sub(lambda quoted: f"`{quoted[quoted.lastindex or 0]}`", text.replace("’", "'").replace("```", "`"))
-    codes = _CODE.findall(text)
-    masked = re.sub(r"(?<![/*])\*\*(?!/)", "", _CODE.sub("\0", text.replace("\0", "")))  # bold type, but no glob
-    for clause in _BREAK.split(masked):
-        clause = _GERUND.sub(_infinitive, " ".join(clause.split()).lstrip("-*• "))
-        clause = _LEAD.sub("", _FILLER.sub("", clause).strip(" ,"))
-        if clause:
-            yield re.sub("\0", lambda _: codes.pop(0), clause)
+def _read(parts: list[Clause]) -> Iterator[tuple[Clause, Form]]:
+    """Each clause, with what it means in the light of its neighbours."""
+    before = ""
+    while parts:
+        clause = parts.pop(0)
+        text = _in_full(clause.text, before)
+        form = _meaning(text)
+        if parts and (listed := _examples(text, parts[0].text, is_read=bool(form.patterns))).patterns:
+            form = replace(listed, patterns=(*form.patterns, *listed.patterns))
+            parts.pop(0)
+        commas = clauses.split(", ", text)
+        for count in range(len(commas) - 1, 0, -1) if not form.patterns else ():
+            head, tail = ", ".join(commas[:count]), ", ".join(commas[count:])
+            if _stands_alone(tail) and (form := _meaning(head)).patterns:
+                parts.insert(0, Clause(tail))
+                break
+        before = clause.text
+        yield clause, form
 
 
-def _infinitive(gerund: re.Match[str]) -> str:
-    return gerund[1] or gerund[2] + "e"
+def _in_full(clause: str, before: str) -> str:
+    """Fills in what the clause before it says: "vendor/ is generated, never edit it", "use pnpm (not npm)"."""
+    subject = match(r"(.+?) (?:is|are|gets?|contains|holds|comes from) .+", before)
+    found = match(rf"({NEVER} .+?) (?:it|them|those|these|that file|(?:anything )?there)|({NEVER} [\w-]+)", clause)
+    if subject and found and (found[1] or match(r".* (?:edit|modify|change|touch)", clause)):
+        return f"{found[1] or found[2]} {subject[1]}"
+    if clause.lower().startswith("not ") and match(r"(?:use|run|prefer|stage) .+|`[^`]+`", before):
+        return f"{'use ' * before.startswith('`')}{before}, {clause}"
+    return f"{clause} in {before}" if phrases.is_language(before) and match(rf"{NEVER} .+", clause) else clause
 
 
-def _match(form: str, clause: str) -> re.Match[str] | None:
-    return re.fullmatch(form, clause, re.IGNORECASE)
+def _examples(clause: str, following: str, *, is_read: bool) -> Form:
+    """ "Never use kill commands (pkill, killall)": the list after a kind of thing says which are meant."""
+    kind = r"(?:(?!(?:on|in|for|against|when|if|that) )[\w-]+ )*(?:commands?|tools|scripts|operations|files)"
+    listed = match(r"(such as|like|including|e\.g\.,?)? ?(.+?)(?:,? etc\.?)?", following)
+    verb = match(rf"({NEVER} (?:\w+ or )?[\w-]+) (?:{kind}|(.+))", clause)
+    if not (listed and verb) or (verb[2] and not (is_read and listed[1])):
+        return Form()
+    return _meaning(f"{verb[1]} {listed[2]}")
 
 
-def _prohibited(clause: str) -> list[CallPattern]:
-    if found := _match(rf"{_NEVER},? (.+)", clause):
-        return phrases.meaning(found[1])
-    if found := _match(
-        r"(.+?) (?:is|are) (?:strictly )?(?:forbidden|banned|prohibited|(?:not|never) (?:allowed|permitted))(.*)",
+def _stands_alone(tail: str) -> bool:
+    """Whether what follows a comma is a reason or a better way, and not the rest of a list or a condition."""
+    is_sentence = match(r"(?:or )?(?:the|it|we|they|i|you|else|other|go|run|ask|wait|tell|let|open|create) .+ .+", tail)
+    return bool(is_sentence or match(rf"{_ASK}|(?:(?!(?:or|and|in|on|to|under|for)\b)[\w'-]+(?: |$)){{3}}.*", tail))
+
+
+def _meaning(clause: str) -> Form:
+    readers = (written.demanded, _sequence, _asking, _choice, _wrapped, _prohibited)
+    return next((form for read in readers if (form := read(clause)).patterns), Form())
+
+
+def _act(phrase: str) -> Form:
+    return Form(tuple(found)) if (found := phrases.meaning(phrase)) else written.forbidden(phrase)
+
+
+def _prohibited(clause: str) -> Form:
+    if found := match(rf"{NEVER},? (.+)", clause):
+        return _act(found[1])
+    banned = r"forbidden|banned|prohibited|disallowed|(?:not|never) (?:allowed|permitted)"
+    if found := match(rf"(.+?) (?:is|are) (?:strictly )?(?:{banned})(.*)", clause):
+        return _act(found[1] + found[2])
+    if found := match(r"(.+?) (?:is|are) (?:read-only|off[- ]limits)|(?:leave|keep out of) (.+?)(?: alone)?", clause):
+        return Form(tuple(phrases.meaning(f"edit {found[1] or found[2]}")))
+    if found := match(r"(.+?) (?:must|should) (?:not|never) be (?:(run|used)|edited|modified|changed|touched)", clause):
+        return _act(f"{'use' if found[2] else 'edit'} {found[1]}")
+    return Form()
+
+
+def _asking(clause: str) -> Form:
+    """ "Ask me before pushing"."""
+    found = match(
+        rf"{_ASK} (?:before|prior to) (?:you |any |every |each )?(.+)|before (?:you )?(.+?),? (?:always )?{_ASK}"
+        rf"|(.+?) (?:always )?(?:requires?|needs?) {CONSENT}"
+        rf"|only (.+?) (?:when|if|after) {WHEN_ASKED}|(.+?) only (?:when|if|after) {WHEN_ASKED}",
         clause,
-    ):
-        return phrases.meaning(found[1] + found[2])
-    if found := _match(r"(.+?) (?:is|are) (?:read-only|off[- ]limits)|(?:leave|keep out of) (.+?)(?: alone)?", clause):
-        return phrases.meaning(f"edit {found[1] or found[2]}")
-    if found := _match(
-        r"(.+?) (?:must|should) (?:not|never) be (?:(run|used)|edited|modified|changed|touched)", clause
-    ):
-        return phrases.meaning(f"{'use' if found[2] else 'edit'} {found[1]}")
-    return []
+    )
+    return replace(_act(found[found.lastindex or 0]), ask=True) if found else Form()
 
 
-def _choice(clause: str) -> Form | None:
+def _choice(clause: str) -> Form:
     """ "Use pnpm, not npm"."""
-    found = _match(
-        rf"(?:only |must |should )?(?:use|run|prefer|stick (?:to|with)) (.+?){_PURPOSE},? "
-        rf"(?:(?:and |but )?not|instead of|rather than|over) (.+?){_PURPOSE}",
+    purpose = r"(?: (?:for|to) ([^`,]+?))?"
+    found = match(
+        rf"(?:for (?P<lead>[\w ]+), |run (?P<task>[\w ]+) (?:with|via|through) )?(?:only )?"
+        rf"(?:(?:use|run|prefer|stick (?:to|with)|write|create|make|stage) |(?(task)|(?!)))(?P<better>.+?){purpose},? "
+        rf"(?:(?:and |but )?not|instead of|rather than|over) (?P<worse>.+?){purpose}",
         clause,
-    ) or _match(r"(\S+),? not (\S+)", clause)
+    ) or match(r"(?P<better>\S+),? not (?P<worse>\S+)", clause)
+    if not found or phrases.PROSE & set(CODE.sub("", found["better"]).split()) - {"the", "a", "or", "and", "files"}:
+        return Form()
+    form = _act(f"use {found['worse']}")
+    form = form if form.patterns else Form(tuple(phrases.meaning(found["worse"])))
+    said = [part for part in found.groups() if part and part not in (found["better"], found["worse"])]
+    is_whole = all(_is_purpose(words, one.program) for words in said for one in form.patterns)
+    return replace(form, instead=found["better"]) if is_whole and form.patterns else Form()
+
+
+def _is_purpose(words: str, program: str) -> bool:
+    own = next((form for programs, form in _PURPOSES.items() if program in programs.split()), "(?!)")
+    is_general = match(r"everything|anything|(?:all|every) commands?", words)
+    return bool(
+        is_general or (re.search(own, words, re.IGNORECASE) and not re.search(r"\b(?:the|in)\b(?! test)", words))
+    )
+
+
+def _wrapped(clause: str) -> Form:
+    """ "Run pytest through `uv run`", or with an option."""
+    way, what = (
+        r"(?P<way>`[^`]+`|\w+ run|--?[\w-]+)",
+        r"(?:all )?(?P<what>`[^`]+`|\S+(?: \w+)??)(?: commands| scripts)?",
+    )
+    found = (
+        match(rf"(?:prefix|run) {what} (?:with|through|via|using) {way}", clause)
+        or match(rf"{what} (?:must|should) (?:be )?(?:run|go|prefixed) (?:with|through|via) {way}", clause)
+        or match(rf"(?:use|pass) {way} (?:for|to run|to|with|when run) {what}", clause)
+    )
     if not found:
-        return None
-    is_conditional = phrases.PROSE & set(_CODE.sub("", found[1]).split()) - {"the", "a", "or", "and"}
-    return Form() if is_conditional else Form(tuple(phrases.meaning(f"use {found[2]}")), instead=found[1])
+        return Form()
+    if found["way"].strip("`").startswith("-"):
+        return Form(tuple(phrases.meaning(f"run {found['what']} without {found['way']}")))
+    bare, words = phrases.command(found["what"], is_run=False), found["way"].strip("`")
+    is_wrapper = any(len(invocations(f"{words} x {one.program}")) > 1 for one in bare)
+    return Form(tuple(bare), instead=found["way"]) if is_wrapper else Form()
 
 
 def _rivals(tool: str) -> list[CallPattern]:
     """To name the project's package manager rules out installing with the others, and nothing more."""
-    found = _match(rf"(?:only )?`?(\w+)`?(?: only| exclusively| as (?:the|our) package manager)?{_PURPOSE}", tool)
-    name = found[1].lower() if found else ""
+    only = r"(?: only| exclusively| as (?:the|our) package manager)?"
+    found = match(rf"(?:only )?`?(\w+)`?{only}(?: (?:for|to) (.+))?", tool)
+    name = found[1].lower() if found and (not found[2] or _is_purpose(found[2], "npm")) else ""
     if name in phrases.JS_MANAGERS:
         others = [other for other in phrases.JS_MANAGERS if other != name]
         return [
@@ -147,36 +230,46 @@ def _rivals(tool: str) -> list[CallPattern]:
 
 
 def _sequence(clause: str) -> Form:
-    """ "Run the tests before committing"."""
+    """ "Run the tests before committing", or before finishing."""
     run = (
-        r"(?:(?:must |should )?(?:run|pass) |(?:make sure|ensure|check) (?:that )?)?"
-        r"(?P<need>.+?)(?: (?:must |should |have |has )?pass(?:es|ed)?)?"
+        r"(?:(?:always |must |should )?(?:run|pass) |(?:make sure|ensure|check|verify) (?:that )?)?"
+        r"(?P<need>.+?)(?: (?:must |should |have |has |all )?(?:pass(?:es|ed)?|succeeds?|(?:is|are) green))?"
     )
-    act = r"(?:(?:you|we|every|each|any|a|make a|create a) )*(?P<act>.+?)"
+    act = r"(?:(?:you|we|every|each|any|a) )*(?P<act>.+?)"
+    change = (
+        r"(?:(?:you|every|each|any|all|make|a|code) )*"
+        r"(?:(?:changes?|edits?|modify)(?: (?:to )?(?P<files>.+?))?|(?P<act>finish(?:ed)?|(?:you're|are) done))"
+    )
     found = (
-        _match(rf"{_NEVER} {act} (?:without|before|until|unless) (?:you run |you've run )?{run}", clause)
-        or _match(rf"{run},? (?:before|prior to) {act}", clause)
-        or _match(rf"before {act}, (?:always )?{run}", clause)
-        or _match(rf"before {act},? (?:always )?(?=run ){run}", clause)
+        match(rf"{NEVER} {act} (?:without|before|until|unless) (?:you run |you've run )?{run}", clause)
+        or match(rf"{run},? (?:before|prior to) {act}", clause)
+        or match(rf"before {act}, {run}", clause)
+        or match(rf"before {act} (?:always )?(?=run ){run}", clause)
+        or match(rf"(?=run ){run} (?:after|when) {change}", clause)
+        or match(rf"(?:after|when) {change},? (?:always )?(?=run ){run}", clause)
     )
     if not found:
         return Form()
-    needs = [_check(item) for item in re.split(r",? and (?:run )?|, ", found["need"])]
-    act = re.sub(r"(?i)^(commit|push)(?:e?s| (?:your|any|the) (?:changes|code|work))$", r"\1", found["act"])
-    opens = _match(r"(?:open|create) (?:a )?(?:pr|pull request)", act)
-    patterns = phrases.command("gh pr create") if opens else phrases.meaning(act)
-    return Form(tuple(patterns), tuple(need[0] for need in needs)) if all(needs) else Form()
+    needs = [_check(item) for item in clauses.split(r",? (?:and|then) (?:then )?(?:run )?|, ", found["need"])]
+    if not found["act"] or match(_DONE, found["act"]):
+        changed = found.groupdict().get("files")
+        paths = phrases.files(changed) if changed and not match(r"(?:the |any )?code", changed) else [ANY_FILE]
+        patterns = [CallPattern(path=path, finish=True) for path in paths]
+    else:
+        patterns = phrases.meaning(found["act"])
+    return Form(tuple(patterns), tuple(one for need in needs for one in need)) if all(needs) else Form()
 
 
 def _check(words: str) -> list[CallPattern]:
-    named = [need for form, need in _CHECKS.items() if _match(rf"(?:all )?(?:the )?(?:{form})", words)]
-    return named or phrases.command(words)
+    named = [need for form, need in _CHECKS.items() if match(rf"(?:all )?(?:the )?(?:{form})", words)]
+    each = [phrases.command(part)[:1] for part in clauses.split(" ", words.replace(" && ", "` `"))]
+    return named or ([one for (one,) in each] if " && " in words and all(each) else phrases.command(words)[:1])
 
 
 def _allowed(clause: str, is_better_way: bool) -> list[str]:
     if not (is_better_way or re.search(r"(?i)\b(?:fine|ok|okay|allowed|except|use|prefer)\b", clause)):
         return []
-    return [code.strip("`") for code in _CODE.findall(clause)] or (
+    return [code.strip("`") for code in CODE.findall(clause)] or (
         [clause] if is_better_way else re.findall(r"--[\w-]+", clause)
     )
 
@@ -189,24 +282,37 @@ def _sparing(patterns: list[CallPattern], allowed: list[str]) -> list[CallPatter
 
 
 def _spared(pattern: CallPattern, example: str) -> CallPattern | None:
+    own = " ".join([pattern.program, *pattern.verbs])
     if example.startswith("-"):
-        example = " ".join([pattern.program, *pattern.verbs, example])
-    for call in invocations(example):
+        example = f"{own} {example}"
+    elif example.endswith((" run", " exec")) or (example in ("uv", "poetry") and own in ("python", "pytest")):
+        example = f"{example}{' run' * (' ' not in example)} {own}"
+    for call in invocations(example) if not pattern.part else ():
         if replace(pattern, branches=pattern.branches if call.branch else ()).matches(call, _NOWHERE):
             extra = [name for name in call.options if name not in (one.partition("=")[0] for one in pattern.options)]
             # `docker compose` can be told from `docker-compose` only by the name that it was called by.
             names = [name for name in call.via if name != pattern.program or pattern.verbs == ("compose",)]
             if not (difference := names[:1] or extra[:1]):
                 return None
-            return replace(pattern, unless=(*pattern.unless, *difference))
+            return replace(pattern, unless=tuple(dict.fromkeys((*pattern.unless, *difference))))
     return pattern
+
+
+def _exceptions(clause: str, form: Form) -> list[CallPattern]:
+    """The files that a rule about files leaves out."""
+    found = match(r"except (?:for |in |under )?(.+)|(.+?) (?:is|are) (?:fine|ok|okay|allowed)", clause)
+    is_on_files = found and all(one.path for one in form.patterns)
+    return [CallPattern(path=path) for path in phrases.files(found[1] or found[2])] if found and is_on_files else []
 
 
 def _qualifies(clause: str, form: Form) -> bool:
     """Whether a clause may make an exception that the gate would not."""
     is_narrow = all(pattern.branches or pattern.unless for pattern in form.patterns)
     if _PERMITS.search(clause) and not re.search(r"(?i)\b(?:not|never|isn't) (?:fine|ok|okay|allowed|safe)", clause):
-        return not (is_narrow or _match(r"(?:plain )?`[^`]+` (?:is|are) \w+", clause))
-    if _REASON.match(clause) or "ask" in clause.lower().split():
+        return not (is_narrow or match(r"(?:plain )?`[^`]+` (?:is|are) \w+", clause))
+    purpose = match(r"for (.+)", clause)
+    if purpose and all(_is_purpose(purpose[1], one.program) for one in form.patterns):
+        return False
+    if _REASON.match(clause) or match(r"(?:if|when) [^,]+, \w+ .+", clause):  # a condition with its own consequence
         return False
     return bool(_CONDITION.search(clause)) and not (is_narrow and "--" in clause)

@@ -13,6 +13,7 @@ from hardwon.gates.rows import GateLogRow, GateRow
 from hardwon.memories import records as memories_records
 from hardwon.text.plain import one_line
 
+TRANSLATED = "translated"  # the source of a form that an agent or a model made for a rule
 ORDINARY_WORK = 3  # this many calls that nobody objected to make a habit
 
 _ORIGINS = {
@@ -21,8 +22,8 @@ _ORIGINS = {
     "rejection": "from a call that the user refused",
 }
 _UNCOMPILED = (
-    "It stays advice: no command, file or tool could be read from it with certainty. "
-    "`hardwon gate add` takes the exact form."
+    "It stays advice, and stops nothing: no gate could be read from it with certainty. "
+    "`hardwon gate translate` has your agent or model try, and `hardwon gate add` takes the exact form."
 )
 
 
@@ -99,8 +100,8 @@ def _is_firm(row: GateRow) -> bool:
 
 def _is_owners_word(row: GateRow) -> bool:
     """A rule that a person wrote, or anything that they accepted. A preference that they noted is not a ban."""
-    accepted = row["observed"] or row["author"] != "user"
-    return bool(row["switch"] == "firm" or (row["owner"] == "user" and (row["kind"] == "rule" or accepted)))
+    is_meant = row["owner"] == "user" and (row["kind"] == "rule" or row["observed"] or row["author"] != "user")
+    return bool(row["switch"] == "firm" or (is_meant and row["source"] != TRANSLATED))
 
 
 def _state(row: GateRow, gate: CompiledGate) -> tuple[str, str]:
@@ -140,5 +141,5 @@ def _origin(row: GateRow) -> str:
     elif row["owner"] == "user":
         who = "set by the user" if row["author"] == "user" else "accepted by the user"
     else:
-        who = "written by an agent" if row["owner"] == "agent" else _ORIGINS[row["source"]]
-    return f"{who} on {local_day(row['created_at'])}"
+        who = "written by an agent" if row["owner"] == "agent" else _ORIGINS.get(row["source"], _ORIGINS["words"])
+    return f"{who} on {local_day(row['created_at'])}" + ", in a model's translation" * (row["source"] == TRANSLATED)

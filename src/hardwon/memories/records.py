@@ -16,6 +16,9 @@ class Gate:
     confirmations: int
     overrides: int
     undo: str | None  # a command
+    example: str | None = None  # of a call that it meets; only for a gate that has just been made
+    nearest: str | None = None  # likewise, for a rule that stays advice: a `gate add` that comes close
+    change: str | None = None  # what an edit of its rule has just done to it
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,9 @@ from hardwon.claims.suggestions import Suggestion
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
-from hardwon.gates import arming
+from hardwon.gates import arming, rewording, state
 from hardwon.gates.ownership import is_beyond_agents, require_right_to, spare_teammates_rule
+from hardwon.gates.queries import GateQueries
 from hardwon.ledger.checking import check_code
 from hardwon.lessons import demotion
 from hardwon.memories import writing
@@ -48,15 +49,21 @@ def remember(
     actor: Actor,
     text: str,
     *,
-    kind: str = "fact",
+    kind: str | None = None,
     project: Folder = None,
     is_global: bool = False,
     tags: Sequence[str] = (),
     files: Sequence[str] = (),
     triggers: Triggers | None = None,
 ) -> Memory:
-    """Store a memory. It is tied to `files`, and to any file that its text names."""
-    text, kind = writing.checked_text(text), one_of("kind", kind, MEMORY_KINDS)
+    """Store a memory. It is tied to `files`, and to any file that its text names.
+
+    Without a `kind`, words that give an order are a rule, and any others a fact.
+    """
+    from hardwon.gates.sentences import is_rule  # it loads the grammar
+
+    text = writing.checked_text(text)
+    kind = ("rule" if is_rule(text) else "fact") if kind is None else one_of("kind", kind, MEMORY_KINDS)
     place, now = runtime.place(project), time.time()
     triggers = writing.checked_triggers(triggers) if triggers else None
     folder = runtime.folder(project)
@@ -71,6 +78,10 @@ def remember(
             TriggerQueries(runtime.store).save(row["id"], triggers)
         if row["updated_at"] == now and row["author"] == "user":
             demotion.withdraw_warning(runtime.store, row, now)
+            as_fact = [writing.id_in(runtime.store, row["project"], "fact", text)] * (kind == "rule")
+            for twin in MemoryQueries(runtime.store).by_ids(as_fact).values():  # it would be told twice
+                if twin["status"] in CURRENT_STATUSES and not runtime.store.is_teammates(twin):
+                    writing.set_status(runtime.store, twin, "superseded", now, row["id"])
     if row["files"]:
         check_code(runtime, place)  # which anchors it to the files as they are now
     gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)
@@ -91,13 +102,14 @@ def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
     with runtime.store.transaction():
         old = spare_teammates_rule(runtime, find_memory(runtime, id))
         require_right_to(runtime, actor, old, "replace")
+        old_gate = GateQueries(runtime.store).get(old["id"])
         tied = [file for file in lines(old["files"]) if file not in old["text"]]
         new = writing.write_as(runtime.store, actor, old["project"], old["kind"], text, now, lines(old["tags"]), tied)
         if not actor.is_user and is_beyond_agents(runtime, new):  # which must not inherit the agent's triggers
             writing.set_status(runtime.store, old, "archived", now)
         elif new["id"] != old["id"]:
             writing.set_status(runtime.store, old, "superseded", now, new["id"])
-    gate = arming.after_writing(runtime.store, new, now, by_user=actor.is_user)
+        gate = rewording.carry_over(runtime.store, old_gate, new, now, by_user=actor.is_user)
     return replace(MemoryQueries(runtime.store).described([new])[0], gate=gate)
 
 
@@ -107,8 +119,10 @@ def archive(runtime: Runtime, actor: Actor, id: str) -> Memory:
     with runtime.store.transaction():
         row = spare_teammates_rule(runtime, find_memory(runtime, id))
         require_right_to(runtime, actor, row, "archive")
+        was_guarding = arming.is_guarding(runtime.store, row["id"])
         row = writing.set_status(runtime.store, row, "archived", time.time())
-    return MemoryQueries(runtime.store).described([row])[0]
+    ended = GateQueries(runtime.store).get(row["id"]) if was_guarding else None
+    return replace(MemoryQueries(runtime.store).described([row])[0], gate=state.described(ended) if ended else None)
 
 
 @writes(ANYONE)

@@ -19,7 +19,9 @@ from hardwon.runtime.command import Run, all_projects_option, command, limit_opt
 @command()
 @click.argument("text", required=False)
 @click.option("--batch", type=click.File("rb"), help="An agent's memories as JSON, in place of TEXT. `-` is stdin.")
-@click.option("--kind", type=click.Choice(MEMORY_KINDS, case_sensitive=False), default="fact", show_default=True)
+@click.option(
+    "--kind", type=click.Choice(MEMORY_KINDS, case_sensitive=False), help="Default: rule for an order, or else fact."
+)
 @click.option("--global", "is_global", is_flag=True, help="For every project.")
 @click.option("--tag", "tags", multiple=True, help="A label to list and search by. May be repeated.")
 @click.option("--file", "files", multiple=True, help="Tell agents before they edit this file. May be repeated.")
@@ -29,7 +31,7 @@ def remember(
     triggers: Triggers,
     text: str | None,
     batch: BinaryIO | None,
-    kind: str,
+    kind: str | None,
     is_global: bool,
     tags: tuple[str, ...],
     files: tuple[str, ...],
@@ -41,8 +43,13 @@ def remember(
 
     \b
     hardwon remember "Prices are whole cents, never floats" --kind decision
+    hardwon remember "Never run make reset-db, it wipes the dev database"
     """
-    if batch and text is None and not (is_global or tags or files or kind != "fact" or triggers != Triggers()):
+    if (
+        batch
+        and text is None
+        and not (is_global or tags or files or kind not in (None, "fact") or triggers != Triggers())
+    ):
         done = remember_batch(run.runtime, run.actor, batch.read(), project=run.project)
         run.emit(done, lambda: reflection_render.batch(done))
         return
@@ -108,7 +115,7 @@ def archive(run: Run, id: str) -> None:
     hardwon archive m3f2a
     """
     memory = actions.archive(run.runtime, run.actor, id)
-    run.emit(memory, lambda: "Archived " + memory_line(memory))
+    run.emit(memory, lambda: "Archived " + memory_line(memory) + understood(memory.gate))
 
 
 @command()

@@ -13,6 +13,7 @@ from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Progress
 from hardwon.importing.actions import import_logs
+from hardwon.offers.actions import offers_everywhere
 from hardwon.providers.embeddings import fetch
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.deadlines import until
@@ -100,7 +101,7 @@ def set_up(
 @reads()
 def find_highlights(runtime: Runtime) -> Highlights:
     """Across all projects: the errors that keep coming back, what the user has stated, and what awaits review."""
-    return highlights.find(runtime.store)
+    return replace(highlights.find(runtime.store), offers=tuple(offers_everywhere(runtime)))
 
 
 @reads(Fresh.AS_IS)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hardwon.capture.imported import Imported
+from hardwon.offers.records import Offer
 from hardwon.teams.records import Sharing
 
 
@@ -52,6 +53,7 @@ class Highlights:
     stated: tuple[Stated, ...]  # learned from what the user typed, and in force
     to_review: int
     learning: bool  # some sessions have not been learned from yet
+    offers: tuple[Offer, ...] = ()  # gates for the rules in instruction files, the most often broken first
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from hardwon import agents
 from hardwon.core.figures import counted
 from hardwon.core.home import Home
 from hardwon.importing.render import imported
+from hardwon.offers import render as offers_render
 from hardwon.setup.records import Changes, FileEdit, Highlights, SetUp
 from hardwon.teams.render import sharing
 from hardwon.text.plain import one_line, printable, printable_lines
@@ -97,6 +98,7 @@ def _highlights(found: Highlights) -> str:
     ]
     review = f"{counted(found.to_review, 'memory', 'memories')} to accept or reject: hardwon review --all-projects"
     parts = [
+        offers_render.in_setup(found.offers, _WIDTH),
         errors and ["Errors that your agents keep meeting:", *errors],
         stated and ["What you told one agent, and all now get told:", *stated],
         [review] * bool(found.to_review),

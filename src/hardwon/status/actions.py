@@ -7,6 +7,8 @@ from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ConfigError, ProviderError, StoreError
 from hardwon.core.home import Home
 from hardwon.index.queries import PassageQueries
+from hardwon.offers.actions import gate_offers
+from hardwon.offers.records import Offer
 from hardwon.pausing import actions as pausing
 from hardwon.providers.embeddings import model_name
 from hardwon.runtime.action import reads
@@ -24,11 +26,12 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
     connected, unconnected = glance.connections(site)
     problem = glance.hook_trouble(site) if connected else None
     found, here, everywhere, learning, unembedded = None, Holdings(), Holdings(), False, 0
+    offers: tuple[Offer, ...] = ()
     try:
         if runtime.config.database_url or Home(runtime.config.home).store.exists():
             found = runtime.project(project)
             here = glance.holdings(runtime.store, found.id if found else "")
-            everywhere = glance.holdings(runtime.store, None)
+            everywhere, offers = glance.holdings(runtime.store, None), gate_offers(runtime, project=project).offers
             learning, unembedded = bool(SessionQueries(runtime.store).unlearned(time.time(), 1)), _unembedded(runtime)
     except (StoreError, ConfigError) as error:
         problem = str(error)
@@ -37,12 +40,24 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
         problem=problem,
         connected=bool(connected),
         unconnected=bool(unconnected),
+        has_offers=bool(offers),
         here=here,
         everywhere=everywhere,
     )
     name, running = found.name if found else None, worker_status(runtime).running
     return Status(
-        paused.since, connected, unconnected, name, here, everywhere, learning, unembedded, running, problem, step
+        paused.since,
+        connected,
+        unconnected,
+        name,
+        here,
+        everywhere,
+        learning,
+        unembedded,
+        running,
+        problem,
+        step,
+        offers,
     )
 
 

@@ -2,6 +2,7 @@
 
 from hardwon import agents
 from hardwon.core.figures import counted, minute
+from hardwon.offers.render import in_status
 from hardwon.runtime.command import Run, command
 from hardwon.status import actions
 from hardwon.status.records import Holdings, Status
@@ -31,6 +32,7 @@ def _as_text(found: Status) -> str:
         "Problem": found.problem,
         "Agents": connected + others,
         "Project": f"{found.project}: {_holdings(found.here)}" if found.project else "nothing recorded in this folder",
+        "Rules": in_status(found.offers),
         "In all": _holdings(found.everywhere),
         "Background": pending and when + ", ".join(pending),
     }

@@ -45,12 +45,20 @@ def hook_trouble(site: InstallTarget) -> str | None:
 
 
 def next_step(
-    *, paused: bool, problem: str | None, connected: bool, unconnected: bool, here: Holdings, everywhere: Holdings
+    *,
+    paused: bool,
+    problem: str | None,
+    connected: bool,
+    unconnected: bool,
+    has_offers: bool,
+    here: Holdings,
+    everywhere: Holdings,
 ) -> NextStep:
     steps = [
         (paused, "resume", "switches everything on again"),
         (problem, "doctor", "finds the cause and its mend"),
         (not connected, "setup", "connects your agents and imports their history"),
+        (has_offers, "gate offers", "shows the gates that would enforce your written rules"),
         (not everywhere.sessions and not everywhere.memories, "demo", "shows what will happen as you work"),
         (here.to_review, "review", "lets you accept or reject what was inferred here"),
         (unconnected, "setup", "connects the other agents"),

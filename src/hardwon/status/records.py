@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from hardwon.offers.records import Offer
+
 
 @dataclass(frozen=True, slots=True)
 class Holdings:
@@ -30,3 +32,4 @@ class Status:
     worker_running: bool
     problem: str | None
     next: NextStep
+    offers: tuple[Offer, ...] = ()  # gates that this project could have

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 OPENING = re.compile(r"\s*---[ \t]*\n")
 CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _MATCH_KEY = re.compile(r"""(?:^|^\{|\A\s+)["']?match["']?[ \t]*:""", re.MULTILINE | re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"\A---\n(?=\n*[\w-]+:)(.*?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
+FRONT_MATTER = re.compile(r"\A---\n(?=\n*[\w-]+:)(.*?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
 _TITLE = re.compile(r"^(?:title|description):[ \t]*([^\s>|].*)", re.MULTILINE | re.IGNORECASE)
 _ONLY_IMPORTS = re.compile(r"(?:@\S++\s*+)++")
 _MAX_HEADING = 120
@@ -29,7 +29,7 @@ def sections(document: str) -> Iterator[Section]:
     """`document` has LF line ends. Front matter names the document; a heading with nothing under it is left out."""
     document = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in document.split("\n"))).strip("\n")
     trail: list[tuple[int, str]] = []
-    if front := _FRONT_MATTER.match(document):
+    if front := FRONT_MATTER.match(document):
         document = document[front.end() :]
         trail += [(0, title.strip("\"'")) for title in _TITLE.findall(front[1])[:1]]
     lines, start = document.split("\n"), 0
@@ -47,14 +47,14 @@ def is_lesson(document: str) -> bool:
 
 
 def _headings(document: str) -> Iterator[tuple[int, int, int, str]]:
-    tokens = _parser().parse(document)
+    tokens = parser().parse(document)
     for token, content in pairwise(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             yield token.map[0], token.map[1], int(token.tag[1]), content.content
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # slow to load, and most checks find that no file has changed
 
     return MarkdownIt("commonmark").disable("inline")
