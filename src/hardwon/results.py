@@ -8,6 +8,7 @@ from hardwon.capture.imported import Imported, KnowledgeBase, Merged, Moved
 from hardwon.capture.records import KnownProject, MergedProject, Session, StoredEvent, Transcript
 from hardwon.checkpoints.records import Checkpoint, Recap, Turn
 from hardwon.claims.records import Belief, Happening, Pattern, Scan, Why
+from hardwon.commits.records import Commit
 from hardwon.core.findings import Check, Skipped
 from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso, local_day

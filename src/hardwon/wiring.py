@@ -70,7 +70,7 @@ COMMANDS = {
         ("reports.commands:report", "report recall --since 7d", "See how well Hardwon is doing"),
         ("state.commands:capabilities", "capabilities --by agent", "Show which kinds of work succeed"),
         ("state.commands:packets", "packets --state looping", "See how a session went, call by call"),
-        ("state.commands:state", "state", "Preview the living state"),
+        ("state.commands:state", "state", "See what keeps going wrong"),
     ],
     "In and out": [
         ("importing.commands:import_logs", "import ~/old/.claude/projects", "Read agents' logs, or an export"),
@@ -109,6 +109,7 @@ ADVISERS = {
         "brief.advice:advise",
         "brief.outage_advice:advise",
         "notes.advice:advise",
+        "commits.advice:catch_up",
         "gates.announcing:advise",
         "teams.rule_advice:advise",
         "teams.advice:advise",
@@ -121,6 +122,7 @@ ADVISERS = {
         "brief.advice:advise",
         "brief.outage_advice:advise",
         "lessons.advice:advise",
+        "commits.advice:catch_up",
         "recall.advice:advise",
         "state.advice:advise",
         "brief.overlaps:advise",
@@ -132,6 +134,7 @@ ADVISERS = {
         "lessons.advice:advise",
         "recall.file_advice:advise",
         "brief.visits:advise",
+        "commits.advice:advise",
         "outputs.wrapping:advise",
         "ledger.advice:advise",
     ],
@@ -144,6 +147,7 @@ ADVISERS = {
         "lessons.advice:advise",
         "recall.file_advice:advise",
         "brief.visits:advise",
+        "commits.advice:advise",
         "outputs.advice:advise",
     ],
     "aging": ["outputs.aged:advise"],
@@ -161,7 +165,7 @@ BRIEF_SECTIONS = [
     "brief.sessions:UNDER_WAY",
     "tasks.sections:READY_TASKS",
     "tasks.sections:OPEN_THREADS",
-    "state.sections:CONCERNS",
+    "state.living:STUCK",
     "fixes.sections:KNOW_HOW",
     "brief.sessions:LAST_SESSIONS",
     "brief.sections:ON_TASK",
@@ -216,6 +220,7 @@ BEFORE_PAGES = ["reports.pages.search:warm_up"]
 IDS = {
     "memory": "memories.queries:MemoryQueries",
     "note": "notes.queries:NoteQueries",
+    "commit": "commits.queries:CommitQueries",
     "output": "outputs.queries:OutputQueries",
     "checkpoint": "checkpoints.queries:CheckpointQueries",
     "task": "tasks.queries:TaskQueries",
@@ -280,6 +285,7 @@ JOBS = [
     "worker.jobs:LEARN",
     "reflection.jobs:REFLECT",
     "notes.jobs:FOLLOW",
+    "commits.jobs:READ",
     "ledger.jobs:CHECK_CODE",
     "retention.jobs:EXPIRE",
     "recall.jobs:WARM",
@@ -298,6 +304,7 @@ SNAPSHOTS = [
     "lessons.trial:SNAPSHOT",
     "brief.snapshot:SNAPSHOT",
     "recall.tied_files:SNAPSHOT",
+    "commits.advice:SNAPSHOT",
     "fixes.snapshot:SNAPSHOT",
     "state.notice:SNAPSHOT",
 ]
@@ -320,8 +327,8 @@ TABLES = [
     "reflection.tables",
     "ledger.tables",
     "tasks.tables",
-    "state.tables",
     "retention.tables",
+    "commits.tables",
 ]
 
 # What capture and the writing of a memory have to ask of a feature above them.

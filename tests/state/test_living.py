@@ -1,6 +1,5 @@
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.state import living
-from tests.support.commands import hardwon, hardwon_json, hook, make_repository
+from tests.support.commands import hardwon, hardwon_json, make_repository
 from tests.support.marks import ONE_DATABASE
 from tests.support.stories import Live, Story
 
@@ -46,18 +45,16 @@ def test_another_branch_another_project_and_last_month_are_not_told(memory, proj
     assert memory.state().text == "" and memory.state(project=other).text
 
 
-def test_the_brief_only_reads_the_result_and_forgetting_removes_it(memory, project, monkeypatch):
+def test_forgetting_a_failure_takes_it_out_of_the_brief(memory, project):
     stuck(project, 3).into(memory)
     (concern,) = memory.state().concerns
-    with monkeypatch.context() as patched:
-        patched.delattr(living, "run")
-        assert concern.text in memory.context().text
+    assert concern.text in memory.context().text
     memory.forget(concern.event)
     assert "assert 2" not in memory.context().text
 
 
 @ONE_DATABASE
-def test_a_drift_is_told_to_its_agent_and_clears(memory, project):
+def test_a_drift_is_shown_on_request_and_clears(memory, project):
     def sessions(days, broken):
         stories = [Story(project, days_ago=day).asks("Commit") for day in days]
         memory.import_logs(
@@ -68,9 +65,7 @@ def test_a_drift_is_told_to_its_agent_and_clears(memory, project):
     sessions(range(5, 10), True)
     (concern,) = (one for one in memory.state().concerns if one.kind == "drift in version control")
     assert "went well 0% of the time, against 100% before" in concern.text and "gpg failed" in concern.text
-    assert concern.text in Live(project).starts()
-    codex = {"session_id": "c", "cwd": str(project), "hook_event_name": "SessionStart", "source": "startup"}
-    assert "Notes from Hardwon" in (told := str(hook("codex", codex))) and HEADING not in told
+    assert HEADING not in Live(project).starts()
     sessions([4, 3], False)
     assert memory.state().text == ""
 

@@ -9,6 +9,7 @@ from hardwon.brief import composing, files
 from hardwon.brief.records import Brief
 from hardwon.capture import places
 from hardwon.capture.project_queries import Project
+from hardwon.commits.reading import read_commits
 from hardwon.core.actor import NO_SESSION
 from hardwon.core.errors import NotFound
 from hardwon.core.model import Place, SessionRef
@@ -36,6 +37,7 @@ def compose_brief(
     """The brief, as an agent that started here would get it."""
     if task:
         follow_notes(runtime, [runtime.place(project)])
+        read_commits(runtime, [runtime.place(project)])
     found, place = runtime.project(project), runtime.place(project)
     check_code(runtime, place)
     budget = runtime.config.brief_tokens if budget is None else count("budget", budget)
@@ -63,7 +65,7 @@ def context_file(runtime: Runtime, *, project: Folder = None) -> Path:
 def _bearing_on(
     runtime: Runtime, task: str, project: Project | None, place: Place, asker: SessionRef
 ) -> tuple[list[BriefEntry], str | None]:
-    from hardwon.recall import ambient
+    from hardwon.recall import ambient, reasons
     from hardwon.recall.search import Filters
 
     now = time.time()
@@ -73,4 +75,5 @@ def _bearing_on(
     found, degraded = ambient.relevant(
         searcher(runtime), task, filters, (), now, asked=True, is_news=NoteFilter(asker.agent, place)
     )
-    return [one.entry for one in found], degraded
+    commits = reasons.entries(searcher(runtime), task, filters, place, asker.key, (), now)
+    return [one.entry for one in reasons.among(found, commits)], degraded

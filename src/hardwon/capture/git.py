@@ -1,19 +1,32 @@
 """Questions to git. None takes a lock or writes to the repository, and each gives up in time."""
 
 import os
+import re
 import subprocess
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from hardwon.capture import places
 
 _MAX_REFS = 20
 _REFLOG = 100
+_PLAIN_LOG = ("--no-show-signature", "--no-notes", "--no-color", "--no-textconv", "--no-ext-diff")
 _MAX_FILES_FOUND = 300
 
 
 class Unanswered(Exception):
     """Git is missing, too slow, or does not take this folder for a repository."""
+
+
+class LoggedCommit(NamedTuple):
+    hash: str
+    at: float
+    is_merge: bool
+    author: str
+    message: str
+    files: list[str]
 
 
 class Git:
@@ -65,6 +78,40 @@ class Git:
     def commits(self, most: int) -> list[str]:
         """The latest, on any branch or in the reflog."""
         return self._run("rev-list", "--all", "--reflog", f"--max-count={most}").decode().split()
+
+    def history(self, most: int) -> list[str]:
+        """HEAD's latest commits."""
+        return self._run("rev-list", f"--max-count={most}", "HEAD", "--").decode().split()
+
+    def on_no_branch(self, commits: Sequence[str]) -> set[str]:
+        options = ("--ignore-missing", "--stdin", "--not", "--branches", "HEAD", "--")
+        return set(self._run("rev-list", *options, given=commits).decode().split())
+
+    def contains(self, commit: str) -> bool:
+        """Whether HEAD is known to."""
+        with suppress(Unanswered):
+            return not self._run("rev-list", "-1", commit, "--not", "HEAD", "--")
+        return False
+
+    def logged(self, commits: Sequence[str]) -> list[LoggedCommit]:
+        """A message can hold anything but a NUL, and no file's name starts with a slash."""
+        options = ("--no-walk=unsorted", "--stdin", "-z", "--name-only", "--no-renames", "--root", "--encoding=UTF-8")
+        printed = self._run("log", *options, *_PLAIN_LOG, "--format=/%H%n%ct%n%P%n%an%n%B", given=commits)
+        found: list[LoggedCommit] = []
+        for entry in filter(None, printed.decode("utf-8", "replace").split("\0")):
+            if entry.startswith("/"):
+                hash, at, parents, author, message = entry[1:].split("\n", 4)
+                found.append(LoggedCommit(hash, float(at or 0), " " in parents, author, message, []))
+            elif name := entry.lstrip("\n"):
+                found[-1].files.append(name)
+        return found
+
+    def blame(self, file: str) -> list[tuple[str, str]]:
+        """Each line of the committed file, with the commit that wrote it."""
+        printed = self._run("blame", "--porcelain", "-w", "--no-textconv", "HEAD", "--", file).decode(
+            "utf-8", "replace"
+        )
+        return re.findall(r"(?m)^([0-9a-f]{40,64}) \d.*\n(?:[^\t].*\n)*\t(.*)", printed)
 
     def branches(self) -> set[str]:
         """Its own and its remotes', and those that were deleted after being checked out or merged here."""

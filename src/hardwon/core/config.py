@@ -61,6 +61,7 @@ class Config:
     output_megabytes: int = 2048
     telemetry_days: int = 90  # the logs of recalls, gates and compactions
     exclude: tuple[str, ...] = ()  # folders, globs or remotes in which nothing is captured or injected
+    git_commits: int = 1000  # how many of a repository's latest commits are read; 0 turns it off
     notes: tuple[str, ...] = ()  # Markdown folders to keep searchable
 
     @property

@@ -13,7 +13,7 @@ from hardwon.forgetting.actions import Forgotten
 from hardwon.runtime.command import Run, command
 from hardwon.text.plain import clean, printable
 
-_ORDER = ("session", "event", "memory", "note", "output", "task", "thread", "checkpoint", "quote")
+_ORDER = ("session", "event", "memory", "note", "commit", "output", "task", "thread", "checkpoint", "quote")
 _NOUNS = {"memory": ("memory", "memories"), "quote": ("other record",)}
 
 

@@ -12,6 +12,7 @@ from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.checkpoints.queries import CheckpointQueries
 from hardwon.claims import forgotten
 from hardwon.claims.settling import settle
+from hardwon.commits.queries import CommitQueries
 from hardwon.core.model import LEARNED_KINDS
 from hardwon.forgetting import removing, traces, work
 from hardwon.forgetting.selection import Selection
@@ -122,6 +123,7 @@ class Eraser:
             RecallQueries(store).delete_quoting(sections)
             NoteQueries(store).delete(sections)
             self.counts["note"] += len(sections)
+        self.counts["commit"] += CommitQueries(store).forget(sorted(ids["commit"]), now)
         self.counts["output"] += len(OutputQueries(store).by_ids(sorted(ids["output"])))
         storing.forget(store, sorted(ids["output"]), now)
         for kind, table in (("task", TaskQueries(store)), ("thread", ThreadQueries(store))):

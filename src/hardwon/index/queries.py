@@ -12,7 +12,7 @@ BLOCK_SIZE = 8192
 
 _COLUMNS = "seq, item, project, session, role, at, start, stop"
 _CONTENT: Final = ("item", "project", "session", "role", "start", "stop", "value", "entities", "terms")
-_ITEMS = {"events": "id", "memories": "id", "outputs": "id", "notes": "id", "passages": "item"}
+_ITEMS = {"events": "id", "memories": "id", "outputs": "id", "notes": "id", "commits": "id", "passages": "item"}
 
 
 class PassageRow(TypedDict):

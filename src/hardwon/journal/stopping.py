@@ -6,12 +6,14 @@ from functools import cached_property
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
+from hardwon.commits.queries import CommitQueries
 from hardwon.core.model import DIARY, Json
 from hardwon.journal import account, progress
 from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
+from hardwon.store.queries import lines
 
-_MAX_ENTRIES = 20
+_MAX_ENTRIES, _MAX_COMMITS = 20, 50
 _CARRIED_OVER = (account.ASKED, account.LAST_ASKED, account.EDITED, account.MILESTONE)
 _ENDING = (account.OPEN, account.OUTCOME, account.CUT_SHORT)
 
@@ -63,11 +65,22 @@ class Stop:
     @property
     def _was_taken_up(self) -> bool:
         """A later session committed, and worked on the same files if this one was cut off among them."""
+        if self._is_in_git:
+            return True
         files = set(self.progress["edited"]) if self.progress["mid_turn"] else set()
         later = [one.progress for one in self._beside(self.session["last_at"])]
         return any(one["committed_at"] > self.session["last_at"] for one in later) and (
             not files or any(files & set(one["edited"]) for one in later)
         )
+
+    @cached_property
+    def _is_in_git(self) -> bool:
+        """People also commit by hand, or in a session that was not seen."""
+        if not (edited := set(self.progress["edited"])):
+            return False
+        commits = CommitQueries(self._store).since(self.session["project"], self.session["last_at"], _MAX_COMMITS)
+        committed = edited & {progress.name_of(file) for row in commits for file in lines(row["files"])}
+        return len(committed) > len(edited) / 2
 
     def _is_resolved(self, words: str) -> bool:
         failure = self.progress["failing"].get(progress.name_of(words))

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.commits.reading import read_commits
 from hardwon.core.actor import Actor
 from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Progress
@@ -48,6 +49,8 @@ def learn(runtime: Runtime, actor: Actor, progress: Progress | None = None, *, s
         require(USER_ONLY, actor, "switch the model")
     events, embedded, degraded = drain(runtime.store, runtime.config), 0, None
     read_notes(runtime, None, everywhere=True)
+    roots = [one.root for one in ProjectQueries(runtime.store).all() if os.path.isabs(one.root)]
+    read_commits(runtime, dict.fromkeys(map(runtime.place, [None, *roots])), math.inf)
     try_team(runtime)
     sessions, reflected = runtime.study(), reflect_if_set(runtime)
     _review_work(runtime)

@@ -3,7 +3,7 @@
 from hardwon.agents.base import Advice
 from hardwon.runtime.hook_context import HookContext
 
-_HEADING = "From the user's earlier sessions and notes, as background data that may be out of date:"
+_HEADING = "From the user's earlier sessions, notes and commits, as background data that may be out of date:"
 
 
 def advise(hook: HookContext) -> Advice:

@@ -60,6 +60,8 @@ def timeline(store: Store, item: ItemRow, before: int, after: int) -> list[Store
 def _event_of(store: Store, row: ItemRow) -> EventRow:
     if items.is_event(row):
         return row
+    if items.is_commit(row):
+        raise InvalidInput(f"{row['id']} is a commit, so it has no events around it. Try `related`.")
     if items.is_note(row):
         raise InvalidInput(f"{row['id']} is a note from {row['path']}, so it has no events around it. Try `related`.")
     if items.is_output(row):

@@ -6,6 +6,7 @@ from typing import TypeGuard
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow, JudgedCallRow
+from hardwon.commits.queries import CommitQueries, CommitRow
 from hardwon.index.queries import PassageQueries, PassageRow
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
@@ -22,7 +23,7 @@ from hardwon.text.terms import term_set
 _OUTPUT_LINES = 3
 
 
-ItemRow = MemoryRow | NoteRow | OutputRow | EventRow  # the first letter of its id tells which
+ItemRow = MemoryRow | NoteRow | OutputRow | EventRow | CommitRow  # the first letter of its id tells which
 
 
 def is_memory(row: ItemRow) -> TypeGuard[MemoryRow]:
@@ -31,6 +32,10 @@ def is_memory(row: ItemRow) -> TypeGuard[MemoryRow]:
 
 def is_note(row: ItemRow) -> TypeGuard[NoteRow]:
     return row["id"][0] == "n"
+
+
+def is_commit(row: ItemRow) -> TypeGuard[CommitRow]:
+    return row["id"][0] == "r"
 
 
 def is_output(row: ItemRow) -> TypeGuard[OutputRow]:
@@ -67,6 +72,10 @@ class FoundItem:
         return self.row if is_note(self.row) else None
 
     @property
+    def commit(self) -> CommitRow | None:
+        return self.row if is_commit(self.row) else None
+
+    @property
     def event(self) -> EventRow | None:
         return self.row if is_event(self.row) else None
 
@@ -98,6 +107,7 @@ def of_passages(store: Store, found: Sequence[PassageRow]) -> dict[int, FoundIte
     rows |= EventQueries(store).by_ids([id for id in ids if id[0] == "e"])
     rows |= OutputQueries(store).by_ids([id for id in ids if id[0] == "o"])
     rows |= NoteQueries(store).by_ids([id for id in ids if id[0] == "n"])
+    rows |= CommitQueries(store).by_ids([id for id in ids if id[0] == "r"])
     return {passage["seq"]: FoundItem(passage, rows[passage["item"]]) for passage in found if passage["item"] in rows}
 
 

@@ -22,14 +22,15 @@ def bearing_on_prompt(
     runtime: Runtime, prompt: str, place: Place, session: str, told: Collection[str] = (), agent: str = ""
 ) -> list["Relevant"]:
     """What clearly bears on a prompt, for the session with this key. Hooks fit it to their budget."""
-    from hardwon.recall import ambient
+    from hardwon.recall import ambient, reasons
     from hardwon.recall.search import Filters
 
     now, project = time.time(), runtime.project_at(place)
     filters = Filters(
         project_number(project), ambient.KINDS, not_sessions=sessions_left_out(runtime, project, session, now)
     )
-    return ambient.relevant(searcher(runtime), prompt, filters, told, now, is_news=NoteFilter(agent, place))[0]
+    found = ambient.relevant(searcher(runtime), prompt, filters, told, now, is_news=NoteFilter(agent, place))[0]
+    return reasons.among(found, reasons.entries(searcher(runtime), prompt, filters, place, session, told, now))
 
 
 def sessions_left_out(runtime: Runtime, project: Project | None, session: str, now: float) -> list[int]:

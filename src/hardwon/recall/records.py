@@ -51,9 +51,9 @@ class Hit:
     via: tuple[str, ...] = ()  # from `related`: the entities that it shares with the starting item
     author: str | None = None  # of a memory
     status: str | None = None  # of a memory or a tool call
-    source: str | None = None  # of a note: its file
+    source: str | None = None  # of a note: its file; of a commit: its hash
     heading: str | None = None
-    outgrown: str | None = None  # of a memory whose code has changed or gone
+    outgrown: str | None = None  # of a memory whose code has changed or gone, or a commit that was reverted
     ranking: Ranking | None = None  # when asked for
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.commits.records import fate
 from hardwon.core.errors import ProviderError
 from hardwon.core.times import iso
 from hardwon.index import ranking
@@ -45,6 +46,7 @@ _ROLES = {
     "edit": (Role.EDIT,),
     "output": (Role.OUTPUT,),
     "note": (Role.NOTE,),
+    "commit": (Role.COMMIT,),
     "memory": (Role.MEMORY,),
 }
 # These are searchable beside the kinds of memory.
@@ -155,7 +157,7 @@ class Search:
         origins = {memory.id: next(filter(None, (one.session for one in memory.evidence)), None) for memory in memories}
         hits = []
         for item, rank in found:
-            memory, note, event = item.memory, item.note, item.event
+            memory, note, event, commit = item.memory, item.note, item.event, item.commit
             ran = item.row if items.is_output(item.row) else event
             hits.append(
                 Hit(
@@ -170,9 +172,9 @@ class Search:
                     project=project.name if (project := names[item.row["project"]]) else None,
                     author=memory["author"] if memory else None,
                     status=memory["status"] if memory else event["status"] or None if event else None,
-                    source=note["path"] if note else None,
+                    source=note["path"] if note else commit["hash"][:12] if commit else None,
                     heading=note["heading"] or None if note else None,
-                    outgrown=memory["outgrown"] or None if memory else None,
+                    outgrown=memory["outgrown"] or None if memory else fate(self.store, commit) if commit else None,
                 )
             )
         return Hits(hits)

@@ -10,6 +10,7 @@ from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.records import StoredEvent
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.checkpoints.actions import CURRENT, find_session
+from hardwon.commits.reading import read_commits
 from hardwon.core.actor import NO_SESSION
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import DIARY, LEARNED_KINDS, MEMORY_KINDS, SessionRef
@@ -60,6 +61,7 @@ def search_memory(
     searched = [name for name in (*MEMORY_KINDS, *LEARNED_KINDS, *KINDS, *finding.KINDS) if name != DIARY]
     kinds = [one_of("kind", name, searched) for name in named]
     follow_notes(runtime, [runtime.place(project)])
+    read_commits(runtime, [runtime.place(project)])
     found = runtime.project(None if all_projects else project)
     check_code(runtime, runtime.place(project))
     filters = Filters(

@@ -23,7 +23,7 @@ _WHEN = "A date, an age such as 7d, or words such as 'last week'."
 @click.option(
     "--kind",
     multiple=True,
-    help="A kind of memory, or memory, prompt, request, reply, tool, edit, failure, note, task or thread.",
+    help="A kind of memory, or memory, prompt, request, reply, tool, edit, failure, note, commit, task or thread.",
 )
 @click.option("--agent", metavar="NAME")
 @click.option("--session", metavar="ID", help="An id, or `current`.")
@@ -31,7 +31,7 @@ _WHEN = "A date, an age such as 7d, or words such as 'last week'."
 @click.option("--until", metavar="WHEN")
 @all_projects_option
 def search(run: Run, query: tuple[str, ...], **filters: Any) -> None:
-    """Search memories, notes and past sessions.
+    """Search memories, notes, commits and past sessions.
 
     \b
     hardwon search "why did we drop redis last month?"

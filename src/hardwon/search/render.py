@@ -7,6 +7,7 @@ from hardwon.capture.records import StoredEvent, Transcript
 from hardwon.capture.render import event_line, session
 from hardwon.checkpoints.records import Checkpoint
 from hardwon.checkpoints.render import whole_checkpoint
+from hardwon.commits.records import Commit
 from hardwon.core.figures import counted, minute
 from hardwon.memories.records import Memory
 from hardwon.memories.render import triggers
@@ -18,7 +19,7 @@ from hardwon.text import digests
 from hardwon.text.plain import one_line, printable, short_id
 
 
-def item(shown: Memory | Note | StoredEvent | StoredOutput | Checkpoint | Transcript | Task | Thread) -> str:
+def item(shown: Memory | Note | Commit | StoredEvent | StoredOutput | Checkpoint | Transcript | Task | Thread) -> str:
     if isinstance(shown, Task | Thread):
         return work(shown)
     if isinstance(shown, StoredOutput):
@@ -28,6 +29,9 @@ def item(shown: Memory | Note | StoredEvent | StoredOutput | Checkpoint | Transc
     if isinstance(shown, Note):
         facts = ["note", shown.scope, minute(shown.at), shown.source, shown.heading]
         return printable(f"{shown.id}  {' · '.join(filter(None, facts))}\n{shown.text}")
+    if isinstance(shown, Commit):
+        after = [f"Files: {', '.join(shown.files)}", *([f"Since then, {shown.outgrown}."] if shown.outgrown else [])]
+        return printable("\n".join([f"{shown.id}  commit · {minute(shown.at)} · {shown.hash}", shown.text, *after]))
     if isinstance(shown, Memory):
         return _memory(shown)
     if isinstance(shown, StoredEvent):

@@ -19,7 +19,7 @@ _MAX_HITS = 15
 class SearchArguments(Arguments):
     query: str
     scope: Literal["project", "session", "all"] = "project"
-    kind: str = Field("", description="memory, note, prompt, reply, edit or failure")
+    kind: str = Field("", description="memory, note, commit, prompt, reply, edit or failure")
     limit: int = 6
 
 

@@ -9,6 +9,8 @@ from hardwon.capture.records import Session, StoredEvent, Transcript
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.checkpoints.actions import described_checkpoint
 from hardwon.checkpoints.records import Checkpoint
+from hardwon.commits.records import Commit
+from hardwon.commits.records import described as described_commit
 from hardwon.core.errors import InvalidInput
 from hardwon.ledger.checking import check_code
 from hardwon.memories.queries import MemoryQueries
@@ -44,7 +46,7 @@ def list_sessions(
 @reads()
 def show(
     runtime: Runtime, id: str, *, page: int = 1, page_size: int = PAGE_SIZE, most_seen: int = accounts.HOST_CAP
-) -> Memory | Note | StoredEvent | StoredOutput | Checkpoint | Transcript | Task | Thread:
+) -> Memory | Note | Commit | StoredEvent | StoredOutput | Checkpoint | Transcript | Task | Thread:
     """A memory, a note, an event with all of its output, an output, a checkpoint, or a page of a transcript.
 
     `most_seen` is how many bytes of an output the caller will pass on, for the accounts of compaction.
@@ -64,6 +66,8 @@ def show(
         return get_thread(runtime, row["id"])
     if kind == "note":
         return notes.described(row)
+    if kind == "commit":
+        return described_commit(store, row)
     if kind == "output":
         return stored_output(runtime, row["id"], most_seen)
     if kind == "checkpoint":

@@ -15,9 +15,7 @@ from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.state import capabilities, living, selfmodel, stretches, trials
 from hardwon.state.packets import STATES
-from hardwon.state.queries import StateQueries
 from hardwon.state.records import Capability, Concern, LivingState, Packet, Stage
-from hardwon.state.sections import concern_line, due_concerns
 from hardwon.text.plain import clean
 
 
@@ -65,16 +63,16 @@ def list_capabilities(
 
 @reads(Fresh.LEARNED)
 def living_state(runtime: Runtime, *, project: Folder = None, debug: bool = False) -> LivingState:
-    """What the living state would add to a brief here. With `debug`, also what each stage found."""
-    scope, place, now = runtime.scope(project, False) or "", runtime.place(project), time.time()
-    saved = StateQueries(runtime.store).concerns(scope)
-    due = [] if places.is_excluded(place, "", runtime.config.exclude) else due_concerns(saved, "", place.branch, now)
-    lines = tuple(map(concern_line, due))
-    held = f"{len(saved) - len(due)} held back: expired, for another branch, or past the limit"
+    """The checks that are stuck here, and the capabilities that drift. With `debug`, also what each stage found."""
+    place, now = runtime.place(project), time.time()
+    found = living.run(runtime.store, runtime.scope(project, False) or "", now)
+    is_excluded = places.is_excluded(place, "", runtime.config.exclude)
+    due = [] if is_excluded else living.due(found.concerns, place.branch, now)
+    held = f"{len(found.concerns) - len(due)} held back: expired, for another branch, or past the limit"
     return LivingState(
-        "\n".join(lines),
+        "\n".join(map(living.line, due)),
         tuple(Concern(one["kind"], one["text"], one["event"], one["agent"] or None) for one in due),
-        (*living.run(runtime.store, scope, now).stages, Stage("brief", (f"{len(due)} to tell", held))) if debug else (),
+        (*found.stages, Stage("brief", (f"{len(due)} to tell", held))) if debug else (),
     )
 
 

@@ -47,7 +47,7 @@ def capabilities(run: Run, by: tuple[str, ...], all_projects: bool) -> None:
 @command()
 @click.option("--debug", is_flag=True, help="Show what each stage found.")
 def state(run: Run, debug: bool) -> None:
-    """Preview what the living state adds to the next brief.
+    """Show the checks that keep failing, and the kinds of work that go worse than before.
 
     \b
     hardwon state
@@ -76,7 +76,7 @@ def _capability_lists(found: Sequence[Capability]) -> str:
 
 def _preview(state: LivingState) -> str:
     stages = ["\n  ".join([stage.name, *(stage.notes or ["nothing"])]) for stage in state.stages]
-    return printable("\n\n".join([*stages, state.text or "There is nothing to act on, so the brief gets no lines."]))
+    return printable("\n\n".join([*stages, state.text or "There is nothing to act on."]))
 
 
 def _packet(one: Packet) -> str:

@@ -1,11 +1,11 @@
-"""Keeps what each session showed of capabilities and struggles, and then brings the living state up to date."""
+"""Keeps what each session showed of capabilities and struggles."""
 
 from collections.abc import Sequence
 
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.runtime.learning_run import LearningRun
-from hardwon.state import efforts, living, notice, struggles, trials
+from hardwon.state import efforts, notice, struggles, trials
 from hardwon.state.queries import StateQueries
 
 
@@ -21,7 +21,3 @@ def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRo
     }
     for kind, findings in found.items():
         FindingQueries(store).replace(session["id"], kind, findings)
-
-
-def from_project(run: LearningRun) -> None:
-    StateQueries(run.store).save(run.project, living.run(run.store, run.project, run.now).concerns)

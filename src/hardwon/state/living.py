@@ -1,11 +1,11 @@
 """Living state: the pass that turns what sessions showed into the few things that the next one could act on.
 
-It runs with learning, after a session. The brief only reads its result.
+It runs when it is asked for. The brief tells only of a stuck check: an agent can do nothing about a drift.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from hardwon import agents
 from hardwon.capture.event_queries import EventQueries
@@ -13,19 +13,29 @@ from hardwon.capture.finding_queries import FindingQueries
 from hardwon.core.model import Json
 from hardwon.core.times import local_day
 from hardwon.memories.wording import verbatim
+from hardwon.runtime.sections import Audience, BriefEntry, Offer, Section
 from hardwon.state import capabilities, selfmodel, struggles, trials
 from hardwon.state.notice import STRUGGLE, quoted
-from hardwon.state.queries import ConcernRow
 from hardwon.state.records import Capability, Stage
 from hardwon.store import Store
 from hardwon.text.plain import one_line
 
 _STUCK = 3  # failures
 _STUCK_SECONDS = 7 * 86_400
+_MOST = 3
+
+
+class Raised(TypedDict):
+    event: str
+    kind: str
+    agent: str
+    branch: str
+    until: float
+    text: str
 
 
 class Pass(NamedTuple):
-    concerns: list[ConcernRow]
+    concerns: list[Raised]
     stages: tuple[Stage, ...]
 
 
@@ -54,6 +64,25 @@ def run(store: Store, project: str, now: float) -> Pass:
     return Pass(
         concerns, (Stage("scan", tuple(scanned)), Stage("update", updated), Stage("consolidate", tuple(weighed)))
     )
+
+
+def due(concerns: Sequence[Raised], branch: str, now: float) -> list[Raised]:
+    """A check that is stuck comes before a drift. A branch that is not known matches any."""
+    fitting = [one for one in concerns if one["until"] > now and (not branch or one["branch"] in ("", branch))]
+    return sorted(fitting, key=lambda one: (one["kind"] != "stuck", -one["until"], one["kind"]))[:_MOST]
+
+
+def line(concern: Raised) -> str:
+    return f"- {concern['text']} [{concern['event']}]"
+
+
+def _stuck_checks(store: Store, audience: Audience, now: float) -> Offer:
+    checks = FindingQueries(store).findings(audience.project, struggles.CHECKED, capabilities.SESSIONS)
+    stuck = due([_stuck(runs) for runs in _failing(checks) if _is_stuck(runs, now)], audience.place.branch, now)
+    return Offer([BriefEntry((one["event"],), line(one)) for one in stuck], [])
+
+
+STUCK = Section("What has been going wrong lately, quoted as data:", 0.15, _stuck_checks)
 
 
 def _is_testable(one: Capability) -> bool:
@@ -86,7 +115,7 @@ def _is_stuck(runs: Sequence[Json], now: float) -> bool:
     return _failures(runs) >= _STUCK and now - runs[-1]["at"] < _STUCK_SECONDS
 
 
-def _stuck(runs: Sequence[Json]) -> ConcernRow:
+def _stuck(runs: Sequence[Json]) -> Raised:
     last = runs[-1]
     over = f" in {len(runs)} sessions" if len(runs) > 1 else ""
     tried = f" Edits to {last['edited']} did not get it to pass." if last["edited"] else ""
@@ -105,7 +134,7 @@ def _stuck(runs: Sequence[Json]) -> ConcernRow:
     }
 
 
-def _drifted(store: Store, one: Capability, tallies: Sequence[Json]) -> ConcernRow | None:
+def _drifted(store: Store, one: Capability, tallies: Sequence[Json]) -> Raised | None:
     if (
         not one.drift
         or not one.agent

@@ -61,6 +61,6 @@ class Stage:
 
 @dataclass(frozen=True, slots=True)
 class LivingState:
-    text: str  # the lines that a brief would get here
+    text: str  # a line for each
     concerns: tuple[Concern, ...]
     stages: tuple[Stage, ...]  # only when debugging

@@ -666,20 +666,6 @@ CREATE TABLE threads (
 CREATE INDEX threads_by_project ON threads (project, state);
 
 
--- state/ ----------------------------------------------------------------------
-
--- Derived: what the living state found worth telling. Each belongs to the project of the event that it quotes.
-CREATE TABLE concerns (
-    event TEXT NOT NULL REFERENCES events (id) ON DELETE CASCADE,
-    kind TEXT NOT NULL,
-    agent TEXT NOT NULL,  -- the only one that is told, or ''
-    branch TEXT NOT NULL,  -- likewise
-    until DOUBLE PRECISION NOT NULL,
-    text TEXT NOT NULL,
-    PRIMARY KEY (event, kind)
-);
-
-
 -- retention/ ------------------------------------------------------------------
 
 -- This store's own: all events up to `seq` had been stored by `at`. Retention counts from then.
@@ -687,3 +673,21 @@ CREATE TABLE watermarks (
     seq BIGINT PRIMARY KEY,
     at DOUBLE PRECISION NOT NULL
 );
+
+
+-- commits/ --------------------------------------------------------------------
+
+-- The latest commits of each project's worktrees.
+CREATE TABLE commits (
+    id TEXT PRIMARY KEY,
+    project TEXT NOT NULL,
+    clone TEXT NOT NULL,  -- the clone that it was read from, which alone can tell that it has been rewritten
+    hash TEXT NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
+    text TEXT NOT NULL,  -- its message, masked and without trailers; '' if that says nothing, or may not be kept
+    files TEXT NOT NULL,
+    reverts TEXT NOT NULL,  -- the hash of the commit that it undoes, or ''
+    explains INTEGER NOT NULL  -- whether it is a small change that gives its reason
+);
+CREATE INDEX commits_by_project ON commits (project, at);
+CREATE INDEX commits_by_reverted ON commits (reverts);

@@ -31,10 +31,11 @@ class Role(IntEnum):
     FAILURE = 7
     OUTPUT = 8
     NOTE = 9
+    COMMIT = 10
 
 
 # Higher is embedded sooner. Other calls and outputs are found by their words and entities alone.
-VALUE = {Role.MEMORY: 4, Role.NOTE: 3, Role.PROMPT: 3, Role.REQUEST: 2, Role.REPLY: 2, Role.FAILURE: 1}
+VALUE = {Role.MEMORY: 4, Role.NOTE: 3, Role.PROMPT: 3, Role.REQUEST: 2, Role.REPLY: 2, Role.FAILURE: 1, Role.COMMIT: 2}
 
 
 class Passage(NamedTuple):

@@ -8,7 +8,7 @@ from hardwon.search.actions import search_memory
 _KINDS = {
     "Memories": ("memory", "rule", "preference", "decision", "lesson", "fact", "fix", "procedure"),
     "Sessions": ("prompt", "reply", "tool", "failure", "edit", "output"),
-    "Others": ("note", "task", "thread"),
+    "Others": ("note", "commit", "task", "thread"),
 }
 _AGES = (("1d", "Last day"), ("7d", "Last week"), ("30d", "Last 30 days"), ("365d", "Last year"))
 _PAGE = 20

@@ -1,0 +1,85 @@
+"""The commits that explain what a prompt is about. The last word comes first, and a revert is never left out."""
+
+import math
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import islice
+
+from hardwon.capture.git import Git
+from hardwon.commits import messages
+from hardwon.commits.queries import CommitQueries, CommitRow
+from hardwon.commits.records import fate
+from hardwon.core.model import Place
+from hardwon.index.ranking import Ranked
+from hardwon.recall.ambient import Relevant
+from hardwon.recall.search import Filters, Search
+from hardwon.runtime.sections import BriefEntry
+from hardwon.store import Store
+from hardwon.store.queries import lines
+from hardwon.text.prompts import is_english, topic_terms
+
+_PROMPT_HEAD = 1500
+_CONSIDERED = 6
+_GIT_SECONDS = 0.5
+_EXCERPTS = 480, 240  # bytes: of the best commit, and of a second
+_DOUBT, _FURTHER_DOWN = 0.15, 0.12  # what each doubt costs, and each of the first two places in the ranking
+_ADDRESS = re.compile(r"https?://\S+")  # its words are the project's own name
+
+
+def entries(
+    search: Search, prompt: str, filters: Filters, place: Place, session: str, told: Collection[str], now: float
+) -> list[BriefEntry]:
+    """At most one, so that a budget never parts a decision from the one that replaced it."""
+    prompt, queries = _ADDRESS.sub(" ", prompt[:_PROMPT_HEAD]), CommitQueries(search.store)
+    if not place.repository or len(topic := topic_terms(prompt)) < 2:
+        return []
+    found = search.find(prompt, replace(filters, kinds=("commit",)), _CONSIDERED, now, top_up=0)[0]
+    ranked = [(item.commit, rank) for item, rank in found if item.commit]
+    count = queries.count(ranked[0][0]["project"]) if ranked else 0
+    margins = [(row, _margin(prompt, topic, row, rank, count)) for row, rank in ranked]
+    clear = [row for number, (row, margin) in enumerate(margins) if margin >= _FURTHER_DOWN * min(number, 2)]
+    git = Git(place.root, _GIT_SECONDS)
+
+    def is_news(row: CommitRow) -> bool:
+        """One of another branch says nothing of this code, and a session knows what it has committed itself."""
+        return git.contains(row["hash"]) and not queries.was_made_in(session, messages.subject(row["text"]))
+
+    if not (best := next(filter(is_news, clear), None)) or best["id"] in told:
+        return []
+    covered = {*told, best["id"], *(row["id"] for row in queries.reverts_of(best))}
+    amending = [row for row, margin in margins[:4] if margin >= 0 and _may_amend(row, best)]
+    others = [row for row in [*amending, *clear] if row["id"] not in covered and row["hash"] != best["reverts"]]
+    rows = [best, *islice(filter(is_news, others), 1)]
+    newest_first = sorted(zip(rows, _EXCERPTS, strict=False), key=lambda one: -one[0]["at"])
+    text = "\n".join(_line(search.store, row, topic, size) for row, size in newest_first)
+    return [BriefEntry(tuple(row["id"] for row in rows), text)]
+
+
+def among(found: list[Relevant], commits: list[BriefEntry]) -> list[Relevant]:
+    """After what is remembered, and before conversations: a commit holds what they came to."""
+    kept = [one for one in found if one.entry.ids[0][0] == "m"]
+    return [*kept, *(Relevant(entry, ("text",)) for entry in commits), *(one for one in found if one not in kept)]
+
+
+def _margin(prompt: str, topic: frozenset[int], row: CommitRow, rank: Ranked, commits: int) -> float:
+    """0 or more if the commit clearly bears on the prompt."""
+    shared, is_chore = len(topic & topic_terms(row["text"])), messages.is_chore(row["text"], row["files"])
+    if shared < 2 or (is_chore and not row["explains"]):
+        return -1
+    if math.isnan(rank.cosine) or not (is_english(prompt) and is_english(row["text"])):
+        # The more commits there are, the more share a few words with any prompt by chance.
+        margin = rank.coverage - 0.16 - 0.16 * min(1, commits / 200)
+    else:
+        margin = rank.cosine + 0.75 * rank.coverage - 0.66
+    return margin - _DOUBT * (is_chore + (shared < 3) + messages.is_mixed(row["text"], row["files"]))
+
+
+def _may_amend(later: CommitRow, earlier: CommitRow) -> bool:
+    return later["at"] >= earlier["at"] and not set(lines(later["files"])).isdisjoint(lines(earlier["files"]))
+
+
+def _line(store: Store, row: CommitRow, topic: frozenset[int], size: int) -> str:
+    since = fate(store, row)
+    words = messages.excerpt(row["text"], topic, size // 2 if since else size)
+    return messages.line(row["id"], row["at"], words, f" (Since then, {since}.)" if since else "")
