@@ -1,5 +1,7 @@
 """Git's history as memory, in a repository that no agent has worked in."""
 
+import subprocess
+
 import pytest
 
 from hardwon.core.errors import NotFound
@@ -42,8 +44,8 @@ def test_a_bug_report_brings_the_reason_once_and_makes_no_memory(memory, project
 def test_a_reverted_commit_comes_with_its_revert_until_that_is_reverted(memory, project):
     commit(project, WHY)
     git(project, "revert", "--no-edit", "HEAD")
-    message = git(project, "log", "-1", "--format=%B").partition("\n")[2]
-    git(project, "commit", "--amend", "-m", f"Back out yesterday's change\n{message}\nIt lost orders at night.")
+    message = subprocess.check_output(["git", "log", "-1", "--format=%b"], text=True)
+    git(project, "commit", "--amend", "-m", f"Back out yesterday's change\n\n{message}\nIt lost orders at night.")
     assert "lost orders" in Live(project).asks(REPORT)
     assert "lost orders" in found(memory)[0].outgrown
     git(project, "revert", "--no-edit", "HEAD")

@@ -135,6 +135,24 @@ class Git:
         where = ("--untracked",) if in_repository else ("--no-index", "--exclude-standard")
         return self._entries("grep", *where, "-I", "-l", "-z", "-F", "-f", "-", given=words)[:_MAX_FILES_FOUND]
 
+    def first_match(self, pattern: str, files: Sequence[str], revision: str = "--untracked") -> str:
+        """One of these files that has a line which matches, or ''."""
+        found = self._entries("grep", "-I", "-l", "-z", "-E", "-e", pattern, revision, "--", *files)
+        return found[0].removeprefix(f"{revision}:") if found else ""
+
+    def last_changed(self, pattern: str, files: Sequence[str], since: float) -> str:
+        """One of these files in which a commit since that time added or removed a line which matches, or ''."""
+        options = (
+            "-1",
+            "-z",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            f"--since=@{int(since)} +0000",
+            f"-G{pattern}",
+        )
+        return next(iter(self._entries("log", *options, *_PLAIN_LOG, "--", *files)), "").lstrip("\n")
+
     def _without_filters(self) -> list[str]:
         """`status` would run each changed file through its filter: a program that may hang, or write, as LFS does."""
         names = self._entries("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process|required)$")

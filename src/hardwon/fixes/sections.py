@@ -17,6 +17,7 @@ def _know_how(store: Store, audience: Audience, now: float) -> Offer:
     entries = []
     for kind, most, least_quality in _KNOW_HOW:
         rows = MemoryQueries(store).listed(audience.project, ["active"], [kind], limit=_CONSIDERED)
+        rows = [row for row in rows if not row["file_gone"]]
         rows.sort(key=lambda row: (-row["quality"] * currency(row), row["text"]))
         for row in rows[:most]:
             if row["quality"] >= least_quality:

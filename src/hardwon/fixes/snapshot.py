@@ -43,7 +43,7 @@ def fixes_by_signature(store: "Store", project: str | None) -> dict[str, dict[st
         cases.setdefault((found["signature"], found["project"]), []).append(found)
     known: dict[str, dict[str, KnownFix]] = {}
     for (signature, owner), trials in cases.items():
-        if row := in_force(store, owner, signature):
+        if (row := in_force(store, owner, signature)) and not row["file_gone"]:
             helped = {str(one["when"]): one["when"] for one in best_cure(trials) if one["worked"]}
             # One that someone has reworded is told whenever its error occurs.
             if conditions := list(helped.values()) if row["author"] == "learned" else [list(Conditions())]:

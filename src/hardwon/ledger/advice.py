@@ -10,7 +10,7 @@ from hardwon.runtime.hook_context import HookContext
 
 _GIT_SECONDS = 1.0
 _POLL_SECONDS = 0.005
-_BRIEF_SECONDS = 0.02  # what a look at the files may add to a session's start
+_BRIEF_SECONDS = 0.2  # what a look at the files may add to a session's start
 
 
 def advise(hook: HookContext) -> Advice:

@@ -153,9 +153,9 @@ class LedgerQueries(Queries):
         with self.db.transaction():
             self.db.execute("DELETE FROM feedback WHERE id = :id", id=id)
 
-    def tied_memories(self, project: str) -> list[MemoryRow]:
+    def current_memories(self, project: str) -> list[MemoryRow]:
         return self.db.rows(
-            """SELECT * FROM memories WHERE files <> '' AND project = :project AND status IN (:statuses)
+            """SELECT * FROM memories WHERE project = :project AND status IN (:statuses)
                    AND kind <> :diary ORDER BY updated_at DESC""",
             MemoryRow,
             project=project,

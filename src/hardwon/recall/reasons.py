@@ -20,7 +20,7 @@ from hardwon.store.queries import lines
 from hardwon.text.prompts import is_english, topic_terms
 
 _PROMPT_HEAD = 1500
-_CONSIDERED = 6
+_CONSIDERED, _FEW = 6, 30
 _GIT_SECONDS = 0.5
 _EXCERPTS = 480, 240  # bytes: of the best commit, and of a second
 _DOUBT, _FURTHER_DOWN = 0.15, 0.12  # what each doubt costs, and each of the first two places in the ranking
@@ -48,7 +48,7 @@ def entries(
     if not (best := next(filter(is_news, clear), None)) or best["id"] in told:
         return []
     covered = {*told, best["id"], *(row["id"] for row in queries.reverts_of(best))}
-    amending = [row for row, margin in margins[:4] if margin >= 0 and _may_amend(row, best)]
+    amending = [row for row, margin in margins if _may_amend(row, margin, best)]
     others = [row for row in [*amending, *clear] if row["id"] not in covered and row["hash"] != best["reverts"]]
     rows = [best, *islice(filter(is_news, others), 1)]
     newest_first = sorted(zip(rows, _EXCERPTS, strict=False), key=lambda one: -one[0]["at"])
@@ -69,14 +69,20 @@ def _margin(prompt: str, topic: frozenset[int], row: CommitRow, rank: Ranked, co
         return -1
     if math.isnan(rank.cosine) or not (is_english(prompt) and is_english(row["text"])):
         # The more commits there are, the more share a few words with any prompt by chance.
-        margin = rank.coverage - 0.16 - 0.16 * min(1, commits / 200)
+        # Among a few, rarity says nothing.
+        coverage = max(rank.coverage, shared / len(topic) if commits < _FEW else 0)
+        margin = coverage - 0.16 - 0.16 * min(1, commits / 200)
     else:
         margin = rank.cosine + 0.75 * rank.coverage - 0.66
-    return margin - _DOUBT * (is_chore + (shared < 3) + messages.is_mixed(row["text"], row["files"]))
+    return margin - _DOUBT * (is_chore + (shared < 3) + messages.is_mixed(row["text"], row["files"]) / 2)
 
 
-def _may_amend(later: CommitRow, earlier: CommitRow) -> bool:
-    return later["at"] >= earlier["at"] and not set(lines(later["files"])).isdisjoint(lines(earlier["files"]))
+def _may_amend(later: CommitRow, margin: float, earlier: CommitRow) -> bool:
+    """It changed the same files, and is about the prompt or has much the same subject."""
+    if later["at"] < earlier["at"] or set(lines(later["files"])).isdisjoint(lines(earlier["files"])):
+        return False
+    subjects = [topic_terms(messages.subject(row["text"]).rpartition("): ")[2]) for row in (later, earlier)]
+    return margin >= 0 or (margin >= -_DOUBT and len(subjects[0] & subjects[1]) >= 2)
 
 
 def _line(store: Store, row: CommitRow, topic: frozenset[int], size: int) -> str:

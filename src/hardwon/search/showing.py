@@ -57,7 +57,7 @@ def show(
     kind, row = resolve(store, id)
     log_opened(runtime.spool, row["id"])
     if kind == "memory":
-        if row["files"] and (project := ProjectQueries(store).get(row["project"])):
+        if project := ProjectQueries(store).get(row["project"]):
             check_code(runtime, runtime.place(project.root))
         return MemoryQueries(store).described([MemoryQueries(store).by_ids([row["id"]]).get(row["id"]) or row])[0]
     if kind == "task":

@@ -72,7 +72,8 @@ def _stale(rows: Sequence[MemoryRow]) -> Iterator[Problem]:
     """The user's "never edit legacy.py" may be why the file is gone, or may outlive a branch without it."""
     for row in rows:
         if row["file_gone"]:
-            is_sure = len(lines(row["files"])) == 1 and not (is_users(row) and row["status"] == "active")
+            is_its_file = len(lines(row["files"])) == 1 and row["outgrown"].endswith(f"{row['files']} is gone")
+            is_sure = is_its_file and not (is_users(row) and row["status"] == "active")
             yield Problem(row, STALE, "archive" if is_sure else REVIEW, row["outgrown"])
 
 
