@@ -69,7 +69,8 @@ class _Reader:
             added |= self._add(self._git().logged(new[start : start + _AT_ONCE]))
             if stop():
                 break
-        if added and (others := [*filter(lambda hash, kept=set(wanted): hash not in kept, own)]):
+        kept = set(wanted)
+        if added and (others := [hash for hash in own if hash not in kept]):
             # Those of other branches stay, up to the same number again. Those that were amended or rebased go.
             self._drop([*others[most:], *self._git().on_no_branch(others[:most]).intersection(others)])
         return added

@@ -29,7 +29,7 @@ def _named(store: Store, audience: Audience, now: float) -> Offer:
     for task in sorted(tasks, key=lambda task: -_likeness(audience.task, task.id, task.title))[:_MAX_NAMED]:
         if _likeness(audience.task, task.id, task.title) >= _ALIKE:
             details = [("Blocked by", task.blocker), *(("Waits for", titles[id]) for id in task.waiting_for)]
-            details += [("Notes", one_line(task.notes or "", 400)), ("Taken", task.running and _RUNNING)]
+            details += [("Notes", one_line(task.notes or "", 400)), ("Taken", _RUNNING if task.running else "")]
             more = [f"{label}: {said}" for label, said in details if said]
             entries.append(BriefEntry((task.id,), "\n  ".join([_task(task), *more])))
     for row in review.open_threads(store, audience.project):
