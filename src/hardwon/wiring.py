@@ -129,7 +129,6 @@ ADVISERS = {
         "teams.rule_advice:advise",
     ],
     "before_tool": [
-        "gates.advice:advise",
         "brief.overlaps:advise",
         "lessons.advice:advise",
         "recall.file_advice:advise",
@@ -140,7 +139,6 @@ ADVISERS = {
     ],
     "after_tool": [
         "ledger.advice:advise",
-        "gates.advice:advise",
         "fixes.advice:advise",
         "state.advice:advise",
         "brief.overlaps:advise",
@@ -154,6 +152,9 @@ ADVISERS = {
     "turn_end": ["ledger.advice:advise", "gates.announcing:advise"],
     "session_end": ["brief.overlaps:advise", "ledger.advice:advise"],
 }
+
+# Asked before those at every moment, and even where nothing may be stored. It alone can stop a call.
+GUARD = "gates.advice:advise"
 
 # Of the ids that an adviser is about to tell, it names those to keep back.
 WITHHOLD = "lessons.trial:withhold"

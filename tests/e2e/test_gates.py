@@ -67,3 +67,66 @@ def test_a_persons_rule_outlasts_retries_and_the_agents_own_lift_but_not_the_use
     hardwon("gate", "lift", id)
     CLIENTS[name](shop, "Go ahead", [{"shell": FORCE}])
     assert remote()
+
+
+def _on(*names):
+    return [pytest.param(name, marks=() if name == "claude-code" else pytest.mark.full) for name in names]
+
+
+EVERY_CLIENT = CLIENTS | {"pi": plugin_hosts.pi, "gptme": plugin_hosts.gptme}
+RESUMING = {"claude-code": ["--continue"], "codex": ["resume", "--last"], "gemini": ["--resume", "latest"]}
+RESUMING |= {"opencode": ["--continue"], "pi": ["--continue"], "gptme": ["--resume"]}
+
+
+@pytest.mark.parametrize("name", _on(*EVERY_CLIENT))
+def test_content_is_stopped_and_the_agent_is_sent_back_once(set_up, shop, name):
+    set_up(name)
+    hardwon("gate", "add", "--adds", r"print\(", "--path", "*.py", "--rule", "No prints")
+    hardwon("gate", "add", "--message-must", "^fix: ")
+    hardwon("gate", "add", "--finish", "--needs", "python3 test_prices.py", "--rule", "Test before you stop")
+    line, prices = "    return net - net // 5", shop / "prices.py"
+    steps = [
+        {"edit": str(prices), "old": line, "new": f"    print(net)\n{line}"},
+        {"write": str(shop / "a.py"), "content": "print(1)\n"},
+        {"shell": "echo 'print(1)' >> prices.py"},
+        {"shell": "git commit --allow-empty -m Tax"},
+        {"edit": str(prices), "old": line, "new": line.replace("-", "+")},
+        {"text": "All done."},
+        {"shell": "touch came-back"},
+        {"text": "Really done."},
+        {"shell": "touch looped"},
+    ]
+    sent = EVERY_CLIENT[name](shop, "Fix the tax", [{"read": str(prices)}] * (name != "gptme") + steps).sent(index=-1)
+    assert ("print" in prices.read_text(), "+" in prices.read_text()) == (False, True)
+    assert "Found: `Tax`" in sent and "Test before you stop" in sent
+    assert [(shop / file).exists() for file in ("a.py", "came-back")] == [False, True]
+    assert sent.count("Not finished yet") == 1
+    assert name == "gptme" or not (shop / "looped").exists()  # unattended, it urges its model on by itself
+    assert not [hit for hit in hardwon_json("search", "Not finished yet")["hits"] if "Not finished" in hit["text"]]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", EVERY_CLIENT)
+def test_a_call_that_needs_approval_waits_for_the_users_yes(set_up, shop, name):
+    set_up(name)
+    hardwon("gate", "add", "touch deployed", "--ask")
+    steps = [{"shell": "touch deployed"}] * 2
+    assert "needs the user's approval" in EVERY_CLIENT[name](shop, "Ship it", steps).sent(index=-1)
+    assert not (shop / "deployed").exists()
+    EVERY_CLIENT[name](shop, "yes", steps[:1], arguments=RESUMING[name])
+    assert (shop / "deployed").exists()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", EVERY_CLIENT)
+def test_a_rule_for_today_survives_a_compaction_and_ends_with_its_session(set_up, shop, name):
+    set_up(name)
+    (shop / "migrations").mkdir()
+    full = {"claude-code": clients.CLAUDE_CODE_FULL, "codex": clients.CODEX_FULL, "opencode": plugin_hosts.FULL}
+    migrate = {"shell": "touch migrations/1.sql"}
+    steps = [{"shell": "ls"}, {"shell": "pwd"}, {"shell": "ls -a", "tokens": full.get(name, 100)}, migrate]
+    sent = EVERY_CLIENT[name](shop, "Fix the tax. Don't touch the migrations today.", steps).sent(index=-1)
+    assert "Blocked, and not run" in sent and ("These rules still hold" in sent) == (name in full)
+    assert not (shop / "migrations" / "1.sql").exists()
+    EVERY_CLIENT[name](shop, "Add a migration", [migrate])
+    assert (shop / "migrations" / "1.sql").exists()

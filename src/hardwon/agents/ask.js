@@ -18,7 +18,7 @@ function understood(text) {
   }
 }
 
-// Resolves to Hardwon's answer: any of context, notice, deny and output. It is empty after any kind of trouble.
+// Resolves to Hardwon's answer: any of context, notice, deny, ask, output and send_back. It is empty after any kind of trouble.
 function ask(agent, payload) {
   return new Promise((resolve) => {
     const input = JSON.stringify(payload, withoutMedia)

@@ -71,6 +71,8 @@ class HookCall:
     takes_notice: bool = True  # False where the user would not see `Advice.notice`
     headless: bool = False  # at "prompt": nobody typed the request, but it gets ambient recall as a prompt would
     follow_up: str = ""  # at "turn_end": the message that began the turn, if it now turns out that a hook sent it
+    finishes: bool = False  # at "turn_end": the agent has stopped of its own accord, and `Advice.send_back` resumes it
+    is_sent_back: bool = False  # it is working because a hook sent it back
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +86,7 @@ class Advice:
     output: str | None = None  # at "after_tool": what the model sees in place of the result, if `REPLACES_OUTPUT`
     reference: str = ""  # at "after_tool": what it sees once the result is old, if the host `ages` it
     command: str = ""  # at "before_tool": the command to run in place of the pending one, subject to the same approval
+    send_back: str = ""  # why the agent must go on, where it `finishes`
 
 
 class Hooks(Protocol):

@@ -58,6 +58,8 @@ def parse(
         log=log,
         pending_key=string(payload.get("tool_use_id")),
         cwd=string(payload.get("cwd")),
+        finishes=name == "Stop",
+        is_sent_back=bool(payload.get("stop_hook_active")),
     )
 
 
@@ -76,6 +78,8 @@ def render(call: HookCall, advice: Advice, changes: Json | None = None) -> str:
     elif advice.context and call.moment not in ("turn_end", "session_end"):  # there it would force another turn
         specific["additionalContext"] = advice.context
     answer: Json = {"hookSpecificOutput": {"hookEventName": call.name, **specific}} if specific else {}
+    if advice.send_back and call.finishes:
+        answer |= {"decision": "block", "reason": advice.send_back}
     if advice.notice:
         answer["systemMessage"] = advice.notice
     return json.dumps(answer) if answer else ""

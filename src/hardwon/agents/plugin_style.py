@@ -1,4 +1,4 @@
-"""The answer that our own plugins understand: a JSON object with any of `context`, `notice`, `deny` and `output`.
+"""The answer that our own plugins understand: a JSON object with the fields of `Advice` that are set.
 
 OpenCode's also keeps a `reference`, to stand in for the result once that is old.
 """
@@ -17,6 +17,10 @@ def render(call: HookCall, advice: Advice) -> str:
     if advice.deny and call.moment == "before_tool":
         # In these hosts' logs, only the mark tells our refusal from a call that failed.
         answer["deny"] = advice.deny if advice.deny.startswith(OPEN_MARK) else marked(advice.deny)
+    elif advice.ask and call.asks:
+        answer["ask"] = advice.ask
+    if advice.send_back and call.finishes:
+        answer["send_back"] = advice.send_back
     if advice.output is not None and call.moment == "after_tool":
         answer["output"] = advice.output
     if advice.reference:

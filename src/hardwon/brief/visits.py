@@ -53,7 +53,7 @@ def _may_be_elsewhere(path: str, here: Place) -> bool:
     """Most calls stay in the session's repository, and cost only a look for `.git` on the way up."""
     if not os.path.isabs(path) or "\0" in path:
         return False
-    while path.startswith(f"{here.root}/"):
+    while path != "/" and path.startswith(f"{here.root}/"):  # a session may have no folder
         if os.path.exists(f"{places.on_disk(path)}/.git"):
             return True
         path = os.path.dirname(path)

@@ -21,6 +21,7 @@ from hardwon.core.files import write_atomically
 from hardwon.core.home import Home
 from hardwon.core.model import SessionRef, ToolCall, digest
 from hardwon.shell.own_commands import OwnCommand, own_commands
+from hardwon.shell.tools import as_shell
 
 _DAY = 86_400  # a call can wait this long for the user's approval
 _BRIEFLY = 900  # for a note that may outlast its call, or fit a person's command by chance
@@ -48,12 +49,13 @@ def follow(home: Path, call: HookCall, session: SessionRef | None) -> bool:
     """
     owner = digest(call.session.key, call.subagent)
     if call.moment == "before_tool" and call.pending:
-        if call.pending.action == "shell":
-            return _expect(home, owner, call.pending, session or SessionRef("", ""))
+        if (pending := as_shell(call.pending)).action == "shell":
+            return _expect(home, owner, pending, session or SessionRef("", ""))
         if session and is_own(call.pending):
             announce(home, session, call.pending_key, call.pending.tool)
     elif call.moment == "after_tool":
         done = call.pending or next((event.call for event in call.events if event.call), None)
+        done = done and as_shell(done)
         for command in own_commands(done.subject) if done and done.action == "shell" else ():
             _remove(*_folder(home).glob(f"{owner}-{digest(*command.arguments)}-*"))
     elif call.moment in ("turn_end", "session_end"):  # a call that was turned down has no end of its own

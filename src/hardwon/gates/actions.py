@@ -9,12 +9,14 @@ from typing import Unpack
 from hardwon import wiring
 from hardwon.capture import projects
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound, StoreError
 from hardwon.core.model import SessionRef, ToolCall
 from hardwon.core.times import iso
-from hardwon.gates import arming, exact, lifts, replay, state, typed, verdicts
+from hardwon.gates import arming, exact, lifts, replay, session_gates, state, typed, verdicts
+from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.location import CallLocation
 from hardwon.gates.ownership import is_joint, spare_teammates_rule
 from hardwon.gates.queries import GateQueries
@@ -31,6 +33,8 @@ from hardwon.runtime.drain import drain
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text.plain import clean
 
+CURRENT = "current"
+
 _LEADS = {"block": "Blocked", "ask": "Put to the user", "warn": "Warned about"}
 
 
@@ -41,9 +45,12 @@ def check_command(runtime: Runtime, command: str, *, project: Folder = None, ses
     folder = runtime.folder(project)
     with suppress(StoreError):  # the snapshot then answers, as it does for the hooks
         runtime.project(project)
-    key, passed = _checks_passed(runtime, session) if session else ("", None)
+    row = _session(runtime, session, project) if session else None
+    key = row["id"] if row else ""
+    books = [SNAPSHOT.read(home), *([session_gates.read(home, key)] if row else [])]
     site = CallLocation(place, folder, partial(snapshots.project_at, home), live=not place.project)
-    hits = SNAPSHOT.read(home).hits(ToolCall("", "shell", command), site, passed)
+    passed = {need for book in books for need in replay.passed(book, row, EventQueries(runtime.store))} if row else None
+    hits = (hit for book in books for hit in book.hits(ToolCall("", "shell", command), site, passed))
     for ruling in verdicts.ruled((hit for hit in hits if not lifts.is_granted(home, hit.gate.id, time.time())), key):
         reason, gate = verdicts.explained(ruling, _LEADS[ruling.decision]), ruling.hit.gate
         return Verdict(ruling.decision, gate.rule, reason, gate.id, ruling.hit.destructive)
@@ -54,7 +61,11 @@ def check_command(runtime: Runtime, command: str, *, project: Folder = None, ses
 def list_gates(runtime: Runtime, *, project: Folder = None, all_projects: bool = False) -> list[Gate]:
     """The project's and the global ones, the oldest first, and the rules that could not be compiled."""
     scope = runtime.scope(project, all_projects)
-    return [state.described(row) for row in GateQueries(runtime.store).active(scope) if state.is_listed(row)]
+    lasting = [state.described(row) for row in GateQueries(runtime.store).active(scope) if state.is_listed(row)]
+    running = (
+        (SessionQueries(runtime.store).get(key), gate) for key, gate in session_gates.running(runtime.config.home)
+    )
+    return lasting + [session_gates.described(gate) for row, gate in running if row and scope in (None, row["project"])]
 
 
 @writes(ANYONE)
@@ -66,11 +77,14 @@ def add_gate(
     rule: str = "",
     project: Folder = None,
     is_global: bool = False,
+    session: str | None = None,
     **parts: Unpack[exact.Parts],
 ) -> Gate:
     """Forbid what `command` and the options of `gate add` spell out. `rule` is the wording that agents are given."""
     form = exact.form(command, **parts)
     text, now = writing.checked_text(rule or f"{'Ask before' if form.ask else 'Not allowed:'} {form}."), time.time()
+    if session:
+        return add_session_gate(runtime, actor, form, text, session, project=project)
     with runtime.store.transaction():
         owner = "" if is_global else runtime.own_project(project)
         row = writing.write_as(runtime.store, actor, owner, "rule", text, now)
@@ -82,9 +96,21 @@ def add_gate(
     return gate or state.described(_find_gate(runtime, row["id"]))
 
 
+@writes(ANYONE)
+def add_session_gate(
+    runtime: Runtime, actor: Actor, form: Form, rule: str, session: str = CURRENT, *, project: Folder = None
+) -> Gate:
+    """`CURRENT` is an agent's own session, or else the project's latest."""
+    key = actor.session.key if session == CURRENT and actor.session.id else _session(runtime, session, project)["id"]
+    return session_gates.described(session_gates.add(runtime.config.home, key, "", form, rule, by_user=actor.is_user))
+
+
 @writes(USER_ONLY)
 def gate_off(runtime: Runtime, actor: Actor, id: str) -> Gate:
     """For good. The rule stays, as advice."""
+    if found := _in_sessions(runtime, id):
+        session_gates.remove(runtime.config.home, found[0], found[1].id)
+        return session_gates.described(found[1], is_on=False)
     return _switch(runtime, id, "off", "turned off")
 
 
@@ -105,20 +131,25 @@ def lift_gate(runtime: Runtime, actor: Actor, id: str, *, duration: str | None =
     """Let one call through, or all for a `duration` such as "2h". It works without the database."""
     now = time.time()
     until = now + (lifts.ONCE_WITHIN if duration is None else lifts.seconds(duration))
+    gate = passing[1] if (passing := _in_sessions(runtime, id)) else _noted_lift(runtime, id, now)
+    lifts.grant(runtime.config.home, gate.id, until, once=duration is None)
+    return Lift(gate.id, gate.rule, iso(until), duration is None)
+
+
+def _noted_lift(runtime: Runtime, id: str, now: float) -> CompiledGate:
     try:
         with runtime.store.transaction():
             row = _find_gate(runtime, id)
             gate = state.gate_of(row)
             arming.note(runtime.store, row, "lifted" if gate.firm else "overridden", now)
+            return gate
     except StoreError:
         if runtime.read_only:
             raise
         armed, start = SNAPSHOT.read(runtime.config.home), id.strip().lower()
         if len(found := [number for name, number in armed.ids.items() if name.startswith(start)]) != 1:
             raise
-        gate = armed.gate(found[0])
-    lifts.grant(runtime.config.home, gate.id, until, once=duration is None)
-    return Lift(gate.id, gate.rule, iso(until), duration is None)
+        return armed.gate(found[0])
 
 
 @writes(USER_ONLY)
@@ -193,8 +224,19 @@ def _find_gate(runtime: Runtime, id: str) -> GateRow:
     return row
 
 
-def _checks_passed(runtime: Runtime, session: str) -> tuple[str, list[str]]:
-    if not (rows := SessionQueries(runtime.store).named(clean(session))):
+def _in_sessions(runtime: Runtime, id: str) -> tuple[str, CompiledGate] | None:
+    start = id.strip().strip("[]").lower()
+    running = session_gates.running(runtime.config.home) if len(start) > 4 else ()
+    return next(((key, gate) for key, gate in running if gate.id.startswith(start)), None)
+
+
+def _session(runtime: Runtime, session: str, project: Folder) -> SessionRow:
+    sessions = SessionQueries(runtime.store)
+    if session == CURRENT:
+        latest = sessions.recent(runtime.scope(project, False), 1, top_level=True, mine=True)
+        if not latest or latest[0]["ended_at"]:
+            raise InvalidInput("No session is running in this project. Type the rule to your agent, in the session.")
+        return latest[0]
+    if not (rows := sessions.named(clean(session))):
         raise InvalidInput(f"There is no session {session!r}. `hardwon sessions` lists them.")
-    events = EventQueries(runtime.store).of_session(rows[0]["id"])
-    return rows[0]["id"], sorted(replay.passed(SNAPSHOT.read(runtime.config.home), rows[0], events))
+    return rows[0]

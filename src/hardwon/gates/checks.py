@@ -1,5 +1,6 @@
 """Which checks have passed since the last edit, for gates such as "run the tests before committing"."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from hardwon.core.model import ToolCall
@@ -13,6 +14,14 @@ TESTS, LINT, TYPES, BUILD = (
 
 _KINDS = {TESTS: "test", LINT: "lint", TYPES: "typecheck", BUILD: "build"}
 _LOGS = (".log", ".out")
+_END = 20_000
+# What hosts say of a command that they did not see to its end.
+_CUT_OFF = r"""(?xim) ^\W*(?: command\ (?:timed\ out|was\ (?:automatically\ )?cancelled|was\ interrupted|aborted
+    |(?:is\ |was\ )?(?:running\ in|moved\ to|still\ running\ in)\ (?:the\ )?background|was\ manually\ backgrounded)
+    | \w+\ tool\ terminated\ command | user\ aborted\ the\ command | process\ running\ with\ session )"""
+# Behind a pipe, tests that `timeout` or a crash cut short show no failure either.
+_SAYS_PASSED = r"""(?xim) \b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|succeeded|(?:0|no)\ fail\w*)\b | [✓✔✅]
+    | (?:^|\b(?:exit|rc|code|status)\w*\W{1,3})0\W*$"""
 
 
 def is_run(need: CallPattern, call: Invocation, site: CallLocation) -> bool:
@@ -39,12 +48,30 @@ def after(
     """What stands passed once a call has ended. `line` is what it ran, and `ok` whether it succeeded."""
     standing = set(passed)
     for one in line if call.status != "rejected" else ():
-        if changed(one, site) and (ok or call.action == "shell"):
+        if changed(one, site) and took_effect(call, ok):
             standing.clear()
         ran = {str(need) for need in needs if is_run(need, one, site)}
-        if not call.input.get("run_in_background"):
-            standing = standing | ran if ok else standing - ran
+        if ran and not (one.in_background or _is_unfinished(call)):
+            is_unproven = not _has_the_say(one, call, line) and not re.search(_SAYS_PASSED, call.output[-_END:])
+            standing = standing | (ran - {str(TESTS)} if is_unproven else ran) if ok else standing - ran
     return standing
+
+
+def took_effect(call: ToolCall, ok: bool) -> bool:
+    """A command that fails may have got some of the way."""
+    return ok or (call.action == "shell" and call.status != "rejected")
+
+
+def _is_unfinished(call: ToolCall) -> bool:
+    is_flagged = any(map(call.input.get, ("run_in_background", "is_background", "interrupted")))
+    return is_flagged or bool(re.search(_CUT_OFF, f"{call.output[:300]}\n{call.output[-500:]}"))
+
+
+def _has_the_say(one: Invocation, call: ToolCall, line: Sequence[Invocation]) -> bool:
+    """Whether the line's exit code is known, and would not be 0 had this part failed."""
+    last = line[-1]
+    is_last = not one.feeds and last.via[: len(one.via)] == one.via and last.after == one.after
+    return call.status == "ok" and (is_last or any(one is required for required in last.after))
 
 
 def are_met(

@@ -74,6 +74,7 @@ def list_gates(run: Run, all_projects: bool) -> None:
 @_list_option("--needs", "CHECK", "Allow it after tests, lint, types, build or a command.")
 @click.option("--finish", is_flag=True, help="Send the agent back once if it changed files and stops without --needs.")
 @click.option("--ask", is_flag=True, help="Ask the user, and do not block.")
+@click.option("--session", metavar="ID", help="Only until this session ends. `current` is the project's latest.")
 @click.option("--rule", default="", metavar="TEXT", help="What agents are told.")
 @click.option("--instead", default="", metavar="TEXT", help="The better way.")
 @_global_option

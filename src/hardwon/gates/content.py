@@ -48,7 +48,7 @@ def added_line(regex: str, changes: Sequence[Change], file: str, is_spared: Call
     if not (new := matching("\n".join(change.added for change in changes))):
         return None
     was_replaced = any(change.is_whole for change in changes)
-    old = matching(_text_of(file) if was_replaced else "\n".join(change.removed for change in changes))
+    old = matching(text_of(file) if was_replaced else "\n".join(change.removed for change in changes))
     return next((line for line in new if line not in old), new[0]) if len(new) > len(old) else None
 
 
@@ -60,7 +60,7 @@ def message(call: Invocation, line: Sequence[Invocation], site: CallLocation) ->
         written = [
             change.added for one in line for change in one.changes if site.absolute(one.folder, change.path) == file
         ]
-        parts += [call.stdin] if name in ("-", "/dev/stdin") else written or [_text_of(site.readable(file))]
+        parts += [call.stdin] if name in ("-", "/dev/stdin") else written or [text_of(site.readable(file))]
     return "\n\n".join(parts).strip()
 
 
@@ -78,7 +78,7 @@ def is_known(text: str, *, is_name: bool) -> bool:
     return UNKNOWN not in text if is_name else not _UNEXPANDED.search(text)
 
 
-def _text_of(file: str) -> str:
+def text_of(file: str) -> str:
     with contextlib.suppress(OSError, ValueError):
         if os.path.isfile(file):  # a pipe would never end
             with open(file, encoding="utf-8-sig", errors="replace") as opened:

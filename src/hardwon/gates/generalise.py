@@ -8,10 +8,11 @@ from dataclasses import replace
 from hardwon.core.model import ToolCall
 from hardwon.core.redact import MASK
 from hardwon.gates import checks, examples, hazards, phrases, sentences
+from hardwon.gates.calls import line_of
 from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.location import CallLocation
 from hardwon.gates.pattern import TAKES_PATHS, CallPattern, tool_name
-from hardwon.gates.rulebook import Rulebook, line_of
+from hardwon.gates.rulebook import Rulebook
 from hardwon.shell import programs, sql
 from hardwon.shell.invocation import UNKNOWN, Invocation
 

@@ -1,8 +1,10 @@
 """Where a call works: which project, which branch, and what its paths are called from the top of the worktree."""
 
+import contextlib
 import glob
 import itertools
 import os
+import posixpath
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -34,7 +36,7 @@ class CallLocation:
 
     def of_call(self, call: ToolCall) -> "CallLocation":
         """Some hosts' shell tools take a folder of their own."""
-        named = (call.input.get(name) for name in _FOLDER_ARGUMENTS if call.action == "shell")
+        named = (call.input.get(name) for name in _FOLDER_ARGUMENTS if call.action in ("shell", "other"))
         if not (folder := next((name for name in named if name and isinstance(name, str)), "")):
             return self
         return CallLocation(self._place, self.absolute(".", folder), self._project_at, live=self._live)
@@ -78,6 +80,13 @@ class CallLocation:
     def readable(self, path: str) -> str:
         """A file's name for `open`. Empty for a past call, of which today's disk says nothing."""
         return places.on_disk(path) if self._live else ""
+
+    def link_target(self, folder: str, path: str) -> list[str]:
+        """What is read or written in place of a symbolic link."""
+        with contextlib.suppress(OSError, ValueError):
+            link = self.absolute(folder, path)
+            return [self.absolute(posixpath.dirname(link), os.readlink(self.readable(link)))]
+        return []
 
     def branch_of(self, file: File) -> str:
         return (self._located(file.absolute) if self._live else self._place).branch

@@ -121,7 +121,7 @@ class GateQueries(Queries):
         return self.db.rows(
             f"""SELECT e.id, e.session, e.at, e.tool, e.action, e.status, e.exit_code, e.hidden_failure,
                        e.error, e.files, e.text, s.project,
-                       s.folder, s.root, s.branch, CASE WHEN e.action = 'edit' THEN e.detail END AS edit,
+                       s.folder, s.root, s.branch, CASE WHEN e.action <> 'read' THEN e.detail END AS detail,
                        (SELECT COUNT(*) FROM feedback f WHERE f.event = e.id AND f.verdict = 'down') AS objections
                 {_CALLS} ORDER BY e.at DESC, e.seq DESC LIMIT :limit""",
             PastCallRow,

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from hardwon.capture.event_queries import bare_call, unpack_call
-from hardwon.capture.row_types import EventRow, JudgedCallRow, SessionRow, SiteRow
+from hardwon.capture.event_queries import EventQueries, bare_call, unpack_call
+from hardwon.capture.row_types import JudgedCallRow, SessionRow, SiteRow
 from hardwon.core.model import Place, ToolCall
 from hardwon.gates import checks
+from hardwon.gates.calls import line_of
 from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.location import CallLocation
 from hardwon.gates.rows import PastCallRow
-from hardwon.gates.rulebook import GateMatch, Rulebook, line_of
+from hardwon.gates.rulebook import GateMatch, Rulebook
+from hardwon.shell.tools import as_shell
 
 MOST_CALLS = 20_000  # the latest of a project
 
@@ -26,13 +28,14 @@ def site_of(session: SiteRow, call: ToolCall) -> CallLocation:
 def hits(gates: Iterable[CompiledGate], calls: Sequence[PastCallRow]) -> Iterator[tuple[PastCallRow, GateMatch]]:
     """What the gates would have met among the calls that went through. `calls` are in the order of time."""
     book, standing = Rulebook.of(gates), dict[str, set[str]]()
+    reads_details = any(gate.form.needs or any(one.path for one in gate.form.patterns) for gate in book.gates)
     for row in calls:
         before = standing.get(row["session"], set())
-        call = unpack_call(row, row["edit"]) if row["edit"] else bare_call(row)
+        call = unpack_call(row, row["detail"]) if row["detail"] and reads_details else bare_call(row)
         site = site_of(row, call)
         if row["status"] in _WENT_THROUGH:
             yield from ((row, hit) for hit in book.hits(call, site, before))
-        standing[row["session"]] = _after(book, before, row, site)
+        standing[row["session"]] = _after(book, before, row, call, site)
 
 
 def can_show(form: Form) -> bool:
@@ -40,16 +43,17 @@ def can_show(form: Form) -> bool:
     return not all(one.finish or {"create", "modify"} >= set(one.access or [""]) for one in form.patterns)
 
 
-def passed(book: Rulebook, session: SessionRow, events: Iterable[EventRow]) -> set[str]:
+def passed(book: Rulebook, session: SessionRow, events: EventQueries) -> set[str]:
     """The checks that stand passed at the end of a session's events."""
     standing = set[str]()
-    for row in (row for row in events if row["kind"] == "tool"):
-        standing = _after(book, standing, row, site_of(session, bare_call(row)))
+    for row in (row for row in events.of_session(session["id"]) if row["kind"] == "tool"):
+        call = events.call(row) or bare_call(row)
+        standing = _after(book, standing, row, call, site_of(session, call))
     return standing
 
 
-def _after(book: Rulebook, before: set[str], row: JudgedCallRow, site: CallLocation) -> set[str]:
+def _after(book: Rulebook, before: set[str], row: JudgedCallRow, call: ToolCall, site: CallLocation) -> set[str]:
     if not (needs := book.needs(site)):
         return before
-    call, ok = bare_call(row), row["status"] in _WENT_THROUGH and not row["hidden_failure"]
+    call, ok = as_shell(call), row["status"] in _WENT_THROUGH and not row["hidden_failure"]
     return checks.after(before, needs, call, line_of(call), site, ok)

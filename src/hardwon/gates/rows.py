@@ -59,4 +59,4 @@ class GateLogRow(BareGateLogRow):
 
 class PastCallRow(JudgedCallRow, SiteRow):
     objections: int
-    edit: bytes | None  # an edit's detail, which holds its patch
+    detail: bytes | None  # all but a read's

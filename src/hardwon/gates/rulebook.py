@@ -4,22 +4,22 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache, partial
 
 from hardwon.core.model import Json, ToolCall
-from hardwon.gates import checks, content, globs, hazards
+from hardwon.gates import checks, content, equivalents, globs, hazards, searches
+from hardwon.gates.calls import line_of
 from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.location import CallLocation, File
 from hardwon.gates.pattern import TAKES_PATHS, CallPattern
-from hardwon.shell import changes, programs, sql, touches
+from hardwon.shell import programs, sql, touches
 from hardwon.shell.invocation import EVERY_BRANCH, Access, Invocation, unquoted
 
-_LETTERS = re.compile(r"[^\W\d_]+|[<>]")
+_LETTERS = re.compile(r"[^\W\d_]+|[<>]|(?<![^\s;&|(])\.(?!\S)")
 _TOOLS = "tool:"
-_WRITES_WHOLE = re.compile("write|save|create", re.IGNORECASE)  # a tool's name
-_KEPT = "kept:"  # the gates against deleting a file
+_WITH_FOLDERS = {"delete": "kept:", "read": "secret:"}  # the gates on files that a call may reach through a folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +57,10 @@ class Rulebook:
             self._gates[number] = CompiledGate(**{**packed, "form": Form.from_json(packed["form"])})
         return self._gates[number]
 
+    @property
+    def gates(self) -> list[CompiledGate]:
+        return list(map(self.gate, range(len(self._packed))))
+
     def needs(self, site: CallLocation) -> set[CallPattern]:
         gates = map(self.gate, self._needing)
         return {need for gate in gates if gate.project in ("", site.project()) for need in gate.form.needs}
@@ -72,7 +76,8 @@ class Rulebook:
         found = {hit.gate.id: hit for hit in self._tool_hits(call, site)}
         line = line_of(call) if self.may_meet(call) else []
         for one in line:
-            for hit in (*self._command_hits(one, line, site), *self._file_hits(one, site)):
+            hits = *self._command_hits(one, line, site), *self._file_hits(one, site), *self._like_hits(one, line, site)
+            for hit in hits:
                 needs = hit.gate.form.needs
                 if needs and (passed is None or checks.are_met(needs, passed, one, line, site)):
                     continue
@@ -113,6 +118,15 @@ class Rulebook:
                 if found is None or gate.project not in ("", site.project(call)) or self._spares(gate, call, site):
                     continue
                 yield GateMatch(gate, call.text, gate.form.grave or hazards.is_destructive(call, site), found)
+
+    def _like_hits(self, call: Invocation, line: Sequence[Invocation], site: CallLocation) -> Iterator[GateMatch]:
+        """A rule against a whole program, or one that names its twin as well, is about which of them to use."""
+        for same in equivalents.of(call):
+            for hit in self._command_hits(same, line, site):
+                form, is_twin = hit.gate.form, same.program in equivalents.TWINS.get(call.program, ())
+                is_choice = is_twin and call.program in f"{hit.gate.rule} {form.instead}".lower()
+                if not is_choice and any(one.verbs for one in form.patterns if one.program == same.program):
+                    yield replace(hit, subject=call.text)
 
     def _spares(self, gate: CompiledGate, call: Invocation, site: CallLocation) -> bool:
         """A command is spared for its paths only if it names no other."""
@@ -158,16 +172,25 @@ class Rulebook:
                             yield GateMatch(gate, f"edit {name}", gate.form.grave, found)
 
     def _touched(self, call: Invocation, site: CallLocation) -> Iterator[tuple[Access, str]]:
-        """The paths as written, what their wildcards stand for, and what goes with a folder that is deleted."""
+        """The paths as written, what their wildcards and links stand for, and what goes with a folder."""
         takes_folders = "--recursive" in call.options or call.program in ("mv", "rimraf", "trash")
         for access, written in call.files:
             is_pattern = call.program and not globs.is_literal(written)
             for path in (written, *(site.on_disk(call.folder, written) if is_pattern else ())):
                 yield access, path
-                if access == "delete" and takes_folders and os.path.isdir(folder := site.absolute(call.folder, path)):
-                    kept = (one.path for gate in self._indexed([_KEPT]) for one in gate.form.patterns if one.access)
-                    spelled = (glob for path in kept for glob in self._compiled(path))
-                    yield from (("delete", inside) for glob in spelled for inside in globs.within(glob, folder, site))
+                if access == "delete":
+                    inside = self._inside(access, site.absolute(call.folder, path), site) if takes_folders else []
+                else:
+                    inside = site.link_target(call.folder, path)
+                if access == "read" and searches.is_deep(call):
+                    files = self._inside(access, site.absolute(call.folder, path), site)
+                    inside += (file for file in files if searches.shows(call, file))
+                yield from ((access, file) for file in inside)
+
+    def _inside(self, access: Access, folder: str, site: CallLocation) -> list[str]:
+        gates = self._indexed([_WITH_FOLDERS[access]] if os.path.isdir(folder) else [])
+        guarded = (one.path for gate in gates for one in gate.form.patterns if access in one.access)
+        return [file for path in guarded for glob in self._compiled(path) for file in globs.within(glob, folder, site)]
 
 
 def _is_excepted(form: Form, call: Invocation, branch: str, site: CallLocation) -> bool:
@@ -195,29 +218,6 @@ def _wording(
     return next((one for one in text.splitlines() if content.has(pattern.text, one)), whole)
 
 
-def line_of(call: ToolCall) -> list[Invocation]:
-    """Any call, in the terms of a command line."""
-    if call.action == "shell":
-        from hardwon.shell.script import invocations  # the grammar takes a while to load
-
-        return invocations(call.subject)
-    if call.action == "edit":
-        deletes = call.tool.lower().startswith("delete")
-        files: tuple[tuple[Access, str], ...] = tuple(("delete" if deletes else "edit", file) for file in call.files)
-        written = changes.of_patch(call.patch, is_whole=bool(_WRITES_WHOLE.search(call.tool)))
-        # A host may name a file in full, and in the patch as the model wrote it.
-        named = (one._replace(path=_among(call.files, one.path)) for one in written)
-        return [Invocation("", files=files, changes=tuple(named))]
-    if call.action == "read":
-        return [Invocation("", files=tuple(("read", file) for file in call.files))]
-    text = call.input.get("sql") or (call.input.get("query") if re.search("sql|db|postgres", call.tool.lower()) else "")
-    return list(sql.statements(text)) if isinstance(text, str) else []
-
-
-def _among(files: Sequence[str], path: str) -> str:
-    return path if path in files else min((file for file in files if file.endswith(path)), key=len, default=path)
-
-
 def pack(gates: Iterable[CompiledGate]) -> Json:
     packed: list[Json] = []
     index: dict[str, list[int]] = {}
@@ -232,8 +232,8 @@ def pack(gates: Iterable[CompiledGate]) -> Json:
         for pattern in (one for one in gate.form.patterns if not one.finish):
             for key in ["/" + globs.key(glob) for glob in paths[pattern.path]] if pattern.path else [_key(pattern)]:
                 index.setdefault(key, []).append(number)
-            if "delete" in pattern.access:
-                index.setdefault(_KEPT, []).append(number)
+            for access in _WITH_FOLDERS.keys() & pattern.access:
+                index.setdefault(_WITH_FOLDERS[access], []).append(number)
             signs.update("".join(_LETTERS.findall(name)[:1]) for name in _names(pattern))
     return {"gates": packed, "index": index, "signs": sorted(signs), "needing": needing, "paths": paths}
 
@@ -262,4 +262,5 @@ def _names(pattern: CallPattern) -> Sequence[str]:
 def _names_for(program: str | None) -> Sequence[str]:
     """For a program, or for any that touches files."""
     mains = {"<", ">", *touches.PROGRAMS} if program is None else sql.CLIENTS if program == sql.PROGRAM else {program}
+    mains = mains | equivalents.programs_for(program or "")
     return [*mains, *(other for other, main in programs.MAIN_NAMES.items() if main.partition(" ")[0] in mains)]

@@ -8,10 +8,11 @@ from itertools import chain
 
 from hardwon.core.model import Place, ToolCall
 from hardwon.gates import checks
+from hardwon.gates.calls import line_of
 from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.location import CallLocation
 from hardwon.gates.pattern import CallPattern
-from hardwon.gates.rulebook import Rulebook, line_of
+from hardwon.gates.rulebook import Rulebook
 from hardwon.shell import sql
 
 _ROOT = "/project"

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 class Armed(Rulebook):
     def __init__(self, data: Json) -> None:
         super().__init__(data)
+        self.is_built = "gates" in data
+        self.has_projects = any(gate["project"] for gate in self._packed)
         self.grounds: list[str] = data.get("grounds", [])  # events and sessions that armed gates rest on
         self.has_learned: bool = data.get("learned", False)  # some can be weakened by feedback
         self.has_news: bool = data.get("news", False)  # some have not been announced

@@ -5,11 +5,12 @@ from hardwon.capture.row_types import EventRow
 from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.core.model import ToolCall
 from hardwon.gates import arming, generalise, hazards, replay, state
+from hardwon.gates.calls import line_of
 from hardwon.gates.gate import Form
 from hardwon.gates.location import CallLocation
 from hardwon.gates.queries import GateQueries
 from hardwon.gates.rows import GateRow
-from hardwon.gates.rulebook import Rulebook, line_of
+from hardwon.gates.rulebook import Rulebook
 from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from hardwon.core.model import digest
 from hardwon.core.redact import redact
 from hardwon.gates.gate import ARMED, CompiledGate, Decision, session_random
 from hardwon.gates.rulebook import GateMatch
@@ -16,6 +17,11 @@ class Ruling(NamedTuple):
     @property
     def subject(self) -> str:
         return shown(self.hit.subject)
+
+    @property
+    def attempt(self) -> str:
+        """The same when the agent tries again."""
+        return digest(self.hit.gate.id, self.hit.subject)
 
 
 def shown(subject: str) -> str:
@@ -45,8 +51,25 @@ def explained(ruling: Ruling, lead: str) -> str:
     return "\n".join(lines)
 
 
+def question(ruling: Ruling, *, is_put: bool) -> str:
+    """Where the host puts it to the user, the agent reads it only after a refusal."""
+    gate = ruling.hit.gate
+    lines = [f"This needs the user's approval: `{ruling.subject}`", f"Rule: {gate.rule} ({gate.origin}) [{gate.id}]"]
+    lines += [f"Found: `{shown(ruling.hit.found)}`"] * bool(ruling.hit.found)
+    ask = "Not run. Ask the user, and end your turn. If they answer with a plain yes, the same call will go through."
+    return "\n".join(lines if is_put else [*lines, ask])
+
+
+def unfinished(gates: Sequence[CompiledGate]) -> str:
+    lines = (f"- {gate.rule} ({gate.origin}) [{gate.id}]\n  It needs {gate.form.needed}." for gate in gates)
+    close = "Run that now, and mend what fails. If it cannot pass, tell the user so. You will not be sent back again."
+    return "\n".join(["Not finished yet: you changed files, and this has not been done since.", *lines, close])
+
+
 def reminder(gates: Sequence[CompiledGate]) -> str:
     lines = (f"- {gate.rule} ({gate.origin}) [{gate.id}]" for gate in gates)
+    if all(gate.form.patterns[0].finish for gate in gates):
+        return "\n".join(["Before you finish:", *lines])
     return "\n".join(["That call goes against a rule here. It was let through, with this warning:", *lines])
 
 

@@ -11,28 +11,34 @@ from hardwon.agents.base import Advice
 from hardwon.core import diagnostics
 from hardwon.core.errors import StoreAway
 from hardwon.core.loading import load
+from hardwon.hook import faults
 from hardwon.runtime.hook_context import HookContext
 from hardwon.text.plain import estimate_tokens
 
 
 def advise(hook: HookContext) -> Advice:
-    call, answers = hook.call, []
+    call, answers = hook.call, [Advice()]
+    is_around_tool = call.moment in ("before_tool", "after_tool", "aging")
+    if not is_around_tool:
+        _follow_context(hook)
+    with hook.guarding():  # first, and apart from the store's deadline: nothing else may cost a gate its turn
+        answers = [load(wiring.GUARD)(hook)] if call.moment != "aging" else answers
+    if answers[0].deny or answers[0].ask or hook.only_guards:
+        return answers[0]
+    hook.host_tokens -= estimate_tokens(answers[0].context) + bool(answers[0].context)
     run: Callable[[Callable[[], Any]], Advice] = operator.call
-    if call.moment not in ("before_tool", "after_tool", "aging"):
+    if not is_around_tool:
         if hook.config.database_url:
             from hardwon.hook.deadline import StoreDeadline
 
             hook.host = patient = StoreDeadline(hook.host)
             run = patient.within_time
-        _follow_context(hook)
         with _reported(hook, "catching up"):
             run(partial(hook.host.catch_up, call))
     for name in wiring.ADVISERS[call.moment]:
         answer = Advice()
         with _reported(hook, name.partition(":")[0]):
             answer = run(partial(load(name), hook))
-        if answer.deny or answer.ask:
-            return answer
         hook.host_tokens -= estimate_tokens(answer.context) + bool(answer.context)
         answers.append(answer)
     return _joined(answers)
@@ -45,6 +51,7 @@ def _reported(hook: HookContext, step: str) -> Iterator[None]:
     except StoreAway:
         pass
     except Exception as error:
+        hook.faults.append(faults.FAILING)
         diagnostics.report(hook.config.home, f"{hook.call.session.agent} {hook.call.name} ({step})", error)
 
 
@@ -74,4 +81,5 @@ def _joined(answers: list[Advice]) -> Advice:
         output=next((answer.output for answer in answers if answer.output is not None), None),
         reference="".join(answer.reference for answer in answers),
         command="".join(answer.command for answer in answers),
+        send_back="\n".join(answer.send_back for answer in answers if answer.send_back),
     )

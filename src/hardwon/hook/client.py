@@ -14,6 +14,8 @@ ACCEPT_SECONDS = 0.5  # a worker that has not taken the request by then is hung
 ANSWER_SECONDS = 2.5
 BYTES_A_SECOND = 2e6  # a very large payload gets longer, because it must be redacted before it is safe on disk
 FORWARDED = (b"HARDWON_", b"CLAUDE_PROJECT_DIR", b"CLAUDE_CODE_ENTRYPOINT", b"GEMINI_PROJECT_DIR")
+_PLUGINS_STARTS = (b'"session.opened"', b'"session_start"', b'"session.start"')
+_CANNOT_RUN = b"Hardwon cannot run, so your gates do not hold. Install it again, and run `hardwon doctor`."
 
 
 def socket_folder(home: str) -> str:
@@ -125,6 +127,10 @@ def main() -> None:
             if not sys.flags.no_site:  # the launcher script has named the home already
                 adopt_home(sys.argv[0])
             output = answer(agent, payload)
+        except Exception:
+            is_start = agent in ("claude-code", "codex", "gemini") and b'"SessionStart"' in payload
+            if is_start or any(name in payload[:100] for name in _PLUGINS_STARTS):
+                output = b'{"%s": "%s"}' % (b"systemMessage" if is_start else b"notice", _CANNOT_RUN)
         finally:  # Cursor, which also runs Claude Code's hooks, can take silence for a refusal
             sys.stdout.buffer.write(output or (b"{}" if agent == "cursor" or b'"cursor_version"' in payload else b""))
             sys.stdout.flush()

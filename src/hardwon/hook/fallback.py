@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon import wiring
@@ -12,12 +13,14 @@ from hardwon.core import config, diagnostics
 from hardwon.core.errors import ConfigError
 from hardwon.core.home import Home
 from hardwon.core.loading import load
-from hardwon.hook.handle import handle
+from hardwon.hook import faults
+from hardwon.hook.handle import given_up, handle
 
 if TYPE_CHECKING:
     from hardwon.hook.hook_runtime import HookRuntime
 
 _DEADLINE_SECONDS = 4.0
+_BUSY_MACHINE_SECONDS = 4.5  # more, while no store is being waited for: to give up would open the gates
 
 
 class InProcess:
@@ -27,6 +30,10 @@ class InProcess:
     def __init__(self, settings: config.Config) -> None:
         self.config = settings
         self._runtime: HookRuntime | None = None
+
+    @property
+    def has_runtime(self) -> bool:
+        return self._runtime is not None
 
     def runtime(self) -> "HookRuntime":
         from hardwon.hook.hook_runtime import WAIT, HookRuntime
@@ -56,22 +63,35 @@ class InProcess:
                 load(name)(self.runtime())
 
 
+def _for_the_gates(home: Path) -> config.Config:
+    """Enough to find the store, should its snapshot be lost as well."""
+    try:
+        url = config.load(home, {}).database_url
+    except ConfigError:
+        url = ""
+    return config.Config(home, database_url=os.environ.get("HARDWON_DATABASE_URL") or url, worker="off")
+
+
 def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None, extra_seconds: float) -> bytes:
     """`trouble` is why the worker did not answer, if it was asked. A large payload gets `extra_seconds`."""
     try:
-        settings = config.load()
+        settings, fault = config.load(), ""
     except ConfigError as error:  # without the exclusions, capturing could store what it must not
         diagnostics.report(config.find_home(), "reading the settings", error)
-        return b""
+        settings, fault = _for_the_gates(config.find_home()), faults.of_settings(error)
     output: list[str] = []
+    host = InProcess(settings)
     # In a thread, so that a store that never answers cannot hold up the agent. The event is spooled before that.
     thread = threading.Thread(
-        target=lambda: output.append(handle(agent, payload, os.environ, now, InProcess(settings))), daemon=True
+        target=lambda: output.append(handle(agent, payload, os.environ, now, host, fault)), daemon=True
     )
     thread.start()
     thread.join(_DEADLINE_SECONDS + extra_seconds)
+    if not host.has_runtime:
+        thread.join(_BUSY_MACHINE_SECONDS)
     if not output:
         diagnostics.report(settings.home, f"{agent} hook", TimeoutError("gave up waiting for the store"))
+        output = [given_up(agent, payload, os.environ, now, settings.home)]
     if settings.worker == "on":
         from hardwon.worker import control as worker
 

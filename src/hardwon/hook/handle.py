@@ -3,28 +3,31 @@
 It never raises. When it returns, what it saw is in the spool. Around tool calls it touches only local files.
 """
 
+import contextlib
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from hardwon import agents
 from hardwon.agents.base import Advice, HookCall
 from hardwon.capture import callers, places, saved_output
 from hardwon.capture.sanitise import safe_event, safe_session, safe_text
 from hardwon.capture.session_state import SessionState
-from hardwon.capture.spool import Spool
+from hardwon.capture.spool import ClosedSpool, Spool
 from hardwon.core import diagnostics, pauses
 from hardwon.core.config import Config
 from hardwon.core.decoding import encoding_of
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import Json, Place, SessionRef
+from hardwon.hook import faults
 from hardwon.hook.advice import advise
-from hardwon.runtime.hook_context import HookContext, Host
+from hardwon.runtime.hook_context import UNGUARDED, HookContext, Host
 from hardwon.text.plain import marked
 
 
-def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, host: Host) -> str:
-    """Returns the hook's whole stdout."""
+def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, host: Host, fault: str = "") -> str:
+    """Returns the hook's whole stdout. With a `fault` to tell of, it only keeps the gates."""
     config = host.config
     try:
         fields = _decode(payload)
@@ -38,14 +41,19 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, h
         if call.moment == "session_start":
             return hooks.render(call, Advice(notice=pauses.NOTICE))
         return hooks.render(call, denial) if (denial := _note_caller(config, call, None)) else ""
-    advice, caller, as_sent = Advice(), None, call
+    advice, caller, as_sent, found = Advice(), None, call, [fault] * bool(fault)
     try:
         session = safe_session(call.session)
         state = SessionState(config.home, session)
         session = replace(session, folder=state.folder)
         place = places.of_session(session, live=True)
-        caller = None if places.is_excluded(place, call.session.folder, config.exclude) else session
-        if caller and state.claim(call.identity, agent):
+        caller = None if fault or places.is_excluded(place, call.session.folder, config.exclude) else session
+        if not caller and state.claim(call.identity, agent):
+            hook = HookContext(host, hooks, _as_stored(replace(call, session=session)), place, state)
+            hook.only_guards, hook.spool = True, ClosedSpool(config.home)
+            advice = advise(hook)
+            found += hook.faults
+        elif caller and state.claim(call.identity, agent):
             call = saved_output.with_whole_output(call)
             unmasked = call.events[0].call if call.events else None
             folder = call.cwd or call.session.folder
@@ -55,9 +63,22 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, h
             hook.unmasked = unmasked
             hook.spooled = _attempt_capture(config, call, place, now)
             advice = advise(hook)
+            found += hook.faults if hook.spooled else [faults.UNRECORDED, *hook.faults]
     except Exception as error:
+        found.append(UNGUARDED if call.moment == "before_tool" else faults.FAILING)
         diagnostics.report(config.home, f"{agent} {call.name}", error)
-    return hooks.render(call, advice if advice.deny else _note_caller(config, as_sent, caller) or advice)
+    advice = advice if advice.deny else _note_caller(config, as_sent, caller) or advice
+    return hooks.render(call, faults.told(config.home, call, advice, found) if found else advice)
+
+
+def given_up(agent: str, payload: bytes, environ: Mapping[str, str], now: float, home: Path) -> str:
+    """The stdout of a hook that has run out of time."""
+    with contextlib.suppress(Exception):  # `handle` has reported it
+        hooks = agents.hooks(agents.sender(agent, fields := _decode(payload)))
+        if call := hooks.parse(fields, environ, now):
+            fault = UNGUARDED if call.moment == "before_tool" else faults.FAILING
+            return hooks.render(call, faults.told(home, call, Advice(), [fault]))
+    return ""
 
 
 def _note_caller(config: Config, call: HookCall, session: SessionRef | None) -> Advice | None:

@@ -11,7 +11,7 @@ class Gate:
     state: str  # "block", "ask", "warn", "advice" or "off"
     reason: str  # why it is in that state
     origin: str
-    scope: str  # "project" or "global"
+    scope: str  # "project", "global" or "session"
     instead: str | None
     confirmations: int
     overrides: int

@@ -1,13 +1,15 @@
 """One hook call, as each adviser sees it: where it is, what the agent already knows, and what may still be said."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
 from hardwon import wiring
 from hardwon.agents.base import HookCall, Hooks
 from hardwon.capture.session_state import SessionState
 from hardwon.capture.spool import Spool
+from hardwon.core import diagnostics
 from hardwon.core.config import Config
 from hardwon.core.loading import load
 from hardwon.core.model import Place, ToolCall
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from hardwon.runtime.runtime import Runtime
 
 Line = tuple[Sequence[str], str]  # the ids that it tells of, and its text
+
+UNGUARDED = "Hardwon could not check your gates, so they may not hold in this session. `hardwon doctor` says why."
 
 
 class Host(Protocol):
@@ -46,6 +50,17 @@ class HookContext:
         self.started = time.time()
         self.spooled = False  # whether the call's events are safely on disk
         self.unmasked: ToolCall | None = None  # the finished call as the host sent it: for the agent, never for disk
+        self.only_guards = False  # in an excluded project, or when the exclusions are unknown: nothing may be stored
+        self.faults: list[str] = []  # what the user should know has gone wrong
+
+    @contextmanager
+    def guarding(self) -> Iterator[None]:
+        """No fault of ours opens a gate in silence."""
+        try:
+            yield
+        except Exception as error:
+            self.faults.append(UNGUARDED)
+            diagnostics.report(self.config.home, "checking the gates", error)
 
     @property
     def typed(self) -> str:

@@ -23,19 +23,35 @@ class Snapshot(Generic[Loaded]):
         self._held: tuple[object, Loaded] | None = None
 
     def read(self, home: Path) -> Loaded:
-        """The worker loads each version once."""
-        path = self._path(home)
-        try:
-            status = path.stat()
-        except FileNotFoundError:
-            return self._load({})
-        held, version = self._held, (path, status.st_ino, status.st_mtime_ns, status.st_size)
+        """The worker loads each version once. One that is missing or damaged reads as empty."""
+        held, version = self._held, self._version(home)
         if not held or held[0] != version:
-            held = self._held = version, self._load(json.loads(path.read_bytes()))
+            try:
+                loaded = self._load({**json.loads(self._path(home).read_bytes())})
+            except (OSError, ValueError, TypeError):
+                loaded = self._load({})
+            held = self._held = version, loaded
         return held[1]
 
     def write(self, store: "Store", home: Path) -> None:
-        write_if_changed(self._path(home), json.dumps(self._build(store)).encode())
+        content = json.dumps(self._build(store)).encode()
+        try:
+            write_if_changed(self._path(home), content)
+        except OSError:  # an old copy would be believed, where a missing one is made again
+            self._path(home).unlink(missing_ok=True)
+            raise
+
+    def hold(self, store: "Store", home: Path) -> None:
+        """For this process alone, until the file changes."""
+        self._held = self._version(home), self._load(self._build(store))
+
+    def _version(self, home: Path) -> object:
+        path = self._path(home)
+        try:
+            status = path.stat()
+        except OSError:
+            return path
+        return path, status.st_ino, status.st_mtime_ns, status.st_size
 
     def _path(self, home: Path) -> Path:
         return Home(home).snapshots / f"{self._name}.json"
@@ -54,6 +70,18 @@ def refresh(store: "Store", home: Path, snapshots: Iterable[Snapshot[Any]]) -> N
     with locked(Home(home).snapshots_lock):  # or an older reading could be the last one written
         for snapshot in (_PROJECTS, *snapshots):
             snapshot.write(store, home)
+
+
+def restore(store: "Store", home: Path, lost: Snapshot[Any]) -> None:
+    try:
+        refresh(store, home, [lost])
+    except OSError:
+        for snapshot in (_PROJECTS, lost):
+            snapshot.hold(store, home)
+
+
+def knows_projects(home: Path) -> bool:
+    return bool(_PROJECTS.read(home))
 
 
 def project_at(home: Path, place: Place) -> str:

@@ -4,7 +4,7 @@ import re
 import shlex
 import threading
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -35,6 +35,7 @@ class ParsedCommand:
     redirects: list[Node] = field(default_factory=list)
     node: Node | None = None
     negated: bool = False
+    in_background: bool = False
 
 
 def parse(script: str) -> Node:
@@ -88,13 +89,16 @@ def steps(nodes: list[Node]) -> list[ParsedCommand]:
             negated = True
         elif not node.is_named:
             joint = _JOINTS.get(kind, joint)
+            if kind == "&" and (job := node.prev_sibling):
+                for step in _within(job, found):
+                    step.in_background = True
         elif kind.endswith("_redirect"):
             if not found or joint != ";":
                 found.append(ParsedCommand(joint))
             group = node.parent and node.parent.child_by_field_name("body")
             if group and group.type == "compound_statement" and kind == "file_redirect":  # `{ a; b; } > file`
-                for step, following in pairwise(found):
-                    if step.words and step.words[0].start_byte > group.start_byte and following.joint != "|":
+                for step, following in pairwise(_within(group, found)):
+                    if following.joint != "|":
                         step.redirects.append(node)
             waiting += _attach(found[-1], node)[::-1]
         elif kind != "comment":
@@ -106,6 +110,15 @@ def steps(nodes: list[Node]) -> list[ParsedCommand]:
                 elif child.type not in ("comment", "ERROR"):
                     step.words.append(child)
     return found
+
+
+def _within(node: Node, found: list[ParsedCommand]) -> list[ParsedCommand]:
+    """The last steps, back to the start of a node that has just ended."""
+
+    def is_inside(step: ParsedCommand) -> bool:
+        return (step.node or next(iter(step.words), node)).start_byte >= node.start_byte
+
+    return list(takewhile(is_inside, reversed(found)))[::-1]
 
 
 def _attach(step: ParsedCommand, redirect: Node) -> list[Node]:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 Access = Literal["edit", "delete", "read"]
 
 UNKNOWN = "$"  # a word that holds this is only known once the shell has expanded it
+OUTPUT = "$_"  # of a substitution, where only running could tell it
 EVERY_BRANCH = "*"
 _QUOTING = re.compile(r"\\\n|['\"\\]")
 
@@ -38,6 +39,7 @@ class Invocation:
     files: tuple[tuple[Access, str], ...] = ()  # from `folder`
     elsewhere: bool = False  # in a container, or on another machine
     path: str = ""  # the program as written
+    in_background: bool = False
     stdin: str = ""  # where the line spells it out
     changes: tuple[Change, ...] = ()  # to those of `files` whose new text the line spells out
 

@@ -14,7 +14,7 @@ _PACKAGES = "-g|--global -D|--dev|--save-dev -E|--exact|--save-exact -f|--force 
 _RUN = "-e|--env= -u|--user= -w|--workdir= --env-file= -i|--interactive -t|--tty -d|--detach --privileged"
 _START = f"{_RUN} -v|--volume= -p|--publish= --name= --net|--network= --entrypoint= --platform= --mount= --rm"
 _PRUNE = "-a|--all -f|--force --volumes --filter="
-_SEARCH = "-e|--regexp= -f|--file= -A= -B= -C= -m|--max-count="
+_SEARCH = "-e|--regexp= -f|--file= -A= -B= -C= -m|--max-count= -i|--ignore-case"
 
 OPTIONS = {
     "git": "-C= -c= --git-dir= --work-tree= --namespace= --config-env= -P|--no-pager -h|--help",
@@ -88,6 +88,7 @@ OPTIONS = {
     "gcloud": "--project= --region= --zone= --account= --format=",
     "gh": "-R|--repo= -t|--title= -b|--body= -y|--yes --admin -h|--help",
     "gh pr": "-F|--body-file= -B|--base= -d|--draft",
+    "gh api": "-X|--method= -H|--header= -f|--raw-field= -F|--field= -q|--jq=",
     "gh issue": "-F|--body-file=",
     "gh release": "-n|--notes= -F|--notes-file=",
     "make": """-C|--directory= -f|--makefile|--file= -n|--just-print|--recon|--dry-run -B|--always-make -j|--jobs
@@ -118,11 +119,12 @@ OPTIONS = {
     "truncate": "-s|--size=",
     "head": "-n|--lines= -c|--bytes=",
     "tail": "-n|--lines= -c|--bytes= -f|--follow",
-    "grep": f"{_SEARCH} --include= --exclude= --exclude-dir=",
+    "grep": f"{_SEARCH} -r|-R|--recursive --include= --exclude= --exclude-dir=",
     "rg": f"{_SEARCH} -g|--glob= --iglob= -t|--type= -T|--type-not= -r|--replace=",
     "find": "-name= -iname= -path= -type= -maxdepth= -mindepth= -mtime= -newer= -delete",
     "rsync": "-n|--dry-run --del|--delete -a|--archive -e|--rsh= --exclude=",
-    "curl": "-X|--request= -H|--header= -d|--data= -o|--output= -u|--user= -k|--insecure -s|--silent -L|--location",
+    "curl": """-X|--request= -H|--header= -d|--data= -o|--output= -u|--user= -k|--insecure -s|--silent -L|--location
+        --data-binary|--data-raw|--json|--data= -F|--form= -T|--upload-file=""",
     "kill": "-9|-KILL|-SIGKILL -s|--signal=",
     "pkill": "-9|-KILL|-SIGKILL -f|--full",
     "psql": "-c|--command= -d|--dbname= -h|--host= -p|--port= -U|--username= -f|--file= -v|--set=",
@@ -207,6 +209,8 @@ _OTHER_NAMES = {
     "bun remove": "bun rm",
     "cargo test": "cargo t",
     "helm uninstall": "helm delete, helm del, helm un",
+    "pulumi destroy": "pulumi down, pulumi dn",
+    "pulumi up": "pulumi update",
     "apt": "apt-get",
     "make": "gmake",
     "sed": "gsed",

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from hardwon.shell import arguments, changes, git, grammar, sql, touches, wrappers
 from hardwon.shell.grammar import ParsedCommand, text_of
-from hardwon.shell.invocation import UNKNOWN, Access, Change, Invocation, joined
+from hardwon.shell.invocation import OUTPUT, UNKNOWN, Access, Change, Invocation, joined
 from hardwon.shell.words import Expander
 
 _MAX_DEPTH = 12  # scripts within scripts
@@ -33,6 +33,7 @@ class _Line:
     found: list[Invocation] = field(default_factory=list)
     checked_out: dict[str, str] = field(default_factory=dict)
     repeats: int = 0
+    substituted: list[Invocation] = field(default_factory=list)  # what ran in the latest step to have substitutions
 
 
 @dataclass(slots=True)
@@ -68,8 +69,11 @@ class _Shell:
             start = len(found)
             printed = self._step(step, printed if step.joint == "|" else "")
             if step.joint == "|" and len(found) > start:
-                for call in last:
-                    call.feeds = "sh" if found[-1].program in wrappers.SHELLS else found[-1].program
+                to_shell = found[-1].program in wrappers.SHELLS or found[-1].program in ("source", ".")
+                for call in pipeline if to_shell else last:
+                    call.feeds = "sh" if to_shell else found[-1].program
+            for call in found[start:] if step.in_background else ():
+                call.in_background = True
             last = [] if step.negated else found[start:]
             pipeline = [*pipeline, *last] if step.joint == "|" else last
         self.after = given
@@ -77,7 +81,7 @@ class _Shell:
 
     def _step(self, step: ParsedCommand, stdin: str) -> str:
         expander = Expander(self.variables, lambda node: self._child()._run(node.children))
-        argv = []
+        argv, first = [], len(self.line.found)
         for word in step.words:
             if word.type in ("variable_assignment", "subshell"):
                 self._child()._compound(word)  # a prefix does not outlast its command
@@ -88,6 +92,7 @@ class _Shell:
             stdin = self._redirect(redirect, expander, files) or stdin
         if step.node:
             self._compound(step.node)
+        self.line.substituted = self.line.found[first:] or self.line.substituted
         while argv and argv[0] in _KEYWORDS:
             del argv[0]
         printed = _printed(argv, stdin)
@@ -116,6 +121,8 @@ class _Shell:
             return expander.value(body)
         if target := node.child_by_field_name("destination"):
             path = expander.value(target)
+            if target.type == "process_substitution":
+                return path if "<" in parts else ""
             if not (path.startswith("/dev/") or (parts.keys() & {">&", "<&"} and path.isdigit())):
                 files.append(("read" if "<" in parts else "edit", path))
         return ""
@@ -156,6 +163,9 @@ class _Shell:
         self.line.found += git.resolved(call, self.line.checked_out) if call.program == "git" else [call]
         if call.program in sql.CLIENTS:
             self.line.found += sql.of_client(call, stdin)
+        if argv[0] == OUTPUT and {*wrappers.SHELLS, "eval", "source", "."}.intersection(self.via[-1:]):
+            for source in self.line.substituted:  # `sh -c "$(curl ...)"` is `curl ... | sh`
+                source.feeds = "sh"
         self._follow(call)
         if (body := self.functions.get(argv[0])) and self.depth < _MAX_DEPTH and self._may_repeat():
             child = self._child()

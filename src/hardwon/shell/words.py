@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from tree_sitter import Node
 
 from hardwon.shell.grammar import text_of
-from hardwon.shell.invocation import UNKNOWN
+from hardwon.shell.invocation import OUTPUT, UNKNOWN
 
 _ESCAPE = re.compile(r"\\\n|\\(.)", re.DOTALL)
 _QUOTED_ESCAPE = re.compile(r'\\\n|\\([$`"\\])')
@@ -49,7 +49,7 @@ class Expander:
             printed, inside = self._run(node).rstrip("\n"), text.strip("$()` ")
             if printed and kind == "command_substitution":
                 return printed
-            return "HEAD" if _CURRENT_BRANCH.fullmatch(inside) else "." if inside == "pwd" else UNKNOWN + "_"
+            return "HEAD" if _CURRENT_BRANCH.fullmatch(inside) else "." if inside == "pwd" else OUTPUT
         if kind in _VARIABLES:
             before, sign, name = text.partition("$")  # in a string, the grammar counts the space before it
             if (known := self._variables.get(name.strip("{}"))) is not None and len(known) < _MAX_VALUE:

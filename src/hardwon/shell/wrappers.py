@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hardwon.shell import programs
+from hardwon.shell import programs, touches
 from hardwon.shell.arguments import read
 from hardwon.shell.invocation import UNKNOWN, Invocation
 
@@ -39,6 +39,9 @@ _WRAPPERS = {
     **dict.fromkeys(["asdf exec", "rbenv exec", "pyenv exec", "devbox run", "corepack", "microk8s", "coproc"], ""),
     "xvfb-run": "-n -s -e -f --server-num --server-args",
     **dict.fromkeys(["rtk", "rtk test", "rtk lint", "rtk proxy", "rtk err", "mise exec", "mise x"], ""),
+    **dict.fromkeys(["gosu", "su-exec", "taskset", "chrt", "faketime", "envchain"], "1"),
+    **dict.fromkeys(["proxychains", "proxychains4", "sshpass"], "-f -p"),
+    **dict.fromkeys(["torsocks", "chronic", "unbuffer", "noglob", "nocorrect", "winpty", "pkexec", "firejail"], ""),
     "hardwon run": "--ask --project",
     "ssh": "1 -p -i -o -l -J -F -L -R",
     "kubectl exec": "1 -n --namespace -c --container --context",
@@ -59,6 +62,10 @@ _GIVEN_A_SCRIPT = {
     "nix-shell": ("--run", "--command"),
     "cmd": ("/c",),
 }
+# These talk about the command that follows them.
+_MENTIONS = """echo printf man info help tldr cheat which type whereis whatis apropos alias hash history say logger
+    complete compgen pgrep killall asdf mise sdk scoop choco winget port apk dnf yum pacman snap service cd ls : true
+    claude codex gemini opencode llm aider"""
 _ELSEWHERE = ("ssh", "docker", "kubectl")
 # These do more than start the command: they repeat it, or take it to another machine.
 _NO_LAUNCHERS = {"xargs", "watch", "fd", "ssh", "kubectl", "docker"}
@@ -87,6 +94,21 @@ def inner(outer: Invocation, stdin: str) -> Inner | None:
         return Inner(script=" ".join(arguments[given : None if takes_all else given + 1]))
     if given := _after(arguments, _MARKED.get(program, ())):
         return Inner(arguments[given:])
+    if (program, outer.words[:1]) == ("rtk", ("read",)):
+        return Inner(["cat", *outer.words[1:]])
+    if program == "git" and outer.words[:2] in (("submodule", "foreach"), ("bisect", "run")):
+        each = _split(arguments[_after(arguments, outer.words[1:2]) :], ())[1]
+        return Inner(script=each[0]) if len(each) == 1 else Inner(each)
+    if program == "git" and outer.words[:1] == ("rebase",):
+        return Inner(script="\n".join(outer.options.get("--exec", ())))
+    if program == "tmux" and outer.words[:1] in (
+        ("send-keys",),
+        ("send",),
+        ("new-session",),
+        ("new",),
+        ("new-window",),
+    ):
+        return Inner(script="\n".join(word for word in outer.words[1:] if " " in word))
     if (program, outer.words[:1]) == ("yarn", ("workspace",)):
         return Inner(["yarn", *arguments[_after(arguments, ["workspace"]) + 1 :]])
     if program == "find":
@@ -103,7 +125,18 @@ def inner(outer: Invocation, stdin: str) -> Inner | None:
             verb = outer.words[length - 1] if length else None
             rest = arguments[arguments.index(verb) + 1 :] if verb and verb in arguments else arguments
             return _of_wrapper(program, rest, _WRAPPERS[name].split(), stdin)
-    return None
+    return _of_proxy(outer)
+
+
+def _of_proxy(outer: Invocation) -> Inner | None:
+    """New prefixes keep appearing. An unknown program that is followed by `git push` is taken for one."""
+    program, arguments = outer.program, outer.arguments
+    if program in programs.OPTIONS or program in programs.VERBS or program in (*touches.PROGRAMS, *_MENTIONS.split()):
+        return None
+    rest = arguments[_after(arguments, ["--"]) :] if "--" in arguments else _split(arguments, ())[1]
+    rest = rest[1:] if rest[:1] and rest[0] in ("run", "exec", "proxy", "wrap") else rest
+    is_command = len(rest) > 1 and "/" not in rest[0] and programs.name_of(rest[0]) in (*programs.VERBS, "rm", "tofu")
+    return Inner(rest) if is_command and not outer.is_rehearsal else None
 
 
 def launched(argv: Sequence[str]) -> Sequence[str]:

@@ -9,6 +9,7 @@ from hardwon.agents.fields import mapping, mappings, string, subject_of, text_of
 from hardwon.core.model import Json, Status, ToolCall
 
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_UNFINISHED = {"backgroundTaskId": "run_in_background", "timedOutAfterMs": "interrupted", "interrupted": "interrupted"}
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
@@ -20,6 +21,8 @@ def tool_call(name: str, arguments: Json, output: str = "", status: Status = "un
         if status == "failed" and (header := _EXIT_CODE.match(output)):
             exit_code, output = int(header[1]), output[header.end() :]
         rest = {key: value for key, value in arguments.items() if key != "command"}
+        # The user or a time limit can put a command in the background, and it is then reported as a success.
+        rest |= {flag: True for key, flag in _UNFINISHED.items() if mapping(result).get(key)}
         return ToolCall(name, "shell", string(arguments.get("command")), rest, (), "", output, status, exit_code)
     if name in _EDIT_TOOLS and path:
         patch = _patch(path, arguments, mapping(result))

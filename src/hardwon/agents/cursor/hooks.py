@@ -65,6 +65,8 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
         compacted=name == "preCompact",
         log=log,
         follow_up=_last_prompt(log) if name == "stop" and payload.get("loop_count") else "",
+        finishes=name == "stop" and payload.get("status", "completed") == "completed",
+        is_sent_back=bool(payload.get("loop_count")),
         takes_context=name in _TAKING_CONTEXT,
         takes_notice=False,
         cwd=string(payload.get("cwd")),
@@ -82,6 +84,8 @@ def render(call: HookCall, advice: Advice) -> str:
         answer = {"permission": "deny", "agent_message": advice.deny, "user_message": advice.notice or advice.deny}
     elif advice.ask and call.asks:
         answer = {"permission": "ask", "agent_message": advice.ask, "user_message": advice.ask}
+    elif advice.send_back and call.finishes:
+        answer = {"followup_message": advice.send_back}
     elif advice.context and call.takes_context:
         answer = {"additional_context": advice.context}
     return json.dumps(answer)

@@ -30,6 +30,7 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
     if name not in MOMENTS or not session.id:
         return None
     call = HookCall(MOMENTS[name], name, session, log=log, takes_context=False)
+    call = replace(call, finishes=name == "AfterAgent", is_sent_back=bool(payload.get("stop_hook_active")))
     match call.moment:
         case "session_start":
             # Text given here is put in front of the first prompt, which `--resume` then drops whole.
@@ -52,6 +53,8 @@ def render(call: HookCall, advice: Advice) -> str:
     answer: Json = {}
     if advice.deny and call.moment == "before_tool":  # after a call or a turn, a denial means something else
         answer = {"decision": "deny", "reason": advice.deny}
+    elif advice.send_back and call.finishes:
+        answer = {"decision": "deny", "reason": advice.send_back}
     elif advice.command and call.moment == "before_tool":
         answer = {"hookSpecificOutput": {"hookEventName": call.name, "tool_input": {"command": advice.command}}}
     elif advice.context and call.takes_context:

@@ -36,7 +36,9 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
     if moment == "before_tool":
         return HookCall(moment, name, session, pending=_pending(mapping(payload.get("tool_use"))))
     found = tuple(events.of_rows(session, mappings(payload.get("messages"))))
-    return HookCall(moment, name, session, found, log=string(payload.get("log")))
+    return HookCall(
+        moment, name, session, found, log=string(payload.get("log")), finishes=bool(payload.get("finishes"))
+    )
 
 
 def _pending(use: Json) -> ToolCall:

@@ -17,6 +17,7 @@ class _Conversation:
     view: str | None  # changes with each compaction
     reported: int  # how many messages Hardwon has had
     notes: list[str] = field(default_factory=list)  # waiting for the next step
+    send_back: str = ""
 
 
 _conversations: dict[str, _Conversation] = {}
@@ -29,11 +30,12 @@ def register() -> None:
     register_hook("hardwon.step", HookType.STEP_PRE, _before_step)
     register_hook("hardwon.confirm", HookType.TOOL_CONFIRM, _before_tool, _BEFORE_APPROVAL)
     register_hook("hardwon.turn", HookType.TURN_POST, _after_turn, _BEFORE_APPROVAL)  # and before a compaction
+    register_hook("hardwon.continue", HookType.LOOP_CONTINUE, _between_turns)
     register_hook("hardwon.end", HookType.SESSION_END, _at_end)
 
 
 def _ask(manager: Any, hook: str, **fields: Any) -> dict[str, str]:
-    """Hardwon's answer: any of context, notice and deny. It is empty after any kind of trouble."""
+    """Hardwon's answer: any of context, notice, deny and send_back. It is empty after any kind of trouble."""
     try:
         payload = {"hook": hook, "logdir": manager.logdir, "log": manager.logfile, "workspace": manager.workspace}
         done = subprocess.run(
@@ -111,7 +113,17 @@ def _before_tool(tool_use: Any, preview: Any = None, workspace: Any = None) -> A
 
 
 def _after_turn(manager: Any) -> None:
-    _ask(manager, "turn.post", messages=_news(manager))
+    answer = _ask(manager, "turn.post", messages=_news(manager), finishes=True)
+    if known := _conversations.get(str(manager.logdir)):
+        known.send_back = answer.get("send_back", "")
+
+
+def _between_turns(manager: Any, **_: Any) -> Iterator[Any]:
+    from gptme.message import Message
+
+    if (known := _conversations.get(str(manager.logdir))) and known.send_back:
+        text, known.send_back = known.send_back, ""
+        yield Message("user", text, hide=True, metadata={"hardwon": "send back"})
 
 
 def _at_end(manager: Any) -> None:

@@ -49,7 +49,8 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
         found = events.of_tool(session, call_key(string(part.get("callID"))), now, part, string(payload.get("model")))
         saved = string(mapping(output.get("metadata")).get("outputPath"))
         return HookCall(moment, name, session, tuple(found), saved_output=saved, replaceable=bool(output), ages=True)
-    return HookCall(moment, name, session, tuple(_replies(session, mappings(payload.get("replies")))))
+    replies = tuple(_replies(session, mappings(payload.get("replies"))))
+    return HookCall(moment, name, session, replies, finishes=bool(payload.get("finishes")))
 
 
 def _prompts(session: SessionRef, output: Json, from_command: bool) -> Iterator[Event]:

@@ -33,10 +33,15 @@ export const Hardwon = async ({ client, directory }) => {
     return sessions.get(id)
   }
 
-  function endTurn(session, hook) {
+  async function endTurn(session, hook) {
     const replies = [...session.replies.values()]
     session.replies.clear()
-    return send(session, hook, { replies })
+    const { finish, error, agent, providerID, modelID } = session.message ?? {}
+    const finishes = hook === "session.idle" && finish === "stop" && !error
+    const answer = await send(session, hook, { replies, finishes })
+    if (!answer.send_back) return
+    const body = { agent, model: { providerID, modelID }, parts: [{ ...textBlock(answer.send_back), synthetic: true }] }
+    await safely(() => client.session.prompt({ path: { id: session.info.id }, body }))()
   }
 
   const beforeTool = safely(async (input, output) => {
@@ -106,7 +111,7 @@ export const Hardwon = async ({ client, directory }) => {
       if (!session) return
       if (type === "session.updated") session.info = info
       else if (type === "session.compacted") session.brief = send(session, type)
-      else if (type === "session.idle") endTurn(session, type)
+      else if (type === "session.idle") session.ending = endTurn(session, type)
       else if (type === "message.updated" && info.role === "assistant") session.message = info
       else if (type === "message.part.updated" && part.state?.status === "error") send(session, type, { part })
       else if (type === "message.part.updated" && part.type === "text" && part.messageID === session.message?.id)
@@ -114,6 +119,7 @@ export const Hardwon = async ({ client, directory }) => {
     }),
 
     dispose: safely(async () => {
+      await Promise.all([...sessions.values()].map((session) => session.ending))
       await Promise.all(unfinished)
       await Promise.all([...sessions.values()].map((session) => endTurn(session, "dispose")))
     }),

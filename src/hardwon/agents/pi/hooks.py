@@ -49,7 +49,7 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
         kind = found[0] if not subagent and _was_typed(text, mappings(payload.get("inputs"))) else "request"
         return HookCall(moment, name, session, (Event(session, kind, "", now, found[1], None, subagent),))
     if moment == "before_tool":
-        return HookCall(moment, name, session, pending=tools.tool_call(tool, arguments))
+        return HookCall(moment, name, session, pending=tools.tool_call(tool, arguments), asks=bool(payload.get("asks")))
     if moment == "after_tool":
         result = mapping(event.get("result")) or event
         status: Status = "failed" if event.get("isError") else "ok"
@@ -61,7 +61,9 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
             moment, name, session, (done,), saved_output=saved, replaceable=not event.get("parentToolCallId")
         )
     replies = _replies(session, mappings(event.get("messages")), now, subagent)
-    return HookCall(moment, name, session, tuple(replies), log=string(info.get("file")))
+    return HookCall(
+        moment, name, session, tuple(replies), log=string(info.get("file")), finishes=bool(payload.get("finishes"))
+    )
 
 
 def render(call: HookCall, advice: Advice) -> str:

@@ -60,9 +60,11 @@ export default function (pi) {
   on("tool_execution_start", (event) => void calls.set(event.toolCallId, event.args))
 
   on("tool_call", async (event, ctx) => {
-    const answer = await send(event, ctx)
+    const answer = await send(event, ctx, { asks: ctx.hasUI })
     hold(answer)
-    return answer.deny ? { block: true, reason: answer.deny } : undefined
+    const confirm = safely(() => ctx.ui.confirm("Hardwon", answer.ask.split("\n").slice(1, -1).join("\n")))
+    const reason = answer.ask && !(await confirm()) ? `${answer.ask}\nThe user said no.` : answer.deny
+    return reason ? { block: true, reason } : undefined
   })
 
   on("tool_result", async (event, ctx) => {
@@ -82,7 +84,10 @@ export default function (pi) {
   })
 
   on("agent_end", async ({ type, messages }, ctx) => {
-    await send({ type, messages: messages.filter(({ role }) => role === "assistant") }, ctx)
+    const replies = messages.filter(({ role }) => role === "assistant")
+    const answer = await send({ type, messages: replies }, ctx, { finishes: replies.at(-1)?.stopReason === "stop" })
+    const message = { customType: "hardwon", content: answer.send_back, display: true }
+    if (answer.send_back) pi.sendMessage(message, { deliverAs: "followUp", triggerTurn: true })
   })
 
   on("session_shutdown", async (event, ctx) => {
