@@ -93,7 +93,7 @@ CURES = {
         failed("git add a && git commit -m a", "black....Failed\n- hook id: black\n- files were modified by this hook"),
         ok("git add a b && git commit -m 'a and b'"),
     ],
-    "with single quotes": [failed('rg "a`b" src', 'zsh:1: unmatched "'), ok("rg 'a`b' src")],
+    "Use single quotes": [failed('rg "a`b" src', 'zsh:1: unmatched "'), ok("rg 'a`b' src")],
     "`cd web` in `api/` failed": [
         failed("cd web && ls", "zsh:cd:1: no such file or directory: web", input={"shell_in": "api"}),
         ok("cd ../web && ls", input={"shell_in": "api"}),
@@ -101,6 +101,24 @@ CURES = {
     'with `to: "ann"`': [
         {"kind": "tool", "tool": "Send", "input": {"to": "*"}, "status": "failed", "output": "Invalid value for `to`"},
         {"kind": "tool", "tool": "Send", "input": {"to": "ann"}, "status": "ok"},
+    ],
+    "This shell is not fish": [failed("for i in (seq 3); ls; end", "zsh:1: parse error near `end'"), ok("ls")],
+    "in place of `status`": [failed("status=$(date)", "(eval):2: read-only variable: status"), ok("date")],
+    "`pnpm` then ran in `web/`": [
+        failed("pnpm lint", "ERR_PNPM_NO_PKG_MANIFEST No package.json found in /shop"),
+        ok("pnpm -C web test"),
+    ],
+    "did not recur with `--no-cov`": [
+        failed("pytest tests/a.py", "FAIL Required test coverage of 80% not reached. Total coverage: 9%"),
+        ok("pytest tests/b.py --no-cov"),
+    ],
+    "after `git stash`": [
+        failed("git pull", "error: cannot pull with rebase: You have unstaged changes.\nerror: Please stash them."),
+        ok("git stash && git pull"),
+    ],
+    "after asking to run": [
+        failed("git push", "fatal: Could not read from remote repository."),
+        ok("git push", input={"dangerouslyDisableSandbox": True}),
     ],
     "outside the sandbox": [
         failed("gh pr list", "error connecting to api.example"),
@@ -132,6 +150,9 @@ NO_CURES = {
     "new snapshots": [failed("make ui", "Error: snapshots differ"), ok("cargo insta accept"), ok("make ui")],
     "another script": [failed("python -c 'import yaml'", NO_YAML), ok("uv run python -c 'import os'")],
     "the opposite": [failed("git tag v1", "fatal: tag 'v1' already exists"), ok("git tag -d v1")],
+    "the host refused": [failed("make a", "Permission to use Bash has been denied."), ok("X=1 make a")],
+    "a failing file was left out": [failed("pytest a.py b.py", "a.py:1: KeyError: 'no such key'"), ok("pytest b.py")],
+    "coverage was turned off": [failed("pytest", "FAIL Required test coverage not reached"), ok("pytest --no-cov")],
     "another subagent": [PAIR[0], ok("bun run test", subagent="other")],
 }
 
@@ -141,7 +162,8 @@ NO_CURES = {
 def test_one_clear_pair_is_a_fix(work, told):
     work.session(*CURES[told])
     (fix,) = work.memory.list(kind="fix")
-    assert told in fix.text and fix.status == "active" and len(fix.evidence) >= 2
+    assert told in fix.text and fix.status == "active"
+    assert len(fix.evidence) >= (1 if fix.text.startswith("A command") else 2)
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
@@ -206,6 +228,7 @@ def test_a_fix_is_told_only_where_it_can_help(work):
     work.session(failed("gh pr diff 7 --stat", "unknown flag: --stat"), ok("gh pr diff 7 --name-only"))
     work.session(failed("./seed.sh", DOWN), ok("docker compose up -d db"), ok("./seed.sh"))
     work.session(failed("bun run x", 'error: Script not found "x"'), ok("cd web && bun run x"))
+    work.session(*CURES["`cd web` in `api/` failed"])
     calls = {
         ("uv run pytest", NO_YAML): False,
         ("helm diff --stat", "unknown flag: --stat"): False,
@@ -214,6 +237,7 @@ def test_a_fix_is_told_only_where_it_can_help(work):
         ("docker compose up -d db && ./seed.sh", DOWN): False,
         ("cd web && bun run x", 'error: Script not found "x"'): False,
         ("bun run x", 'error: Script not found "x"'): True,
+        ("cd gone && ls", "zsh:cd:1: no such file or directory: gone"): False,
     }
     told = {call: bool(after_tool("claude-code", f"s{n}", work.project, *call)) for n, call in enumerate(calls)}
     assert told == calls

@@ -68,6 +68,7 @@ def test_the_error_is_the_line_that_made_the_command_fail(output, line):
         ("fd x | head", "zsh:1: command not found: fd", True),
         ("gh pr diff --stat | head", "unknown flag: --stat", True),
         ("pnpm test | tail", "api:test: (fail) cart > adds VAT", True),
+        ("/bin/cat -A a | tail", "/bin/cat: illegal option -- A", True),
         ("cat old.log | head", "error: unrecognized subcommand 'bun'", False),
         ("bun run test | head -100", LOGGED, False),
         ("bun run test | grep error", "error: Card declined", False),

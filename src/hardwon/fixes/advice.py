@@ -18,7 +18,7 @@ def advise(hook: HookContext) -> Advice:
     call = next((event.call for event in hook.call.events if event.call), None)
     if not call or hook.budget() <= 0 or not snapshot.SNAPSHOT.read(home) or not _may_have_failed(call, home):
         return Advice()
-    error, known = snapshot.fix_for_call(home, hook.place, call)
+    error, known = snapshot.fix_for_call(home, hook.place, hook.call.session.folder, call)
     if not known or f"hint:{known.id}" in hook.told:
         return Advice()
     hook.told.discard(known.id)  # that the brief mentioned it did not prevent the error

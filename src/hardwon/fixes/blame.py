@@ -16,7 +16,8 @@ _FAILED = re.compile(
 )
 _USAGE_LINE = re.compile(r"(?mi)^usage:\s+([\w ./-]+)")
 _OF_GIT = re.compile(
-    r"fatal: |! \[|The following paths|error: (?:pathspec|the branch|Your local|could not apply|cannot pull)"
+    r"fatal: |! \[|The following paths"
+    r"|error: (?:pathspec|the branch|Your local|could not apply|cannot pull|Please commit)"
 )
 _PURPOSES = {
     "test": re.compile(r"(?i)^E |fail|assert|panicked"),
@@ -50,6 +51,10 @@ def suspects(failure: Attempt) -> list[CommandStep]:
         lambda step: not step.only_looks,
         lambda step: not _SELDOM_FAILS.match(step.core),
         *(lambda step, task=task: task in step.words[1:] for task in tasks),
+        lambda step: is_gits and "pull" in step.words and "pull" in output,
+        lambda step: f"{step.core}` failed" in output,
+        lambda step: bool(chore(step)) and is_named([step.core.partition(" ")[0]], error.lower()),
+        lambda step: "Traceback" in before and step.core.startswith("python"),
         lambda step: not step.rewrites,
         lambda step: bool((one := chore(step)) and one.purpose in _PURPOSES and _PURPOSES[one.purpose].search(error)),
     )

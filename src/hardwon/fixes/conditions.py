@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from hardwon.capture import places
 from hardwon.core.model import SHELL_FOLDER, ToolCall
 
 _WORKTREE = r"^(?:\.\w+/)?\.?worktrees/[^/]+/?"
@@ -16,18 +17,19 @@ class Conditions(NamedTuple):
     folder: str | None = None  # where the fix says to run it
     confined: bool = False  # the fix is to leave the sandbox
 
-    def hold_for(self, call: ToolCall, root: str) -> bool:
+    def hold_for(self, call: ToolCall, root: str, start: str) -> bool:
+        """`root` is the top of the worktree, and `start` the session's folder."""
         if self.lacks and all(has_words(call.subject, words) for words in self.lacks):
             return False
         if self.first and all(re.search(rf"{re.escape(one)} *(?:[;&|\n]|\d?>)", call.subject) for one in self.first):
             return False
-        if self.folder is not None and self.folder == _folder_of(call, root):
+        if self.folder is not None and self.folder == _folder_of(call, root, start):
             return False
         return all(has_words(call.subject, words) for words in self.has) and not (self.confined and is_unconfined(call))
 
 
 def has_words(command: str, words: str) -> bool:
-    return bool(re.search(rf"(?<![\w-]){re.escape(words)}(?![\w-])", command))
+    return words in command if len(words) == 1 else bool(re.search(rf"(?<![\w-]){re.escape(words)}(?![\w-])", command))
 
 
 def is_unconfined(call: ToolCall) -> bool:
@@ -45,11 +47,9 @@ def from_the_top(folder: str) -> str | None:
     return None if re.match(r"/|\.\.(?:/|$)|[A-Za-z]:", folder) else re.sub(_WORKTREE, "", folder)
 
 
-def _folder_of(call: ToolCall, root: str) -> str | None:
+def _folder_of(call: ToolCall, root: str, start: str) -> str | None:
     """Where a hook's call ended, as nearly as can be told without parsing it."""
     folder = asked_folder(call) or str(call.input.get(SHELL_FOLDER) or "")
-    if not folder and (moved := re.match(r"""\(?cd ["']?([^\s"';&]+)""", call.subject)):
+    if not folder and "cd:" not in call.output and (moved := re.match(r"""\(?cd ["']?([^\s"';&]+)""", call.subject)):
         folder = moved[1]
-    return from_the_top(
-        posixpath.normpath(posixpath.join(root, folder)).removeprefix(root).removeprefix("/") if folder else ""
-    )
+    return from_the_top(posixpath.dirname(places.relative(posixpath.join(folder, "_"), places.normal(start), root)))

@@ -76,7 +76,7 @@ class _Search:
         self._remedies: dict[str, _Remedy] = {}
         self._edits: list[Attempt] = []
         self._is_spoilt = False  # something has happened that may be the reason, and that cannot be told
-        self._is_over = not 0 < len(self._suspects) <= _MAX_SUSPECTS
+        self._is_over = len(self._suspects) > _MAX_SUSPECTS
         # Otherwise one success may be chance.
         says_why = failures.complains(self._error) or failure.call.output.strip().count("\n") < _MAX_LINES
         self._is_plain = says_why and not _TRANSIENT.search(self._error)
@@ -85,7 +85,7 @@ class _Search:
     def through(self, later: Sequence[Attempt]) -> Iterator[Trial]:
         for attempt in later:
             event = attempt.event
-            if self._is_over:
+            if self._is_over or not self._suspects:
                 return
             if event["action"] == "edit":
                 self._edits += [attempt] * attempt.worked
@@ -101,9 +101,9 @@ class _Search:
             if step in retried:
                 yield from self._retried(step, attempt, retried)
                 return
-            if trial := self._varied(step, attempt) or self._unconfined(step, attempt):
+            if trial := self._varied(step, attempt) or self._unconfined(step, attempt) or self._adopted(step, attempt):
                 yield trial
-                self._is_over = trial.worked
+                self._is_over = trial.worked and trial.needs == 1
                 return
             if remedies.is_bypass(step) and not step.only_looks and step not in self._failure.steps:
                 self._is_over = True
@@ -113,8 +113,6 @@ class _Search:
                 self._remedies["after kill"] = remedy
             elif step.core.startswith(("lsof ", "pgrep ", "ss ")):
                 self._lookup = step
-            elif step.rewrites:
-                self._is_spoilt = True
             else:
                 yield from self._noted(step, attempt, is_retried=bool(retried))
 
@@ -122,20 +120,28 @@ class _Search:
         is_old = (
             any(step.words == old.words for old in self._failure.steps) and "files were modified" not in self._error
         )
-        found = "none" if is_old else remedies.bearing(step, self._suspects, self._error, self._failure.call.output)
+        found = (
+            "none"
+            if is_old and not step.rewrites
+            else remedies.bearing(step, self._suspects, self._error, self._failure.call.output)
+        )
         self._is_spoilt |= found == "spoils"
         if found not in ("sure", "maybe"):
             return
         remedy = _Remedy(remedies.reusable(step), attempt, found == "sure")
-        if attempt.event["status"] == "failed" and not is_retried:
+        if (
+            attempt.event["status"] == "failed"
+            and not is_retried
+            and (attempt.shows(self._signature) or not remedies.tidies(step))
+        ):
             if blame.suspects(attempt) == [step] and failures.nature(attempt.error) not in ("code", "bare"):
                 yield self._trial(remedy.key, "", [attempt], worked=False)
             return
         self._remedies.setdefault(remedy.key, remedy)
         # What a formatter is asked to mend, it mends, and agents seldom check again.
-        if remedy.is_sure and remedies.tidies(step) and remedies.is_unformatted(self._error) and attempt.worked:
-            told = f"It was mended with {self._shown(remedy)}"
-            yield self._trial(remedy.key, told, [attempt], Conditions(first=(step.short,)), remedy=step.short)
+        if remedy.is_sure and remedies.tidies(step) and remedies.is_unformatted(self._error):
+            told, when = f"It was mended with {self._shown(remedy)}", Conditions(first=(step.short,))
+            yield self._trial(remedy.key, told, [attempt], when, step.short, worked=not attempt.shows(self._signature))
 
     def _repeats(self, old: CommandStep, new: CommandStep, retry: Attempt) -> bool:
         if _INLINE.match(old.core) and self._nature != "usage":  # a script that is typed in is seldom typed in twice
@@ -174,16 +180,45 @@ class _Search:
             moved = None not in (was, now) and was != now and _OF_PLACE.search(self._error)
             if moved and not self._remedies and now is not None:
                 when = Conditions(has=self._scope(old), folder=now)
-                yield self._trial(f"in {now}", f"The same command {ending} {where(now)}", [retry], when)
+                needs = 2 if old.only_looks or "FileNotFound" in self._error else 1  # one file is seldom missed twice
+                yield self._trial(f"in {now}", f"The same command {ending} {where(now)}", [retry], when, needs=needs)
             elif was == now and not self._is_spoilt:
                 yield from self._edited(retry) if self._edits else self._remedied(retry, ending)
 
     def _unconfined(self, new: CommandStep, retry: Attempt) -> Trial | None:
-        alike = any(remedies.job(new) == remedies.job(old) for old in self._suspects) and _CONFINED.search(self._error)
-        if not alike or not retry.is_unconfined or self._failure.is_unconfined or retry.shows(self._signature):
+        alike = any(remedies.job(new) == remedies.job(old) for old in self._suspects)
+        is_same = retry.worked and new.words in (old.words for old in self._suspects)
+        is_sure = _CONFINED.search(self._error) or (is_same and not (self._edits or self._remedies or self._is_spoilt))
+        if not (alike and is_sure and retry.is_unconfined > self._failure.is_unconfined) or retry.shows(
+            self._signature
+        ):
             return None
         told = "It got past that after asking to run outside the sandbox"
         return self._trial("unconfined", told, [retry], Conditions(confined=True))
+
+    def _adopted(self, new: CommandStep, retry: Attempt) -> Trial | None:
+        """The same check on other files, which has gained a variable or an option and no longer meets the error."""
+        old, family = self._suspects[-1], (known := chore(new)) and known.family
+        is_alike = (
+            len(self._suspects) == 1
+            and (was := chore(old))
+            and was.family == family
+            and launcher(old)[-1] == launcher(new)[-1]
+        )
+        if not is_alike or self._nature != "other" or not self._is_plain or remedies.is_bypass(new):
+            return None
+        names = {word.partition("=")[0] for word in old.words}
+        gained = [word for word in new.words if word.partition("=")[0] not in names and word != "env"]
+        named = [word for word in gained if word.startswith("--") and remedies.share_a_name(word, self._error)]
+        settings = named or [word for word in gained if word in new.launch]
+        if len(settings) != 1 or remedies.is_for_the_moment(settings[0]) or retry.event["status"] == "unknown":
+            return None
+        name, when = settings[0].partition("=")[0], self._scope(old)
+        if not named and (self._edits or self._remedies):
+            return None
+        told, worked = f"It did not recur with {code(settings[0])}", not retry.shows(self._signature)
+        key = " ".join([*when, f"[]{[name]}"])
+        return self._trial(key, told, [retry], Conditions(when, (name,)), needs=1 if named else 2, worked=worked)
 
     def _remedied(self, retry: Attempt, ending: str) -> Iterator[Trial]:
         sure = [one for one in self._remedies.values() if one.is_sure]

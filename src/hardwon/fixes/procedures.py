@@ -10,6 +10,7 @@ from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import Json
 from hardwon.fixes import blame
 from hardwon.fixes.attempts import Attempt
+from hardwon.fixes.slips import NO_PROJECT
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.shell.chores import chore, is_dry
@@ -37,10 +38,7 @@ _END = 500  # characters of an output
 _NOTHING_DONE = re.compile(
     r"(?i)no tests ran|no test files found|no projects matched|\bran 0 tests|no such file or dir"
 )
-_NO_PROJECT = re.compile(
-    r"(?i)(?:ENOENT|not (?:find|read)|\bno ).*(?:package\.json|Cargo\.toml|go\.mod|pyproject|makefile|justfile|Gemfile)"
-    r"|not contain main module|No module named (?:pytest|mypy|ruff|black)|Failed to spawn"
-)
+_NOT_INSTALLED = re.compile(r"No module named (?:pytest|mypy|ruff|black)|Failed to spawn")
 
 Runs = list[Json]  # findings of one family of commands, the oldest first
 
@@ -99,7 +97,7 @@ def from_project(learning: LearningRun) -> None:
 
 
 def _could_not_start(error: str) -> bool:
-    return failures.nature(error) == "usage" or bool(_NO_PROJECT.search(error))
+    return failures.nature(error) == "usage" or bool(NO_PROJECT.search(error) or _NOT_INSTALLED.search(error))
 
 
 def _claims(runs: Runs) -> Iterator[DrawnMemory]:

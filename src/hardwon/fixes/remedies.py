@@ -18,18 +18,20 @@ _BYPASS = re.compile(
     r"|\bsudo\b(?! (?:apt|apt-get|dnf|yum|apk|zypper) (?:-\S+ )*(?:install|add|update)\b)|--admin\b|\bALLOW_\w+="
     r"|--insecure|(?i:ssl_?verify|ssl_no_verify|reject_unauthorized|strict-ssl)|--break-system|chmod (?:-R )?777"
     r"|\bgit\b.* (?:-[a-zA-Z]*[fD][a-zA-Z]*|--hard|\+\S+)(?: |$)|\bgit commit\b.* -n\b|\bcurl\b.* -\w*k|--exit-zero"
-    r"|--passWithNoTests|--(?:ignore|deselect|skip|no-cov|cov-fail-under)\b|^(?:ba|z)?sh$|^rm .* [/~]\S{0,2}$"
+    r"|--passWithNoTests|--(?:ignore|deselect|skip|cov-fail-under)\b|^(?:ba|z)?sh$|^rm .* [/~]\S{0,2}$"
     r"|\binsta (?:accept|.*--accept)|INSTA_UPDATE|(?i:update[-_]?(?:snap|golden)|snapshot-update)"
     r"|test\b.* -u(?:pdate)?\b"
     r"|--accept-data-loss|\b(?:migrate|db)[ :](?:reset|drop)|\bdropdb\b|\bdown\b.* (?:-v|--volumes)|\bprune\b"
 )
 _BOOKKEEPING = re.compile(
     r"git (?:-C \S+ )?(?:add|commit|tag|worktree list|config --get)\b|gh (?!auth (?!status))|curl |open |mkdir -p /tmp"
-    r"|rm (?:-\w+ )?/tmp/|docker (?:images|inspect|info)"
+    r"|rm (?:-\w+ )?/tmp/|docker (?:images|inspect|info)|\S+(?: [a-z-]+){0,3} (?:list|show|status|logs)\b"
 )
 _SYNCING = re.compile(r"git (?:pull|rebase|merge|fetch|push)\b")
 _FIXING = re.compile(r" --(?:fix|write)\b|^go mod tidy")
-_UNFORMATTED = re.compile(r"(?i)would reformat|\bformat:|^Diff in|code style|not (?:properly )?formatted|\(gof\w*mt\)")
+_UNFORMATTED = re.compile(
+    r"(?i)would (?:be )?reformat|\bformat:|^Diff in|code style|not (?:properly )?formatted|\(gof\w*mt\)"
+)
 _MISSING = re.compile(
     r"(?i)not found|no module|(?:cannot|could not|n't) (?:find|resolve)|no such file|ENOENT|not exist|missing"
 )
@@ -53,7 +55,8 @@ def gets_round_a_safeguard(command: str) -> bool:
 
 
 def is_bypass(step: CommandStep) -> bool:
-    return bool(_BYPASS.search(step.short))
+    known = chore(step)  # no one holds a few tests to the coverage of all
+    return bool(_BYPASS.search(step.short) or ("--no-cov" in step.words and known and known.whole))
 
 
 def is_for_the_moment(words: str) -> bool:
@@ -70,13 +73,17 @@ def tidies(step: CommandStep) -> bool:
 
 
 def share_a_name(words: str, error: str) -> bool:
-    return not (set(_NAME.findall(words.lower())) - _COMMON).isdisjoint(_NAME.findall(error.lower()))
+    """Also where the command has it cut short, as `--no-cov` has coverage."""
+    names = tuple(set(_NAME.findall(words.lower())) - _COMMON)
+    return any(word.startswith(names) for word in _NAME.findall(error.lower()))
 
 
 def bearing(step: CommandStep, suspects: Sequence[CommandStep], error: str, output: str) -> Bearing:
     known, nature = chore(step), failures.nature(error)
     if step.core.startswith("git add") and "files were modified" in error:
         return "sure"
+    if step.rewrites:
+        return "sure" if re.fullmatch(r"git stash(?: -\S+| push)*", step.core) and "stash" in output else "spoils"
     if step.only_looks or step.piped or (_BOOKKEEPING.match(step.core) and not _STARTS.match(step.core)):
         return "none"
     if tidies(step):

@@ -18,7 +18,7 @@ _RIVALS = (
     {"python", "python3", "py"},
 )
 _OTHER_JOB = re.compile(r"--(?:delete|remove|abort|continue|version|status|show|check|amend|cached)")
-_SELECTS = re.compile(r"head|tail|grep|rg|sort|uniq|wc|cut|awk")
+_SELECTS = re.compile(r"head|tail|grep|rg|sort|uniq|wc|cut|awk|sed")
 _MAX_CHANGE = 4  # words
 _MAX_WORDS = 200
 _MAX_SHOWN = 120
@@ -99,7 +99,8 @@ class CommandChange(NamedTuple):
             return rival or self.old.core == self.new.core or bool(old and new and old.purpose == new.purpose)
         # One argument that the error names is left out.
         word = self.removed[0]
-        named = is_named([word, word.rpartition("/")[0]], complaint) and not (nature == "code" and _is_check(self.old))
+        named = is_named([word, word.rpartition("/")[0]], complaint) and not (_is_check(self.old) or word[0] == "-")
+        named = named and not re.search("not match|[Nn]o such", error)  # what is gone is not asked for again
         return named and len(self.removed) == 1 and not self.added and len(self.new.words) > 2
 
     def _supplies(self, nature: str, complaint: str) -> bool:

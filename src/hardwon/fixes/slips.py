@@ -7,10 +7,9 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import islice
 
-from hardwon.fixes import remedies
+from hardwon.fixes import blame, remedies
 from hardwon.fixes.attempts import FAILED_CD, Attempt
 from hardwon.fixes.conditions import Conditions
 from hardwon.fixes.retries import code
@@ -18,27 +17,51 @@ from hardwon.fixes.trials import Trial, where
 from hardwon.text import failures
 
 _SOON = 5  # commands
+_MAX_VALUE = 30
 _MISSING_TOOL = re.compile(r"(?i)(?:error: )?(?:unknown|no such) (?:skill|tool)(?: available)?: (\S+)$")
 _MISSING_FILE = re.compile(r"(\w+): (?:cannot \w+ |can't read )?'?([^\s']+/[^\s']+?)'?: No such file")
-_BAD_SYNTAX = re.compile(r"unmatched|unexpected EOF|read-only variable|= not found|bad substitution|parse error")
+NO_PROJECT = re.compile(
+    r"(?i)(?:ENOENT|not (?:find|read)|\bno ).*(?:package\.json|Cargo\.toml|go\.mod|pyproject|makefile|justfile|Gemfile"
+    r"|configuration file)|not contain main module"
+)
+_FISH = "This shell is not fish: write `for …; do …; done`, `$(…)`, `&&` and `export NAME=value`"
+# When the shell refuses a line, the agent writes another, so no retry shows the cure. But these have only one.
+# For each: the shell's words, what the command then holds, and the cure.
+_SHELL_RULES = (
+    (r"no matches found: (--[\w-]+=)([^\s`]+)$", "", r"zsh expands the pattern itself, unless it is quoted: `\1'\2'`"),
+    (r"no matches found: \S+\?\w+=.*", "", "zsh takes the `?` of an address for a pattern, unless it is quoted"),
+    (r"no matches found: \(.*|parse error near .end'|command not found: (?:and|or|end)$", "", _FISH),
+    (
+        r": =\S* not found$",
+        "",
+        "zsh takes a word that starts with `=` for a program, unless it is quoted: `echo '==='`",
+    ),
+    (r"read-only variable: (\w+)$", "", r"zsh keeps that variable for itself: use another name in place of `\1`"),
+    (r'unmatched "$|matching .`', "`", "Use single quotes: within double ones, a backtick starts a command"),
+    (r"command not found: (mapfile|readarray|shopt)$", "", r"This shell has no `\1`, which is bash's own"),
+)
 _BAD_ARGUMENT = re.compile(r"(?i)invalid|missing|required|unexpected|unknown|cannot be|must be|not allowed")
-_MAX_WORDS = 300
 
 
 def of_command(failure: Attempt, later: Sequence[Attempt]) -> list[Trial] | None:
     """None where it was no such slip, or may have another cure."""
-    signature = failures.signature(failure.error)
-    commands = islice((one for one in later if one.steps), _SOON)
-    finder: Callable[[Attempt, Attempt], Iterator[Trial]] | None = None
+    error, signature = failure.error, failures.signature(failure.error)
+    passed = [one for one in islice((one for one in later if one.steps), _SOON) if not one.shows(signature)]
+    for words, held, cure in _SHELL_RULES if failures.is_the_shells(error) else ():
+        if (said := re.search(words, error)) and held in failure.event["text"]:
+            when = Conditions(has=(held,) if held else ())
+            return [Trial(error, "respelled", "A command", said.expand(cure), (), when)]
     if signature == FAILED_CD:
-        finder = _from_the_top
-    elif _MISSING_FILE.match(failure.error):
-        finder = _found_elsewhere
-    elif failures.is_the_shells(failure.error) and _BAD_SYNTAX.search(failure.error):
-        finder = _respelled
-    passed = (one for one in commands if one.worked and not one.shows(signature))
-    found = [*islice((trial for one in passed for trial in finder(failure, one)), 1)] if finder else []
-    return found if found or finder in (_from_the_top, _respelled) else None
+        return _first(_from_the_top, failure, passed)
+    if NO_PROJECT.search(error):
+        return _first(_run_elsewhere, failure, passed) or None
+    if _MISSING_FILE.match(error):
+        return _first(_found_elsewhere, failure, [one for one in passed if one.worked]) or None
+    return None
+
+
+def _first(find: Callable[[Attempt, Attempt], Iterator[Trial]], failure: Attempt, later: list[Attempt]) -> list[Trial]:
+    return [*islice((trial for retry in later for trial in find(failure, retry)), 1)]
 
 
 def of_tool(failure: Attempt, later: Sequence[Attempt]) -> Iterator[Trial]:
@@ -58,7 +81,8 @@ def of_tool(failure: Attempt, later: Sequence[Attempt]) -> Iterator[Trial]:
         if len(changed := [name for name in named if old.get(name) != new.get(name)]) == 1:
             name = changed[0]
             value = json.dumps(new.get(name), ensure_ascii=False)
-            change = f"with {code(f'{name}: {value}')}" if name in new else f"without {code(name)}"
+            argument = f"{name}: {value}" if len(value) <= _MAX_VALUE else name
+            change = f"with {code(argument)}" if name in new else f"without {code(name)}"
             yield Trial(error, f"argument {name}", code(tool), f"It then worked {change}", [retry])
 
 
@@ -85,15 +109,14 @@ def _found_elsewhere(failure: Attempt, retry: Attempt) -> Iterator[Trial]:
             yield Trial(failure.error, f"{path} at {word}", code(program), told, [retry], when, needs=2)
 
 
-def _respelled(failure: Attempt, retry: Attempt) -> Iterator[Trial]:
-    """The line may not parse, so its words are compared as they stand."""
-    old, new = (re.findall(r"""'[^']*'|"[^"]*"|[^\s;]+""", one.event["text"])[:_MAX_WORDS] for one in (failure, retry))
-    name = failure.error.rpartition(": ")[2].removesuffix(" not found")
-    marks = ("`", '"') if "unmatched" in name or "EOF" in name else (name,)
-    for kind, start, stop, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
-        was, now = old[start : start + 1], new[first : first + 1]
-        is_slip = kind == "replace" and stop - start == last - first == 1 and all(mark in was[0] for mark in marks)
-        if is_slip and SequenceMatcher(None, was[0], now[0]).ratio() > 0.5 and (len(marks) == 1 or now[0][0] == "'"):
-            told = "It worked with single quotes: within double ones, a backtick starts a command"
-            told = told if len(marks) > 1 else f"It worked with {code(now[0])} in place of {code(was[0])}"
-            yield Trial(failure.error, "respelled", "A command", told, [retry])
+def _run_elsewhere(failure: Attempt, retry: Attempt) -> Iterator[Trial]:
+    """A tool that found no project in one folder, and found it in another."""
+    for old in blame.suspects(failure):
+        program, was = "".join(old.words[len(old.launch) :][:1]), failure.folder(old)
+        for new in retry.steps if was is not None else ():
+            now = retry.folder(new)
+            if now is not None and (option := re.match(r"\S+ (?:-C|--dir|--prefix|--cwd) ([\w./-]+)", new.text)):
+                now = posixpath.normpath(posixpath.join(now, option[1]))
+            if new.words[len(new.launch) :][:1] == (program,) and now is not None and now != was and not new.only_looks:
+                failed, told = f"{code(old.short)} {where(was or '')}", f"{code(program)} then ran {where(now)}"
+                yield Trial(failure.error, f"in {now}", failed, told, [retry], Conditions((program,), folder=now))

@@ -54,14 +54,16 @@ def fixes_by_signature(store: "Store", project: str | None) -> dict[str, dict[st
 SNAPSHOT: Snapshot[Json] = Snapshot("fixes", lambda store: fixes_by_signature(store, None), dict)
 
 
-def fix_for_call(home: Path, place: Place, call: ToolCall) -> tuple[str, KnownFix | None]:
-    """The error in a failed call's output, and this project's fix for it."""
+def fix_for_call(home: Path, place: Place, start: str, call: ToolCall) -> tuple[str, KnownFix | None]:
+    """The error in a failed call's output, and this project's fix for it. `start` is the session's folder."""
     error, known = failures.error_line(call.output), SNAPSHOT.read(home)
     for line in (error, *failures.other_causes(call.output)):
         owners = known.get(failures.signature(line))
         if owners and (entry := owners.get(snapshots.project_at(home, place))):
             fix = KnownFix(*entry)
             # The snapshot of an earlier release has commands there, and lasts until the store is next opened.
-            if any(isinstance(one, list) and Conditions(*one).hold_for(call, place.root) for one in fix.conditions):
+            if any(
+                isinstance(one, list) and Conditions(*one).hold_for(call, place.root, start) for one in fix.conditions
+            ):
                 return line, fix
     return error, None

@@ -61,7 +61,7 @@ def _tell(hook: HookContext, loop: loops.Loop, call: ToolCall, error: str) -> Ad
     ids = [loop.id, *(id for said in names.values() for id in said.ids)]
     words = notice.describe(loop, call, error, {name: said.text for name, said in names.items()})
     # Where a fix is known, the fixes adviser has already said what worked.
-    unfixed = error and not fix_for_call(home, hook.place, call)[1]
+    unfixed = error and not fix_for_call(home, hook.place, session.folder, call)[1]
     earlier = notice.precedent(home, hook.place, session.key, error) if unfixed else None
     # An edit's error is the tool's own, and the same for every file, so the way out of another file's says nothing.
     if earlier and (call.action != "edit" or any(file.rpartition("/")[2] in earlier.text for file in call.files)):

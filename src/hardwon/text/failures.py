@@ -41,7 +41,7 @@ _DIAGNOSTIC = r"""
       \S{1,200}?(?:\(\d+,\d+\)|:\d+(?::\d+)?):?(?:\ -)?\ (?:fatal\ )?error\b
     | (?:\./)?[\w/.-]{1,200}\.go:\d+:\d+:\ \S | \d+:\d+\ +error\ | \S{1,200}\.py:\d+:\d+:\ [A-Z]+\d+\b
     | [A-Z]{1,4}\d{3,4}\ .{1,200}\n\ *-->\ | [Ww]ould\ reformat:?\ | \[warn\]\ Code\ style\ issues
-    | Diff\ in\ \S+(?::|\ at\ line\ )\d
+    | Diff\ in\ \S+(?::|\ at\ line\ )\d | [1-9]\d*\ files?\ would\ be\ reformatted
     | (?:at\ )?\S{1,200}\ (?:format|parse|organizeImports|(?:lint|assist)/)[^\n━]{0,100}━+\n\s{0,8}[×✖]
 """
 _CAUSE = rf"""
@@ -100,8 +100,9 @@ _BANNER = r"""(?x)exited\ with\ code\ \d | Some\ \w+\ were\ emitted | script\ fa
     | ^error:\ (?:script\ |[Rr]ecipe\ |test\ (?:run\ )?failed|could\ not\ compile|aborting\ due|\d+\ targets?\ failed)
     | ERR_PNPM_RECURSIVE_RUN | CalledProcessError | ^Error:\ Command\ failed | ^error:\ failed\ to\ push\ some"""
 # Echoed commands, advice, warnings, help texts and source code.
-_NOT_A_COMPLAINT = r"""(?x)[$>+#]\ | \s{4} | \W*$ | [-=]{2} | \S+:\d+:\S*[^\s:]\s | For\ more\ info
-    | (?:Finished|Done)\ in    | \s*(?:[-\[]-?\w|i\ |ℹ|(?i:hint|help|note|warn(?:ing)?)\b|\d+\ *[│|\t]|0\ fail|//)
+_NOT_A_COMPLAINT = r"""(?x)[$>+#]\ | \s{4} | \W*$ | [-=]{2} | \S{1,200}:\d+:\S{0,80}[^\s:]\s
+    | For\ more\ info | \w+\ +=\  | (?:Finished|Done)\ in
+    | \s*(?:[-\[]-?\w|i\ |ℹ|(?i:hint|help|note|warn(?:ing)?)\b|\d+\ *[│|\t]|0\ fail|//)
     | .*(?:[;{},(\[]$|:\ (?i:warning|note):|\b0\ (?:errors|failed))"""
 _RAISED = r"\nTraceback \(most recent call last\):\n(?: .*\n)+(\S.*)"
 # How Bun prints an error that was caught and logged, as tests of error handling do.
@@ -113,19 +114,22 @@ _NOT_RUN = (
     "failed to parse func",
     "exec_command failed",
     "Permission for",
+    "Permission to use",
     "Hook PreToolUse",
+    "PreToolUse:",
 )
 _TEST_RUN = r"\b(?:test|pytest|jest|vitest)\b"
 _USAGE = r"""(?ix)command\ (?:\S+\ )?not\ found | sh:\ \d+:\ \S+:\ not\ found | is\ not\ recognized\ as
     | (?:unrecogni[sz]ed|unknown|illegal|invalid|unexpected|no\ such)\ (?:sub)?(?:command|option|flag|argument|switch)
     | missing\ script | script\ not\ found | no\ rule\ to\ make | unknown\ json\ field
     | no\ matches\ found: | flag\ provided\ but\ not\ defined | unknown\ shorthand | does\ not\ support
-    | ^(?:\S{0,20}sh|\(eval\)):.*(?:unmatched|parse\ error|bad\ substitution|read-only\ variable|=\ not\ found)"""
-_REFUSAL = rf"(?im)\A\s*(?:error:|unknown |\w+: (?:unrec|illegal|invalid)).*|^{_SHELL_SAYS}.*"
+    | ^(?:\S{0,20}sh|\(eval\)):.*(?:unmatched|parse\ error|bad\ substitution|read-only\ variable
+        |(?:=\S*|event)\ not\ found)"""
+_REFUSAL = rf"(?im)\A\s*(?:error:|unknown |[\w/]+: (?:unrec|illegal|invalid)).*|^{_SHELL_SAYS}.*"
 _REFUSED_WORD = r"""(?<=['"`])[^\s'"`]+(?=['"`])|(?<=: )\S+$|\S+(?=:? (?:command )?not found$)|(?<= -- )\w$"""
 _UNREACHABLE = r"lookup (\S+): no such host|[Cc]ould not resolve host:? ([\w.-]+)|(?:ENOTFOUND|EAI_AGAIN) ([\w.-]+)"
 _ASSERTION = r"""(?x)Assertion(?:Failed)?Error | ^E\ +(?:assert|Failed:) | expect\( | ^error\[E\d | Timeout\ of\ \d+ms
-    | ^(?:E\ +)?(?:Syntax|Name|Reference)Error | panicked\ at\ .*(?:assert|Test\ failed)"""
+    | ^(?:E\ +)?(?:Syntax|Name|Reference|TestingLibraryElement)Error | panicked\ at\ .*(?:assert|Test\ failed)"""
 
 # The same complaint in each shell's words, and names that differ each time.
 _REWORDED = (
@@ -135,6 +139,9 @@ _REWORDED = (
     (r"^\S+\.\w+(?:\(\d+,\d+\)|(?::\d+)+)(?::in \S+)?:? (?:- )?|^\S+ (?=(?:format|organizeImports): )", ""),
     (r"^([Ww]ould reformat)\b.*|(\[rejected\]) \S+ -> \S+|\b(branch) (?:'[^']+'|\S+(?= has no))", r"\1\2\3"),
     (r"(unexpected argument) '[^-'][^']*'", r"\1"),
+    (r"^\d+ files? would be reformatted.*", "would reformat"),
+    (r"(Code style issues).*|(?<=: )(=)\S*( not found)|(no matches found: \().*", r"\1\2\3\4"),
+    (r"(no matches found: )(?!--)\S+\?\w+=.*", r"\1http://"),
     (r"^Diff in .*", "a formatter shows a diff"),
     (r"^thread '\S+' (?:\(\d+\) )?(panicked) at \S+(?!.*assert)|^.*(files were modified by this hook)", r"\1\2"),
     (r"^.*\bcd:.*(?i:no such file or directory).*", "cd: no such file or directory"),
@@ -237,7 +244,7 @@ def nature(error: str) -> Nature:
         return "code"
     if _compiled(_USAGE).search(error):
         return "usage"
-    is_verdict = _lines(_VERDICT).match(line) and not _lines(_CAUSE).match(line)
+    is_verdict = _lines(_VERDICT).match(line) and not _lines(rf"{_CAUSE} | FAIL\ [A-Z][a-z]+\ [a-z]").match(line)
     unexplained = is_verdict or _compiled(_BANNER).search(error) or _compiled(_PASSING).match(line)
     return "bare" if unexplained or len(signature(error)) < 12 else "other"
 
@@ -278,6 +285,10 @@ def _with_sequel(line: str, rest: str) -> str:
     """A heading means little without the line under it."""
     if place := _compiled(r" *--> (\S+:\d+:\d+)").match(rest) if line.startswith("error: ") else None:
         line = f"{place[1]}: {line}"  # Rust's compiler
+    elif (
+        "unexpected argument '" in line and "'-" not in line and (usage := _compiled(r"Usage: ([\w -]+)").search(rest))
+    ):
+        line = f"{line} in {usage[1]}"  # the argument differs each time, and only this tells the programs apart
     elif hook := _compiled(r"- hook id: (\S+)\n(?:- .*\n)*?- (files were modified.*)").match(rest):
         line = f"{hook[1]}: {hook[2]}"
     elif line.rstrip().endswith((":", "━")) and not line.endswith(" issues:") and not line.startswith("Diff in"):
@@ -300,7 +311,7 @@ def _complaint(text: str) -> str:
         *(found[::-1] if gave_up else found),
         *(said if "<tool_use_error>" in text else ()),
         *(line for line in said if line.lower().startswith("usage: ")),
-        *(line for line in said if gave_up and text.endswith(f"\n{line}", 0, gave_up.start())),
+        *(line for line in said if gave_up and line[-1] != ":" and text.endswith(f"\n{line}", 0, gave_up.start())),
         *filter(_is_a_banner, lines),
     )
     return _with_sequel(ranked[0], text.partition(f"{ranked[0]}\n")[2][:_SHORT]) if ranked else ""
