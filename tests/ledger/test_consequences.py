@@ -96,7 +96,7 @@ def test_an_outgrown_memory_says_so_everywhere_and_ranks_lower(memory, project, 
     cart.write_text("def checkout():\n    pass\n")
     [hit] = (hit for hit in memory.search("sums whole cents") if hit.id == stale.id)
     assert hit.score < 0.75 * before and "src/cart.py has changed" in hits([hit])
-    said = "Since then, src/cart.py has changed."
+    said = "Since then, src/cart.py has changed, and `cart_total` is gone."
     brief = Live(project).starts()
     assert said in brief and brief.index(other.id) < brief.index(stale.id)
     assert said in Live(project).asks("Does cart_total really sum whole cents?")
