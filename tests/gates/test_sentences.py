@@ -143,6 +143,8 @@ RULES = {
     "generated/ comes from the schema, never edit it": GENERATED,
     "`generated/` is written by protoc - do not edit": GENERATED,
     "Never read .env*, except .env.example": (["cat .env.local"], ["cat .env.example"]),
+    "Never create tags": (["git tag -a v1 -m a"], ["git tag", "git tag -l 'v*'", "git tag -d v1"]),
+    "Never push tags": (["git push origin main --tags"], ["git push"]),
     "Before committing: run the tests": COMMIT,
     "Run the tests before committing": COMMIT,
     "Always run tests before you commit.": COMMIT,
@@ -196,6 +198,7 @@ ADVICE = [
     "Never use system Python (`uv run`)",
     "Never use `moment`",
     "No emoji",
+    "Grid resize - pinch or slider. It goes through `relayout()` (never `reload()`).",
     "Never add secrets to commit messages",
     "Never commit without asking on main",
     "You never need to ask before running `git fetch`",
@@ -241,7 +244,7 @@ OTHER_KINDS = {
     "Never create .md files": ([Sample(write="docs/a.md")], [adds("README.md", "a")]),
     "No emoji or co-author lines in commit messages": (
         [commit("✨ Add VAT"), commit("Add VAT\n\nCo-authored-by: A")],
-        [commit("Add VAT for the café"), adds("a.md", "✨")],
+        [commit("Add VAT for the café ✓"), adds("a.md", "✨")],
     ),
     "Don't mention Claude in commits or PR descriptions": (
         [commit("Made with Claude."), Sample("gh pr create --body 'by claude'")],

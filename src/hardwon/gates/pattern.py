@@ -10,12 +10,12 @@ from hardwon.core.model import Json
 from hardwon.core.redact import MASK
 from hardwon.gates.location import CallLocation
 from hardwon.shell import programs, sql
-from hardwon.shell.invocation import EVERY_BRANCH, Invocation
+from hardwon.shell.invocation import EVERY_BRANCH, UNKNOWN, Invocation
 
 TAKES_PATHS = {"rm", "rmdir", "shred"}  # their operands are compared as files, wherever they are named from
 ANY_FILE = "*"  # of the worktree
 COMMENT, BY_GIT = r"^\s*(//|#|/?\*)", "^(Merge|Revert|fixup!|squash!) "
-EMOJI = r"[\x{1F000}-\x{1FAFF}\x{2600}-\x{27BF}\x{2B50}]"
+EMOJI = r"[\x{1F000}-\x{1FAFF}\x{FE0F}\x{2614}-\x{26FF}✅✨❌❎❓-❗❤➕-➗⭐⏰⏳]"  # not ✓, ★ or →
 _IN_WORDS = {COMMENT: "that is a comment", BY_GIT: "that git wrote", EMOJI: "that has an emoji"}
 _DOING = {
     "edit": "changing",
@@ -61,7 +61,7 @@ class CallPattern:
             operands = [posixpath.normpath(_whole(word)) for word in operands]
         elif (call.program, *words[:2]) == ("git", "push", "origin"):
             operands = []  # the usual remote stands for any
-        branches = (call.branch,) if call.branch not in ("", EVERY_BRANCH) else ()
+        branches = (call.branch,) if call.branch not in ("", EVERY_BRANCH, UNKNOWN) else ()
         return cls(call.program, tuple(words[:verbs]), tuple(options), tuple(operands), branches, feeds=call.feeds)
 
     @classmethod

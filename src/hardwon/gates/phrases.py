@@ -53,7 +53,7 @@ _ACTIONS = (
     (rf"push(?:es)?{_WORK}(?: (?:to|on|onto|into) {_BRANCHES})?", "git push"),
     (rf"(?:{_NEW}|auto-)?commits?{_WORK}(?: (?:to|on|onto|into|while on|when on) {_BRANCHES})?", "git commit"),
     (rf"{_NEW}branch(?:es)?", "git checkout -b *, git switch -c *"),
-    (rf"{_NEW}tags?", "git tag *"),
+    (rf"{_NEW}tags?", "git tag * unless --list --delete --contains --points-at"),
     (rf"(?:{_NEW})?(?:prs?|pull requests?)", "gh pr create"),
     (
         rf"(?:add|install|introduce) {_THE}(?:(?:new|npm|python|external|third-party|runtime|production) )*"
@@ -230,7 +230,9 @@ def _items(text: str) -> list[str]:
 def _action(phrase: str) -> list[CallPattern]:
     for form, commands in _ACTIONS:
         if found := match(form, phrase):
-            patterns = [pattern for example in commands.split(", ") for pattern in examples.patterns(example)]
+            listed, _, unless = commands.partition(" unless ")
+            each = (pattern for example in listed.split(", ") for pattern in examples.patterns(example))
+            patterns = [replace(one, unless=tuple(unless.split())) for one in each]
             if narrowed := _on_branches(patterns, found):
                 return narrowed
     return []

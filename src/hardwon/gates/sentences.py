@@ -66,7 +66,9 @@ def compile_rule(text: str) -> Form:
         return Form()
     forms, others = list[Form](), list[Clause]()
     for clause, form in _read(list(clauses.of(text))):
-        if form.patterns:
+        # Deep in a longer note, "never `reload()`" is about the code that the note describes.
+        is_local = len(others) > 1 and any(one.part and one.path == ANY_FILE for one in form.patterns)
+        if form.patterns and not is_local:
             forms.append(replace(form, ask=not form.patterns[0].finish and (form.ask or clause.asks)))
         else:
             others.append(clause)

@@ -1,11 +1,9 @@
 """Listing, accepting and declining gates on offer, and having rules translated into more."""
 
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from hardwon.capture import places, projects
-from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.sanitise import safe_text
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
@@ -24,6 +22,7 @@ from hardwon.runtime.action import ANYONE, USER_ONLY, reads, writes
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text.plain import one_line
 
+_CALLS_AT_A_GLANCE = 2000  # about a second's work
 _RULES_A_REQUEST = 100
 _HOW_TO_ANSWER = (
     "Give the answer to `hardwon gate translate --answer -` on stdin, mend what it refuses, and tell the user what is "
@@ -39,11 +38,9 @@ def gate_offers(runtime: Runtime, *, project: Folder = None) -> Offers:
     return Offers(tuple(offers), len(rules) - len(offers))
 
 
-def offers_everywhere(runtime: Runtime) -> list[Offer]:
-    """For the projects whose folders are on this disk."""
-    roots = [one.root for one in ProjectQueries(runtime.store).all() if os.path.isdir(one.root)]
-    rules = {(rule.project, rule.id): rule for root in roots for rule in _waiting(runtime, root)}
-    return finding.offered(runtime.store, list(rules.values()), time.time())
+def offers_at_a_glance(runtime: Runtime, folders: Iterable[Folder]) -> tuple[Offer, ...]:
+    rules = {(rule.project, rule.id): rule for folder in folders for rule in _waiting(runtime, folder)}
+    return tuple(finding.offered(runtime.store, list(rules.values()), time.time(), _CALLS_AT_A_GLANCE))
 
 
 @writes(USER_ONLY)

@@ -56,22 +56,20 @@ def waiting(store: Store, project: str, root: str) -> list[Rule]:
     return list(found.values())
 
 
-def offered(store: Store, rules: Sequence[Rule], now: float) -> list[Offer]:
+def offered(store: Store, rules: Sequence[Rule], now: float, most_calls: int = replay.MOST_CALLS) -> list[Offer]:
     """The most often broken first."""
-    rules, met = (
-        [rule for rule in rules if rule.form.patterns],
-        defaultdict[tuple[str, str], list[tuple[float, str]]](list),
-    )
-    for project in {rule.project for rule in rules}:
-        gates = [CompiledGate(rule.id, project, rule.form) for rule in rules if rule.project == project]
-        for call, hit in replay.hits(gates, GateQueries(store).calls(project, now, replay.MOST_CALLS)):
-            met[project, hit.gate.id].append((call["at"], hit.subject))
+    rules, offers = [rule for rule in rules if rule.form.patterns], list[Offer]()
     names = {project.id: project.name for project in ProjectQueries(store).all()}
-    offers = [_offer(rule, names.get(rule.project), met[rule.project, rule.id], now) for rule in rules]
+    for project in dict.fromkeys(rule.project for rule in rules):
+        own, met = [rule for rule in rules if rule.project == project], defaultdict[str, list[tuple[float, str]]](list)
+        calls = GateQueries(store).calls(project, now, most_calls)
+        for call, hit in replay.hits((CompiledGate(rule.id, project, rule.form) for rule in own), calls):
+            met[hit.gate.id].append((call["at"], hit.subject))
+        offers += (_offer(rule, names.get(project), met[rule.id], now, len(calls) == most_calls) for rule in own)
     return sorted(offers, key=lambda one: (one.asks, -one.broken_last_month, -(one.broken or 0)))
 
 
-def _offer(rule: Rule, project: str | None, met: list[tuple[float, str]], now: float) -> Offer:
+def _offer(rule: Rule, project: str | None, met: list[tuple[float, str]], now: float, is_partial: bool) -> Offer:
     return Offer(
         id=rule.id,
         rule=rule.text,
@@ -82,6 +80,7 @@ def _offer(rule: Rule, project: str | None, met: list[tuple[float, str]], now: f
         example=samples.example(rule.form, rule.text),
         broken=len(met) if replay.can_show(rule.form) else None,
         broken_last_month=sum(at > now - _MONTH for at, _ in met),
+        is_partial=is_partial,
         last_broken=iso(met[-1][0]) if met else None,
         last_call=verdicts.shown(met[-1][1]) if met else None,
     )

@@ -14,6 +14,7 @@ class Offer:
     example: str | None
     broken: int | None  # earlier calls that it would have met; None for a rule that the history cannot show
     broken_last_month: int
+    is_partial: bool  # only the latest calls were counted
     last_broken: str | None  # when
     last_call: str | None
 

@@ -12,12 +12,16 @@ _ACCEPT = "`hardwon gate accept ID...` or `hardwon gate accept --all` makes them
 
 def history(offer: Offer) -> str:
     """Whether the user was asked cannot be seen in the calls, so a rule to ask is never said to be broken."""
-    verb = "would have asked" if offer.asks else "broken"
+    verb = ("would have asked" if offer.asks else "broken") + " at least" * offer.is_partial
     if offer.broken_last_month:
         return f"{verb} {counted(offer.broken_last_month, 'time')} in the last month"
     if offer.broken:
         return f"{verb} {counted(offer.broken, 'time')}, none in the last month"
-    return "not counted in the history" if offer.broken is None else "not met in the history"
+    return (
+        "not counted in the history"
+        if offer.broken is None
+        else f"not met in the {'recent ' * offer.is_partial}history"
+    )
 
 
 def in_setup(found: Sequence[Offer], width: int) -> list[str]:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from hardwon.agents.installer import InstallTarget
+from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core import config
 from hardwon.core.actor import Actor
@@ -13,7 +14,7 @@ from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
 from hardwon.core.findings import Progress
 from hardwon.importing.actions import import_logs
-from hardwon.offers.actions import offers_everywhere
+from hardwon.offers.actions import offers_at_a_glance
 from hardwon.providers.embeddings import fetch
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.deadlines import until
@@ -101,7 +102,8 @@ def set_up(
 @reads()
 def find_highlights(runtime: Runtime) -> Highlights:
     """Across all projects: the errors that keep coming back, what the user has stated, and what awaits review."""
-    return replace(highlights.find(runtime.store), offers=tuple(offers_everywhere(runtime)))
+    roots = [one.root for one in ProjectQueries(runtime.store).all() if os.path.isdir(one.root)]
+    return replace(highlights.find(runtime.store), offers=offers_at_a_glance(runtime, roots))
 
 
 @reads(Fresh.AS_IS)

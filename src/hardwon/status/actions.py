@@ -7,7 +7,7 @@ from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import ConfigError, ProviderError, StoreError
 from hardwon.core.home import Home
 from hardwon.index.queries import PassageQueries
-from hardwon.offers.actions import gate_offers
+from hardwon.offers.actions import offers_at_a_glance
 from hardwon.offers.records import Offer
 from hardwon.pausing import actions as pausing
 from hardwon.providers.embeddings import model_name
@@ -31,7 +31,7 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
         if runtime.config.database_url or Home(runtime.config.home).store.exists():
             found = runtime.project(project)
             here = glance.holdings(runtime.store, found.id if found else "")
-            everywhere, offers = glance.holdings(runtime.store, None), gate_offers(runtime, project=project).offers
+            everywhere, offers = glance.holdings(runtime.store, None), offers_at_a_glance(runtime, [project])
             learning, unembedded = bool(SessionQueries(runtime.store).unlearned(time.time(), 1)), _unembedded(runtime)
     except (StoreError, ConfigError) as error:
         problem = str(error)
