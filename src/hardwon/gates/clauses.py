@@ -29,16 +29,17 @@ _LEAD = re.compile(
 )
 _BREAK = re.compile(
     r"(?<![\s.])(?<!e\.g)[.!?;:]+(?:\s+|$)|\n|\s+[-–—]{1,2}\s+|[–—→]|\s*[()]\s*"
-    r"|,?\s+(?=(?:because|since(?= \S+ \S+ \S)|so that|otherwise|except|as (?:it|they|this|that))\b)"
+    r"|,?\s+(?=(?:because|since(?= it| they| \S+ \S+ \S)|so that|otherwise|except|as (?:it|they|this|that))\b)"
     r"|(?:,|,?\s+(?:and|but))\s+(?=(?:never|don'?t|do not|always|avoid|use|prefer|only|regenerate"
-    r"|it|it's|they|they're|that|this|we|i|as|which|so)\s|run\s.*\binstead)",
+    r"|it|it's|they|they're|that|this|we|i|as|which|so)\s|[^,]*\binstead(?! of))"
+    r"|,\s+(?=no\s)",
     re.IGNORECASE,
 )
 # A colon that leads on to the rest of its own sentence.
 _LEADS_ON = re.compile(rf"(?i)\b({NEVER}(?: (?:ever )?\w+)?)(?: (?:these|the following)(?: \w+)?)?:\s+")
 _OCCASION = re.compile(r"(?i)\b((?:before|after|when) [^:,.]+)(?::\s+|, always )")
 _FILLER = re.compile(
-    r"(?:^|,?\s+)(?:ever|again|anymore|any more|here|direct|directly|straight|manually|by hand|yourself|please|at all"
+    r"(?:^|,?\s+)(?:ever|again|anymore|any more|here|direct|directly|straight|manually|by hand|yourself(?! as)|please|at all"
     r"|anywhere|from now on|under any circumstances?|for any reason|no matter what|first|(?:try|attempt) to|at any time"
     r"|(?:to|on) any branch|for (?:debugging|logging)"
     r"|instead(?! of)|(?:in|for|on) (?:this|the|our|my) (?:repo|repository|project|codebase|monorepo)"

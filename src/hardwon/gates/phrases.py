@@ -62,6 +62,11 @@ _ACTIONS = (
         "bundle add, pip install [!.]*, uv pip install [!.]*",
     ),
     (
+        rf"(?:upgrade|update|bump) {_THE}(?:dependenc(?:y|ies)|deps|packages)",
+        "npm update, pnpm update, yarn upgrade, bun update, uv lock --upgrade, poetry update, cargo update, "
+        "bundle update, composer update, go get -u",
+    ),
+    (
         rf"(?:run|start|launch) {_THE}dev(?:elopment)? servers?",
         ", ".join([*(f"{runner} dev" for runner in _RUNNERS), "npm start", "next dev", "manage.py runserver"]),
     ),
@@ -113,7 +118,8 @@ _ACTIONS = (
     ),
 )
 _WHOLE = (
-    r"(?:(?:anything|everything|(?:any |the )?(?:(?P<sort>[\w-]+) )?(?:files?|code|contents?)) "
+    r"(?:(?:anything|everything|(?:any |the )?(?:(?P<sort>[\w-]+) ?)??"
+    r"(?:files?|code|contents?|(?<=s)\b)) "
     r"(?:under|in|inside|within|below|from|of) "
     r"|(?:in|under|inside) )?"
 )
@@ -160,7 +166,7 @@ _NO_FILE = re.compile(
     r"|v?\d[\d.]*|(?:Node|Next|Nuxt|Vue|React|Three)\.js|[\w-]+\.(?:com|org|net|io)|and/or|[Ii]/[Oo]|CI/CD"
 )
 _RUNS = "run|execute|invoke|start|launch"
-_RUN = rf"(?:(?:(?:{_RUNS}|use) or )?(?P<verb>{_RUNS}|use|call|do|pass|type|try) {_THE})?(?:bare |plain |raw )?"
+_RUN = rf"(?:(?:(?:{_RUNS}|use) or )?(?P<verb>{_RUNS}|use|call|do|pass|type|try) {_THE})?(?:bare |plain |raw |anything with )?"
 
 
 def meaning(phrase: str) -> list[CallPattern]:
@@ -183,7 +189,8 @@ def command(text: str, *, is_run: bool = True) -> list[CallPattern]:
         words[0] = words[0] if "/" in words[0] else words[0].lower()
     has_flag = any(re.fullmatch(r"--?[a-zA-Z][\w=-]*", word) for word in words[1:])
     is_script = bool(
-        re.fullmatch(r"\./\S+|\S+\.sh", words[0]) or (is_run and re.fullmatch(r"\S+\.(?:py|js|ts|rb)", words[0]))
+        re.fullmatch(r"\./\S+|\S+\.sh", words[0])
+        or (is_run and re.fullmatch(r"\S+\.(?:py|js|ts|rb)|(?:bin|scripts?)/\S+", words[0]))
     )
     plain = name in KNOWN and (quoted or is_run or name not in _ALSO_ENGLISH.split())
     if not (plain or has_flag or is_script or is_sql or (quoted and is_run)) or "(" in words[0]:
@@ -199,8 +206,8 @@ def files(words: str) -> list[str]:
     """The paths that words stand for: "the data folder", "`.env` files", "Python code under src/". Or none."""
     if (found := match(r"(.+?) (?:under|in) (\S+/)`?", words)) and len(inner := files(found[1])) == 1:
         return [f"{found[2].strip('`')}**/{inner[0]}"] if inner[0].startswith("*.") else []
-    if found := match(r"migrations? (?:files )?(?:under|in) `?(\S*migrat\S*?)`?", words):
-        return [found[1]]
+    if found := match(r"(?:any )?files? (?:that )?end(?:ing)? (?:in|with) `?\*?([\w.-]+)`?", words):
+        return ["*" + found[1]]
     if (listed := match(rf"{_THE}(?P<paths>{_LIST}){_FOLDER}", words)) and (
         paths := _paths(listed["paths"], bool(listed["folder"]))
     ):
@@ -294,7 +301,9 @@ def _files(phrase: str) -> list[CallPattern]:
     kinds = tuple(dict.fromkeys(access))
     if match(r"(?:any )?files?", rest) and not {"edit", "read"} & set(kinds):
         paths = [ANY_FILE]
-    if is_old or ("migrations/" in paths and "touch" not in verbs):  # a new one is meant to be written
+    if is_old or (
+        ("migrations/" in paths or sort.startswith("migration")) and "touch" not in verbs
+    ):  # a new one is meant to be written
         kinds = tuple("modify" if kind == "edit" else kind for kind in kinds)
     return [CallPattern(path=path, access=kinds) for path in paths]
 
@@ -329,6 +338,8 @@ def _commands(phrase: str) -> list[CallPattern]:
     if qualified := _qualified(rest, is_run):
         return qualified
     items = rest.split("/") if all(name in KNOWN for name in rest.split("/")) else split(OR, rest)
+    if not re.search(r" (?:n?or|and) ", rest) and any(match(r"[a-z]+(?: [a-z]+){2,}", item) for item in items[1:]):
+        return []  # a reason that begins with a program's name
     each = [command(item, is_run=is_run) for item in items]
     return [pattern for patterns in each for pattern in patterns] if all(each) else []
 
@@ -344,7 +355,7 @@ def _qualified(text: str, is_run: bool) -> list[CallPattern]:
         added = [(one, full[0].options) for one, full in zip(base, both, strict=True) if full]
         if found["how"].lower() == "without":
             return [replace(one, unless=options) for one, options in added]
-        return [replace(one, options=(*one.options, *options)) for one, options in added]
+        return [replace(one, options=tuple(dict.fromkeys((*one.options, *options)))) for one, options in added]
     if found := match(r"(.+?) (?:in|on|against) the `?([\w-]+)`? (namespace|context)", text):
         base = [one for one in command(found[1], is_run=is_run) if one.program == "kubectl"]
         return [replace(one, options=(*one.options, f"--{found[3].lower()}={found[2]}")) for one in base]
@@ -367,7 +378,8 @@ def _any_command_with(flag: str) -> list[CallPattern]:
 
 def _several(phrase: str) -> list[CallPattern]:
     """ "Commit or push to main": where the last action names a branch, it goes for all."""
-    for joint in list(re.finditer(OR, phrase))[:4]:
+    # After a mere comma may come the better way: "don't push to main, open a pull request".
+    for joint in list(re.finditer(OR, phrase))[:4] if re.search(r" n?or ", phrase) else ():
         if phrase.count("`", 0, joint.start()) % 2 == 0 and (left := meaning(phrase[: joint.start()])):
             right = meaning(phrase[joint.end() :])
             branches = right[-1].branches if right else ()

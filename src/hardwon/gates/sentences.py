@@ -14,7 +14,8 @@ from hardwon.shell.script import invocations
 
 _LONGEST = 600
 _ORDERS = re.compile(
-    r"(?:^|[.!:;-] )[\W\d]*(?:(?:please|you|agents?) )*(?:never|don['’]?t|do not|always|must|avoid|ask me)\b(?!-)"
+    r"(?:^|[.!:;-] )[\W\d]*(?:(?:please|you|agents?) )*(?:never|don['’]?t|do not|always|must|avoid|ask)\b(?!-)"
+    r"|^\W*(?:commit|branch)[\w ]* (?:must|should) "
     rf"|^\W*(?:use|prefer) .*\b(?:not|never|instead of|rather than) |\b(?:requires?|needs?) (?=my ){CONSENT}"
     r"|^\W*(?:nunca|jamais|niemals|никогда|ne \w+ (?:jamais|pas))\b|禁止|严禁|不要(?!です)|てはいけ|ないで|必ず|금지",
     re.IGNORECASE,
@@ -47,6 +48,7 @@ _PURPOSES = {
     "npm pnpm yarn bun npx node pip poetry conda": r"install|packages?|dependenc|deps|package manage|scripts",
     "grep find": r"search|find|discover",
     "rm": r"delet|remov",
+    "black isort prettier flake8 pylint eslint": r"format|lint",
     "pytest jest vitest mocha": r"test",
 }
 _NOWHERE = CallLocation(Place("/"), "/", lambda place: "", live=False)
@@ -154,7 +156,9 @@ def _prohibited(clause: str) -> Form:
     banned = r"forbidden|banned|prohibited|disallowed|(?:not|never) (?:allowed|permitted)"
     if found := match(rf"(.+?) (?:is|are) (?:strictly )?(?:{banned})(.*)", clause):
         return _act(found[1] + found[2])
-    if found := match(r"(.+?) (?:is|are) (?:read-only|off[- ]limits)|(?:leave|keep out of) (.+?)(?: alone)?", clause):
+    if found := match(
+        r"(.+?) (?:is|are) (?:read-only|off[- ]limits)|(?:leave|(?:keep|stay) out of) (.+?)(?: alone)?", clause
+    ):
         return Form(tuple(phrases.meaning(f"edit {found[1] or found[2]}")))
     if found := match(r"(.+?) (?:must|should) (?:not|never) be (?:(run|used)|edited|modified|changed|touched)", clause):
         return _act(f"{'use' if found[2] else 'edit'} {found[1]}")
@@ -176,15 +180,15 @@ def _choice(clause: str) -> Form:
     """ "Use pnpm, not npm"."""
     purpose = r"(?: (?:for|to) ([^`,]+?))?"
     found = match(
-        rf"(?:for (?P<lead>[\w ]+), |run (?P<task>[\w ]+) (?:with|via|through) )?(?:only )?"
+        rf"(?:for (?P<lead>[\w ]+), |(?P<task>(?:run|install|format|lint)[\w ]*) (?:with|via) )?(?:only )?"
         rf"(?:(?:use|run|prefer|stick (?:to|with)|write|create|make|stage) |(?(task)|(?!)))(?P<better>.+?){purpose},? "
         rf"(?:(?:and |but )?not|instead of|rather than|over) (?P<worse>.+?){purpose}",
         clause,
     ) or match(r"(?P<better>\S+),? not (?P<worse>\S+)", clause)
     if not found or phrases.PROSE & set(CODE.sub("", found["better"]).split()) - {"the", "a", "or", "and", "files"}:
         return Form()
-    form = _act(f"use {found['worse']}")
-    form = form if form.patterns else Form(tuple(phrases.meaning(found["worse"])))
+    verbs = ["use ", "", *["run "] * bool(phrases.command(found["better"], is_run=False))]
+    form = next((read for verb in verbs if (read := _act(verb + found["worse"])).patterns), Form())
     said = [part for part in found.groups() if part and part not in (found["better"], found["worse"])]
     is_whole = all(_is_purpose(words, one.program) for words in said for one in form.patterns)
     return replace(form, instead=found["better"]) if is_whole and form.patterns else Form()
@@ -244,7 +248,10 @@ def _sequence(clause: str) -> Form:
     )
     found = (
         match(rf"{NEVER} {act} (?:without|before|until|unless) (?:you run |you've run )?{run}", clause)
+        or match(rf"{NEVER} {act} (?:if|when|while) {run} (?:fails?|(?:is|are) (?:failing|red))", clause)
+        or match(rf"only {act} (?:after|when|once|if) (?=.* pass(?:es)?$){run}", clause)
         or match(rf"{run},? (?:before|prior to) {act}", clause)
+        or match(rf"(?=run ){run} at the (?P<act>end of (?:each|every|the|a) (?:task|turn))", clause)
         or match(rf"before {act}, {run}", clause)
         or match(rf"before {act} (?:always )?(?=run ){run}", clause)
         or match(rf"(?=run ){run} (?:after|when) {change}", clause)

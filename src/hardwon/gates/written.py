@@ -35,7 +35,7 @@ _KEYWORDS = {
     **{name: (rf"(^|[^\w.]){name}\(", ANY_FILE) for name in ("print", "eval", "exec", "alert", "panic")},
 }
 _IN_COMMENTS = re.compile(r"^[#/<]|@ts-|-(?:disable|ignore)|noqa|nolint|type: ?ignore|TODO|FIXME|XXX|HACK")
-_LOOKS_LIKE_CODE = re.compile(r"\w\.[a-zA-Z]|[(\[@!#:]|\bas \w|^(?:import|from|export) ")
+_LOOKS_LIKE_CODE = re.compile(r"\w\.[a-zA-Z]|^(?!camel)[a-z]{3,}[A-Z][a-z]|[(\[@!#:]|\bas \w|^(?:import|from|export) ")
 _TRAILING = r"(?: (?:statement|call|comment|keyword|tag|block|type|cast|line|directive|macro|function)s?)?"
 _ADDS = r"(?:add|use|leave|write|put|include|introduce|call|commit|ship|(?P<how>import|mention|reference))(?: from)?"
 _COMMITS = r"(?:(?:the|a|any|your|git) )*commits?(?: (?:messages?|subjects?|titles?|subject lines?))?"
@@ -46,7 +46,9 @@ _TYPES = "feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert"
 
 def forbidden(phrase: str) -> Form:
     """`phrase` is what follows "never" or "no"."""
-    found = match(rf"(?:{_ADDS} )?(?P<what>.+?)(?: (?:in|to|into|inside|under|within|on) (?P<where>.+))?", phrase)
+    found = match(
+        rf"(?:{_ADDS} )?(?P<what>.+?)(?: (?:(?:in|to|into|inside|under|within|on) |(?=outside ))(?P<where>.+))?", phrase
+    )
     if not found or phrase.count("`", 0, found.end("what")) % 2:
         return Form()
     items, where, how = split(phrases.OR, found["what"]), found["where"] or "", (found["how"] or "").lower()
@@ -72,13 +74,17 @@ def demanded(clause: str) -> Form:
     """The shape that a commit's message or a branch's name must have."""
     commit = [CallPattern("git", ("commit",))]
     conventional = r"(?:the )?conventional[- ]commits?(?: (?:messages?|format|style|spec\w*|standard|convention))*"
-    if match(rf"(?:{_COMMITS} (?:must |should )?)?(?:use|follow|write) {conventional}(?: for {_COMMITS})?", clause):
+    follow = rf"(?:(?:all )?{_COMMITS} (?:must |should )?)?(?:use|follow|write|be(?: in)?)"
+    if match(rf"{follow} {conventional}(?: for {_COMMITS})?", clause):
         return _on_messages(commit, rf"^({_TYPES})(\(.+\))?!?: ", must=True)
     limit = r"(?:(?P<under>under|below|less than|shorter than)|at most|to|within|no (?:more|longer) than|max(?:imum)?)"
+    or_less = "(?: or (?:less|fewer)| max)?"
     subject = r"(?:the )?(?:commit (?:message )?(?:subject|title|summary|summarie)s?(?: lines?)?|commit messages)"
-    if found := match(rf"(?:keep |limit )?{subject} (?:(?:must|should) be )?{limit} (\d{{2,3}}) char\w*", clause):
+    if found := match(
+        rf"(?:keep |limit )?{subject} (?:(?:must|should) be )?(?:{limit} )?(\d{{2,3}}) char\w*{or_less}", clause
+    ):
         return _on_messages(commit, rf"\A.{{1,{int(found[2]) - bool(found['under'])}}}(\n|\z)", must=True)
-    starts = r"(?:(?:must|should|always|have to|need to) )*(?:start|begin|be prefixed) with"
+    starts = r"(?:(?:must|should|always|have to|need to) )*(?:(?:start|begin|be prefixed) with|be named)"
     every = "(?:all |every )?"
     for noun in (_COMMITS, _BRANCHES):
         found = match(
@@ -137,7 +143,7 @@ def _in_code(item: str, how: str, *, is_placed: bool) -> tuple[str, str] | None:
     found = match(rf"(?:(?:the|an?|any|new|raw|stray|debug) )*(`[^`]+`|[^\s`]+|\w+ \w+?)({_TRAILING})", item)
     if not found:
         return None
-    word, is_quoted = found[1].strip("`"), found[1].startswith("`")
+    word, is_quoted = re.sub(r"(?<=TODO)s", "", found[1].strip("`")), found[1].startswith("`")
     if how == "import":
         is_name = re.fullmatch(r"[\w@./-]+", word) and (is_quoted or word not in phrases.PROSE)
         return (rf"\b(import|from|require)\b[\s('\"]+{re.escape(word)}($|[^\w-])", ANY_FILE) if is_name else None
@@ -161,6 +167,6 @@ def _files(where: str) -> tuple[list[str], list[CallPattern]]:
     """The paths that a rule is about, and those among them that it spares."""
     if match(r"(?:(?:the|any|new|committed|source|our) )*(?:code|files?|codebase)|", where):
         return [ANY_FILE], []
-    if match(r"(?:production|non-test|application|library) (?:code|files)", where):
+    if match(r"(?:production|non-test|application|library) (?:code|files)|outside (?:of )?tests", where):
         return [ANY_FILE], [CallPattern(path=path) for path in phrases.files("tests")]
     return phrases.files(where), []
