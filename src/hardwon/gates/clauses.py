@@ -39,9 +39,9 @@ _BREAK = re.compile(
 _LEADS_ON = re.compile(rf"(?i)\b({NEVER}(?: (?:ever )?\w+)?)(?: (?:these|the following)(?: \w+)?)?:\s+")
 _OCCASION = re.compile(r"(?i)\b((?:before|after|when) [^:,.]+)(?::\s+|, always )")
 _FILLER = re.compile(
-    r"(?:^|,?\s+)(?:ever|again|anymore|any more|here|direct|directly|straight|manually|by hand|yourself(?! as)|please|at all"
-    r"|anywhere|from now on|under any circumstances?|for any reason|no matter what|first|(?:try|attempt) to|at any time"
-    r"|(?:to|on) any branch|for (?:debugging|logging)"
+    r"(?:^|,?\s+)(?:ever|again|anymore|any more|here|direct|directly|straight|manually|by hand|yourself(?! as)|please"
+    r"|at all|anywhere|from now on|under any circumstances?|for any reason|no matter what|first|(?:try|attempt) to"
+    r"|at any time|(?:to|on) any branch|for (?:debugging|logging)"
     r"|instead(?! of)|(?:in|for|on) (?:this|the|our|my) (?:repo|repository|project|codebase|monorepo)"
     r")(?=$|[\s,])",
     re.IGNORECASE,

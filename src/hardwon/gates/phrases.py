@@ -166,7 +166,10 @@ _NO_FILE = re.compile(
     r"|v?\d[\d.]*|(?:Node|Next|Nuxt|Vue|React|Three)\.js|[\w-]+\.(?:com|org|net|io)|and/or|[Ii]/[Oo]|CI/CD"
 )
 _RUNS = "run|execute|invoke|start|launch"
-_RUN = rf"(?:(?:(?:{_RUNS}|use) or )?(?P<verb>{_RUNS}|use|call|do|pass|type|try) {_THE})?(?:bare |plain |raw |anything with )?"
+_RUN = (
+    rf"(?:(?:(?:{_RUNS}|use) or )?(?P<verb>{_RUNS}|use|call|do|pass|type|try) {_THE})?"
+    r"(?:bare |plain |raw |anything with )?"
+)
 
 
 def meaning(phrase: str) -> list[CallPattern]:
