@@ -8,6 +8,7 @@ from tests.support.logs import write
 from tests.support.stories import Live, Story
 
 RULE = "From now on, always run the migrations with make migrate."
+LONG = "\n".join([RULE] * 4)
 WRAPPED = "<system_instruction>\nFrom now on, always use tabs in every file.\n</system_instruction>\n\nAdd coupons"
 
 
@@ -31,7 +32,9 @@ def test_an_agents_own_title_is_no_wrapper_either(memory, project):
     assert [one.title for one in memory.sessions()] == ["Add coupons"]
 
 
-@pytest.mark.parametrize(("entrypoint", "kind"), [("sdk-cli", "request"), ("sdk-ts", "prompt"), ("cli", "prompt")])
+@pytest.mark.parametrize(
+    ("entrypoint", "kind"), [("sdk-py", "request"), ("sdk-cli", "prompt"), ("sdk-ts", "prompt"), ("cli", "prompt")]
+)
 def test_claude_codes_headless_runs(memory, project, monkeypatch, entrypoint, kind):
     monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", entrypoint)
     (live := Live(project)).asks(RULE)
@@ -43,16 +46,19 @@ def test_claude_codes_headless_runs(memory, project, monkeypatch, entrypoint, ki
 
 def test_a_headless_run_still_gets_ambient_recall(memory, project, monkeypatch):
     memory.remember("The pelican exporter needs the staging tunnel on port 5433.")
-    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-py")
     assert "5433" in Live(project).asks("Why can the pelican exporter not reach the staging tunnel?")
 
 
-@pytest.mark.parametrize(("source", "kind"), [("exec", "request"), ("cli", "prompt")])
-def test_codexs_hook_learns_from_the_log_how_it_was_started(memory, project, tmp_path, source, kind):
+@pytest.mark.parametrize(
+    ("source", "text", "kind"),
+    [("exec", LONG, "request"), ("exec", RULE, "prompt"), ("mcp", RULE, "request"), ("cli", LONG, "prompt")],
+)
+def test_codexs_hook_learns_from_the_log_how_it_was_started(memory, project, tmp_path, source, text, kind):
     log = write(tmp_path / "rollout.jsonl", [codex_logs.meta(source=source)])
-    payload = {"session_id": "s1", "turn_id": "t1", "cwd": str(project), "transcript_path": str(log), "prompt": RULE}
+    payload = {"session_id": "s1", "turn_id": "t1", "cwd": str(project), "transcript_path": str(log), "prompt": text}
     hook("codex", payload | {"hook_event_name": "UserPromptSubmit"})
-    assert said(memory, "s1") == [(kind, RULE)]
+    assert said(memory, "s1") == [(kind, text)]
 
 
 @pytest.mark.parametrize("mark", [{"isMeta": True}, {"promptSource": "system"}, {"origin": {"kind": "scheduled"}}])

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from hardwon.core.config import find_home
-from tests.rig import clients
+from tests.rig import clients, isolation
 from tests.support.commands import hardwon, hardwon_json
 
 RULE = "Run the migrations with make migrate, never by hand."
@@ -97,13 +97,26 @@ def test_a_broken_install_does_not_stop_the_agent(set_up, shop, agent, damage):
 
 @pytest.mark.full
 @each_agent
-def test_a_headless_runs_task_is_no_prompt(set_up, shop, agent):
+def test_a_headless_runs_task_is_a_prompt_until_a_job_repeats_it(set_up, shop, agent):
     set_up(agent)
     RUN[agent](shop, RULE, typed=False)
+    RUN[agent](shop, RULE, typed=False)
+    assert [one["prompts"] for one in hardwon_json("sessions")["sessions"]] == [1, 1]
     hardwon("uninstall", "--yes")
     RUN[agent](shop, RULE, typed=False)  # which is seen only in its log
     assert hardwon_json("import")["sessions"] == 1
-    assert [(one["title"], one["prompts"]) for one in hardwon_json("sessions")["sessions"]] == [(RULE, 0)] * 2
+    assert [(one["title"], one["prompts"]) for one in hardwon_json("sessions")["sessions"]] == [(RULE, 0)] * 3
+
+
+@pytest.mark.full
+def test_an_agent_that_an_agents_script_starts_has_no_prompt(set_up, shop):
+    set_up("claude-code")
+    (shop / "review.sh").write_text(f"{isolation.program('claude')} -p '{RULE}' </dev/null\n")
+    clients.claude_code(shop, "Get a review", [{"shell": "sh review.sh"}], typed=False)
+    assert {one["title"]: one["prompts"] for one in hardwon_json("sessions")["sessions"]} == {
+        "Get a review": 1,
+        RULE: 0,
+    }
 
 
 @pytest.mark.full

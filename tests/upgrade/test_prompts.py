@@ -25,11 +25,12 @@ def store_as_before(memory, monkeypatch):
     def store(events, log=None):
         ingest, session = Ingest(memory.store, live=False), events[0].session
         with monkeypatch.context() as patch:
-            patch.setattr(authorship, "judged", lambda kind, text: (kind, text))
+            patch.setattr(authorship, "judged", lambda kind, text, headless: (kind, text))
+            patch.setattr(Ingest, "_disown_untyped", lambda *_: 0)
             ingest.add_session(session, places.of_session(session), 0)
             for event in events:
                 ingest.add_event(event)
-        ingest.commit()
+            ingest.commit()
         if log:
             LogQueries(memory.store).save(
                 [{"id": log_id(log), "agent": "", "stamp": "a b", "events": 1, "resume": "{}"}]
@@ -130,3 +131,24 @@ def test_a_log_that_was_never_imported_stays_out(memory, project, home):
     write(home / ".codex/sessions/rollout.jsonl", [codex.meta(cwd=str(project)), codex.said("Private")])
     upgrade(memory)
     assert memory.sessions(all_projects=True) == []
+
+
+def test_what_was_scheduled_sent_or_repeated_is_taken_back_without_its_log(memory, project, store_as_before):
+    def session(name, *things, start=0):
+        ref, events = SessionRef("claude-code", name, str(project)), []
+        for n, thing in enumerate(things):
+            kind, text, call = ("prompt", thing, None) if isinstance(thing, str) else ("tool", "", thing)
+            events.append(Event(ref, kind, str(n), time.time() - 90_000 + start + n, text, call))
+        store_as_before(events)
+
+    sent, scheduled, job = (f"From now on, always answer in {form}." for form in ("JSON", "French", "one word"))
+    calls = ToolCall("Bash", "shell", f"claude -p '{sent}'"), ToolCall("CronCreate", input={"prompt": scheduled})
+    session("outer", RULE, *calls, scheduled)
+    session("inner", sent, start=2)
+    for n in range(5):
+        session(f"job{n}", job, start=9000 * (n + 1))
+    memory.learn()
+    assert sum(one.prompts for one in memory.sessions()) == 8
+    upgrade(memory)
+    assert sum(one.prompts for one in memory.sessions()) == 1
+    assert ["migrat" in one.text for one in memory.list() if one.kind in ("rule", "preference")] == [True]

@@ -69,7 +69,6 @@ class HookCall:
     asks: bool = False  # the host can put `Advice.ask` to the user now
     repeats: bool = False  # it may report this pending call to several of our hooks, each of which acts
     takes_notice: bool = True  # False where the user would not see `Advice.notice`
-    headless: bool = False  # at "prompt": nobody typed the request, but it gets ambient recall as a prompt would
     follow_up: str = ""  # at "turn_end": the message that began the turn, if it now turns out that a hook sent it
     finishes: bool = False  # at "turn_end": the agent has stopped of its own accord, and `Advice.send_back` resumes it
     is_sent_back: bool = False  # it is working because a hook sent it back

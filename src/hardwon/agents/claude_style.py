@@ -1,7 +1,7 @@
 """The hook protocol that Claude Code defined and Codex adopted."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from hardwon.agents.base import Advice, HookCall, Moment
 from hardwon.agents.fields import mapping, string
@@ -61,6 +61,11 @@ def parse(
         finishes=name == "Stop",
         is_sent_back=bool(payload.get("stop_hook_active")),
     )
+
+
+def in_agents_shell(environ: Mapping[str, str]) -> bool:
+    """Whether an agent's command started the host. Only a headless run is judged so: an editor may inherit these."""
+    return any(map(environ.get, ("CLAUDE_CODE_EXECPATH", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT")))
 
 
 def turn_key(turn: str, text: str) -> str:

@@ -22,6 +22,7 @@ from hardwon.core import pauses
 from hardwon.core.config import Config
 from hardwon.core.errors import NotFound, UnreadableLog
 from hardwon.core.findings import Skipped
+from hardwon.core.home import Home
 from hardwon.core.identity import host_key
 from hardwon.core.model import Event, Place, SessionRef, digest
 from hardwon.core.redact import redact
@@ -67,6 +68,7 @@ def logs_written_since(moment: float) -> Iterator[str]:
 class Importer:
     def __init__(self, store: Store, config: Config, filed_under: Place | None = None) -> None:
         self._store, self._config, self._filed_under = store, config, filed_under
+        self._own_calls = Home(config.home).model_call.resolve()
         self._ingest = Ingest(store, live=False)
         self._formats = agents.log_formats()
         self._spread = [format for format in self._formats.values() if isinstance(format, SpreadFormat)]
@@ -185,6 +187,9 @@ class Importer:
         return session
 
     def _place(self, session: SessionRef, path: Path) -> Place | None:
+        if Path(session.folder).is_relative_to(self._own_calls):
+            self._skip(path, "it is Hardwon's own question to a model")
+            return None
         where = (session.folder, session.branch, session.remote)
         place = self._places[where] = self._places.get(where) or places.of_session(session)
         judged = filter(None, [place, self._filed_under])

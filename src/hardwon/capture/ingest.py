@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from hardwon import wiring
-from hardwon.capture import places, projects, revising, rows
+from hardwon.capture import places, projects, revising, rows, untyped
 from hardwon.capture.event_queries import EventQueries, TwinRow
 from hardwon.capture.project_queries import ProjectQueries
-from hardwon.capture.row_types import CallRow, SessionRow
+from hardwon.capture.row_types import BareEventRow, CallRow, SessionRow
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
 from hardwon.capture.sanitise import formerly_safe
 from hardwon.capture.session_queries import SessionQueries, blank_session
@@ -19,6 +19,7 @@ from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.digests import EXPIRED_FLAG
 
 _FAILED = ("failed", "rejected")
+_SESSIONS_COMPARED = 1000  # the latest, among which a job's earlier runs are looked for
 
 
 @dataclass(slots=True)
@@ -37,6 +38,9 @@ class _Activity:
     live_at: float = 0
     ended_at: float = 0
     afresh: bool = False  # an earlier version has read the same log
+    tasks: list[str] = field(default_factory=list)  # of headless runs
+    new: list[BareEventRow] = field(default_factory=list)  # once it is written, as is the next
+    repeats: list[BareEventRow] = field(default_factory=list)
 
 
 class Ingest:
@@ -86,6 +90,8 @@ class Ingest:
         if not (prepared := rows.prepare(event, activity.ref.key, activity.folder, activity.root, self._seen)):
             return
         polls = prepared.polls
+        if event.headless:
+            activity.tasks.append(prepared.row["text"])
         if raw and activity.is_heard and not (raw.call and raw.call.action in ("read", "edit")):
             former = formerly_safe(raw.call.subject if raw.call else raw.text)
             activity.former_prints[prepared.row["id"]] = rows.fingerprint_of(event, activity.ref.key, former)
@@ -103,7 +109,22 @@ class Ingest:
         with self._store.transaction():
             for activity in pending.values():
                 self._write(activity, counts)
+            counts["prompts"] -= self._disown_untyped(list(pending.values()))
         self.counts += counts
+
+    def _disown_untyped(self, written: list[_Activity]) -> int:
+        """Returns how many of the new prompts were nobody's typing."""
+        store, latest = self._store, _SESSIONS_COMPARED + len(written)
+        found = untyped.disown_sent(store, [row for one in written for row in (*one.new, *one.repeats)])
+        headless = {one.ref.key: one.tasks for one in written if one.tasks}
+        tasks = [task for own in headless.values() for task in own]
+        found += untyped.disown_jobs(store, tasks, untyped.HEADLESS_RUNS, headless, latest)
+        prompts = {row["id"]: (row, one.ref) for one in written for row in one.new if row["kind"] == "prompt"}
+        tasks = [row["text"] for row, ref in prompts.values() if ref.agent in untyped.UNMARKED_AGENTS]
+        found += untyped.disown_jobs(store, tasks, untyped.UNMARKED_RUNS, (), latest)
+        disowned = prompts.keys() & found
+        untyped.take_over(store, {ref.key for id, (_, ref) in prompts.items() if id not in disowned and not ref.parent})
+        return len(disowned)
 
     def _write(self, activity: _Activity, counts: Counter[str]) -> None:
         store, events = self._store, list(activity.events.values())
@@ -141,6 +162,8 @@ class Ingest:
                 revising.absorb(store, event.row["id"], event.polls)
         if activity.afresh:
             revising.follow(store, events)
+        activity.new = [event.row for event in new]
+        activity.repeats = [event.row | {"id": old["id"]} for old, event in repeats]
         for row, *_ in new:
             counts["events"] += 1
             counts["prompts"] += row["kind"] == "prompt"

@@ -17,12 +17,13 @@ from hardwon.store import Store
 from hardwon.text.digests import EXPIRED_FLAG
 
 
-def disown(store: Store, keys: Sequence[str]) -> None:
-    """The prompts with these ids or fingerprints were not typed."""
+def disown(store: Store, keys: Sequence[str]) -> list[str]:
+    """The prompts with these ids or fingerprints were not typed. Returns their ids."""
     if ids := RevisionQueries(store).prompts_among(keys):
         with store.transaction():
             for row in EventQueries(store).by_ids(ids).values():
                 reword(store, row | {"kind": "request"})
+    return ids
 
 
 def reword(store: Store, row: EventRow) -> None:

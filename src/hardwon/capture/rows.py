@@ -93,7 +93,7 @@ def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Pr
     if call:
         return with_call(row, call)._replace(polls=tuple(event_id(event.session, "tool", key) for key in event.polls))
     if event.kind != "reply":
-        if not (said := authorship.judged(event.kind, text)):
+        if not (said := authorship.judged(event.kind, text, headless=event.headless)):
             return None
         row["kind"], row["text"] = said
     return Prepared(row, passages_of(row, None), None)

@@ -60,7 +60,9 @@ def safe_event(event: Event, session: SessionRef, exclude: tuple[str, ...] = ())
         return None
     key, rejects = clean(event.key), clean(event.rejects)
     subagent, model, polls = _name(event.subagent), _name(event.model), tuple(map(clean, event.polls))
-    return Event(session, event.kind, key, event.at, text, call, subagent, model, rejects, polls)
+    return Event(
+        session, event.kind, key, event.at, text, call, subagent, model, rejects, polls, headless=event.headless
+    )
 
 
 def safe_call(call: ToolCall) -> ToolCall:

@@ -83,6 +83,7 @@ class Event:
     rejects: str = ""  # for a prompt typed while rejecting a call: that call's key
     polls: tuple[str, ...] = ()  # for a long command: the keys of the later calls that fetched the rest of its result
     folder: str = ""  # for a call: where it ran, if a log says so and that may not be the session's folder
+    headless: bool = False  # for a prompt or request: it is the task of `claude -p` or its like
 
 
 @dataclass(frozen=True, slots=True)

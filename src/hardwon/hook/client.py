@@ -13,9 +13,19 @@ import time
 ACCEPT_SECONDS = 0.5  # a worker that has not taken the request by then is hung
 ANSWER_SECONDS = 2.5
 BYTES_A_SECOND = 2e6  # a very large payload gets longer, because it must be redacted before it is safe on disk
-FORWARDED = (b"HARDWON_", b"CLAUDE_PROJECT_DIR", b"CLAUDE_CODE_ENTRYPOINT", b"GEMINI_PROJECT_DIR")
 _PLUGINS_STARTS = (b'"session.opened"', b'"session_start"', b'"session.start"')
 _CANNOT_RUN = b"Hardwon cannot run, so your gates do not hold. Install it again, and run `hardwon doctor`."
+FORWARDED = (
+    b"HARDWON_",
+    b"CLAUDE_PROJECT_DIR",
+    b"CLAUDE_CODE_ENTRYPOINT",
+    b"GEMINI_PROJECT_DIR",
+    b"CLAUDE_CODE_EXECPATH",
+    b"CODEX_THREAD_ID",
+    b"GEMINI_CLI=",
+    b"OPENCODE=",
+    b"CURSOR_AGENT=",
+)
 
 
 def socket_folder(home: str) -> str:
@@ -36,7 +46,7 @@ def ask_worker(home: str, agent: str, payload: bytes, now: float) -> bytes | Non
     folder = socket_folder(home)
     if posix.stat(folder).st_uid != posix.getuid():
         return None
-    variables = [name + b"=" + value for name, value in posix.environ.items() if name.startswith(FORWARDED)]
+    variables = [pair for pair in map(b"=".join, posix.environ.items()) if pair.startswith(FORWARDED)]
     start = f"{__file__}\0{agent}\0{now!r}".encode("utf-8", "surrogateescape")
     request = b"\0".join([start, *variables, b"", payload])
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)

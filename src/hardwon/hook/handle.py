@@ -97,7 +97,7 @@ def _as_stored(call: HookCall) -> HookCall:
         return call
     from hardwon.text import authorship  # a tool's hook need not compile its patterns
 
-    judged = ((event, authorship.judged(event.kind, event.text)) for event in call.events)
+    judged = ((event, authorship.judged(event.kind, event.text, headless=event.headless)) for event in call.events)
     return replace(call, events=tuple(replace(event, kind=said[0], text=said[1]) for event, said in judged if said))
 
 

@@ -70,7 +70,7 @@ class HookContext:
     @property
     def asked(self) -> str:
         """The same, or the task of a headless run."""
-        return next((event.text for event in self.call.events), "") if self.call.headless else self.typed
+        return next((event.text for event in self.call.events if event.headless), self.typed)
 
     @property
     def told(self) -> set[str]:

@@ -33,13 +33,15 @@ _NOTICE = re.compile(
 )
 _GENERATED_TASK = re.compile(
     r"Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below"
+    r"|Automation: .*\nAutomation ID: |<<autonomous-loop"
     r"|<scheduled-task[\s>]|\$[a-z][\w:-]+\Z"  # the last is how Codex calls a skill
 )
+_TYPED_ARGUMENT = 200  # characters. A longer task for `claude -p` comes from a file, a pipe or a program
 _TAG_ON_ITS_LINE = re.compile(r"<([A-Za-z][\w:-]*)(?:\s[^<>]*)?>[ \t\r]*\n")
 _LAST_TAG = re.compile(r"</([\w-]+)>\Z")
 
 
-def judged(kind: EventKind, text: str) -> tuple[EventKind, str] | None:
+def judged(kind: EventKind, text: str, *, headless: bool = False) -> tuple[EventKind, str] | None:
     """A prompt or request without what programs added to it, or None if that is all. It never makes a prompt."""
     words = unwrapped(text)
     if not words or is_machine_text(words):
@@ -48,7 +50,7 @@ def judged(kind: EventKind, text: str) -> tuple[EventKind, str] | None:
         return ("request", words) if tag and _end(words, tag) and not words.endswith(">") else None
     if words != text.strip() and (command := SLASH_COMMAND.match(words)):  # which the wrapper hid from the reader
         return ("request", words) if words[command.end() :] else None
-    return "request" if _GENERATED_TASK.match(words) else kind, words
+    return "request" if _GENERATED_TASK.match(words) or (headless and len(words) > _TYPED_ARGUMENT) else kind, words
 
 
 def unwrapped(text: str) -> str:

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from hardwon.agents.codex import processes
 from hardwon.agents.cursor.steps import follow_ups
-from hardwon.capture import importer, revising
+from hardwon.capture import importer, revising, untyped
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.log_queries import LogQueries
 from hardwon.capture.revision_queries import RevisionQueries
 from hardwon.capture.row_types import EventRow, SessionRow
+from hardwon.capture.untyped_queries import UntypedQueries
 from hardwon.core.config import Config
 from hardwon.core.model import Status
 from hardwon.store import Store
@@ -53,11 +54,16 @@ def _mend_sessions(store: Store, after: str) -> str | None:
         with store.transaction():
             events = EventQueries(store).of_session(session["id"])
             _mend_messages(store, session, events)
+            untyped.disown_sent(store, [row for row in events if row["kind"] == "tool"])
             if session["agent"] == "codex":
                 _fold_polls(store, events)
         done, last = done + len(events), _SESSIONS + session["id"]
         if done >= _EVENTS_AT_ONCE:
             break
+    if last is None:
+        with store.transaction():  # the rows do not say which runs were headless
+            tasks = [row["text"] for row in UntypedQueries(store).openings(2**31)]
+            untyped.disown_jobs(store, tasks, untyped.UNMARKED_RUNS, (), 2**31)
     return last
 
 

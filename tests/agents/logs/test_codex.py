@@ -104,9 +104,9 @@ def test_a_typed_part_is_kept_whatever_is_beside_it(read, injected):
     assert reading.story == [("prompt", "Fix it."), ("prompt", "Test it.")]
 
 
-def test_a_script_types_nothing_until_a_person_takes_over(read):
+def test_a_run_is_headless_until_a_person_takes_over(read):
     reading = read(meta(source="exec"), said("Review it."), meta(source="cli"), said("Fix it."))
-    assert reading.story == [("request", "Review it."), ("prompt", "Fix it.")]
+    assert [(event.text, event.headless) for event in reading.events] == [("Review it.", True), ("Fix it.", False)]
 
 
 def test_a_forks_copy_of_its_parent_keeps_the_parents_keys(read):

@@ -21,16 +21,16 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
     folder = environ.get("CLAUDE_PROJECT_DIR") or string(payload.get("cwd"))
     session = SessionRef(NAME, string(payload.get("session_id")), folder)
     turn = string(payload.get("prompt_id"))
-    headless = messages.is_headless(environ.get("CLAUDE_CODE_ENTRYPOINT"))
+    headless = messages.is_headless(entrypoint := environ.get("CLAUDE_CODE_ENTRYPOINT"))
 
     def prompt(text: str) -> Event | None:
         if not (message := messages.classify(text)):
             return None
-        return Event(session, "request" if headless else message[0], turn_key(turn, message[1]), now, message[1])
+        untyped = messages.is_program(entrypoint) or (headless and claude_style.in_agents_shell(environ))
+        kind, text = "request" if untyped else message[0], message[1]
+        return Event(session, kind, turn_key(turn, text), now, text, headless=headless)
 
     call = claude_style.parse(payload, session, now, turn=turn, prompt=prompt, tool_call=lambda: _tool_call(payload))
-    if call and call.moment == "prompt":
-        return replace(call, headless=headless)
     if call and call.moment == "before_tool":
         return replace(call, asks=payload.get("permission_mode", "default") in _ATTENDED)
     if not call or call.moment != "after_tool":

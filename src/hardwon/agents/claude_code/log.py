@@ -100,14 +100,15 @@ class _Reader:
             if key and key not in self.log.state.get("taken", {}):  # the hook was not told whose it is
                 self.log.untyped.append((self.session, key))
             return
-        if "planContent" in row or messages.is_headless(row.get("entrypoint")):
+        if "planContent" in row or messages.is_program(row.get("entrypoint")):
             kind = "request"
         subagent = _subagent(row)
         if not subagent:
             self.queue.clear()
             self.attached.clear()
         key, at = self._prompt_key(row, text), timestamp(row.get("timestamp"))
-        yield Event(self.session, "request" if subagent else kind, key, at, text, subagent=subagent)
+        headless = not subagent and messages.is_headless(row.get("entrypoint"))
+        yield Event(self.session, "request" if subagent else kind, key, at, text, subagent=subagent, headless=headless)
 
     def _prompt_key(self, row: Json, text: str) -> str:
         """The key that the hook used, unless another row of this turn has said the same words and taken it."""

@@ -38,8 +38,12 @@ def classify(text: str) -> tuple[EventKind, str] | None:
 
 
 def is_headless(entrypoint: object) -> bool:
-    """`claude -p` and its like, whose prompt a script or another agent wrote. Apps that people type in use `sdk-ts`."""
-    return entrypoint in ("sdk-cli", "sdk-py", "mcp", "claude-code-github-action")
+    """`claude -p`, which a person may type, and its like. Apps that people type in use `sdk-ts`."""
+    return entrypoint == "sdk-cli" or is_program(entrypoint)
+
+
+def is_program(entrypoint: object) -> bool:
+    return entrypoint in ("sdk-py", "mcp", "claude-code-github-action")
 
 
 def is_rejection(result: str) -> bool:

@@ -20,20 +20,21 @@ _LOG_TAIL_BYTES = 256 * 2**10  # an item holds at most 64 KiB of output, before 
 def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | None:
     session = SessionRef(NAME, string(payload.get("session_id")), string(payload.get("cwd")))
     turn = string(payload.get("turn_id"))
-    is_prompt = payload.get("hook_event_name") == "UserPromptSubmit"
-    headless = is_prompt and messages.is_headless(_logged_start(string(payload.get("transcript_path"))))
 
     def prompt(text: str) -> Event | None:
         if not (message := messages.classify(text)):
             return None
         subagent = string(payload.get("agent_id"))
-        kind = "request" if subagent or headless else message[0]
-        return Event(session, kind, turn_key(turn, message[1]), now, message[1], subagent=subagent)
+        start = _logged_start(string(payload.get("transcript_path")))
+        headless = not subagent and messages.is_headless(start)
+        untyped = subagent or messages.is_program(start) or (headless and claude_style.in_agents_shell(environ))
+        kind, text = "request" if untyped else message[0], message[1]
+        return Event(session, kind, turn_key(turn, text), now, text, subagent=subagent, headless=headless)
 
     call = claude_style.parse(payload, session, now, turn=turn, prompt=prompt, tool_call=lambda: _tool_call(payload))
     if call and any(event.call and only_waits(event.call) for event in call.events):
         return replace(call, events=())  # the log gives its result to the command that it waited for
-    return replace(call, headless=True) if call and headless else call
+    return call
 
 
 def render(call: HookCall, advice: Advice) -> str:

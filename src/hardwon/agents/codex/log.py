@@ -81,7 +81,7 @@ class _Reader:
     def _start(self, meta: Json, *, bare: bool) -> None:
         git, thread = mapping(meta.get("git")), string(meta.get("id"))
         if self.state.get("session", thread) == thread:  # a person may take over a run that a script began
-            self.state["headless"] = messages.is_headless(meta)
+            self.state.update(headless=messages.is_headless(meta), program=messages.is_program(meta))
         if "session" in self.state:  # repeated on resume, and copied from the parent into forks and subagents
             return
         session = string(meta.get("session_id")) or thread
@@ -146,14 +146,19 @@ class _Reader:
         if kind == "prompt":
             kind, text = messages.classify(messages.typed_parts(content)) or (kind, "")
             whole = (messages.classify(whole) or (kind, text))[1]  # as the hook, which gets no parts, knows it
-            if self.state.get("subagent") or self.state.get("headless"):
+            if self.state.get("subagent") or self.state.get("program"):
                 kind = "request"
         if not text.strip():
             return
         key = turn_key(self.state.get("turn") or f"{self.session.id}:{self.at}", whole)
         # The same words can be said twice in a turn, and one saying can be both an event and an item.
         count = self.repeats[f"{key}:{from_item}"] = self.repeats.get(f"{key}:{from_item}", 0) + 1
-        yield self._new(kind, key if count == 1 else f"{key}:{count}", text=text.strip())
+        event = self._new(kind, key if count == 1 else f"{key}:{count}", text=text.strip())
+        yield (
+            replace(event, headless=True)
+            if self.state.get("headless") and kind != "reply" and not event.subagent
+            else event
+        )
 
     def _model_item(self, item: Json) -> Iterator[Event]:
         kind, key = item.get("type"), string(item.get("call_id"))

@@ -31,5 +31,9 @@ def typed_parts(content: object) -> str:
 
 
 def is_headless(meta: Json) -> bool:
-    """`codex exec` and its like, whose prompt a script or another agent wrote. Apps that people type in use the SDK."""
+    """`codex exec`, which a person may type, and its like. Apps that people type in use the SDK."""
     return meta.get("source") in ("exec", "mcp") and meta.get("originator") != "codex_sdk_ts"
+
+
+def is_program(meta: Json) -> bool:
+    return meta.get("source") == "mcp"
