@@ -84,6 +84,11 @@ def test_a_refused_change_names_its_cause_and_loses_nothing(memory, visitor):
     assert [one.id for one in memory.list()] == [id] and memory.check(PUSH).decision == "block"
 
 
+def test_an_edit_says_what_became_of_the_gate(memory, visitor):
+    id = memory.remember("Never force-push to main").id
+    assert "Its gate has ended." in visitor.press(f"/memory/{id}/edit", text="Never force-push on Fridays").text
+
+
 def test_an_edit_is_redacted(memory, visitor):
     id, key = memory.remember("The deploy key is in the vault").id, "ghp_" + "a1B2" * 9
     page = visitor.press(f"/memory/{id}/edit", text=f"The deploy key is {key}")

@@ -9,6 +9,7 @@ from hardwon.gates.gate import Form
 from hardwon.gates.queries import GateQueries
 from tests.support.actors import as_agent
 from tests.support.commands import hardwon, hardwon_json
+from tests.support.gates import Agent
 
 RULE = "Never force-push to main"
 FORCE = "git push -f origin main"
@@ -31,6 +32,14 @@ def test_a_rule_that_stays_advice_names_an_exact_form_that_works(project):
     hardwon(*shlex.split(said.partition("without any condition: hardwon ")[2]))
     assert hardwon_json("gate", "check", "terraform apply")["decision"] == "block"
     assert len(hardwon_json("list")["memories"]) == 1
+
+
+def test_a_rule_for_today_holds_in_the_running_session_and_is_no_lasting_memory(memory, project):
+    agent = Agent(project)
+    agent.types("Fix the cart")
+    memory.remember("Don't push today")
+    assert [agent.decision("git push"), Agent(project, session="two").decision("git push")] == ["deny", ""]
+    assert memory.list() == []
 
 
 def test_a_rule_replaces_the_same_words_as_a_fact(memory, project):
@@ -57,7 +66,7 @@ def test_an_edit_says_what_became_of_the_gate(memory, project):
     ended = hardwon("correct", weaker.id, f"{RULE} on Fridays").stdout
     assert ("Its gate has ended" in ended, decision(memory)) == (True, "allow")
     armed = memory.correct(memory.list()[0].id, RULE).gate
-    assert (armed.change, decision(memory)) == ("The old words had no gate.", "block")
+    assert (armed.change, decision(memory)) == ("The old words had no gate, and these have one.", "block")
     assert "Off for `git push --force` on main" in hardwon("archive", armed.id).stdout
 
 

@@ -20,10 +20,13 @@ def press(runtime: Runtime, visit: Visit, form: Form, subject: str, id: str, ver
     if (back := form.get("back", "")) and not re.fullmatch(r"/(?!/)[a-z/]*(?:\?[^#]*)?(?:#[\w-]*)?", back):
         raise InvalidInput("`back` must be a page of the dashboard.")
     result = button.press(runtime, USER, id, form)
-    id = result.id if isinstance(result, Successor) else id
+    id, outcome = result if isinstance(result, Successor) else (id, "")
     if button.leads_to:
         return visit.url(button.leads_to, done=name)
     if not back:
-        return visit.url(f"/{subject}", id, done=name)
+        return visit.url(f"/{subject}", id, done=name, outcome=outcome)
     parts = urlsplit(back)
-    return visit.url(parts.path, **dict(parse_qsl(parts.query), done=name, about=id)) + f"#{parts.fragment}"
+    return (
+        visit.url(parts.path, **dict(parse_qsl(parts.query), done=name, outcome=outcome, about=id))
+        + f"#{parts.fragment}"
+    )

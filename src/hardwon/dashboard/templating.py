@@ -54,7 +54,8 @@ def compile_all() -> None:
 
 def page(visit: Visit, view: View) -> HTMLResponse:
     done = BUTTONS.get(visit.text("done"))
-    values = {"visit": visit, "url": visit.url, "here": visit.here, "notice": done.notice if done else None}
+    notice = done and f"{done.notice} {done.outcomes.get(visit.text('outcome'), '')}".strip()
+    values = {"visit": visit, "url": visit.url, "here": visit.here, "notice": notice}
     return HTMLResponse(_templates.get_template(view.template).render(values | view.values))
 
 

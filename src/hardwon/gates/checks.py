@@ -13,7 +13,8 @@ TESTS, LINT, TYPES, BUILD = (
 )
 
 _KINDS = {TESTS: "test", LINT: "lint", TYPES: "typecheck", BUILD: "build"}
-_LOGS = (".log", ".out")
+_LEFT_BY_RUNS = (".log", ".out", ".lcov", ".pyc", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache")
+_DOCS = (".md", ".rst")
 _END = 20_000
 # What hosts say of a command that they did not see to its end.
 _CUT_OFF = r"""(?xim) ^\W*(?: command\ (?:timed\ out|was\ (?:automatically\ )?cancelled|was\ interrupted|aborted
@@ -34,7 +35,7 @@ def is_run(need: CallPattern, call: Invocation, site: CallLocation) -> bool:
 
 def changed(call: Invocation, site: CallLocation) -> list[File]:
     files = (site.file(call.folder, path) for access, path in call.files if access != "read" and not call.elsewhere)
-    return [file for file in files if file.relative and not file.relative.endswith(_LOGS)]
+    return [file for file in files if file.relative and not file.relative.endswith(_LEFT_BY_RUNS)]
 
 
 def after(
@@ -48,13 +49,20 @@ def after(
     """What stands passed once a call has ended. `line` is what it ran, and `ok` whether it succeeded."""
     standing = set(passed)
     for one in line if call.status != "rejected" else ():
-        if changed(one, site) and took_effect(call, ok):
-            standing.clear()
+        if took_effect(call, ok):
+            standing = _outlasting(standing, changed(one, site))
         ran = {str(need) for need in needs if is_run(need, one, site)}
         if ran and not (one.in_background or _is_unfinished(call)):
             is_unproven = not _has_the_say(one, call, line) and not re.search(_SAYS_PASSED, call.output[-_END:])
             standing = standing | (ran - {str(TESTS)} if is_unproven else ran) if ok else standing - ran
     return standing
+
+
+def _outlasting(passed: set[str], files: Sequence[File]) -> set[str]:
+    """A changelog entry after the tests does not call for them again. A linter may well read it."""
+    if not all(file.relative.endswith(_DOCS) for file in files):
+        return set()
+    return passed & {str(TESTS), str(TYPES), str(BUILD)} if files else passed
 
 
 def took_effect(call: ToolCall, ok: bool) -> bool:
@@ -86,8 +94,7 @@ def are_met(
     for one in line:
         if one is call:
             break
-        if changed(one, site):
-            standing.clear()
+        standing = _outlasting(standing, changed(one, site))
         if any(one is required for required in call.after):
             standing |= {str(need) for need in needs if is_run(need, one, site)}
     return all(str(need) in standing for need in needs)

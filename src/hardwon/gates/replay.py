@@ -1,5 +1,6 @@
 """Tries gates on a project's history."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from hardwon.capture.event_queries import EventQueries, bare_call, unpack_call
@@ -15,6 +16,7 @@ from hardwon.shell.tools import as_shell
 
 MOST_CALLS = 20_000  # the latest of a project
 
+_SWITCHES = re.compile(r"\bgit (?:checkout|switch) ")
 _WENT_THROUGH = ("ok", "unknown")
 
 
@@ -29,7 +31,13 @@ def hits(gates: Iterable[CompiledGate], calls: Sequence[PastCallRow]) -> Iterato
     """What the gates would have met among the calls that went through. `calls` are in the order of time."""
     book, standing = Rulebook.of(gates), dict[str, set[str]]()
     reads_details = any(gate.form.needs or any(one.path for one in gate.form.patterns) for gate in book.gates)
+    # A session's row has only its last branch, so before its first switch the branch is unknown.
+    switches = {row["id"]: branch for row in calls if (branch := _switched_to(row))}
+    branches = {row["session"]: "" for row in calls if row["id"] in switches}
     for row in calls:
+        row = row | {"branch": branches.get(row["session"], row["branch"])}
+        if row["id"] in switches:
+            branches[row["session"]] = switches[row["id"]]
         before = standing.get(row["session"], set())
         call = unpack_call(row, row["detail"]) if row["detail"] and reads_details else bare_call(row)
         site = site_of(row, call)
@@ -50,6 +58,13 @@ def passed(book: Rulebook, session: SessionRow, events: EventQueries) -> set[str
         call = events.call(row) or bare_call(row)
         standing = _after(book, standing, row, call, site_of(session, call))
     return standing
+
+
+def _switched_to(row: PastCallRow) -> str:
+    if row["action"] != "shell" or row["status"] not in _WENT_THROUGH or not _SWITCHES.search(row["text"]):
+        return ""
+    line = line_of(ToolCall("", "shell", row["text"] + "\ngit status"))
+    return line[-1].branch if line else ""
 
 
 def _after(book: Rulebook, before: set[str], row: JudgedCallRow, call: ToolCall, site: CallLocation) -> set[str]:

@@ -9,6 +9,13 @@ from hardwon.memories.records import Gate
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
 
+CHANGES = {
+    "new": "The old words had no gate, and these have one.",
+    "ended": "Its gate has ended.",
+    "changed": "Its gate has changed.",
+    "same": "Its gate is as it was.",
+}
+
 _DID = {
     "block": "blocked",
     "ask": "asked before",
@@ -23,7 +30,7 @@ def carry_over(store: Store, old: GateRow | None, memory: MemoryRow, now: float,
     before = state.described(old) if old else None
     if not (old and before and before.understood) or memory["kind"] not in arming.KINDS:
         gate = arming.after_writing(store, memory, now, by_user=by_user)
-        return replace(gate, change="The old words had no gate.") if gate and gate.understood else gate
+        return replace(gate, change=CHANGES["new"]) if gate and gate.understood else gate
     from hardwon.gates import hints
     from hardwon.gates.sentences import compile_rule  # it loads the grammar
 
@@ -50,7 +57,7 @@ def carry_over(store: Store, old: GateRow | None, memory: MemoryRow, now: float,
 def _change(before: Gate, after: Gate, is_kept: bool) -> str:
     did = f"{_DID[before.state]} {before.understood}"
     if not after.understood:
-        return f"Its gate has ended. It {did}. `hardwon correct {after.id}` with the old words brings it back."
+        return f"{CHANGES['ended']} It {did}. `hardwon correct {after.id}` with the old words brings it back."
     if (before.understood, before.state) != (after.understood, after.state):
-        return f"Its gate has changed. Before, it {did}."
-    return "Its gate is as it was" + (": it was not read from the words." if is_kept else ".")
+        return f"{CHANGES['changed']} Before, it {did}."
+    return CHANGES["same"] + " It was not read from the words." * is_kept

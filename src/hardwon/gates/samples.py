@@ -45,7 +45,7 @@ class Sample:
             return ToolCall("Edit", "edit", files=(path,), patch=patch)
         if self.read:
             return ToolCall("Read", "read", files=(self.read,))
-        return ToolCall(self.tool) if self.tool else ToolCall("Bash", "shell", self.run)
+        return ToolCall(self.tool) if self.tool else ToolCall("Bash", "shell", self.run, status="ok")
 
     def __str__(self) -> str:
         path, added = self.write or self.edit, self.text.strip()

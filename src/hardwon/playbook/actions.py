@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,8 @@ from hardwon.claims.suggestions import Suggestion
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES, LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
-from hardwon.gates import arming, rewording, state
+from hardwon.gates import arming, rewording, session_rules, state
+from hardwon.gates.actions import add_session_gate
 from hardwon.gates.ownership import is_beyond_agents, require_right_to, spare_teammates_rule
 from hardwon.gates.queries import GateQueries
 from hardwon.ledger.checking import check_code
@@ -62,7 +64,7 @@ def remember(
     """
     from hardwon.gates.sentences import is_rule  # it loads the grammar
 
-    text = writing.checked_text(text)
+    text, is_inferred = writing.checked_text(text), kind is None
     kind = ("rule" if is_rule(text) else "fact") if kind is None else one_of("kind", kind, MEMORY_KINDS)
     place, now = runtime.place(project), time.time()
     triggers = writing.checked_triggers(triggers) if triggers else None
@@ -85,6 +87,10 @@ def remember(
     if row["files"]:
         check_code(runtime, place)  # which anchors it to the files as they are now
     gate = arming.after_writing(runtime.store, row, now, by_user=actor.is_user)
+    if is_inferred and row["updated_at"] == now and (form := session_rules.form_of(text)):
+        with suppress(InvalidInput):  # with no session running, it stays advice
+            gate = add_session_gate(runtime, actor, form, text, project=project)
+            row = writing.set_status(runtime.store, row, "archived", now)  # tomorrow's sessions are not told "today"
     return replace(MemoryQueries(runtime.store).described([row])[0], gate=gate)
 
 

@@ -17,7 +17,7 @@ ALL = "all"
 
 Form = Mapping[str, str]
 
-_PASSING = ("token", "done", "about", "page")  # parameters that a link to the same page drops
+_PASSING = ("token", "done", "outcome", "about", "page")  # parameters that a link to the same page drops
 _LARGEST = 10**6
 
 
@@ -49,12 +49,14 @@ class Successor(NamedTuple):
     """The item that a button leaves in place of the one that it acted on."""
 
     id: str
+    outcome: str = ""  # which of its button's `outcomes` to tell
 
 
 class Button(NamedTuple):
     press: Callable[[Runtime, Actor, str, Form], object]  # given an id, it may return a `Successor`
     notice: str
     leads_to: str = ""  # a page to go to, for a button that leaves nothing to go back to
+    outcomes: Mapping[str, str] = {}  # what the notice may go on to say
 
 
 class Visit:
