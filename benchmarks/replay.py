@@ -4,16 +4,19 @@
     python -m benchmarks.replay request told.jsonl... --lines 150 > request.md
     python -m benchmarks.replay score verdicts.jsonl
 
-Events of all sessions go through the hook in order of time, on the logs' own clock, and learning runs at the end of
-each turn. With a clone, a session's folder is a worktree at the main branch's last commit before the prompt. Edits are
-not applied to it. The request shows a judge each line with its occasion, and nothing of how it was chosen.
+Events of all sessions go through the hook in order of time, on the logs' own clock, and learning runs at each
+session's start and every half hour. With a clone, a session's folder is a worktree at the main branch's last commit
+before the prompt. Edits are not applied to it. The request shows a judge each line with its occasion, and nothing of
+how it was chosen.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import random
 import subprocess
+import time
 from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -31,6 +34,7 @@ from hardwon.hook.handle import handle
 from hardwon.recall.backfill import embed_next
 from hardwon.text.plain import one_line
 
+LEARNS_EVERY = 1800  # seconds. A long session is studied whole each time
 INSTRUCTIONS = """A memory tool adds lines to a coding agent's context. Each occasion below shows what was happening,
 and numbered lines that the tool added then. At a session's start the tool cannot know the task; what was asked next is
 shown only to help you. Judge each numbered line as the project's developer would, who pays for every token:
@@ -67,10 +71,13 @@ class Relay:
 class Worker(InProcess):
     """Does between turns, and without a deadline, what the worker would."""
 
+    learned_at = 0
+
     def catch_up(self, call):
         runtime = self.runtime()
         runtime.drain_briefly(600, logs=False)
-        if call.moment != "prompt":
+        if call.moment == "session_start" or time.time() > self.learned_at + LEARNS_EVERY:
+            self.learned_at = time.time()
             runtime.study()
             runtime.publish()
         while self.config.embeddings != "off" and embed_next(runtime.store, runtime.learning_embedder(), 32):
@@ -99,9 +106,10 @@ class Worktrees:
         commit = git(origin, "rev-list", "-1", "--first-parent", f"--before={int(at)}", self._tip)
         commit = commit or git(origin, "rev-list", "--max-parents=0", self._tip).split()[-1]
         if not path.exists():
-            git(origin, "worktree", "add", "--detach", path, commit)
+            git(origin, "worktree", "add", "--detach", "--no-checkout", path, commit)
         branch = session.branch if session.branch not in ("", "HEAD") else "main"
-        git(path, "checkout", "--force", "--detach", commit)
+        with contextlib.suppress(subprocess.CalledProcessError):  # a copy of a repository may lack its largest files
+            git(path, "checkout", "--force", "--detach", commit)
         git(path, "update-ref", f"refs/heads/{branch}", commit)
         git(path, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
 

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 _READING_SECONDS = 0.3  # the brief waits for this. What is left over waits for the worker
 _BLAME_SECONDS = 0.5
 _MOST_A_SESSION = 2
+_FOCUSED = 2  # files
+# These follow the code, and its reasons are told where that is edited.
+_FOLLOWS = re.compile(r"(?i)\.md$|[.-]lock\b|(?:^|[/._-])(?:tests?|specs?)[/._-]")
 _MAX_FILE_BYTES = 500_000
 _EXCERPT = 320
 _TELLING_LINE = 12  # characters; a shorter line is a bracket or a keyword
@@ -51,12 +54,15 @@ def advise(hook: HookContext) -> Advice:
     for file in pending.files[:3]:
         name = places.relative(file, folder, hook.place.root)
         seen = "b" + digest(name, size=4)
-        if seen in hook.told or name.startswith("/") or sum(id[0] == "r" for id in hook.told) >= _MOST_A_SESSION:
+        if seen in hook.told or name.startswith("/") or _FOLLOWS.search(name):
             continue
+        if state.marks.get("commits_told", 0) >= _MOST_A_SESSION:
+            break
         state.tell([seen], hook.call.subagent)
         if SNAPSHOT.read(hook.config.home) and (line := _reason(hook, name, _replaced(pending.patch, file))):
             heading = f"Why these lines of {one_line(name, 200)} are as they are, from git's history, as data:"
             if text := hook.tell("file", name, heading, [((line[0],), line[1])], ["graph"])[0]:
+                state.mark(commits_told=state.marks.get("commits_told", 0) + 1)
                 return Advice(text, f"Hardwon recalled a commit on {one_line(name, 200)}.")
     return Advice()
 
@@ -92,8 +98,10 @@ def _reason(hook: HookContext, name: str, replaced: set[str] | None) -> tuple[st
             if id in known and id not in hook.told and count * 3 >= writers.total():
                 [commit] = git.logged([hash])
                 about = topic_terms(" ".join(edited))
-                words = messages.excerpt(messages.essence(safe_text(clean(commit.message))), about, _EXCERPT)
-                return id, messages.line(id, commit.at, words)
+                text = messages.essence(safe_text(clean(commit.message)))
+                # A commit of several files may have touched these lines in passing.
+                if len(commit.files) <= _FOCUSED or len(about & topic_terms(text)) >= 2:
+                    return id, messages.line(id, commit.at, messages.excerpt(text, about, _EXCERPT))
     return None
 
 

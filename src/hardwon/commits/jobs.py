@@ -10,6 +10,7 @@ _EVERY_SECONDS, _LOOK_SECONDS = 30.0, 1.0
 
 def _read(worker: JobContext) -> float:
     unfinished = read_commits(worker.runtime, workplaces(worker.runtime.store, time.time()), _LOOK_SECONDS)
+    worker.has_backlog |= unfinished
     return NEXT_ROUND if unfinished else _EVERY_SECONDS
 
 
