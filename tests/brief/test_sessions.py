@@ -65,6 +65,17 @@ def test_greetings_and_finished_work_take_no_slot(memory, project):
     assert "refunds to the ledger" not in memory.context().text
 
 
+def test_what_later_sessions_passed_by_gives_way(memory, project):
+    todos = {"todos": [{"content": "Backfill the rows", "status": "pending"}]}
+    Story(project, days_ago=6, branch="spike").asks("Try the other ledger").calls("TodoWrite", todos).into(memory)
+    Story(project, days_ago=5).asks("Move the refunds to the ledger").edits("refunds.py").into(memory)
+    assert "Backfill" in memory.context().text
+    for days in (3, 2, 1):
+        Story(project, days_ago=days).asks(f"Restyle banner {days}").edits("a.css").says("Done.").into(memory)
+    reasons = {one.reason for one in memory.context().left_out}
+    assert "it is from an earlier session on another branch" in reasons and "refunds" not in memory.context().text
+
+
 def test_an_edit_of_a_file_that_a_live_session_changed_is_told_once(project, worktree):
     first, second = Live(worktree), Live(project)
     first.edits("basket.py"), first.edits("tax.py")

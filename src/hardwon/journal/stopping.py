@@ -14,6 +14,7 @@ from hardwon.store import Store
 from hardwon.store.queries import lines
 
 _MAX_ENTRIES, _MAX_COMMITS = 20, 50
+_PASSED_BY = 3  # later sessions on the same code that did not take it up
 _CARRIED_OVER = (account.ASKED, account.LAST_ASKED, account.EDITED, account.MILESTONE)
 _ENDING = (account.OPEN, account.OUTCOME, account.CUT_SHORT)
 
@@ -57,17 +58,22 @@ class Stop:
 
     @property
     def is_settled(self) -> bool:
-        """Its work is in git, where the next agent can see it, and nothing of it is still failing."""
-        own = self.progress
-        is_committed = own["committed_at"] >= own["edited_at"] and own["committed_at"] and not own["mid_turn"]
-        return bool(is_committed or self._was_taken_up) and all(map(self._has_passed, own["failing"].values()))
+        """Its work is in git, where the next agent can see it, or was passed by. And nothing of it still fails."""
+        is_done = (self._has_committed and not self.progress["mid_turn"]) or self._was_taken_up
+        if not all(map(self._has_passed, self.progress["failing"].values())):
+            return False
+        return is_done or sum(not one.is_trivial for one in self._beside(self.session["last_at"])) >= _PASSED_BY
+
+    @property
+    def _has_committed(self) -> bool:
+        return bool(self.progress["committed_at"] and self.progress["committed_at"] >= self.progress["edited_at"])
 
     @property
     def _was_taken_up(self) -> bool:
         """A later session committed, and worked on the same files if this one was cut off among them."""
         if self._is_in_git:
             return True
-        files = set(self.progress["edited"]) if self.progress["mid_turn"] else set()
+        files = set(self.progress["edited"]) if self.progress["mid_turn"] and not self._has_committed else set()
         later = [one.progress for one in self._beside(self.session["last_at"])]
         return any(one["committed_at"] > self.session["last_at"] for one in later) and (
             not files or any(files & set(one["edited"]) for one in later)

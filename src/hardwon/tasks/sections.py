@@ -1,7 +1,7 @@
 """What the brief says of ready tasks, open threads and dead ends."""
 
 from hardwon import agents
-from hardwon.capture.session_queries import is_running
+from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.times import local_day
 from hardwon.notes.reading import words
 from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Offer, Section
@@ -14,6 +14,7 @@ from hardwon.text.plain import one_line
 from hardwon.text.prompts import topic_terms
 
 _MAX_TASKS, _MAX_TODOS, _MAX_THREADS = 5, 3, 3
+_SESSIONS_CONSIDERED, _LATEST_SESSIONS = 100, 2
 _MAX_NAMED, _ALIKE = 2, 0.6
 _THREAD_BYTES = 700
 _LABELS = {"ruled_out": "Ruled out", "supported": "Supported", "open": "Untested"}
@@ -47,11 +48,16 @@ def _likeness(asked: str, id: str, title: str) -> float:
 
 def _ready_tasks(store: Store, audience: Audience, now: float) -> Offer:
     found, todos = Offer([], []), 0
+    recent = SessionQueries(store).recent(audience.project, _SESSIONS_CONSIDERED, top_level=True)
+    others = [row for row in recent if row["id"] != audience.session][_LATEST_SESSIONS:]
+    elsewhere = {row["native_id"] for row in others if len({row["branch"], audience.place.branch} - {""}) == 2}
     for task in board.unfinished(store, audience.project, now, audience.session):
         is_todo = task.author == board.TODO
         if task.running or not task.ready:
             reason = _RUNNING if task.running else "it is blocked, or waits for another task"
             found.left_out.append(LeftOut(task.id, task.title, reason))
+        elif is_todo and task.session in elsewhere:
+            found.left_out.append(LeftOut(task.id, task.title, "it is from an earlier session on another branch"))
         elif len(found.entries) == _MAX_TASKS or (is_todo and todos == _MAX_TODOS):
             found.left_out.append(LeftOut(task.id, task.title, "enough tasks come before it"))
         else:
