@@ -112,6 +112,7 @@ CURES = {
         failed("pytest tests/a.py", "FAIL Required test coverage of 80% not reached. Total coverage: 9%"),
         ok("pytest tests/b.py --no-cov"),
     ],
+    "`uv run mypy` then": [failed("mypy", NO_YAML), asked("Use uv"), ok("uv run mypy")],
     "after `git stash`": [
         failed("git pull", "error: cannot pull with rebase: You have unstaged changes.\nerror: Please stash them."),
         ok("git stash && git pull"),
@@ -150,6 +151,7 @@ NO_CURES = {
     "new snapshots": [failed("make ui", "Error: snapshots differ"), ok("cargo insta accept"), ok("make ui")],
     "another script": [failed("python -c 'import yaml'", NO_YAML), ok("uv run python -c 'import os'")],
     "the opposite": [failed("git tag v1", "fatal: tag 'v1' already exists"), ok("git tag -d v1")],
+    "data was wiped": [failed("./a.sh", "Error: orders exists"), ok("psql -c 'DROP TABLE orders'"), ok("./a.sh")],
     "the host refused": [failed("make a", "Permission to use Bash has been denied."), ok("X=1 make a")],
     "a failing file was left out": [failed("pytest a.py b.py", "a.py:1: KeyError: 'no such key'"), ok("pytest b.py")],
     "coverage was turned off": [failed("pytest", "FAIL Required test coverage not reached"), ok("pytest --no-cov")],

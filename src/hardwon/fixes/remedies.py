@@ -12,7 +12,7 @@ from hardwon.text import failures
 # "sure": it bears on the error. "maybe": it changes something. "spoils": it may be the reason, but is no lesson.
 Bearing = Literal["sure", "maybe", "spoils", "none"]
 
-# Getting round a safeguard also makes an error go away, as does rewriting what a test expects.
+# Getting round a safeguard also makes an error go away, as does rewriting what a test expects, or wiping data.
 _BYPASS = re.compile(
     r"--no-verify|--force(?!-reinstall|-recreate)|--no-gpg-sign|gpgsign=false|hooksPath|\bHUSKY=0|\b\w*SKIP\w*="
     r"|\bsudo\b(?! (?:apt|apt-get|dnf|yum|apk|zypper) (?:-\S+ )*(?:install|add|update)\b)|--admin\b|\bALLOW_\w+="
@@ -22,6 +22,8 @@ _BYPASS = re.compile(
     r"|\binsta (?:accept|.*--accept)|INSTA_UPDATE|(?i:update[-_]?(?:snap|golden)|snapshot-update)"
     r"|test\b.* -u(?:pdate)?\b"
     r"|--accept-data-loss|\b(?:migrate|db)[ :](?:reset|drop)|\bdropdb\b|\bdown\b.* (?:-v|--volumes)|\bprune\b"
+    r"|\b(?:DROP|TRUNCATE|DELETE|FLUSHALL|flushall)\b"
+    r"|^(?:kubectl|helm|terraform|aws|az|gcloud) .*\b(?:delete|destroy|apply)"
 )
 _BOOKKEEPING = re.compile(
     r"git (?:-C \S+ )?(?:add|commit|tag|worktree list|config --get)\b|gh (?!auth (?!status))|curl |open |mkdir -p /tmp"

@@ -78,7 +78,7 @@ _GAVE_UP = r"""
       Traceback\ \(most\ recent\ call\ last\) | npm\ (?:ERR!|error\ ) | g?make(?:\[\d+\])?:\ \*\*\* | ELIFECYCLE
     | (?:\[\S+\]\ )?ERROR\ task\ failed | [Ee]xit\ status\ [1-9] | error:\ (?:script|[Rr]ecipe|test\ (?:run\ )?failed)
     | error:\ (?:could\ not\ compile|\d+\ targets?\ failed) | error\ Command\ failed | \W?ERR_PNPM_RECURSIVE_RUN
-    | husky\ -\ .*(?:failed|exited)
+    | husky\ -\ .*(?:failed|exited) | error:\ (?:failed\ to\ push\ some|aborting\ due) | Error:\ Command\ failed
     | ERROR:?\ +(?:run\ failed|command\ finished) | task:\ Failed\ to\ run | rake\ aborted | ERROR\ conda\.cli
 """
 _VERDICT = f"{_TOTAL} | {_HOOK} | {_GAVE_UP}"
