@@ -187,3 +187,6 @@ def test_a_service_that_refuses_gemini_clis_empty_list_of_tools_gets_one_that_ca
         "{}",
         [[], ["list_directory"]],
     )
+
+    answer, requests = user.ask(refusal, {"tool": "list_directory", "input": {"dir_path": str(user.home / "notes")}})
+    assert (answer["text"], len(requests), "private.txt" in json.dumps([answer, requests])) == ("", 2, False)

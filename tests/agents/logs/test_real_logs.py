@@ -32,7 +32,7 @@ def test_every_log_gives_its_counts(real_logs):
         reading = Reading(path)
         found = {
             "sessions": len(reading.sessions),
-            "prompts": sum(event.kind == "prompt" and not event.rejects for event in reading.events),
+            "prompts": sum(one.kind == "prompt" and not (one.rejects or one.headless) for one in reading.events),
             "calls": len(reading.calls) + sum(len(event.polls) for event in reading.events),
             "failed": sum(call.status in ("failed", "rejected") for call in reading.calls),
         }
