@@ -5,7 +5,7 @@ import time
 from hardwon.commits.reading import read_commits
 from hardwon.runtime.job import NEXT_ROUND, Job, JobContext, workplaces
 
-_EVERY_SECONDS, _LOOK_SECONDS = 30.0, 1.0
+_EVERY_SECONDS, _LOOK_SECONDS = 30.0, 2.0
 
 
 def _read(worker: JobContext) -> float:

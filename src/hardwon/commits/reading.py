@@ -1,7 +1,7 @@
 """Keeps the store true to the latest commits of a worktree. When nothing is new, a look costs one call of git."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from hardwon.capture import places, projects
@@ -24,19 +24,22 @@ from hardwon.text.plain import clean
 from hardwon.text.prompts import is_substantial
 
 _AT_ONCE = 100
-_GIT_SECONDS = 2.0, 30.0  # the least and the most that git gets for one step
+_MOST_GIT_SECONDS = 300.0
 _MAX_MESSAGE = 8000
 _MAX_FILES = 30
 _SMALL = 8  # files. The message of a larger commit is seldom about any one of them
 
 
-def read_commits(runtime: Runtime, where: Iterable[Place], seconds: float = BRIEF_WAIT) -> bool:
+def read_commits(runtime: Runtime, where: Iterable[Place], seconds: float = 2.0) -> bool:
     """The newest first, for about `seconds`. Returns whether any are left. A reader can do without it."""
     stop, changed = until(seconds), False
     for place in () if runtime.read_only else where:
         if place.exists and place.repository:
             with suppress(StoreError, Unanswered):
-                changed |= _Reader(runtime, place, seconds).run(stop)
+                for _ in _Reader(runtime, place, seconds).steps():
+                    changed = True
+                    if stop():
+                        break
     if changed:
         runtime.publish()
     return changed and stop()
@@ -51,29 +54,27 @@ class _Reader:
     def __init__(self, runtime: Runtime, place: Place, seconds: float) -> None:
         self._store, self._config, self._place = runtime.store, runtime.config, place
         self._wait = runtime.wait if math.isinf(seconds) else min(runtime.wait, BRIEF_WAIT)
-        self._seconds = min(max(seconds, _GIT_SECONDS[0]), _GIT_SECONDS[1])
+        self._git = Git(place.root, min(2 * seconds + 0.5, _MOST_GIT_SECONDS))  # so that a step once begun can end
         self._clone = digest(host_key(), place.checkout or place.repository, size=4)
         self._project = projects.find(self._store, place)
         self._viewpoint = Viewpoint(place.root, self._config.exclude)
 
-    def run(self, stop: Callable[[], bool]) -> bool:
-        """Returns whether anything changed."""
+    def steps(self) -> Iterator[None]:
+        """Yields after each change to the store."""
         stored = CommitQueries(self._store).clones(self._project.id) if self._project else {}
-        own = [hash for hash, clone in stored.items() if clone == self._clone]
-        if not (most := self._config.git_commits) or places.is_excluded(self._place, "", self._config.exclude):
-            return self._drop(own)
-        wanted, added = self._git().history(most), False
+        most = 0 if places.is_excluded(self._place, "", self._config.exclude) else self._config.git_commits
+        wanted = dict.fromkeys(self._git.history(most) if most else ())
         forgotten = TombstoneQueries(self._store).among([_lasting_id(hash) for hash in wanted if hash not in stored])
         new = [hash for hash in wanted if hash not in stored and _lasting_id(hash) not in forgotten]
+        # Those of other branches stay, up to the same number again. Those that were amended or rebased go.
+        others = [hash for hash, clone in stored.items() if clone == self._clone and hash not in wanted]
+        rewritten = self._git.on_no_branch(others[:most]) if new and others else set()
+        dropped = self._drop([*others[most:], *rewritten.intersection(others)])
         for start in range(0, len(new), _AT_ONCE):
-            added |= self._add(self._git().logged(new[start : start + _AT_ONCE]))
-            if stop():
-                break
-        kept = set(wanted)
-        if added and (others := [hash for hash in own if hash not in kept]):
-            # Those of other branches stay, up to the same number again. Those that were amended or rebased go.
-            self._drop([*others[most:], *self._git().on_no_branch(others[:most]).intersection(others)])
-        return added
+            if self._add(self._git.logged(new[start : start + _AT_ONCE])):
+                yield
+        if dropped:
+            yield
 
     def _add(self, commits: list[LoggedCommit]) -> bool:
         store, rows = self._store, list(map(self._row, commits))
@@ -117,9 +118,6 @@ class _Reader:
             with self._store.transaction(self._wait):
                 CommitQueries(self._store).delete([messages.id_of(hash, self._project.id) for hash in hashes])
         return bool(hashes)
-
-    def _git(self) -> Git:
-        return Git(self._place.root, self._seconds)
 
 
 def _lasting_id(hash: str) -> str:
