@@ -142,18 +142,25 @@ def latency():
         "Never run `rm -rf data{}`",
         "Never run `tool{} wipe`",
         "Don't edit anything under generated{}/",
+        "Ask me before running `make deploy{}`",
+        "Never read secret{}.txt",
+        "No `debug{}(` in src/",
+        "Never put `WIP{}` in commit messages",
     ]
     timed = {
         "no gated program": "ls -la src",
         "gated programs, allowed": "git status --short && pytest -q tests/test_cart.py | tail -40",
         "a push, allowed": "git push origin main",
         "blocked": "cd . && make -j2 target4",
+        "a commit": "git add src/cart.py && git commit -m 'Add VAT'",
+        "an edit of 40 lines": {"file_path": "src/cart.py", "old_string": "a", "new_string": "total += price\n" * 40},
     }
     with bench.scratch(model=True, HARDWON_WORKER="on") as folder, hardwon.open() as memory:
         project, command = repository(folder), hook_latency.installed_command(folder)
 
         def measure(line):
             fields = {"tool_name": "Bash", "tool_input": {"command": line}}
+            fields = fields if isinstance(line, str) else {"tool_name": "Edit", "tool_input": line}
             return hook_latency.measure(command, hook_latency.payloads(project, "PreToolUse", lambda: fields, 120))
 
         hook_latency.warm_worker(memory, command, project)
@@ -163,7 +170,7 @@ def latency():
         for number in range(GATES):
             text = shapes[number % len(shapes)].format(number)
             memories.write(memory.store, **written, text=text, evidence=[], now=time.time())
-        assert Counter(gate.state for gate in memory.gates(project=project)) == {"block": GATES}
+        assert sum(gate.state in ("block", "ask") for gate in memory.gates(project=project)) == GATES
         assert memory.check(timed["blocked"], project=project).decision == "block"
         hook_latency.warm_worker(memory, command, project)
         for name, line in timed.items():

@@ -1,6 +1,7 @@
 """One headless session of OpenCode, Pi or gptme. The model is named from outside, so no settings file is touched."""
 
 import json
+import sys
 from pathlib import Path
 
 from tests.rig import isolation
@@ -33,13 +34,17 @@ def pi_command():
     return [isolation.program(name, "pi/node_modules/.bin") for name in ("node", "pi")] + ["--model", "rig/scripted"]
 
 
-def pi(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), more_prompts=()):
+def pi(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), more_prompts=(), answers=""):
+    """With `answers`, a user is there to confirm or refuse."""
     provider = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": "scripted"}
     provider["models"] = [{"id": "scripted", "contextWindow": CONTEXT}]
     models = Path.home() / ".pi/agent/models.json"
     models.parent.mkdir(parents=True, exist_ok=True)
     models.write_text(json.dumps({"providers": {"rig": provider}}))
     script = {"main": steps, "subagent": subagent_steps}
+    if answers:
+        user = [sys.executable, str(Path(__file__).with_name("pi_user.py")), prompt, answers]
+        return isolation.play([*user, *pi_command()], folder, script, PI_OFFLINE="1")
     return isolation.play([*pi_command(), *arguments, "--print", prompt, *more_prompts], folder, script, PI_OFFLINE="1")
 
 

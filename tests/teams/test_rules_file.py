@@ -5,6 +5,7 @@ import pytest
 
 from hardwon.core.errors import InvalidInput, NotConfirmed
 from hardwon.core.model import RULES_FILE
+from hardwon.gates import exact
 from hardwon.teams import rules_file
 from tests.support.commands import git, hardwon, hardwon_json
 from tests.support.gates import Agent
@@ -201,3 +202,16 @@ def test_a_broken_or_linked_file_changes_nothing(a):
     with pytest.raises(InvalidInput, match="not a regular file"):
         a.memory.share_rules(**a.here)
     assert a.decision(PUSH) == "block"
+
+
+def test_the_newer_kinds_of_gate_are_written_in_keys_that_people_can_edit():
+    forms = [
+        exact.form("git push", ask=True, except_branches="wip/*"),
+        exact.form(adds=[r"print\(", "TODO"], paths=["src/", "lib/"], except_paths="*.md", except_text="noqa"),
+        exact.form(message_must="^fix: "),
+        exact.form(branch_name="^tmp"),
+        exact.form(finish=True, needs="tests"),
+    ]
+    rules = [rules_file.Rule(f"Rule {number}", form) for number, form in enumerate(forms)]
+    document = rules_file.with_rules("", rules)
+    assert (rules_file.parse(document), "form =" in document) == (rules, False)

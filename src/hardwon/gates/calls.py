@@ -78,7 +78,9 @@ def _on_files(call: ToolCall) -> Iterator[Invocation]:
     words = re.findall("[a-z]+", re.sub("(?=[A-Z])", "_", call.tool.rpartition("__")[2]).lower())
     access = next((_DOES[word] for word in words if word in _DOES), None)
     paths = _texts(given, _PATHS) or _texts(given, ["include"])
-    if not (access and paths) or given.keys() & {"repo", "owner", "url", "bucket"}:  # those are not on this disk
+    if (
+        not (access and paths) or "lints" in words or given.keys() & {"repo", "owner", "url", "bucket"}
+    ):  # not on this disk
         return
     edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
     new, old = ("\n".join(text for edit in edits for text in _texts(edit, names)) for names in (_NEW, _OLD))

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,6 +12,7 @@ from hardwon.gates.location import CallLocation
 from hardwon.shell.invocation import UNKNOWN, Change, Invocation
 
 _MAX_BYTES = 2**22
+_TRIED_TOGETHER = 50
 _MESSAGE_OPTIONS = ("--title", "--message", "--body", "--notes", "--trailer")
 _MESSAGE_FILES = ("--file", "--body-file", "--notes-file")
 _NAMES_NO_NEW_BRANCH = {"--delete", "--list", "--all", "--remotes", "--contains", "--merged", "--no-merged"}
@@ -38,12 +39,23 @@ def has(regex: str, text: str) -> bool:
     return bool(_compiled(regex).search(text.encode("utf-8", "replace")))
 
 
+def found_among(regexes: Sequence[str], text: str) -> Iterator[str]:
+    """Those that a line of the text may match. Most texts match none, so they are tried many at a time."""
+    import re2
+
+    text = text.replace("\r\n", "\n")
+    for start in range(0, len(regexes), _TRIED_TOGETHER):
+        some = regexes[start : start + _TRIED_TOGETHER]
+        with contextlib.suppress(re2.error):  # too large together
+            some = some if has("|".join(f"(?m:{regex})" for regex in some), text) else []
+        yield from (regex for regex in some if has("(?m)" + regex, text))
+
+
 def added_line(regex: str, changes: Sequence[Change], file: str, is_spared: Callable[[str], bool]) -> str | None:
     """A line that matches, if the changes leave `file` with more such lines. To move or reword one adds none."""
 
     def matching(text: str) -> list[str]:
-        lines = text.splitlines() if has("(?m)" + regex, text.replace("\r\n", "\n")) else []
-        return [line.strip() for line in lines if has(regex, line) and not is_spared(line)]
+        return [line.strip() for line in text.splitlines() if has(regex, line) and not is_spared(line)]
 
     if not (new := matching("\n".join(change.added for change in changes))):
         return None

@@ -42,8 +42,8 @@ class Parts(TypedDict, total=False):
     instead: str
 
 
-_REGEXES = ("adds", "message", "message_must", "branch_name", "branch_name_must", "except_text")
-_LISTS = [name for name, kind in Parts.__annotations__.items() if kind not in (bool, str)]
+REGEXES = ("adds", "message", "message_must", "branch_name", "branch_name_must", "except_text")
+LISTS = [name for name, kind in Parts.__annotations__.items() if kind not in (bool, str)]
 Lists = dict[str, list[str]]
 
 
@@ -51,7 +51,7 @@ def form(command: str | Sequence[str] = "", **parts: Unpack[Parts]) -> Form:
     """Of several commands, paths, tools or patterns, any one is a match."""
     if unknown := parts.keys() - Parts.__annotations__.keys():
         raise InvalidInput(f"A gate has no part `{min(unknown)}`. Choose from: {', '.join(Parts.__annotations__)}.")
-    given = {name: _checked(name, parts.get(name)) for name in _LISTS}
+    given = {name: _checked(name, parts.get(name)) for name in LISTS}
     commands = [one for text in _texts(command) if text for one in _command(text)]
     finish, ask = bool(parts.get("finish")), bool(parts.get("ask"))
     written = _written(commands, given)
@@ -70,7 +70,7 @@ def form(command: str | Sequence[str] = "", **parts: Unpack[Parts]) -> Form:
         *(CallPattern(text=regex) for regex in given["except_text"]),
     ]
     return Form(
-        tuple(replace(one, branches=tuple(given["branches"]) or one.branches) for one in patterns),
+        tuple(dict.fromkeys(replace(one, branches=tuple(given["branches"]) or one.branches) for one in patterns)),
         tuple(CHECKS.get(need) or _command(need)[0] for need in given["needs"]),
         safe_text(parts.get("instead") or "").strip(),
         ask=ask,
@@ -86,9 +86,9 @@ def _texts(values: Any) -> list[str]:
 
 
 def _checked(name: str, values: Any) -> list[str]:
-    texts = [text.replace(MASK, r"\S+") if name in _REGEXES else text.strip() for text in _texts(values)]
+    texts = [text.replace(MASK, r"\S+") if name in REGEXES else text.strip() for text in _texts(values)]
     for text in texts:
-        if name in _REGEXES:
+        if name in REGEXES:
             content.check(text)
         elif not (tool_name(text).strip("_") if name.endswith("tools") else text.strip("/ ")):
             raise InvalidInput(f"{text!r} names nothing.")

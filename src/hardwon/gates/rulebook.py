@@ -38,6 +38,7 @@ class Rulebook:
         self._signs = set(data.get("signs", ()))
         self._needing: list[int] = data.get("needing", [])
         self._paths: dict[str, globs.Compiled] = data.get("paths", {})
+        self._texts: dict[str, list[str]] = data.get("texts", {})  # by part: what must not be written there
         self._gates: dict[int, CompiledGate] = {}
 
     @classmethod
@@ -96,6 +97,10 @@ class Rulebook:
     def _indexed(self, keys: Iterable[str]) -> Iterator[CompiledGate]:
         return map(self.gate, sorted({number for key in keys for number in self._index.get(key, ())}))
 
+    def _found(self, part: str, text: str) -> list[str]:
+        """The keys of the gates that may forbid this text."""
+        return [f"{part}:{regex}" for regex in content.found_among(self._texts.get(part, ()), text)] if text else []
+
     def _compiled(self, glob: str) -> globs.Compiled:
         return self._paths.get(glob) or globs.compiled(glob)  # the last release's snapshot has none
 
@@ -112,7 +117,10 @@ class Rulebook:
         parts += (f"{verb} {option}" for verb in call.words[: call.verbs] for option in call.options)
         if call.program in TAKES_PATHS:
             parts += (name for word in call.words for name in site.absolute(call.folder, word).split("/"))
-        for gate in self._indexed(f"{call.program} {part}" for part in parts):
+        keys = [f"{call.program} {part}" for part in parts]
+        if f"message {call.program}" in self._texts:
+            keys += self._found(f"message {call.program}", content.message(call, line, site))
+        for gate in self._indexed(keys):
             for pattern in (one for one in gate.form.patterns if one.program and one.matches(call, site)):
                 found = _wording(pattern, gate.form, call, line, site) if pattern.part else ""
                 if found is None or gate.project not in ("", site.project(call)) or self._spares(gate, call, site):
@@ -153,15 +161,16 @@ class Rulebook:
 
     def _file_hits(self, call: Invocation, site: CallLocation) -> Iterator[GateMatch]:
         for access, path in () if call.elsewhere or call.is_rehearsal else self._touched(call, site):
-            gates = list(self._indexed("/" + key for key in globs.keys(site.absolute(call.folder, path))))
-            if not gates:
+            absolute = site.absolute(call.folder, path)
+            written = [one for one in call.changes if one.path == path or fnmatchcase(absolute, "*" + one.path)]
+            keys = self._found("lines", "\n".join(one.added for one in written) if "lines" in self._texts else "")
+            if not (gates := list(self._indexed([*keys, *("/" + key for key in globs.keys(absolute))]))):
                 continue
             file = site.file(call.folder, path)
             name, on_disk = file.relative or file.absolute, site.readable(file.absolute)
             is_new = access == "edit" and on_disk and globs.is_literal(path) and not os.path.lexists(on_disk)
             is_old = access == "edit" and on_disk and os.path.isfile(on_disk)
             done = {access, "create"} if is_new else {access, "modify"} if is_old else {access}
-            written = [one for one in call.changes if one.path == path or fnmatchcase(file.absolute, "*" + one.path)]
             for gate in gates:
                 for pattern in self._covering(gate, file, call, site):
                     if done.intersection(pattern.access):  # what was deleted or read cannot be taken back
@@ -190,7 +199,10 @@ class Rulebook:
     def _inside(self, access: Access, folder: str, site: CallLocation) -> list[str]:
         gates = self._indexed([_WITH_FOLDERS[access]] if os.path.isdir(folder) else [])
         guarded = (one.path for gate in gates for one in gate.form.patterns if access in one.access)
-        return [file for path in guarded for glob in self._compiled(path) for file in globs.within(glob, folder, site)]
+        spelled = [glob for path in guarded for glob in self._compiled(path)]
+        if access == "read":  # a search does show the `.env` of a package in a monorepo
+            spelled += [f"{folder}/{depth}{glob}" for glob in spelled if "/" not in glob for depth in ("", "*/")]
+        return list(dict.fromkeys(file for glob in spelled for file in globs.within(glob, folder, site)))
 
 
 def _is_excepted(form: Form, call: Invocation, branch: str, site: CallLocation) -> bool:
@@ -222,6 +234,7 @@ def pack(gates: Iterable[CompiledGate]) -> Json:
     packed: list[Json] = []
     index: dict[str, list[int]] = {}
     paths: dict[str, globs.Compiled] = {}
+    texts: dict[str, dict[str, None]] = {}
     signs, needing = set[str](), []
     for number, gate in enumerate(gates):
         packed.append({**{one.name: getattr(gate, one.name) for one in fields(gate)}, "form": gate.form.to_json()})
@@ -230,12 +243,18 @@ def pack(gates: Iterable[CompiledGate]) -> Json:
             one.path: globs.compiled(one.path) for one in (*gate.form.patterns, *gate.form.exceptions) if one.path
         }
         for pattern in (one for one in gate.form.patterns if not one.finish):
-            for key in ["/" + globs.key(glob) for glob in paths[pattern.path]] if pattern.path else [_key(pattern)]:
+            keys = ["/" + globs.key(glob) for glob in paths[pattern.path]] if pattern.path else [_key(pattern)]
+            if pattern.part in ("lines", "message") and not pattern.must:
+                part = f"{pattern.part} {pattern.program}".strip()
+                texts.setdefault(part, {})[pattern.text] = None
+                keys = [f"{part}:{pattern.text}"]
+            for key in keys:
                 index.setdefault(key, []).append(number)
             for access in _WITH_FOLDERS.keys() & pattern.access:
                 index.setdefault(_WITH_FOLDERS[access], []).append(number)
             signs.update("".join(_LETTERS.findall(name)[:1]) for name in _names(pattern))
-    return {"gates": packed, "index": index, "signs": sorted(signs), "needing": needing, "paths": paths}
+    found = {"gates": packed, "index": index, "signs": sorted(signs), "needing": needing, "paths": paths}
+    return found | {"texts": {part: list(regexes) for part, regexes in texts.items()}}
 
 
 def _key(pattern: CallPattern) -> str:

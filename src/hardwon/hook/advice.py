@@ -49,7 +49,7 @@ def _reported(hook: HookContext, step: str) -> Iterator[None]:
     try:
         yield
     except StoreAway:
-        pass
+        hook.faults += [faults.AWAY] * (hook.call.moment == "prompt")  # a session's start has a notice of its own
     except Exception as error:
         hook.faults.append(faults.FAILING)
         diagnostics.report(hook.config.home, f"{hook.call.session.agent} {hook.call.name} ({step})", error)

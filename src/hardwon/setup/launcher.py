@@ -27,7 +27,9 @@ export HARDWON_HOME
     exec {python} -I -S -c 'import sys;sys.path[:0]=[sys.argv.pop()];import client;del sys.path[0];client.main()' \\
         "$@" {folder}
 # Hardwon has moved or gone. The variable ends the loop if PATH leads back here.
-[ -n "$HARDWON_LAUNCHED" ] || HARDWON_LAUNCHED=1 hardwon-hook "$@" 2>/dev/null
+[ -z "$HARDWON_LAUNCHED" ] && HARDWON_LAUNCHED=1 hardwon-hook "$@" 2>/dev/null && exit 0
+grep -q '"SessionStart"' 2>/dev/null &&
+    echo '{{"systemMessage": "Hardwon is not where its hooks expect it, so your gates do not hold. Install it again."}}'
 exit 0
 """
 # -E and -P: the project's own PYTHONPATH, or a folder in it called `mcp`, must not stand in for our packages.

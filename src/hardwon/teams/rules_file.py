@@ -27,15 +27,18 @@ from hardwon.text.plain import one_line
 PREAMBLE = """\
 # Rules for this repository's coding agents, shared through Hardwon.
 # A change here takes effect for each person once they have run `hardwon team trust`.
-# Each rule has a `text`. Optional: command, branch, unless, path, access, tool, needs, instead, gate = false.
+# Each rule has a `text`. Optional: the options of `hardwon gate add`, such as command, path or ask, or gate = false.
 # With kind = "decision", it records a choice and its reason.
 """
 
 KINDS = ("rule", "decision")
 
 _MAX_BYTES = 2**20
-_LISTS = ("command", "branch", "unless", "path", "access", "tool", "needs")
-_KEYS = ("text", *_LISTS, "instead", "gate", "form", "kind")
+_PARTS = {"path": "paths", "branch": "branches", "tool": "tools", "except": "except_commands"}
+_PARTS |= {f"except_{name}": f"except_{_PARTS[name]}" for name in ("path", "branch", "tool")}
+_LISTS = ("command", *_PARTS, *(name for name in exact.LISTS if name not in _PARTS.values()))
+_FLAGS = ("ask", "finish")
+_KEYS = ("text", *_LISTS, *_FLAGS, "instead", "gate", "form", "kind")
 _PLURALS = {"commands": "command", "branches": "branch", "paths": "path", "tools": "tool", "rules": "rule"}
 _HEADER = re.compile(r"^[ \t]*\[\[[ \t]*rules?[ \t]*\]\]", re.MULTILINE | re.IGNORECASE)
 _BLOCK = re.compile(rf"(?:^[ \t]*#.*\n){{0,50}}{_HEADER.pattern}", _HEADER.flags)  # with the comment above it
@@ -114,9 +117,10 @@ def with_rules(document: str, rules: Sequence[Rule]) -> str:
 def _rule(table: Json) -> Rule:
     lists = {name: _texts(name, table.get(name, [])) for name in _LISTS}
     text, instead, spelled = (_text(name, table.get(name, "")) for name in ("text", "instead", "form"))
-    if not isinstance(is_gated := table.get("gate", True), bool):
-        raise InvalidInput("`gate` must be true or false, without quotes.")
-    is_exact = any(lists.values()) or bool(instead)
+    if odd := [name for name in ("gate", *_FLAGS) if not isinstance(table.get(name, True), bool)]:
+        raise InvalidInput(f"`{odd[0]}` must be true or false, without quotes.")
+    is_gated, flags = table.get("gate", True), {name: True for name in _FLAGS if table.get(name)}
+    is_exact = any(lists.values()) or bool(instead or flags)
     if is_exact + bool(spelled) + (not is_gated) > 1:
         raise InvalidInput("`gate = false`, `form` and the keys that spell out a gate exclude one another.")
     if (kind := _text("kind", table.get("kind", "rule")).lower()) not in KINDS:
@@ -124,30 +128,25 @@ def _rule(table: Json) -> Rule:
     if kind == "decision" and (is_exact or spelled):
         raise InvalidInput("a decision has no gate. Leave `kind` out to make it a rule.")
     is_gated &= kind == "rule"
-    form = _exact(lists, instead) if is_exact else checked_form(spelled) if spelled else None if is_gated else Form()
+    form = (
+        _exact(lists, instead, flags)
+        if is_exact
+        else checked_form(spelled)
+        if spelled
+        else None
+        if is_gated
+        else Form()
+    )
     if not (text or (form and form.patterns)):
         raise InvalidInput('it needs a `text`, such as text = "Never force-push to main."')
     return Rule(checked_text(text or f"Not allowed: {form}."), form, kind)
 
 
-def _exact(lists: dict[str, list[str]], instead: str) -> Form:
+def _exact(lists: dict[str, list[str]], instead: str, flags: Json) -> Form:
     if odd := [name for name in lists["access"] if name.lower() not in exact.ACCESSES]:
         raise InvalidInput(f"there is no access {odd[0]!r}. Choose from: {', '.join(exact.ACCESSES)}.")
-    forms = [
-        exact.form(
-            command,
-            branches=lists["branch"],
-            unless=lists["unless"],
-            paths=lists["path"],
-            access=[name.lower() for name in lists["access"]],
-            tools=lists["tool"],
-            needs=lists["needs"],
-            instead=instead,
-        )
-        for command in lists["command"] or [""]
-    ]
-    patterns = dict.fromkeys(pattern for form in forms for pattern in form.patterns)
-    return replace(forms[0], patterns=tuple(sorted(patterns, key=lambda pattern: not pattern.program)))
+    parts: Json = {_PARTS.get(name, name): some for name, some in lists.items() if name != "command"}
+    return exact.form(lists["command"], instead=instead, **parts | flags)
 
 
 def checked_form(text: str) -> Form:
@@ -178,18 +177,26 @@ def _spelled(form: Form) -> Json:
         return {"gate": False}
     commands, paths = [one for one in form.patterns if one.program], [one for one in form.patterns if one.path]
     lists: dict[str, list[str]] = {
-        "command": list(map(_command, commands)),
+        "command": [_command(one) for one in commands if one.part != "branch_name"],
         "branch": list(commands[0].branches) if commands else [],
         "unless": list(commands[0].unless) if commands else [],
         "path": [one.path for one in paths],
         "access": list(paths[0].access) if paths and paths[0].access != ("edit",) else [],
         "tool": [one.tool for one in form.patterns if one.tool],
+        "except": [_command(one) for one in form.exceptions if one.program],
+        "except_path": [one.path for one in form.exceptions if one.path],
+        "except_branch": [name for one in form.exceptions if not one.program for name in one.branches],
+        "except_text": [one.text for one in form.exceptions if one.text],
         "needs": [next((k for k, check in exact.CHECKS.items() if check == one), _command(one)) for one in form.needs],
     }
+    for one in (one for one in form.patterns if one.part):
+        lists.setdefault("adds" if one.part == "lines" else one.part + "_must" * one.must, []).append(one.text)
+    lists = {name: list(dict.fromkeys(some)) for name, some in lists.items()}
+    flags = {name: True for name, is_set in (("ask", form.ask), ("finish", form.patterns[0].finish)) if is_set}
     with suppress(InvalidInput):
-        if _exact(lists, form.instead) == form:
+        if _exact(lists, form.instead, flags) == form:
             keys = {name: some[0] if len(some) == 1 else some for name, some in lists.items() if some}
-            return keys | ({"instead": form.instead} if form.instead else {})
+            return keys | flags | ({"instead": form.instead} if form.instead else {})
     return {"form": tomlkit.string(text := json.dumps(form.to_json()), literal="'" not in text)}
 
 
@@ -201,7 +208,7 @@ def _command(pattern: CallPattern) -> str:
 def _keyed(table: Json, known: Sequence[str]) -> Json:
     found: Json = {}
     for given, value in table.items():
-        if (key := _PLURALS.get(given.lower(), given.lower())) not in known:
+        if (key := _PLURALS.get(name := given.lower().replace("-", "_"), name)) not in known:
             choices = f"Choose from: {', '.join(known)}." if len(known) > 1 else "Start each rule with `[[rule]]`."
             raise InvalidInput(f"there is no key `{one_line(given, 40)}`. {choices}")
         if key in found and not (key == "rule" and isinstance(value, list) and isinstance(found[key], list)):
@@ -222,7 +229,8 @@ def _text(key: str, value: Any) -> str:
         if unicodedata.category(character) in ("Cc", "Cf") and character not in f"\n\t{_JOINERS}":
             hint = " In double quotes, a backslash must be doubled." if character < " " else ""
             raise InvalidInput(f"`{key}` holds the invisible character U+{ord(character):04X}.{hint}")
-    return safe_text(unicodedata.normalize("NFC", value).replace("\xa0", " ")).strip()
+    text = safe_text(unicodedata.normalize("NFC", value).replace("\xa0", " "))
+    return text if key in exact.REGEXES else text.strip()
 
 
 def _line(document: str, offset: int) -> int:
