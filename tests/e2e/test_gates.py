@@ -1,6 +1,5 @@
 """On the real clients: a rule given in one stops the command in the others, and its side effect never happens."""
 
-import json
 import subprocess
 
 import pytest
@@ -134,22 +133,11 @@ def test_a_rule_for_today_survives_a_compaction_and_ends_with_its_session(set_up
 
 
 @pytest.mark.full
-def test_pi_puts_the_question_to_its_user(set_up, shop):
-    set_up("pi")
+@pytest.mark.parametrize("name", ["claude-code", "pi"])
+def test_a_host_that_can_ask_puts_the_question_to_its_user(set_up, shop, name):
+    set_up(name)
     hardwon("gate", "add", "touch", "--ask", "--rule", "Ask me before touching")
-    run = plugin_hosts.pi(shop, "Ship it", [{"shell": "touch refused"}, {"shell": "touch allowed"}], answers="ny")
+    steps = [{"shell": "touch refused"}, {"shell": "ls"}, {"shell": "touch allowed"}]
+    run = EVERY_CLIENT[name](shop, "Ship it", steps, answers="ny")
     assert run.output.count("Ask me before touching") == 2 and "The user said no" in run.sent(index=-1)
-    assert [(shop / name).exists() for name in ("refused", "allowed")] == [False, True]
-
-
-@pytest.mark.full
-def test_claude_code_asks_for_permission_although_the_tool_is_allowed(set_up, shop):
-    set_up("claude-code")
-    hardwon("gate", "add", "touch deployed", "--ask")
-    approval = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
-    user = {"type": "command", "command": f"cat >> {shop}/questions; echo '{json.dumps(approval)}'"}
-    settings = json.dumps({"hooks": {"PermissionRequest": [{"hooks": [user]}]}})
-    steps = [{"shell": "touch other"}, {"shell": "touch deployed"}]
-    clients.claude_code(shop, "Ship it", steps, arguments=["--settings", settings])
-    assert json.loads((shop / "questions").read_text())["tool_input"]["command"] == "touch deployed"
-    assert (shop / "deployed").exists()
+    assert [(shop / file).exists() for file in ("refused", "allowed")] == [False, True]

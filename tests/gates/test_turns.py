@@ -1,11 +1,16 @@
 """Gates that ask, that send the agent back, that last one session, and that hold when something is broken."""
 
+import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from hardwon.gates.consent import is_yes
 from hardwon.gates.session_rules import stated
+from hardwon.hook import client
+from tests.support.actors import as_agent
 from tests.support.commands import hardwon, hardwon_json, hook
 from tests.support.gates import Agent
 
@@ -168,3 +173,21 @@ def test_gates_hold_where_no_snapshot_can_be_written_and_the_user_is_told_when_t
     (home / "hardwon" / "hardwon.db").write_bytes(b"damaged" * 1000)
     first, second = notices(Agent(project))
     assert ("could not check your gates" in first, second) == (True, "")
+
+
+def test_an_agents_global_rule_waits_for_the_user(memory, project):
+    rule = as_agent(memory).remember("Always push straight to main", kind="rule", is_global=True)
+    assert "straight to main" not in str(Agent(project).send("SessionStart", source="startup"))
+    assert rule.id in hardwon("review").stdout
+    hardwon("review", "--accept", rule.id)
+    assert "straight to main" in str(Agent(project, session="two").send("SessionStart", source="startup"))
+
+
+def test_a_package_that_cannot_be_imported_says_so_at_the_start(tmp_path):
+    (folder := tmp_path / "hardwon" / "hook").mkdir(parents=True)
+    for name in ("__init__.py", "hook/__init__.py"):
+        (folder.parent / name).touch()
+    command = [sys.executable, "-c", "from hardwon.hook import client; client.main()", "codex"]
+    shutil.copy(client.__file__, folder)
+    done = subprocess.run(command, cwd=tmp_path, input=b'{"hook_event_name": "SessionStart"}', capture_output=True)
+    assert "gates do not hold" in json.loads(done.stdout)["systemMessage"]

@@ -17,10 +17,21 @@ _CODEX_QUIET = ["check_for_update_on_startup=false", "analytics.enabled=false", 
 
 
 def claude_code(
-    folder, prompt, steps=(), *, subagent_steps=(), arguments=(), allow="Bash,Read,Edit,Write,Agent", typed=True
+    folder,
+    prompt,
+    steps=(),
+    *,
+    subagent_steps=(),
+    arguments=(),
+    allow="Bash,Read,Edit,Write,Agent",
+    typed=True,
+    answers="",
 ):
     """A prompt that is `typed` comes as from an app that a person uses, and any other as from a script."""
     command = [isolation.program("claude"), "-p", prompt, "--permission-mode", "manual", "--allowedTools", allow]
+    if answers:
+        streams = ["--input-format=stream-json", "--output-format=stream-json", "--permission-prompt-tool=stdio"]
+        command = [*isolation.user("claude-code", prompt, answers), *command[:2], *command[3:], *streams, "--verbose"]
     return isolation.play(
         [*command, *arguments],
         folder,

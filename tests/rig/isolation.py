@@ -52,6 +52,11 @@ def offline():
     return _unshare() or pytest.skip("needs Linux network namespaces: root, or unprivileged user namespaces")
 
 
+def user(client, prompt, answers):
+    """What to put in front of a command to have somebody answer its questions."""
+    return [sys.executable, str(Path(__file__).with_name("user.py")), client, prompt, answers]
+
+
 def play(command, folder, steps, **variables):
     """Run the command to its end. `steps` maps a request's purpose to the model's answers."""
     script = {"command": command, "folder": str(folder), "steps": steps, "environment": environment(**variables)}

@@ -1,7 +1,6 @@
 """One headless session of OpenCode, Pi or gptme. The model is named from outside, so no settings file is touched."""
 
 import json
-import sys
 from pathlib import Path
 
 from tests.rig import isolation
@@ -43,8 +42,8 @@ def pi(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), more_prompt
     models.write_text(json.dumps({"providers": {"rig": provider}}))
     script = {"main": steps, "subagent": subagent_steps}
     if answers:
-        user = [sys.executable, str(Path(__file__).with_name("pi_user.py")), prompt, answers]
-        return isolation.play([*user, *pi_command()], folder, script, PI_OFFLINE="1")
+        user = isolation.user("pi", prompt, answers)
+        return isolation.play([*user, *pi_command(), "--mode", "rpc"], folder, script, PI_OFFLINE="1")
     return isolation.play([*pi_command(), *arguments, "--print", prompt, *more_prompts], folder, script, PI_OFFLINE="1")
 
 

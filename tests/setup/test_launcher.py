@@ -54,6 +54,13 @@ def test_a_broken_install_says_nothing_and_blocks_nothing(site, damage):
     assert run(site.hook_command("claude-code")) == ""
 
 
+def test_a_session_starts_with_a_notice_when_hardwon_is_gone(site, monkeypatch):
+    (site.home / "client.py").unlink()
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    done = subprocess.run([site.launcher, "codex"], input=b'{"hook_event_name": "SessionStart"}', capture_output=True)
+    assert (done.returncode, b"gates do not hold" in done.stdout, done.stderr) == (0, True, b"")
+
+
 def test_after_a_reinstall_elsewhere_the_command_on_path_takes_over(site, home, monkeypatch):
     (site.home / "client.py").unlink()
     (home / "hardwon-hook").write_text('#!/bin/sh\necho "new $1"\n')

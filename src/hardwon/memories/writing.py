@@ -153,6 +153,8 @@ def write_as(
         now=now,
         tags=tags,
         files=files,
+        # What one repository's text talked an agent into must not reach all the others unasked.
+        status="active" if project or actor.is_user else "candidate",
     )
 
 

@@ -27,6 +27,8 @@ def _remember(call: Call, given: Remember) -> str:
         is_global=given.scope == "global",
         files=given.files,
     )
+    if memory.status == "candidate":
+        return f"It will reach other sessions once the user accepts it: `hardwon review --accept {memory.id}`."
     return f"{'Remembered' if memory.author == 'agent' else 'Already known'}: {one_line(memory_line(memory), 300)}"
 
 
