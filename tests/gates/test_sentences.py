@@ -154,6 +154,7 @@ RULES = {
     "Don't change the snapshots in __snapshots__/": (["echo > a/__snapshots__/b"], ["echo > a/b"]),
     "Don't commit if the tests fail": COMMIT,
     "Only commit after the tests pass": COMMIT,
+    "Before committing, run `pytest` from the repo root": COMMIT,
     "Before committing: run the tests": COMMIT,
     "Run the tests before committing": COMMIT,
     "Always run tests before you commit.": COMMIT,
@@ -266,7 +267,14 @@ OTHER_KINDS = {
         [commit("fix(cart): a"), commit("Merge main"), Sample("git commit --amend --no-edit")],
     ),
     "Keep the commit subject under 10 characters": ([commit("Add a cart")], [commit("Add carts\n\nA longer body")]),
-    "Branch names must start with feat/ or fix/": ([Sample("git switch -c a")], [Sample("git checkout -b fix/a")]),
+    "Branch names must start with feat/ or fix/": (
+        [Sample("git switch -c a")],
+        [Sample("git checkout -b fix/a"), Sample("git branch -f main a")],
+    ),
+    "If you change any Go files, format them with `gofmt -w`": (
+        [Sample(finish=True, edited="a.go")],
+        [Sample(finish=True), Sample(finish=True, edited="a.go", after=("gofmt -w a.go",))],
+    ),
     "run the tests before you say done": ([Sample(finish=True)], [Sample(finish=True, after=("pytest",))]),
     "After editing Python files, run `ruff format`": (
         [Sample(finish=True, edited="a.py", after=("pytest",))],

@@ -62,7 +62,15 @@ def test_rules_are_offered_with_how_often_they_were_broken_and_stop_nothing_unti
 
 def test_the_count_follows_a_sessions_switches_and_passed_tests(memory, project):
     (project / "CLAUDE.md").write_text("- Never commit to main\n- Run the tests before pushing")
-    steps = ["git switch -c a", "git commit -m a", "git checkout main", "git commit -m b", "pytest"]
+    steps = [
+        "git switch -c a",
+        "git commit -m a",
+        "git checkout main",
+        "git commit -m b",
+        "git -C . switch b",
+        "git commit",
+        "pytest",
+    ]
     steps += ["echo a >> CHANGELOG.md", "rm -r __pycache__", "git push", "echo a >> a.py", "git push"]
     happen(memory, project, "one", *(f"$ {step}" for step in steps))
     assert [one.broken for one in memory.gate_offers().offers] == [1, 1]

@@ -82,7 +82,9 @@ def new_branch(call: Invocation) -> str:
         return "".join(call.options.get("--create", ())[:1])
     if not operands or call.options.keys() & _NAMES_NO_NEW_BRANCH:
         return ""
-    return operands[-1] if call.options.keys() & {"--move", "--copy"} else operands[0]
+    if call.options.keys() & {"--move", "--copy"}:
+        return operands[-1]
+    return "" if "--force" in call.options else operands[0]  # that resets one which is there
 
 
 def is_known(text: str, *, is_name: bool) -> bool:

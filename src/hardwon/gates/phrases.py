@@ -18,7 +18,8 @@ _COMMON = """sudo npx wget ssh scp sed awk cat tail head python node ruby black 
     php artisan tofu terragrunt sbt bazel ng expo eas netlify kustomize argocd flyway liquibase knex sequelize
     drizzle-kit dbt gsutil bq vagrant nix rustup swift xcodebuild fastlane cmake nx turbo conda mamba pyenv nvm
     composer dotnet deno tsx ts-node grep find rsync pkill taskkill cd pyright pylint biome vite next nixos-rebuild
-    nix-env jj pod crontab mysql psql"""
+    nix-env jj pod crontab mysql psql rubocop rspec brakeman gofmt goimports golangci-lint phpstan phpunit shellcheck
+    swiftlint stylelint clang-format pre-commit"""
 _SPOKEN = {"maven": "mvn", "node.js": "node", "homebrew": "brew"}
 KNOWN = {name.partition(" ")[0] for name in (*programs.OPTIONS, *programs.VERBS, *_COMMON.split())}
 JS_MANAGERS = ("npm", "pnpm", "yarn", "bun")
@@ -41,7 +42,7 @@ _THE = r"(?:(?:the|a|an|any|our|my|your) )?"
 
 _WORK = r"(?: (?:anything|(?:(?:your|any|the|code) )*(?:code|changes|commits|work)))?"
 _RUNNERS = ("npm run", "pnpm run", "yarn run", "bun run")
-_NEW = rf"(?:create|make|open|submit|raise|cut) {_THE}(?:new )?(?:git )?"
+_NEW = rf"(?:create|make|perform|open|submit|raise|cut) {_THE}(?:new )?(?:git )?"
 
 # Words, and the commands that they stand for.
 _ACTIONS = (
@@ -150,6 +151,7 @@ _NAMED_FILES = {
     r"lock[- ]?files?": "*.lock package-lock.json pnpm-lock.yaml bun.lockb go.sum",
     r"tests|(?:test|spec) (?:files?|code)": "{test,tests,__tests__,spec}/ *{.test,.spec,_test}.* test_*.py",
     r"(?:database |db )?migrations?(?: files?)?": "migrations/ db/migrate/ alembic/versions/",
+    r"documentation(?: files?)?": "*.{md,mdx,rst}",
     r"(?:ci|github|github actions) workflows?(?: files?)?": ".github/workflows/",
     **{rf"(?:{name})s?(?: (?:files?|code))?": glob for name, glob in _LANGUAGES.items()},
 }
@@ -302,7 +304,7 @@ def _files(phrase: str) -> list[CallPattern]:
     if sort and sort.removeprefix("auto-")[:3] not in rest.lower():  # "generated files in src/" are not all of src/
         paths = files(f"{sort} files in {rest}")
     kinds = tuple(dict.fromkeys(access))
-    if match(r"(?:any )?files?", rest) and not {"edit", "read"} & set(kinds):
+    if match(r"(?:any )?files?(?: or (?:folders|directories))?", rest) and not {"edit", "read"} & set(kinds):
         paths = [ANY_FILE]
     if is_old or (
         ("migrations/" in paths or sort.startswith("migration")) and "touch" not in verbs

@@ -16,7 +16,7 @@ from hardwon.shell.tools import as_shell
 
 MOST_CALLS = 20_000  # the latest of a project
 
-_SWITCHES = re.compile(r"\bgit (?:checkout|switch) ")
+_SWITCHES = re.compile(r"\bgit\b[^\n;&|]* (?:checkout|switch) |\bgh pr (?:checkout|merge) |worktree")
 _WENT_THROUGH = ("ok", "unknown")
 
 
@@ -32,10 +32,10 @@ def hits(gates: Iterable[CompiledGate], calls: Sequence[PastCallRow]) -> Iterato
     book, standing = Rulebook.of(gates), dict[str, set[str]]()
     reads_details = any(gate.form.needs or any(one.path for one in gate.form.patterns) for gate in book.gates)
     # A session's row has only its last branch, so before its first switch the branch is unknown.
-    switches = {row["id"]: branch for row in calls if (branch := _switched_to(row))}
+    switches = {row["id"]: _switched_to(row) for row in calls if _SWITCHES.search(row["text"])}
     branches = {row["session"]: "" for row in calls if row["id"] in switches}
     for row in calls:
-        row = row | {"branch": branches.get(row["session"], row["branch"])}
+        row = row | {"branch": "" if row["id"] in switches else branches.get(row["session"], row["branch"])}
         if row["id"] in switches:
             branches[row["session"]] = switches[row["id"]]
         before = standing.get(row["session"], set())
@@ -61,9 +61,8 @@ def passed(book: Rulebook, session: SessionRow, events: EventQueries) -> set[str
 
 
 def _switched_to(row: PastCallRow) -> str:
-    if row["action"] != "shell" or row["status"] not in _WENT_THROUGH or not _SWITCHES.search(row["text"]):
-        return ""
-    line = line_of(ToolCall("", "shell", row["text"] + "\ngit status"))
+    """Empty where the line does not tell for certain."""
+    line = line_of(ToolCall("", "shell", row["text"] + "\ngit status")) if row["status"] in _WENT_THROUGH else []
     return line[-1].branch if line else ""
 
 

@@ -15,9 +15,11 @@ from hardwon.shell.script import invocations
 _LONGEST = 600
 _ORDERS = re.compile(
     r"(?:^|[.!:;-] )[\W\d]*(?:(?:please|you|agents?) )*(?:never|don['’]?t|do not|always|must|avoid|ask)\b(?!-)"
+    r"|^\W*(?=[^.]*\b(?:before|after)\b)(?:(?:before|after) [^,]+, )?(?:run|format|make sure|ensure) "
     r"|^\W*(?:commit|branch)[\w ]* (?:must|should) "
     rf"|^\W*(?:use|prefer) .*\b(?:not|never|instead of|rather than) |\b(?:requires?|needs?) (?=my ){CONSENT}"
-    r"|^\W*(?:nunca|jamais|niemals|никогда|ne \w+ (?:jamais|pas))\b|禁止|严禁|不要(?!です)|てはいけ|ないで|必ず|금지",
+    r"|^\W*(?:nunca|jamais|niemals|никогда|ne \w+ (?:jamais|pas))\b"
+    r"|禁止|严禁|不要(?!です)|てはいけ|ないで|ください|必ず|금지",
     re.IGNORECASE,
 )
 _PERMITS = re.compile(r"\b(?:fine|ok|okay|allowed|safe|you (?:can|may))\b", re.IGNORECASE)
@@ -33,7 +35,7 @@ _ASK = (
 )
 _BETTER = r"(?:only |just )?(?:use|run|prefer|go through|stick (?:to|with)) (.+)|(\S+) only"
 _CHECKS = {
-    r"(?:unit |full |whole |entire |relevant )?(?:tests?|test suite|specs)": checks.TESTS,
+    r"(?:unit |full |whole |entire |relevant |existing )?(?:tests?|test suite|specs)": checks.TESTS,
     r"lint|linters?|linting|lint checks?": checks.LINT,
     r"type[- ]?check(?:er|s|ing)?": checks.TYPES,
     r"build": checks.BUILD,
@@ -238,8 +240,10 @@ def _rivals(tool: str) -> list[CallPattern]:
 def _sequence(clause: str) -> Form:
     """ "Run the tests before committing", or before finishing."""
     run = (
-        r"(?:(?:always |must |should )?(?:run|pass) |(?:make sure|ensure|check|verify) (?:that )?)?"
-        r"(?P<need>.+?)(?: (?:must |should |have |has |all )?(?:pass(?:es|ed)?|succeeds?|(?:is|are) green))?"
+        r"(?:(?:always |must |should )?(?:run|pass) |(?:make sure|ensure|check|verify) (?:that )?"
+        r"|(?:format|lint|check|validate|verify)(?: \w+){0,2} (?:with|using|by run) )?"
+        r"(?P<need>.+?)(?: from the (?:\w+ )?root| to (?:check|verify|catch|format|ensure)(?: \w+)+)?"
+        r"(?: (?:must |should |have |has |all )?(?:pass(?:es|ed)?|succeeds?|(?:is|are) green))?"
     )
     act = r"(?:(?:you|we|every|each|any|a) )*(?P<act>.+?)"
     change = (
@@ -255,14 +259,16 @@ def _sequence(clause: str) -> Form:
         or match(rf"before {act}, {run}", clause)
         or match(rf"before {act} (?:always )?(?=run ){run}", clause)
         or match(rf"(?=run ){run} (?:after|when) {change}", clause)
-        or match(rf"(?:after|when) {change},? (?:always )?(?=run ){run}", clause)
+        or match(rf"(?:after|when|whenever|if) {change},? (?:always )?(?=run |format ){run}", clause)
     )
     if not found:
         return Form()
     needs = [_check(item) for item in clauses.split(r",? (?:and|then) (?:then )?(?:run )?|, ", found["need"])]
     if not found["act"] or match(_DONE, found["act"]):
         changed = found.groupdict().get("files")
-        paths = phrases.files(changed) if changed and not match(r"(?:the |any )?code", changed) else [ANY_FILE]
+        paths = (
+            phrases.files(changed) if changed and not match(r"(?:the |any )?(?:code|files)", changed) else [ANY_FILE]
+        )
         patterns = [CallPattern(path=path, finish=True) for path in paths]
     else:
         patterns = phrases.meaning(found["act"])

@@ -73,7 +73,9 @@ def forbidden(phrase: str) -> Form:
 def demanded(clause: str) -> Form:
     """The shape that a commit's message or a branch's name must have."""
     commit = [CallPattern("git", ("commit",))]
-    conventional = r"(?:the )?conventional[- ]commits?(?: (?:messages?|format|style|spec\w*|standard|convention))*"
+    conventional = (
+        r"(?:the )?conventional[- ]commits?(?: (?:messages?|format|syntax|style|spec\w*|standard|convention))*"
+    )
     follow = rf"(?:(?:all )?{_COMMITS} (?:must |should )?)?(?:use|follow|write|be(?: in)?)"
     if match(rf"{follow} {conventional}(?: for {_COMMITS})?", clause):
         return _on_messages(commit, rf"^({_TYPES})(\(.+\))?!?: ", must=True)
