@@ -90,7 +90,7 @@ class CommandChange(NamedTuple):
             if old_name == new_name:  # another copy of the program
                 return True
         if nature == "usage":
-            return self._mends_usage(error)
+            return self._mends_usage(error.partition(" found in ")[0])  # the rest names the program, not the slip
         if nature == "code" and not is_named(self.removed[:1], error.partition(":")[0]):
             return False
         if self.in_front:  # the same work, launched another way
