@@ -36,6 +36,7 @@ def in_order(logs, project):
     found = []
     for agent, reader in agents.log_formats().items():
         for path in sorted((logs / agent / project).rglob("*.json*")):
-            if events := [item for item in reader.read(LogFile(path)) if isinstance(item, Event)]:
+            events = [item for item in reader.read(LogFile(path)) if isinstance(item, Event)]
+            if any(event.at for event in events):  # some of Cursor's have no times
                 found.append(Logged(path, events))
     return sorted(found, key=lambda logged: min(event.at for event in logged.events if event.at))

@@ -152,6 +152,7 @@ NO_CURES = {
     "another script": [failed("python -c 'import yaml'", NO_YAML), ok("uv run python -c 'import os'")],
     "the opposite": [failed("git tag v1", "fatal: tag 'v1' already exists"), ok("git tag -d v1")],
     "data was wiped": [failed("./a.sh", "Error: orders exists"), ok("psql -c 'DROP TABLE orders'"), ok("./a.sh")],
+    "a linter is no formatter": [failed("black --check .", UNFORMATTED), ok("ruff check --fix .")],
     "the host refused": [failed("make a", "Permission to use Bash has been denied."), ok("X=1 make a")],
     "a failing file was left out": [failed("pytest a.py b.py", "a.py:1: KeyError: 'no such key'"), ok("pytest b.py")],
     "coverage was turned off": [failed("pytest", "FAIL Required test coverage not reached"), ok("pytest --no-cov")],

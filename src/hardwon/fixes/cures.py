@@ -110,7 +110,7 @@ class _Search:
             return
         remedy = _Remedy(remedies.reusable(step), attempt, bearing == "sure")
         # What a formatter is asked to mend, it mends, and agents seldom check again.
-        if remedies.tidies(step) and remedies.is_unformatted(case.error) and not attempt.shows(case.signature):
+        if remedies.formats(step) and remedies.is_unformatted(case.error) and not attempt.shows(case.signature):
             told, when = f"It was mended with {self._shown(remedy)}", Conditions(first=(step.short,))
             yield case.cured(remedy.key, told, [attempt], when)._replace(remedy=step.short)
         elif attempt.event["status"] == "failed" and not is_retried:

@@ -69,9 +69,12 @@ def is_unformatted(error: str) -> bool:
     return bool(_UNFORMATTED.search(error))
 
 
+def formats(step: CommandStep) -> bool:
+    return bool((known := chore(step)) and known.purpose == "format") and not is_dry(step.text)
+
+
 def tidies(step: CommandStep) -> bool:
-    known = chore(step)
-    return bool((known and known.purpose == "format") or _FIXING.search(step.text)) and not is_dry(step.text)
+    return formats(step) or (bool(_FIXING.search(step.text)) and not is_dry(step.text))
 
 
 def share_a_name(words: str, error: str) -> bool:
