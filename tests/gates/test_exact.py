@@ -41,6 +41,12 @@ CASES = {
             "cat > src/a.ts <<'EOF'\nconsole.log(1)\nEOF",
             "cat <<EOF | sudo tee -a src/a.ts >/dev/null\nconsole.log($n)\nEOF",
             "{ echo 'console.log(1)'; echo b; } > src/a.ts",
+            "(echo 'console.log(1)') >> src/a.ts",
+            "sed -i '' '1s/^/console.log(1)/' src/a.ts",
+            "echo 'console.log(1)' > /tmp/new && mv /tmp/new src/a.ts",
+            "echo 'console.log(1)' | cat - src/b.ts > src/a.ts",
+            diff("src/a.ts", "+console.log(1)").replace("git apply", "cat > /tmp/p") + "\npatch -p1 < /tmp/p",
+            edit("src/a.ts", "a", "++ b\nconsole.log(1)"),
             "sed -i 's/debug(/console.log(/g' src/a.ts",
             "sed -i '/return/i\\  console.log(1)' src/a.ts",
             "perl -pi -e 's|debug\\(|console.log(|' src/a.ts",
@@ -59,6 +65,7 @@ CASES = {
             "sed -i 's/console\\.log(/debug(/' src/a.ts",
             "sed -i 's/console\\.log(a/console.log(b/' src/a.ts",
             "cat src/a.ts",
+            "echo 'console.log(1)' 2> src/errors.txt",
         ],
     ),
     "forbidden in a message": (
@@ -75,7 +82,14 @@ CASES = {
     "demanded of a message": (
         form(message_must="^(feat|fix): ", except_text="^Revert "),
         ["git commit -m 'Add VAT'", "git commit -m 'Costs $5' -m 'fix: x'"],
-        ["git commit -m 'feat: VAT' -m Body", 'git commit -m "$MSG"', "git commit", "git commit -m 'Revert x'"],
+        [
+            "git commit -m 'feat: VAT' -m Body",
+            'git commit -m "$MSG"',
+            "git commit",
+            "git commit -m 'Revert x'",
+            "git commit --amend --no-edit --trailer 'A: b'",
+            "git commit --fixup HEAD -m more",
+        ],
     ),
     "another command's message": (
         form("gh pr create", message="Generated with"),
@@ -162,6 +176,8 @@ def test_writing_a_whole_file_adds_only_what_it_did_not_hold(project):
     assert agent.decision("echo 'console.log(1)' > a.ts") == ""
     assert agent.decision("echo 'console.log(1)' >> a.ts") == "deny"
     assert agent.decision("sed -i 's/b/console.log(2)/' *.ts") == "deny"
+    (project / "p.diff").write_text("--- a/a.ts\n+++ b/a.ts\n@@\n+console.log(2)\n")
+    assert [agent.decision(line) for line in ("git apply p.diff", "mv a.ts b.ts")] == ["deny", ""]
     decision, reason = agent.before(tool="Write", file_path=str(file), content="console.log(1)\nconsole.log(2)\n")
     assert (decision, "Found: `console.log(2)`" in reason) == ("deny", True)
 

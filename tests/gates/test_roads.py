@@ -154,5 +154,10 @@ def test_a_search_of_a_folder_is_stopped_only_if_it_would_show_the_file(project)
     stopped, spared = ["grep -rni 'tok.n' .", "cat alias"], ["grep -rn total", "grep -rl TOKEN .", "rg TOKEN"]
     assert list(map(agent.decision, stopped + spared)) == ["deny"] * 2 + [""] * 3
     assert agent.decision(**search) == "deny"
+    (project / "api" / "keys").mkdir(parents=True)
+    for name in (".env", "keys/a"):
+        (project / "api" / name).write_text(name.upper())
+    hardwon_json("gate", "add", "--path", "keys/", "--access", "read")
+    assert [agent.decision(f"grep -r {word} .") for word in ("ENV", "KEYS", "OTHER")] == ["deny", "deny", ""]
     (project / ".gitignore").write_text(".env\n")
     assert agent.decision(**search) == ""

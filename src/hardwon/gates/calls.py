@@ -39,7 +39,7 @@ def line_of(call: ToolCall) -> list[Invocation]:
         access: Access = "delete" if call.tool.lower().startswith("delete") else "edit"
         files = [(access, file) for file in call.files]
         files += (("delete", _among(call.files, file)) for file in _GONE.findall(call.patch))
-        written = changes.of_patch(call.patch, is_whole=bool(_WRITES_WHOLE.search(call.tool)))
+        written = changes.of_patch(call.patch, is_whole=bool(_WRITES_WHOLE.search(call.tool)), only=call.files)
         # A host may name a file in full, and in the patch as the model wrote it.
         named = (one._replace(path=_among(call.files, one.path)) for one in written)
         return [Invocation("", files=tuple(files), changes=tuple(named))]

@@ -4,12 +4,14 @@ import contextlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from hardwon.core.errors import InvalidInput
 from hardwon.gates.location import CallLocation
-from hardwon.shell.invocation import UNKNOWN, Change, Invocation
+from hardwon.shell import changes, touches
+from hardwon.shell.invocation import OUTPUT, UNKNOWN, Change, Invocation
 
 _MAX_BYTES = 2**22
 _TRIED_TOGETHER = 50
@@ -51,29 +53,49 @@ def found_among(regexes: Sequence[str], text: str) -> Iterator[str]:
         yield from (regex for regex in some if has("(?m)" + regex, text))
 
 
-def added_line(regex: str, changes: Sequence[Change], file: str, is_spared: Callable[[str], bool]) -> str | None:
+def added_line(regex: str, made: Sequence[Change], file: str, is_spared: Callable[[str], bool]) -> str | None:
     """A line that matches, if the changes leave `file` with more such lines. To move or reword one adds none."""
 
     def matching(text: str) -> list[str]:
         return [line.strip() for line in text.splitlines() if has(regex, line) and not is_spared(line)]
 
-    if not (new := matching("\n".join(change.added for change in changes))):
+    if not (new := matching("\n".join(change.added for change in made))):
         return None
-    was_replaced = any(change.is_whole for change in changes)
-    old = matching(text_of(file) if was_replaced else "\n".join(change.removed for change in changes))
+    was_replaced = any(change.is_whole for change in made)
+    old = matching(text_of(file) if was_replaced else "\n".join(change.removed for change in made))
     return next((line for line in new if line not in old), new[0]) if len(new) > len(old) else None
 
 
 def message(call: Invocation, line: Sequence[Invocation], site: CallLocation) -> str:
     """Of a commit, a tag or a pull request. Empty where the call gives none."""
     parts = [value for name in _MESSAGE_OPTIONS for value in call.options.get(name, ())]
+    if call.options.keys() & {"--fixup", "--squash"} or (parts and parts == call.options.get("--trailer")):
+        parts = [OUTPUT, *parts] if parts else []  # git supplies the subject
     for name in (value for option in _MESSAGE_FILES for value in call.options.get(option, ())):
-        file = site.absolute(call.folder, name)
-        written = [
-            change.added for one in line for change in one.changes if site.absolute(one.folder, change.path) == file
-        ]
-        parts += [call.stdin] if name in ("-", "/dev/stdin") else written or [text_of(site.readable(file))]
+        parts.append(call.stdin if name in ("-", "/dev/stdin") else _text_at(name, call, line, site))
     return "\n\n".join(parts).strip()
+
+
+def with_sources(call: Invocation, line: Sequence[Invocation], site: CallLocation) -> Invocation:
+    """With the changes that it takes from a file: a patch, or a draft that it copies in from outside the project."""
+    if call.program in ("cp", "mv") and len(call.words) == 2 and not site.file(call.folder, call.words[0]).relative:
+        text = _text_at(call.words[0], call, line, site)
+        return replace(call, changes=tuple(Change(path, text, is_whole=True) for _, path in call.files[:2]))
+    applies = call.program == "patch" or (call.program, *call.words[:1]) in (("git", "apply"), ("git", "am"))
+    if not applies or call.changes:
+        return call
+    opened = (path for one in line if one.program == ">" for access, path in one.files if access == "read")
+    names = [*call.words[1:], *call.options.get("--input", ()), *opened]
+    patch = "\n".join(_text_at(name, call, line, site) for name in names)
+    call = replace(call, files=tuple(touches.of(call, patch)))
+    return replace(call, changes=tuple(changes.of(call, patch)))
+
+
+def _text_at(name: str, call: Invocation, line: Sequence[Invocation], site: CallLocation) -> str:
+    """The line may write the file before it uses it."""
+    file = site.absolute(call.folder, name)
+    written = [made.added for one in line for made in one.changes if site.absolute(one.folder, made.path) == file]
+    return "\n".join(written) if written else text_of(site.readable(file))
 
 
 def new_branch(call: Invocation) -> str:

@@ -77,8 +77,8 @@ class Rulebook:
         found = {hit.gate.id: hit for hit in self._tool_hits(call, site)}
         line = line_of(call) if self.may_meet(call) else []
         for one in line:
-            hits = *self._command_hits(one, line, site), *self._file_hits(one, site), *self._like_hits(one, line, site)
-            for hit in hits:
+            hits = *self._command_hits(one, line, site), *self._like_hits(one, line, site)
+            for hit in (*hits, *self._file_hits(content.with_sources(one, line, site), site)):
                 needs = hit.gate.form.needs
                 if needs and (passed is None or checks.are_met(needs, passed, one, line, site)):
                     continue
@@ -187,22 +187,19 @@ class Rulebook:
             is_pattern = call.program and not globs.is_literal(written)
             for path in (written, *(site.on_disk(call.folder, written) if is_pattern else ())):
                 yield access, path
-                if access == "delete":
-                    inside = self._inside(access, site.absolute(call.folder, path), site) if takes_folders else []
-                else:
-                    inside = site.link_target(call.folder, path)
-                if access == "read" and searches.is_deep(call):
-                    files = self._inside(access, site.absolute(call.folder, path), site)
-                    inside += (file for file in files if searches.shows(call, file))
-                yield from ((access, file) for file in inside)
+                folder = site.absolute(call.folder, path)
+                if access != "delete":
+                    yield from ((access, target) for target in site.link_target(call.folder, path))
+                elif takes_folders and os.path.isdir(folder):
+                    kept = self._guarded(access)
+                    yield from ((access, file) for glob in kept for file in globs.within(glob, folder, site))
+                if access == "read" and searches.is_deep(call) and os.path.isdir(site.readable(folder)):
+                    files = searches.reached(self._guarded(access), folder, site)
+                    yield from ((access, file) for file in files if searches.shows(call, file))
 
-    def _inside(self, access: Access, folder: str, site: CallLocation) -> list[str]:
-        gates = self._indexed([_WITH_FOLDERS[access]] if os.path.isdir(folder) else [])
-        guarded = (one.path for gate in gates for one in gate.form.patterns if access in one.access)
-        spelled = [glob for path in guarded for glob in self._compiled(path)]
-        if access == "read":  # a search does show the `.env` of a package in a monorepo
-            spelled += [f"{folder}/{depth}{glob}" for glob in spelled if "/" not in glob for depth in ("", "*/")]
-        return list(dict.fromkeys(file for glob in spelled for file in globs.within(glob, folder, site)))
+    def _guarded(self, access: Access) -> list[str]:
+        patterns = (one for gate in self._indexed([_WITH_FOLDERS[access]]) for one in gate.form.patterns)
+        return [glob for one in patterns if access in one.access for glob in self._compiled(one.path)]
 
 
 def _is_excepted(form: Form, call: Invocation, branch: str, site: CallLocation) -> bool:

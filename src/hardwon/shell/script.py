@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from tree_sitter import Node
 
@@ -90,16 +90,19 @@ class _Shell:
         files: list[tuple[Access, str]] = []
         for redirect in step.redirects:
             stdin = self._redirect(redirect, expander, files) or stdin
-        if step.node:
+        inside = self._child()._run(step.node.children) if step.node and step.node.type == "subshell" else ""
+        if step.node and step.node.type != "subshell":
             self._compound(step.node)
         self.line.substituted = self.line.found[first:] or self.line.substituted
         while argv and argv[0] in _KEYWORDS:
             del argv[0]
-        printed = _printed(argv, stdin)
+        printed = inside or _printed(argv, stdin)
         if argv or files:
             start = len(self.line.found)
             appends = any(part.type in (">>", "&>>") for redirect in step.redirects for part in redirect.children)
-            written = (Change(path, printed, is_whole=not appends) for access, path in files if access == "edit")
+            text = printed if any(re.match(r"[1&]?>", text_of(redirect)) for redirect in step.redirects) else ""
+            text = text or stdin * (argv[:1] == ["cat"] and "-" in argv)
+            written = (Change(path, text, is_whole=not appends) for access, path in files if access == "edit")
             if files:  # the shell opens these, in its own folder and even for a dry run
                 opened = Invocation(">", folder=self.folder, files=tuple(files), elsewhere=self.elsewhere)
                 self.line.found.append(replace(opened, changes=tuple(written), after=self.after))
@@ -195,7 +198,9 @@ def _formatted(template: str, values: Sequence[str]) -> str:
     rounds = (
         values[start : start + len(pieces)] for start in range(0, len(values) or 1, len(pieces) or len(values) + 1)
     )
-    return "".join(first + "".join(map("".join, zip_longest(some, pieces, fillvalue=""))) for some in rounds)
+    return "".join(
+        first + "".join(map("".join, zip_longest(some, pieces, fillvalue=""))) for some in islice(rounds, 100)
+    )
 
 
 def _printed(argv: Sequence[str], stdin: str) -> str:

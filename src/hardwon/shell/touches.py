@@ -56,7 +56,7 @@ def of(call: Invocation, stdin: str) -> list[tuple[Access, str]]:
         return [("delete", word) for word in words[:1]]
     if program == "git" and words[:1] == ("rm",) and "--cached" not in options:
         return [("delete", word) for word in words[1:]]
-    if program in ("apply_patch", "patch") or (program, words[:1]) == ("git", ("apply",)):
+    if program in ("apply_patch", "patch") or (program, words[:1]) in (("git", ("apply",)), ("git", ("am",))):
         patch = "\n".join([stdin, *words])
         paths = _PATCHED.findall(patch) or (words[:1] if program == "patch" else [])
         changed: dict[Access, Sequence[str]] = {"edit": paths, "delete": _DELETED.findall(patch)}
