@@ -337,6 +337,9 @@ SPLIT_PROJECT = "projects.parting:take_out"  # a clone has gone its own way
 UNLEARN_SESSION = "claims.unlearning:unlearn"  # it is about to move to another project
 TRUST_RULE = "gates.queries:trust_rule"  # the user has said a teammate's words
 
+# What recall asks of the ledger: when a turn's edits were taken out again, if they were.
+TAKEN_BACK = "ledger.taken_back:taken_back_at"
+
 # The steps that mend an earlier release's rows, by the names under which a store notes its progress.
 UPGRADE = {
     "masking": "upgrade.masking:step",
@@ -344,6 +347,7 @@ UPGRADE = {
     "prompts": "upgrade.prompts:step",
     "regrouping": "upgrade.regrouping:step",
     "errors": "upgrade.errors:step",
+    "turns": "upgrade.turns:step",
     "relearning": "upgrade.relearning:step",
 }
 

@@ -60,7 +60,7 @@ def test_filters(memory, project):
     assert {hit.session for hit in memory.search("refund", session=old.id[:8])} == {old.id}
     assert {hit.session for hit in memory.search("refund", until="30d")} == {old.id}
     assert old.id not in {hit.session for hit in memory.search("refund", since="last week")}
-    assert (len(memory.search("refund", agent="claude-code")), memory.search("refund", agent="codex")) == (4, [])
+    assert (len(memory.search("refund", agent="claude-code")), memory.search("refund", agent="codex")) == (3, [])
     assert len(memory.search("refund", limit=2)) == 2
     for bad in ({"kind": "poem"}, {"agent": "clippy"}, {"since": "whenever"}, {"limit": 0}):
         with pytest.raises(InvalidInput):

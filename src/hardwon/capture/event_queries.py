@@ -14,6 +14,7 @@ from hardwon.core.times import iso
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, lines, made_here, prefix_range
 from hardwon.text import digests
+from hardwon.text.passages import Role
 
 _SELECT = """
     SELECT e.seq, e.id, e.alias, e.fingerprint, e.seen, e.session, e.kind, e.at, e.subagent, e.model, e.rejects, e.tool,
@@ -202,6 +203,18 @@ class EventQueries(Queries):
 
     def after(self, row: MomentRow, limit: int, kinds: Sequence[str]) -> list[EventRow]:
         return self._beside(row, limit, kinds, ">", "ASC")
+
+    def dialogue_around(self, row: MomentRow, limit: int) -> list[EventRow]:
+        """From the request that opened an event's turn, to `limit` messages after the event. Narration is left out."""
+        select = f"""{_SELECT} WHERE e.session = :session AND e.subagent = :subagent AND e.kind <> 'tool'
+            AND NOT EXISTS (SELECT 1 FROM passages p WHERE p.item = e.id AND p.role = {Role.NARRATION:d})"""
+        place = {name: row[name] for name in ("session", "subagent", "at", "seq")}
+        opening = (
+            f"{select} AND e.kind <> 'reply' AND (e.at, e.seq) <= (:at, :seq) ORDER BY e.at DESC, e.seq DESC LIMIT 1"
+        )
+        rest = f"{select} AND (e.at, e.seq) >= (:at, :seq) ORDER BY e.at, e.seq LIMIT :limit"
+        rows = self.db.rows(opening, EventRow, **place) + self.db.rows(rest, EventRow, **place, limit=limit)
+        return list({row["id"]: row for row in rows}.values())
 
     def _beside(self, row: MomentRow, limit: int, kinds: Sequence[str], side: str, order: str) -> list[EventRow]:
         return self.db.rows(

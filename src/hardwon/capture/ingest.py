@@ -14,6 +14,7 @@ from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.core.loading import load
 from hardwon.core.model import Event, Place, SessionRef, digest
 from hardwon.index.queries import PassageQueries, passage_rows
+from hardwon.index.turn_queries import TurnQueries
 from hardwon.store import Store, tombstones
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.text.digests import EXPIRED_FLAG
@@ -155,6 +156,8 @@ class Ingest:
                 for passage in passage_rows(row["id"], found, project.number, session["number"], row["at"])
             ]
         )
+        if said := [event.row["at"] for event in events if not event.call]:
+            TurnQueries(store).mark_narration(activity.ref.key, min(said))
         if requests := [event.row["id"] for event in events if event.row["kind"] == "request"]:
             revising.disown(store, requests)  # of two reports, either may lack the sign that nobody typed it
         for event in events:

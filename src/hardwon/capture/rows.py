@@ -99,11 +99,12 @@ def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Pr
     return Prepared(row, passages_of(row, None), None)
 
 
-def passages_of(row: BareEventRow, call: ToolCall | None) -> list[Passage]:
+def passages_of(row: BareEventRow, call: ToolCall | None, *, is_narration: bool = False) -> list[Passage]:
     """`call` carries the row's verdict."""
     if call:
         return [] if is_own(call) else passages.of_call(call, row["error"])
-    return passages.of_prose(_ROLES[row["kind"]], row["text"]) if row["kind"] in _ROLES else []
+    role = Role.NARRATION if is_narration else _ROLES.get(row["kind"])
+    return passages.of_prose(role, row["text"]) if role else []
 
 
 def with_call(row: BareEventRow, call: ToolCall) -> Prepared:

@@ -6,6 +6,7 @@ from operator import or_
 from hardwon.capture import rows
 from hardwon.capture.event_queries import EventQueries
 from hardwon.core.model import EVENT_KINDS, Json
+from hardwon.index.turn_queries import TurnQueries
 from hardwon.store import Store
 from hardwon.store.catalogue import Indexed, Table
 from hardwon.store.versions import by, later, least, ranked
@@ -33,9 +34,10 @@ def _finding(stored: Json, incoming: Json) -> Json:
 
 
 def _passages(store: Store, ids: list[str]) -> Indexed:
-    events = EventQueries(store)
+    events, narration = EventQueries(store), TurnQueries(store).narration_among(ids)
     for row in events.by_ids(ids).values():
-        yield row, rows.passages_of(row, events.call(row) if row["kind"] == "tool" else None)
+        call = events.call(row) if row["kind"] == "tool" else None
+        yield row, rows.passages_of(row, call, is_narration=row["id"] in narration)
 
 
 _WHERE = ("name", "root", "remote")

@@ -11,7 +11,9 @@ from hardwon.text.passages import Role
 
 Array = NDArray[Any]
 
-DIALOGUE = (Role.PROMPT, Role.REQUEST, Role.REPLY)
+ASKING = (Role.PROMPT, Role.REQUEST)
+DIALOGUE = (*ASKING, Role.REPLY)
+SPOKEN = (*DIALOGUE, Role.NARRATION)
 
 
 class TextBlock(NamedTuple):
@@ -21,8 +23,9 @@ class TextBlock(NamedTuple):
     role: Array
     at: Array
     length: Array
-    before: Array  # how many rows away the previous turn of the dialogue is, or 0
+    before: Array  # how many rows away the previous passage of the dialogue is, or 0
     after: Array
+    turn: Array  # how many rows away the start of its turn is
     # The rows that hold terms[i] are rows[starts[i]:starts[i + 1]]. Entities are terms too.
     terms: Array
     starts: Array
@@ -63,7 +66,8 @@ def text_block(passages: Sequence[tuple[Any, ...]]) -> TextBlock:
         role,
         at,
         spread(term_counts, np.float32),
-        *_turns(session, role, at),
+        *_neighbours(session, role, at),
+        _turns(session, role, at),
         keys[starts],
         np.append(starts, len(keys)).astype(np.int32),
         pairs.astype(np.uint16),
@@ -99,7 +103,7 @@ def _flat(packed: Sequence[bytes]) -> tuple[Array, Array]:
     return np.frombuffer(b"".join(packed), "<u4"), np.fromiter(map(len, packed), np.int64, len(packed)) // 4
 
 
-def _turns(session: Array, role: Array, at: Array) -> tuple[Array, Array]:
+def _neighbours(session: Array, role: Array, at: Array) -> tuple[Array, Array]:
     rows = np.flatnonzero(np.isin(role, DIALOGUE))
     rows = rows[np.lexsort((rows, at[rows], session[rows]))]
     together = session[rows[:-1]] == session[rows[1:]]
@@ -107,3 +111,15 @@ def _turns(session: Array, role: Array, at: Array) -> tuple[Array, Array]:
     before, after = np.zeros(BLOCK_SIZE, np.int16), np.zeros(BLOCK_SIZE, np.int16)
     before[second], after[first] = first - second, second - first
     return before, after
+
+
+def _turns(session: Array, role: Array, at: Array) -> Array:
+    """A turn runs from one request to the next. One that began in an earlier block starts again in this one."""
+    rows = np.flatnonzero(session)
+    rows = rows[np.lexsort((rows, at[rows], session[rows]))]
+    asks = np.isin(role[rows], ASKING)
+    goes_on = np.roll(asks, 1) & (np.diff(at[rows], prepend=np.nan) == 0)  # a further chunk of one request
+    opens = (asks & ~goes_on) | (np.diff(session[rows], prepend=0) != 0)
+    turn = np.zeros(BLOCK_SIZE, np.int16)
+    turn[rows] = rows[opens][opens.cumsum() - 1] - rows
+    return turn

@@ -17,7 +17,7 @@ import numpy as np
 from hardwon.core.files import write_atomically
 from hardwon.core.home import Home
 from hardwon.core.model import digest
-from hardwon.index.blocks import Array, TextBlock, VectorBlock, sign_bits, text_block, vector_block
+from hardwon.index.blocks import SPOKEN, Array, TextBlock, VectorBlock, sign_bits, text_block, vector_block
 from hardwon.index.queries import BLOCK_SIZE, PassageQueries
 from hardwon.index.vectors import vector_queries
 from hardwon.store import Store
@@ -28,8 +28,9 @@ if TYPE_CHECKING:
 
 Block = TypeVar("Block", TextBlock, VectorBlock)
 
-_LAYOUT = "1"  # of the cached arrays
+_LAYOUT = "2"  # of the cached arrays
 _EXACT_SCAN_LIMIT = 4000  # vectors; past this, signs choose that many to be compared in full
+_IS_SPOKEN = np.isin(np.arange(max(Role) + 1), SPOKEN)
 
 
 class IndexScope:
@@ -63,8 +64,8 @@ class TextView:
 
     def __init__(self, blocks: Sequence[TextBlock], hidden: Sequence[int] = ()) -> None:
         self.blocks = blocks
-        self.project, self.session, self.role, self.at, self.length, self.before, self.after = (
-            np.concatenate([block[column] for block in blocks]) for column in range(7)
+        self.project, self.session, self.role, self.at, self.length, self.before, self.after, self._turn = (
+            np.concatenate([block[column] for block in blocks]) for column in range(8)
         )
         self.role[[seq for seq in hidden if seq < len(self.role)]] = 0
         self.scopes: dict[int | None, IndexScope] = {}
@@ -73,6 +74,11 @@ class TextView:
         if project not in self.scopes:
             self.scopes[project] = IndexScope(self, project)
         return self.scopes[project]
+
+    def turns(self, seqs: Array) -> Array:
+        """For what was said, the passage that opens its turn. Anything else stands for itself."""
+        turns: Array = seqs + self._turn[seqs] * _IS_SPOKEN[self.role[seqs]]
+        return turns
 
     def postings(self, terms: Sequence[int], mask: Array) -> list[tuple[Array, Array]]:
         """For each term, the passages within `mask` that hold it, in order, and how many times each does."""

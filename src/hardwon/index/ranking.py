@@ -5,7 +5,7 @@ Three paths and their context are fused by score, each scaled so that its best i
 text     BM25 of the passage
 vector   the cosine of its embedding
 graph    the rare entities that it shares with the query and with the best hits
-context  the same three for its whole session, and the turns before and after it
+context  the same three for its whole session, the passages before and after it, and the words of its whole turn
 """
 
 import math
@@ -31,6 +31,7 @@ class Weights:
     session_vector = 0.6
     session_graph = 1.5
     neighbour = 0.5
+    turn = 1.0
     time = 1.5
     recency = 0.03
 
@@ -48,6 +49,7 @@ _WEEK = 7 * _DAY
 
 _ROLE_WEIGHT = np.ones(max(Role) + 1, np.float32)
 _ROLE_WEIGHT[[Role.MEMORY, Role.CALL, Role.EDIT, Role.FAILURE, Role.OUTPUT]] = 1.3, 0.7, 0.8, 0.9, 0.6
+_ROLE_WEIGHT[Role.NARRATION] = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +58,16 @@ class Query:
     entities: Sequence[int] = ()
     vector: Array | None = None
     span: tuple[float, float] | None = None
+    optional: frozenset[int] = frozenset()  # the terms that say nothing of the subject
 
 
 class Ranked(NamedTuple):
     seq: int
     score: float
     paths: tuple[str, ...]
-    cosine: float  # NaN without a vector
+    cosine: float  # the best in its turn; NaN without a vector
     coverage: float  # the share of the query's words that it holds, rare ones counting for more
+    turn_coverage: float = 0  # the same for its whole turn
     parts: Sequence[float] = ()  # of the score, as PARTS names them
     factors: Sequence[float] = ()  # by which their sum was multiplied, as FACTORS names them
 
@@ -73,12 +77,15 @@ class Ranked(NamedTuple):
 
 def rank(
     view: TextView, vectors: VectorView | None, scope: IndexScope, allowed: Array, query: Query, limit: int
-) -> list[Ranked]:
-    """The best passages within `allowed`, which is `scope.mask` or a part of it."""
+) -> tuple[list[Ranked], dict[int, float]]:
+    """The best passages within `allowed`, one for each turn, and the weight of each word.
+
+    `allowed` is `scope.mask` or a part of it.
+    """
     in_span = allowed & (view.at >= query.span[0]) & (view.at < query.span[1]) if query.span else None
     if in_span is not None and not query.terms:
         latest = _top(view.at * (in_span & (view.role <= Role.REQUEST)), limit)
-        return [Ranked(seq, 1.0, ("time",), math.nan, 0.0) for seq in latest.tolist()]
+        return [Ranked(seq, 1.0, ("time",), math.nan, 0.0) for seq in latest.tolist()], {}
     matcher = _Matcher(view, vectors, scope, query)
     seqs = matcher.candidates([mask for mask in (allowed, in_span) if mask is not None], max(limit, 200))
 
@@ -91,7 +98,8 @@ def rank(
 
     match = matcher.match(seqs)
     # Context lifts a passage that matches by itself, and lifts a better match further.
-    context = matcher.context(seqs, match) * _scaled(match.score) ** 0.25 * match.holds
+    turn_coverage = matcher.words.coverage(seqs, of_turns=True)
+    context = matcher.context(seqs, match, turn_coverage) * _scaled(match.score) ** 0.25 * match.holds
     own = match.score * match.holds
     age = (view.at[seqs].max(initial=0) - view.at[seqs]) / _WEEK
     timely = _nearness(view.at[seqs], query.span) if query.span else np.zeros(len(seqs))
@@ -102,20 +110,23 @@ def rank(
     )
     score = parts.sum(axis=1) * factors.prod(axis=1)
 
-    coverage = matcher.words.coverage(seqs)
+    order = _top(score, len(score))
+    best = order[np.sort(np.unique(view.turns(seqs[order]), return_index=True)[1])][:limit]
+    coverage, closest = matcher.words.coverage(seqs), matcher.turn_cosines(seqs, match)
     paths = {"text": match.text > 0, "vector": match.cosine >= _MIN_COSINE, "graph": graph > 0, "time": timely >= 1}
     return [
         Ranked(
             int(seqs[index]),
             float(score[index]),
             tuple(path for path, applies in paths.items() if applies[index]),
-            float(match.cosine[index]),
+            float(closest[index]),
             float(coverage[index]),
+            float(turn_coverage[index]),
             parts[index].tolist(),
             factors[index].tolist(),
         )
-        for index in _top(score, limit)
-    ]
+        for index in best
+    ], matcher.words.weights
 
 
 class _Match(NamedTuple):
@@ -132,7 +143,7 @@ class _Match(NamedTuple):
 class _Matcher:
     def __init__(self, view: TextView, vectors: VectorView | None, scope: IndexScope, query: Query) -> None:
         self._view, self._vectors, self._scope, self._query = view, vectors, scope, query
-        self.words = Words(view, scope, query.terms)
+        self.words = Words(view, scope, query.terms, query.optional)
         self._best_text, self._best_cosine = 1e-9, 0.5  # so that a poor best cosine stays poor
 
     def candidates(self, masks: Sequence[Array], depth: int) -> Array:
@@ -151,7 +162,7 @@ class _Matcher:
         similarity = np.where(np.isnan(cosine), text * 0.8, similarity)
         return _Match(text, cosine, Weights.text * text + Weights.vector * similarity)
 
-    def context(self, seqs: Array, match: _Match) -> Array:
+    def context(self, seqs: Array, match: _Match, turn_coverage: Array) -> Array:
         view, sessions = self._view, self._view.session[seqs]
         steps = (view.before[seqs], view.after[seqs])
         around = np.union1d(*(seqs + step for step in steps))
@@ -163,10 +174,19 @@ class _Matcher:
             + Weights.session_vector * _support(sessions, meaning)
             + Weights.session_graph * _worked_on(view, self._scope, self._query.entities)[sessions]
             + Weights.neighbour * neighbour
+            + Weights.turn * _scaled(turn_coverage) ** 2
         )
         # A memory has no surroundings, and must not lose to events for that.
         context[sessions == 0] = (context.max(initial=0) * _scaled(match.score))[sessions == 0]
         return context
+
+    def turn_cosines(self, seqs: Array, match: _Match) -> Array:
+        """Only the start of a message has a vector, and it speaks for the rest."""
+        turns, own = np.unique(self._view.turns(seqs), return_inverse=True)
+        cosines = self._cosines(turns)
+        np.fmax.at(cosines, own, match.cosine)
+        closest: Array = cosines[own]
+        return closest
 
     def _cosines(self, seqs: Array) -> Array:
         if self._vectors and self._query.vector is not None:

@@ -14,6 +14,7 @@ from hardwon.shell.steps import steps
 from hardwon.store.queries import lines
 from hardwon.text import failures
 from hardwon.text.authorship import headline
+from hardwon.text.excerpts import undecorated
 from hardwon.text.plain import one_line
 from hardwon.text.prompts import is_substantial
 
@@ -208,4 +209,4 @@ def _failure(event: EventRow) -> str:
 
 
 def _sentences(event: EventRow) -> list[str]:
-    return [said.strip(" -*") for said in _SENTENCE_END.split(wording.undecorated(event["text"][:6000]))]
+    return [said.strip(" -*") for said in _SENTENCE_END.split(undecorated(event["text"][:6000]))]

@@ -20,11 +20,11 @@ from hardwon.store import Store
 from hardwon.store.queries import lines
 from hardwon.text.entities import names_file
 
-_WINDOW = 14 * 86_400  # later than this, taking work out says more about new needs than about the advice
+WINDOW = 14 * 86_400  # later than this, taking work out says more about new needs than about the advice
 
 
 def weigh(store: Store, project: str, now: float) -> None:
-    if not (told := LedgerQueries(store).told(project, now - _WINDOW)):
+    if not (told := LedgerQueries(store).told(project, now - WINDOW)):
         return
     rows = recorded.of_project(store, project)
     leads: dict[str, dict[tuple[str, str], list[ChangeRow]]] = defaultdict(dict)

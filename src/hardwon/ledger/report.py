@@ -14,6 +14,7 @@ from hardwon.ledger.queries import ChangeRow
 from hardwon.ledger.records import Blame, BlamedLines, Change, Ledger
 from hardwon.ledger.survey import Survey, sources
 from hardwon.ledger.work import Work
+from hardwon.recall.turns import request_behind
 from hardwon.store import Store
 from hardwon.text.plain import one_line
 
@@ -120,8 +121,6 @@ def _change(row: ChangeRow, work: Work, kept_in: str | None, hashes: bool) -> Ch
 
 
 def _request(store: Store, row: ChangeRow) -> str | None:
-    from hardwon.recall.explore import request_behind  # which loads numpy
-
     found = request_behind(store, row)
     return one_line(found["text"], _REQUEST) if found else None
 

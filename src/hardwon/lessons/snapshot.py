@@ -74,7 +74,8 @@ def _build(store: "Store") -> Json:
 
 
 def _line(store: "Store", row: "MemoryRow") -> str:
-    from hardwon.memories.wording import memory_line, undecorated
+    from hardwon.memories.wording import memory_line
+    from hardwon.text.excerpts import undecorated
     from hardwon.text.plain import one_line
 
     if len(text := row["text"].encode()) > _WHOLE:

@@ -7,13 +7,10 @@ from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.times import local_day
 from hardwon.memories.rows import MemoryRow
 from hardwon.store import Store
+from hardwon.text.excerpts import undecorated
 from hardwon.text.plain import one_line
 
 _AUTHORS = {"agent": ", noted by an agent", "learned": ", inferred"}
-_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
-_DECORATION = re.compile(
-    r"^Implement the following plan:|^[ \t]*#+ |\*\*|^[ \t]*[-|:= ]{3,}$|```\w*|\[Image #\d+\]|[─-▟]+", re.MULTILINE
-)
 
 
 def memory_line(store: Store, row: MemoryRow) -> str:
@@ -45,7 +42,3 @@ def quoted(text: str, limit: int) -> str:
 def verbatim(line: str) -> str:
     """In quotation marks that nothing within can close."""
     return '"' + re.sub(r'(\\*)("|$)', lambda end: 2 * end[1] + (end[2] and '\\"'), line) + '"'
-
-
-def undecorated(markdown: str) -> str:
-    return _DECORATION.sub("", _LINK.sub(r"\1", markdown))

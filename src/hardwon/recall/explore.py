@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hardwon.capture.event_queries import EventQueries, described
 from hardwon.capture.records import StoredEvent
-from hardwon.capture.row_types import EventRow, MomentRow
+from hardwon.capture.row_types import EventRow
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import EVENT_KINDS
 from hardwon.core.times import iso
@@ -18,15 +18,13 @@ from hardwon.recall import items
 from hardwon.recall.items import ItemRow
 from hardwon.recall.records import FileChange, FileHistory, Hits
 from hardwon.recall.search import Search
+from hardwon.recall.turns import request_behind, turn_of
 from hardwon.store import Store
 from hardwon.store.queries import lines
 from hardwon.text import entities, passages
 from hardwon.text.passages import Role
 from hardwon.text.plain import one_line
-from hardwon.text.prompts import is_substantial
 from hardwon.text.terms import pack, unpack
-
-_ASKING = ("prompt", "request")
 
 
 def related(search: Search, row: ItemRow, project: int | None, limit: int) -> Hits:
@@ -46,7 +44,7 @@ def related(search: Search, row: ItemRow, project: int | None, limit: int) -> Hi
     found = search.distinct(ranked, limit)
     return Hits(
         replace(hit, via=tuple(name for name in _entity_names(store, item.row) if name in own))
-        for hit, (item, _) in zip(search.described(found, frozenset()), found, strict=True)
+        for hit, (item, _) in zip(search.described(found, {}), found, strict=True)
     )
 
 
@@ -103,25 +101,6 @@ def file_history(search: Search, path: str, project: int, limit: int) -> FileHis
     return FileHistory(path, tuple(changes), tuple(MemoryQueries(store).described(list(memories.values()))))
 
 
-def request_behind(store: Store, event: MomentRow) -> EventRow | None:
-    """The latest request before an event that says more than "yes"."""
-    asked = [row for row in EventQueries(store).before(event, 8, _ASKING) if not row["subagent"] or event["subagent"]]
-    return next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
-
-
-def outcome_of(store: Store, event: EventRow) -> EventRow | None:
-    """The reply that closed an event's turn."""
-    reply = None
-    for row in EventQueries(store).after(event, 200, (*_ASKING, "reply")):
-        if row["subagent"] != event["subagent"]:
-            continue
-        if row["kind"] == "reply":
-            reply = row
-        elif reply or not row["rejects"]:
-            break
-    return reply
-
-
 def _change(store: Store, path: str, request: EventRow | None, edits: list[EventRow]) -> FileChange:
     last, signs = edits[0], []
     for edit in edits:
@@ -131,7 +110,7 @@ def _change(store: Store, path: str, request: EventRow | None, edits: list[Event
                 inside = len(lines(edit["files"])) == 1 or line.replace("\\", "/").endswith(path)
             elif inside:
                 signs.append(line[:1])
-    outcome = outcome_of(store, last)
+    outcome = turn_of(store, last).conclusion
     return FileChange(
         id=last["id"],
         path=path,

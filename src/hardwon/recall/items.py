@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeGuard
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow, JudgedCallRow
@@ -19,6 +19,9 @@ from hardwon.text.excerpts import around_match
 from hardwon.text.passages import Role
 from hardwon.text.plain import one_line, readable
 from hardwon.text.terms import term_set
+
+if TYPE_CHECKING:
+    from hardwon.index.ranking import Ranked  # which loads numpy
 
 _OUTPUT_LINES = 3
 
@@ -87,6 +90,11 @@ class FoundItem:
         if is_event(self.row) and self.row["kind"] == "tool":
             return call_line(self.row)
         return self.row["text"][self.passage["start"] : self.passage["stop"]].strip()
+
+
+class Found(NamedTuple):
+    item: FoundItem
+    rank: "Ranked"
 
 
 def call_line(row: JudgedCallRow, limit: int = 300) -> str:

@@ -11,7 +11,7 @@ from hardwon.notes.relevance import NoteFilter
 from hardwon.runtime.runtime import Runtime
 
 if TYPE_CHECKING:
-    from hardwon.recall.ambient import Relevant
+    from hardwon.recall.episodes import Relevant
     from hardwon.recall.search import Search
 
 
@@ -29,8 +29,10 @@ def bearing_on_prompt(
     filters = Filters(
         project_number(project), ambient.KINDS, not_sessions=sessions_left_out(runtime, project, session, now)
     )
-    found = ambient.relevant(searcher(runtime), prompt, filters, told, now, is_news=NoteFilter(agent, place))[0]
-    return reasons.among(found, reasons.entries(searcher(runtime), prompt, filters, place, session, told, now))
+    search = searcher(runtime)
+    commits = reasons.entries(search, prompt, filters, place, session, told, now)
+    taken, is_news = sum(len(entry.line.encode()) for entry in commits), NoteFilter(agent, place)
+    return reasons.among(ambient.relevant(search, prompt, filters, told, now, taken=taken, is_news=is_news)[0], commits)
 
 
 def sessions_left_out(runtime: Runtime, project: Project | None, session: str, now: float) -> list[int]:

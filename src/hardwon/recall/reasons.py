@@ -1,7 +1,6 @@
 """The commits that explain what a prompt is about. The last word comes first, and a revert is never left out."""
 
 import math
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import islice
@@ -12,26 +11,24 @@ from hardwon.commits.queries import CommitQueries, CommitRow
 from hardwon.commits.records import fate
 from hardwon.core.model import Place
 from hardwon.index.ranking import Ranked
-from hardwon.recall.ambient import Relevant
+from hardwon.recall.episodes import Relevant
 from hardwon.recall.search import Filters, Search
 from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
 from hardwon.store.queries import lines
-from hardwon.text.prompts import is_english, topic_terms
+from hardwon.text.prompts import is_english, subject_of, topic_terms
 
-_PROMPT_HEAD = 1500
 _CONSIDERED, _FEW = 6, 30
 _GIT_SECONDS = 0.5
 _EXCERPTS = 480, 240  # bytes: of the best commit, and of a second
 _DOUBT, _FURTHER_DOWN = 0.15, 0.12  # what each doubt costs, and each of the first two places in the ranking
-_ADDRESS = re.compile(r"https?://\S+")  # its words are the project's own name
 
 
 def entries(
     search: Search, prompt: str, filters: Filters, place: Place, session: str, told: Collection[str], now: float
 ) -> list[BriefEntry]:
     """At most one, so that a budget never parts a decision from the one that replaced it."""
-    prompt, queries = _ADDRESS.sub(" ", prompt[:_PROMPT_HEAD]), CommitQueries(search.store)
+    prompt, queries = subject_of(prompt), CommitQueries(search.store)
     if not place.repository or len(topic := topic_terms(prompt)) < 2:
         return []
     found = search.find(prompt, replace(filters, kinds=("commit",)), _CONSIDERED, now, top_up=0)[0]

@@ -61,6 +61,7 @@ class Hits(list[Hit]):
     """A list of hits, best first, that also says when recall ran without one of its paths."""
 
     degraded: str | None = None
+    nearest: tuple[Hit, ...] = ()  # when nothing bears on the query: what came closest
 
 
 @dataclass(frozen=True, slots=True)

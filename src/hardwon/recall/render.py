@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 from hardwon import agents
 from hardwon.core.figures import counted, minute, share
+from hardwon.core.model import EVENT_KINDS
 from hardwon.core.times import local_day
 from hardwon.memories.render import AUTHORS, memory_line
-from hardwon.recall.records import FileHistory, Hit, Recall, RecallReport
+from hardwon.recall.records import FileHistory, Hit, Hits, Recall, RecallReport
 from hardwon.text.excerpts import around_match
 from hardwon.text.plain import one_line, printable
 from hardwon.text.terms import term_set
 
 _HIT_WIDTH = 260
+_MISS_WIDTH = 140
 
 
 def hits(found: Sequence[Hit], query: str = "", name_projects: bool = False) -> str:
@@ -22,10 +24,19 @@ def hits(found: Sequence[Hit], query: str = "", name_projects: bool = False) -> 
         facts.insert(2, "unconfirmed" if hit.status == "candidate" else "")
         facts += [hit.source, hit.heading, hit.outgrown and f"since then, {hit.outgrown}"]
         how = "shares " + ", ".join(hit.via[:4]) if hit.via else "by " + "+".join(hit.paths)
-        parts = hit.text.split("\n") if hit.kind == "tool" else [hit.text]
-        body = "".join(f"\n  {around_match(part, words, _HIT_WIDTH)}" for part in parts)
+        parts = hit.text.split("\n") if hit.kind in EVENT_KINDS else [hit.text]
+        if hit.kind == "tool" or hit.kind not in EVENT_KINDS:  # a turn is fitted already
+            parts = [around_match(part, words, _HIT_WIDTH * (2 if hit.source else 1)) for part in parts]
+        body = "".join(f"\n  {part}" for part in parts)
         blocks.append(printable(f"{hit.id}  {' · '.join(filter(None, [*facts, how]))}{body}"))
     return "\n".join(blocks)
+
+
+def nothing(found: Hits, query: str, advice: str) -> str:
+    """The misses get a line each: enough to see what they are about, and too little to be taken for an answer."""
+    words = term_set(query)
+    misses = [f"{hit.id}  {local_day(hit.at)}  {around_match(hit.text, words, _MISS_WIDTH)}" for hit in found.nearest]
+    return "\n".join([f"Nothing found.{advice}", *["These came nearest, and are no match:"] * bool(misses), *misses])
 
 
 def file_history(history: FileHistory) -> str:

@@ -1,5 +1,6 @@
 """Search over memories and events."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from hardwon.commits.records import fate
 from hardwon.core.errors import ProviderError
 from hardwon.core.times import iso
 from hardwon.index import ranking
-from hardwon.index.blocks import Array
+from hardwon.index.blocks import DIALOGUE, SPOKEN, Array
 from hardwon.index.index import Index, IndexScope, TextView
 from hardwon.index.queries import PassageQueries
 from hardwon.index.ranking import Query, Ranked
@@ -20,16 +21,21 @@ from hardwon.index.vectors import vector_queries
 from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
 from hardwon.providers.base import Embedder
-from hardwon.recall import backfill, items
-from hardwon.recall.items import FoundItem
+from hardwon.recall import backfill, items, relevance, telling, turns
+from hardwon.recall.items import Found, FoundItem
 from hardwon.recall.records import Hit, Hits, Ranking
+from hardwon.recall.turns import Course, Weights
 from hardwon.store import Store
 from hardwon.text import entities, likeness, timeframe
 from hardwon.text.passages import Role
+from hardwon.text.prompts import STEERING, is_english
 from hardwon.text.terms import pack, term_set, terms, unpack
 
 _MAX_QUERY = 8000
 _TOP_UP = 32
+_HIT_BYTES = (1100, 800, 600, 450)  # of the first turns' words, and of each further one's
+_NEAREST = 3
+_JUDGED = 8  # hits, whatever the limit
 _UNCONFIRMED = 0.5  # a candidate must not outrank the words that it was guessed from
 _PASTE_LENGTH = 400  # the dates in a longer query are not what it asks about
 _SAME_SESSION_DECAY = 0.85
@@ -40,7 +46,7 @@ _UNRELATED = ("The cat sleeps by the window", "Interest rates rose this year", "
 _ROLES = {
     "prompt": (Role.PROMPT,),
     "request": (Role.REQUEST,),
-    "reply": (Role.REPLY,),
+    "reply": (Role.REPLY, Role.NARRATION),
     "tool": (Role.CALL, Role.EDIT, Role.FAILURE, Role.OUTPUT),
     "failure": (Role.FAILURE,),
     "edit": (Role.EDIT,),
@@ -63,9 +69,11 @@ class Filters:
     until: float | None = None
 
 
-class Found(NamedTuple):
-    item: FoundItem
-    rank: Ranked
+class Findings(NamedTuple):
+    found: list[Found]
+    weights: Weights
+    passages: int  # that were searched
+    degraded: str | None  # why vectors took no part, if they did not
 
 
 class Search:
@@ -73,30 +81,43 @@ class Search:
         """`embedder` raises `ProviderError` when there is none to be had."""
         self.store, self.index, self._embedder = store, index, embedder
         self._multilingual: dict[str, bool] = {}
+        self._last_query: tuple[str, str, Array] | None = None
 
     def hits(self, query: str, filters: Filters, limit: int, now: float, *, explain: bool = False) -> Hits:
-        found, degraded = self.find(query, filters, limit, now, top_up=0 if self.store.read_only else _TOP_UP)
-        hits = self.described(found, words := term_set(query[:_MAX_QUERY]))
+        top_up = 0 if self.store.read_only else _TOP_UP
+        found, weights, passages, degraded = self.find(query, filters, max(limit, _JUDGED), now, top_up=top_up)
+        bears = relevance.any_answers(found[:_JUDGED], len(weights), passages)
+        hits = self.described(found := found[: limit if bears else min(limit, _NEAREST)], weights)
         if explain:
-            hits[:] = [_explained(hit, one.rank, words) for hit, one in zip(hits, found, strict=True)]
+            hits[:] = [_explained(hit, one.rank, frozenset(weights)) for hit, one in zip(hits, found, strict=True)]
+        if not bears:
+            hits[:], hits.nearest = [], tuple(hits)
         hits.degraded = degraded
         return hits
 
     def find(
-        self, query: str, filters: Filters, limit: int, now: float, *, top_up: int = _TOP_UP
-    ) -> tuple[list[Found], str | None]:
-        """The best distinct items, and why vectors took no part, if they did not.
+        self,
+        query: str,
+        filters: Filters,
+        limit: int,
+        now: float,
+        *,
+        top_up: int = _TOP_UP,
+        only: Collection[int] | None = None,
+    ) -> Findings:
+        """The best distinct items, good or not. Up to `top_up` memories that have no vector yet get one first.
 
-        Up to `top_up` memories that have no vector yet get one first.
+        `only` are those of the query's words that count, if not all do.
         """
         query = query[:_MAX_QUERY]
         topic, span = timeframe.find(query, now) if len(query) < _PASTE_LENGTH else (query, None)
-        vector, model, degraded = None, "", None
+        vector, model, degraded, is_foreign = None, "", None, False
         try:
             embedder = self._embedder()
             vector_queries(self.store).check_model(embedder.model)
-            if terms(topic) and (topic.isascii() or _LATIN.search(topic) or self._reads_other_scripts(embedder)):
-                vector, model = embedder.embed_query(topic), embedder.model
+            is_foreign = not is_english(topic) and not self._is_multilingual(embedder)
+            if terms(topic) and (not is_foreign or _LATIN.search(topic)):
+                vector, model = self._vector(embedder, topic), embedder.model
                 if embedder.model.startswith("local:"):  # a server's retries are too slow to wait for
                     backfill.embed_new_memories(self.store, embedder, top_up)
         except ProviderError as error:
@@ -106,31 +127,33 @@ class Search:
         if span and span.start > (latest := float(view.at.max(where=scope.mask, initial=0))) > 0:
             span = timeframe.as_of(query, latest) or span
         # Time words are searched as words too, since a text can name the time that it is about.
-        words = unpack(terms(query if terms(topic) else topic))
-        asked = Query(words, unpack(pack(entities.in_prose(topic))), vector, span and (span[0], span[1]))
+        words = [term for term in unpack(terms(query if terms(topic) else topic)) if only is None or term in only]
+        named, subject = unpack(pack(entities.in_prose(topic))), term_set(topic) - STEERING
+        optional = frozenset(words) - (subject or term_set(topic))  # "change", and "last week"
+        asked = Query(words, named, vector, span and (span[0], span[1]), optional)
         allowed = self._allowed(view, scope, filters)
         depth = 4 * limit + 20
         while True:
-            ranked = ranking.rank(view, vectors, scope, allowed, asked, depth)
+            ranked, weights = ranking.rank(view, vectors, scope, allowed, asked, depth)
             alone = filters.sessions is not None and len(filters.sessions) == 1
-            spread = [rank.times(1) for rank in ranked] if alone else _spread(view, ranked)
+            spread = [rank.times(1) for rank in ranked] if alone else _varied(view, ranked)
             found = self.distinct(spread, limit, frozenset(words))
             if len(found) == limit or len(ranked) < depth or depth > 50 * limit + 1000:
-                return self._weighed(found, now), degraded
+                found = list(map(_by_words_if_foreign, found)) if is_foreign else found
+                return Findings(self._weighed(found, now), weights, scope.size, degraded)
             depth *= 5  # duplicates filled the list
 
-    def common_terms(self, terms: Collection[int], project: int | None) -> frozenset[int]:
-        """Those that are in the dialogue of most of a project's sessions, such as its own name."""
+    def spread(self, terms: Collection[int], project: int | None) -> dict[int, float]:
+        """For each term, the share of a project's sessions that have it in their dialogue."""
         view, _ = self.index.current()
         scope = view.scope(project)
         if scope.sessions < _ENOUGH_SESSIONS:
-            return frozenset()
-        return frozenset(
-            term
-            for term, (seqs, _) in zip(terms, view.postings(list(terms), scope.mask), strict=True)
-            if len(seqs) > scope.sessions / 2
-            and np.count_nonzero(np.bincount(view.session[seqs], view.role[seqs] <= Role.REPLY)) > scope.sessions / 2
-        )
+            return {}
+        postings = view.postings(list(terms), scope.with_roles(frozenset(DIALOGUE)))
+        return {
+            term: np.count_nonzero(np.bincount(view.session[seqs])) / scope.sessions
+            for term, (seqs, _) in zip(terms, postings, strict=True)
+        }
 
     def distinct(self, ranked: Sequence[Ranked], limit: int, query: frozenset[int] = frozenset()) -> list[Found]:
         """One passage for each item, and one item for each thing said."""
@@ -151,19 +174,21 @@ class Search:
                     break
         return found
 
-    def described(self, found: Sequence[Found], query: frozenset[int]) -> Hits:
+    def described(self, found: Sequence[Found], weights: Weights) -> Hits:
         names = {id: ProjectQueries(self.store).get(id) for id in {item.row["project"] for item, _ in found}}
         memories = MemoryQueries(self.store).described([item.memory for item, _ in found if item.memory])
         origins = {memory.id: next(filter(None, (one.session for one in memory.evidence)), None) for memory in memories}
-        hits = []
-        for item, rank in found:
+        hits, courses = [], self.courses(found, weights)
+        for number, (item, rank) in enumerate(found):
             memory, note, event, commit = item.memory, item.note, item.event, item.commit
+            size = _HIT_BYTES[min(number, len(_HIT_BYTES) - 1)]
+            parts = telling.told(self.store, item, courses[item.id], weights, size) if item.id in courses else []
             ran = item.row if items.is_output(item.row) else event
             hits.append(
                 Hit(
                     id=item.id,
                     kind=item.row["kind"],
-                    text=items.shown_text(self.store, item, query),
+                    text=_lines(parts, item) or items.shown_text(self.store, item, frozenset(weights)),
                     session=ran["native_id"] if ran else origins.get(item.id),
                     score=round(rank.score, 4),
                     paths=rank.paths,
@@ -179,7 +204,18 @@ class Search:
             )
         return Hits(hits)
 
-    def _reads_other_scripts(self, embedder: Embedder) -> bool:
+    def courses(self, found: Sequence[Found], weights: Weights) -> dict[str, Course]:
+        """For each message among them, by its id."""
+        said = [item.event for item, _ in found if item.event and item.role in SPOKEN]
+        return dict(zip([event["id"] for event in said], turns.courses(self.store, said, weights), strict=True))
+
+    def _vector(self, embedder: Embedder, query: str) -> Array:
+        """A prompt is searched for twice: among commits, and among the rest."""
+        if not (last := self._last_query) or last[:2] != (embedder.model, query):
+            last = self._last_query = embedder.model, query, embedder.embed_query(query)
+        return last[2]
+
+    def _is_multilingual(self, embedder: Embedder) -> bool:
         """An English model finds all that it cannot read alike. A server is trusted, to spare it the question."""
         if embedder.model.startswith("local:") and embedder.model not in self._multilingual:
             one, other, *translated = embedder.embed(_UNRELATED)
@@ -224,6 +260,11 @@ class Search:
         return mask
 
 
+def _by_words_if_foreign(found: Found) -> Found:
+    """To an English model, any two texts in another language are close in meaning."""
+    return found if is_english(found.item.text) else Found(found.item, found.rank._replace(cosine=math.nan))
+
+
 def _repeats(item: FoundItem, words: likeness.Wording, earlier: FoundItem, said: likeness.Wording) -> bool:
     """An event never stands in for a memory, nor one project for another."""
     return (
@@ -240,7 +281,14 @@ def _explained(hit: Hit, rank: Ranked, query: frozenset[int]) -> Hit:
     return replace(hit, ranking=Ranking(parts, {name: one for name, one in factors.items() if one != 1}, words))
 
 
-def _spread(view: TextView, ranked: Sequence[Ranked]) -> list[Ranked]:
+def _lines(parts: Sequence[telling.Line], item: FoundItem) -> str:
+    """A message that was cut is followed by its id, for `show`."""
+    if len(parts) == 1:
+        return parts[0].words if "…" in parts[0].words else item.text
+    return "\n".join(f"{label}: {words}" + f" [{id}]" * (id != item.id and "…" in words) for label, id, words in parts)
+
+
+def _varied(view: TextView, ranked: Sequence[Ranked]) -> list[Ranked]:
     """Each further hit from one session counts for less, so that one long session does not fill the list."""
     taken: dict[int, int] = {}
     spread = []

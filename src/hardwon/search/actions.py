@@ -75,6 +75,7 @@ def search_memory(
     if (found or all_projects) and not (agent or session or since or until):
         scope = found.id if found and not all_projects else None
         hits[:] = finding.merged(runtime.store, hits, query, scope, kinds, started)[:limit]
+    hits.nearest = () if hits else hits.nearest
     paths = (path for hit in hits for path in hit.paths)
     ids = [hit.id for hit in hits[:20]]
     log_recall(runtime.spool, "search", runtime.place(project), started, asker, ids, paths)

@@ -43,10 +43,13 @@ def search(run: Run, query: tuple[str, ...], **filters: Any) -> None:
         raise click.UsageError("Here, write -n as --limit. To search for it, quote the whole query.")
     hits = actions.search_memory(run.runtime, " ".join(query), project=run.project, **filters)
     warn(hits.degraded)
-    empty = "Nothing found." + ("" if filters["all_projects"] else " --all-projects looks beyond this project.")
+    wider = "" if filters["all_projects"] else " --all-projects looks beyond this project."
     run.emit(
-        {"hits": hits, "degraded": hits.degraded},
-        lambda: recall_render.hits(hits, " ".join(query), filters["all_projects"]) or empty,
+        {"hits": hits, "nearest": hits.nearest, "degraded": hits.degraded},
+        lambda: (
+            recall_render.hits(hits, " ".join(query), filters["all_projects"])
+            or recall_render.nothing(hits, " ".join(query), wider)
+        ),
     )
 
 

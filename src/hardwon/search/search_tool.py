@@ -41,7 +41,9 @@ def _search(call: Call, given: SearchArguments) -> str:
         asker=asker,
     )
     if not hits:
-        advice = "Nothing found. Try other words" + ("." if given.scope == "all" else ', or scope="all".')
+        advice = recall_render.nothing(
+            hits, given.query, " Try other words" + ("." if given.scope == "all" else ', or scope="all".')
+        )
     elif len(hits) < limit:
         advice = "`show` opens an id."
     else:

@@ -12,7 +12,6 @@ from hardwon.text.terms import distinct_terms, pack, terms
 CHUNK = 1000  # characters: about what a small embedding model reads
 _OUTPUT_CHUNK = 16_000
 DIGEST = -1  # in place of a chunk's number: an output's command and digest
-_MAX_EMBEDDED_CHUNKS = 6  # what follows in a long paste is found by its words
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 _SHOWS_FILES = re.compile(
     r"\s*(?:cd [^;&|]+&& *)?(?:cat|sed|nl|head|tail|rg|grep|ls|find|wc|git (?:diff|show|blame|grep))\s"
@@ -32,10 +31,11 @@ class Role(IntEnum):
     OUTPUT = 8
     NOTE = 9
     COMMIT = 10
+    NARRATION = 11  # a reply that only says what the agent does next
 
 
-# Higher is embedded sooner. Other calls and outputs are found by their words and entities alone.
-VALUE = {Role.MEMORY: 4, Role.NOTE: 3, Role.PROMPT: 3, Role.REQUEST: 2, Role.REPLY: 2, Role.FAILURE: 1, Role.COMMIT: 2}
+# Higher is embedded sooner. All else is found by its words and entities alone, as is the rest of a long message.
+VALUE = {Role.MEMORY: 4, Role.NOTE: 3, Role.PROMPT: 3, Role.REQUEST: 2, Role.REPLY: 2, Role.COMMIT: 2}
 
 
 class Passage(NamedTuple):
@@ -50,9 +50,9 @@ class Passage(NamedTuple):
 def of_prose(role: Role, text: str, labels: str = "") -> list[Passage]:
     """`labels` (tags, a heading) are searched as if they stood in every chunk."""
     passages = []
-    for number, (start, stop) in enumerate(chunks(text, CHUNK)):
+    for start, stop in chunks(text, CHUNK):
         part = f"{text[start:stop]} {labels}"
-        value = VALUE[role] if number < _MAX_EMBEDDED_CHUNKS or role in (Role.MEMORY, Role.NOTE) else 0
+        value = VALUE.get(role, 0) if not start or role in (Role.MEMORY, Role.NOTE) else 0
         passages.append(Passage(role, start, stop, terms(part), _packed(entities.in_prose(part)), value))
     return passages
 
@@ -60,8 +60,7 @@ def of_prose(role: Role, text: str, labels: str = "") -> list[Passage]:
 def of_call(call: ToolCall, error: str) -> list[Passage]:
     role = Role.FAILURE if error else Role.EDIT if call.action == "edit" and call.status == "ok" else Role.CALL
     words = terms(f"{call.subject} {error} {call.tool if call.action == 'other' else ''}")
-    value = VALUE[role] if role == Role.FAILURE and call.action == "shell" else 0
-    passages = [Passage(role, 0, len(call.subject), words, _packed(call_entities(call, error)), value)]
+    passages = [Passage(role, 0, len(call.subject), words, _packed(call_entities(call, error)), 0)]
     body = searchable_output(call)
     for start, stop in chunks(body, _OUTPUT_CHUNK):
         if found := distinct_terms(body[start:stop]):

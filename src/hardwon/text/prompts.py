@@ -5,7 +5,7 @@ import re
 from hardwon.text.terms import UNSPACED, pack, term_set, unpack
 
 # Approvals, courtesies and the chores that end any task.
-_STEERING = term_set(
+STEERING = term_set(
     """yes yeah yep yup y n no nope not ok okay k sure fine good great nice perfect cool awesome excellent thanks
     thank thx ty lgtm agreed agree approve approved correct right exactly sounds looks seems makes sense works
     worked go ahead going continue proceed carry keep resume next now again retry try redo undo stop wait hold done
@@ -14,6 +14,18 @@ _STEERING = term_set(
     back over please pls plz hi hello hey hmm oh ah ugh sorry actually maybe think know see tell show mean sec
     moment like want need get got give take put thing things stuff something anything everything change changes work
     fix make add update use check look help here git 0 1 2 3 4 5 6 7 8 9 b c after before because through"""
+)
+
+# The routine of any project. Having done it before teaches nothing about doing it now.
+CHORES = term_set(
+    """branch main master feature pull fetch rebase conflict resolve stash checkout local remote latest delete status
+    tree log diff review comment description test lint linter format build run pass fail green ci bump version release
+    patch changelog file code limit reset left app 打開 打开 狀態 状态 目前 コミット プッシュ ブランチ テスト"""
+)
+# What any bug report says.
+COMPLAINTS = term_set(
+    """bug broken broke wrong mistake accident regression issue problem expected unexpected weird strange odd seem
+    instead even any more longer anymore somehow suddenly investigate"""
 )
 
 # Subjects that share a stem with one of those.
@@ -33,6 +45,13 @@ _FILLER = re.compile(
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b|\b[A-Z]{3,5}(?=s?\b)|\b[A-Za-z]+(?:_|[a-z][A-Z])\w+")
 _EVERYDAY_NAMES = term_set("API CLI URL JSON YAML HTML HTTP README TODO NOT NEVER MUST")
+_ADDRESS = re.compile(r'https?://\S+|@"[^"\n]{0,80}\(agent\)"|@agent-\w+')
+_HEAD = 1500  # characters; what follows in a long prompt is nearly always pasted
+
+
+def subject_of(prompt: str) -> str:
+    """Its start, without links and the agents that it calls on, which are alike whatever it is about."""
+    return _ADDRESS.sub(" ", prompt[:_HEAD])
 
 
 def topic_terms(text: str) -> frozenset[int]:
@@ -40,7 +59,7 @@ def topic_terms(text: str) -> frozenset[int]:
         found = term_set(text)
     else:  # any two sentences of Chinese share a character, so only pairs count
         found = term_set(_FILLER.sub(" ", text)) - set(unpack(pack(_UNSPACED.findall(text))))
-    return found - _STEERING - _FOREIGN_TERMS | term_set(" ".join(_NOT_STEERING.findall(text)))
+    return found - STEERING - _FOREIGN_TERMS | term_set(" ".join(_NOT_STEERING.findall(text)))
 
 
 def name_terms(text: str) -> frozenset[int]:

@@ -3,7 +3,7 @@
 import re
 
 from hardwon.claims.grammar.forms import forms_of
-from hardwon.memories.wording import undecorated
+from hardwon.text.excerpts import undecorated
 from hardwon.text.plain import one_line
 from hardwon.text.terms import term_set
 
