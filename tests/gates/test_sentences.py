@@ -208,6 +208,8 @@ ADVICE = [
     "Never use system Python (`uv run`)",
     "Never use `moment`",
     "No emoji",
+    "Never use `git -C`",
+    "Never run `NODE_ENV=production npm start`",
     "Don't change the imports in src/",
     "Never use camelCase",
     "Grid resize - pinch or slider. It goes through `relayout()` (never `reload()`).",

@@ -204,7 +204,10 @@ def command(text: str, *, is_run: bool = True) -> list[CallPattern]:
         return []
     if not (quoted or is_run) and len(words) == 2 and name not in ("chmod", "sleep") and _NOUN.fullmatch(words[1]):
         return []
-    return examples.patterns(" ".join(words))
+    found = examples.patterns(" ".join(words))
+    # A pattern cannot hold the folder of `make -C docs` or a variable, and without them it would be too wide.
+    is_narrowed = "=" in words[0] or (name in ("git", "make") and {"-C", "--directory"} & set(words[:2]))
+    return [] if is_narrowed and not any("--no-verify" in one.options for one in found) else found
 
 
 def files(words: str) -> list[str]:

@@ -15,7 +15,7 @@ from hardwon.shell.script import invocations
 _LONGEST = 600
 _ORDERS = re.compile(
     r"(?:^|[.!:;-] )[\W\d]*(?:(?:please|you|agents?) )*(?:never|don['’]?t|do not|always|must|avoid|ask)\b(?!-)"
-    r"|^\W*(?=[^.]*\b(?:before|after)\b)(?:(?:before|after) [^,]+, )?(?:run|format|make sure|ensure) "
+    r"|^\W*(?=.*\b(?:before|after)\b)(?:(?:before|after) [^,]+, )?(?:run|format|make sure|ensure|[\w ]+ must) "
     r"|^\W*(?:commit|branch)[\w ]* (?:must|should) "
     rf"|^\W*(?:use|prefer) .*\b(?:not|never|instead of|rather than) |\b(?:requires?|needs?) (?=my ){CONSENT}"
     r"|^\W*(?:nunca|jamais|niemals|никогда|ne \w+ (?:jamais|pas))\b"
@@ -211,7 +211,7 @@ def _wrapped(clause: str) -> Form:
         r"(?:all )?(?P<what>`[^`]+`|\S+(?: \w+)??)(?: commands| scripts)?",
     )
     found = (
-        match(rf"(?:prefix|run) {what} (?:with|through|via|using) {way}", clause)
+        match(rf"(?:prefix|run) {what} (?:with|through|via|use) {way}", clause)
         or match(rf"{what} (?:must|should) (?:be )?(?:run|go|prefixed) (?:with|through|via) {way}", clause)
         or match(rf"(?:use|pass) {way} (?:for|to run|to|with|when run) {what}", clause)
     )
@@ -241,7 +241,7 @@ def _sequence(clause: str) -> Form:
     """ "Run the tests before committing", or before finishing."""
     run = (
         r"(?:(?:always |must |should )?(?:run|pass) |(?:make sure|ensure|check|verify) (?:that )?"
-        r"|(?:format|lint|check|validate|verify)(?: \w+){0,2} (?:with|using|by run) )?"
+        r"|(?:format|lint|check|validate|verify)(?: \w+){0,2} (?:with|use|by run) )?"
         r"(?P<need>.+?)(?: from the (?:\w+ )?root| to (?:check|verify|catch|format|ensure)(?: \w+)+)?"
         r"(?: (?:must |should |have |has |all )?(?:pass(?:es|ed)?|succeeds?|(?:is|are) green))?"
     )
