@@ -77,7 +77,10 @@ def message(call: Invocation, line: Sequence[Invocation], site: CallLocation) ->
 
 
 def with_sources(call: Invocation, line: Sequence[Invocation], site: CallLocation) -> Invocation:
-    """With the changes that it takes from a file: a patch, or a draft that it copies in from outside the project."""
+    """With what its words leave unsaid: the folder that it searches, or the text of a patch or a draft from outside."""
+    searches = "--recursive" in call.options if call.program == "grep" else call.program == "rg"
+    if searches and not call.files and not any(one.feeds == "rg" == call.program for one in line):
+        return replace(call, files=(("read", "."),))
     if call.program in ("cp", "mv") and len(call.words) == 2 and not site.file(call.folder, call.words[0]).relative:
         text = _text_at(call.words[0], call, line, site)
         return replace(call, changes=tuple(Change(path, text, is_whole=True) for _, path in call.files[:2]))

@@ -277,6 +277,8 @@ def _names(pattern: CallPattern) -> Sequence[str]:
 @lru_cache
 def _names_for(program: str | None) -> Sequence[str]:
     """For a program, or for any that touches files."""
-    mains = {"<", ">", *touches.PROGRAMS} if program is None else sql.CLIENTS if program == sql.PROGRAM else {program}
+    mains = (
+        {"<", ">", *touches.ANY_PROGRAM} if program is None else sql.CLIENTS if program == sql.PROGRAM else {program}
+    )
     mains = mains | equivalents.programs_for(program or "")
     return [*mains, *(other for other, main in programs.MAIN_NAMES.items() if main.partition(" ")[0] in mains)]

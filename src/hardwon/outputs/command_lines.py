@@ -81,7 +81,9 @@ def _searches(one: Invocation) -> bool:
 def _reads(one: Invocation) -> bool:
     has_files = any(access == "read" for access, _ in one.files) or "xargs" in one.via
     if _searches(one):
-        takes_all = one.words[:1] in (("",), (".",), ("^",)) and len(one.words) == 2 and "-r" not in one.options
+        takes_all = (
+            one.words[:1] in (("",), (".",), ("^",)) and len(one.words) == 2 and "--recursive" not in one.options
+        )
         return (has_files or one.program != "grep") and (takes_all or any(map(_CONTEXT.match, one.arguments)))
     if (name := one.program.lower()) in _FILTERS:
         return has_files and (name != "perl" or bool(one.options.keys() & {"-n", "-p"}))

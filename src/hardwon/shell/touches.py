@@ -17,7 +17,7 @@ _SCRIPTED = ("sed", "perl", "grep", "rg", "awk", "jq", "yq")  # their first oper
 _COPYING = ("cp", "mv", "scp", "rsync", "install", "ln")
 _SAVING = ("curl", "wget", "sort")
 PROGRAMS = (*_EVERY_OPERAND, *_SCRIPTED, *_COPYING, *_SAVING, "dd", "find", "git", "apply_patch", "patch")
-PROGRAMS += ("source", ".", "tar", "zip", "rtk")
+ANY_PROGRAM = (*PROGRAMS, "source", ".", "tar", "zip", "rtk")  # with those whose files are only partly known
 _GIT_READERS = ("show", "cat-file", "diff", "blame", "grep", "log")
 _GIT_SHOWS_NO_TEXT = {"--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "-s", "-t", "-e"}
 _DELETED = re.compile(r"^(?:\*\*\* Delete File: |--- a/(?=.+\n\+\+\+ /dev/null))(.+)", re.MULTILINE)
@@ -33,7 +33,8 @@ def of(call: Invocation, stdin: str) -> list[tuple[Access, str]]:
     if program in ("source", ".", "tar", "zip"):
         return [("read", word) for word in (words[:1] if program in ("source", ".") else _packed(call))]
     if program == "curl" and (sent := _sent(call)):
-        return [("read", path) for path in sent]
+        kept: list[tuple[Access, str]] = [("edit", path) for path in options.get("--output", ()) if path != "-"]
+        return [*kept, *(("read", path) for path in sent)]
     if program in _SAVING and (saved := [path for path in options.get("--output", ()) if path != "-"]):
         return [("edit", path) for path in saved]
     if program == "jq" and any(name.startswith(("--arg", "--slurpfile", "--rawfile")) for name in options):
@@ -42,7 +43,6 @@ def of(call: Invocation, stdin: str) -> list[tuple[Access, str]]:
         return [(_EVERY_OPERAND[program], word) for word in words]
     if program in _SCRIPTED:
         files = words if options.keys() & {"--expression", "--regexp", "--file"} else words[1:]
-        files = files or (".",) * ("--recursive" in options or (program == "rg" and not stdin))
         in_place = "--in-place" in options or "inplace" in options.get("--include", ())
         return [("edit" if in_place else "read", word) for word in files]
     if program in _COPYING and len(words) + ("--target-directory" in options) > 1:

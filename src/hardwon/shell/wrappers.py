@@ -131,7 +131,11 @@ def inner(outer: Invocation, stdin: str) -> Inner | None:
 def _of_proxy(outer: Invocation) -> Inner | None:
     """New prefixes keep appearing. An unknown program that is followed by `git push` is taken for one."""
     program, arguments = outer.program, outer.arguments
-    if program in programs.OPTIONS or program in programs.VERBS or program in (*touches.PROGRAMS, *_MENTIONS.split()):
+    if (
+        program in programs.OPTIONS
+        or program in programs.VERBS
+        or program in (*touches.ANY_PROGRAM, *_MENTIONS.split())
+    ):
         return None
     rest = arguments[_after(arguments, ["--"]) :] if "--" in arguments else _split(arguments, ())[1]
     rest = rest[1:] if rest[:1] and rest[0] in ("run", "exec", "proxy", "wrap") else rest
