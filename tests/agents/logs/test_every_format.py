@@ -157,9 +157,8 @@ def test_each_agent_finds_its_own_logs(home, project):
 
 
 def test_what_hooks_share_with_readers_is_light_to_import():
-    shared = [
-        f"{agent}.{part}" for agent in ("gemini", "opencode", "cursor", "pi", "gptme") for part in ("tools", "messages")
-    ]
+    shared = [f"{agent}.tools" for agent in ("gemini", "opencode", "cursor", "pi", "gptme")]
+    shared += ["gemini.messages", "opencode.events", "cursor.messages", "pi.messages", "gptme.events"]
     script = "".join(f"import hardwon.agents.{name}\n" for name in shared) + "import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"orjson", "sqlite3", "hardwon.agents.logfile"} & set(loaded)
