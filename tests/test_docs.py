@@ -94,8 +94,10 @@ def test_the_python_page_names_the_method_of_each_command_that_is_called_otherwi
         names, methods = (re.findall("`(.*?)`", cell) for cell in cells)
         assert all(hasattr(Hardwon, method) for method in methods)
         listed |= dict(zip(names, methods or [None] * len(names), strict=False))
-    differing = {name for name in known if re.sub("[ -]", "_", name) not in vars(Hardwon)}
-    assert differing == listed.keys() & known.keys()
+    for name, command in known.items():
+        if re.sub("[ -]", "_", name) not in vars(Hardwon) and name not in listed:
+            called = re.findall(r"\.(\w+)\(", inspect.getsource(inspect.unwrap(command.callback)))
+            assert not {getattr(one, "__name__", "") for one in vars(Hardwon).values()} & {*called}, name
     for name, method in listed.items():
         command = known.get(name) or known[name.rpartition(" ")[0]]
         assert not method or getattr(Hardwon, method).__name__ in inspect.getsource(inspect.getmodule(command.callback))

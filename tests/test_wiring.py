@@ -4,6 +4,7 @@ import inspect
 import json
 import subprocess
 import sys
+import tomllib
 from graphlib import TopologicalSorter
 from typing import get_args
 
@@ -21,6 +22,7 @@ from hardwon.runtime.sections import Section
 from hardwon.runtime.snapshots import Snapshot
 from hardwon.runtime.tool import Tool
 from tests.support.commands import hardwon
+from tests.support.outside import ROOT
 from tests.support.stories import Live
 
 TABLES = {name: value for name, value in vars(wiring).items() if name.isupper()}
@@ -65,6 +67,17 @@ def test_no_module_imports_itself_by_any_way_round():
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert "hardwon.hook.fallback" in imports["hardwon.hook.client"]
     TopologicalSorter(imports).prepare()  # its error names the circle
+
+
+def test_a_feature_without_a_layer_is_imported_by_no_other():
+    layers = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]["contracts"][0][
+        "layers"
+    ]
+    graph, listed = grimp.build_graph("hardwon", cache_dir=None), set(" ".join(layers).split())
+    for folder in graph.find_children("hardwon"):
+        if folder.rpartition(".")[2] not in listed:
+            importers = graph.find_downstream_modules(folder, as_package=True)
+            assert importers <= {"hardwon", "hardwon.api", "hardwon.results"}, f"list {folder} among the layers"
 
 
 def test_tool_hooks_load_nothing_heavy(project):
