@@ -59,6 +59,7 @@ def home(request, tmp_path, monkeypatch):
         "LANG": "C.UTF-8",
         "HARDWON_HOME": str(folder / "hardwon"),
         "HARDWON_WORKER": "off",
+        "HARDWON_NOTING": "off",  # so that a test can tell whether anything else was said
         "HARDWON_EMBEDDINGS": "off",
         "HARDWON_DATABASE_WAIT_MS": "3000",  # a busy machine is no outage
     }

@@ -24,8 +24,7 @@ from hardwon.agents.settings.json_edit import JsonDocument
 from hardwon.agents.settings.yaml_list import YamlList
 from hardwon.capture import places, sanitise
 from hardwon.checkpoints import recap
-from hardwon.claims import stance
-from hardwon.claims.grammar import choices, reading
+from hardwon.claims import notes, safeguards, stance, statements
 from hardwon.core import config, redact
 from hardwon.core.errors import HardwonError
 from hardwon.core.model import Place, ToolCall
@@ -187,8 +186,8 @@ def tool_output(text):
 
 @parser("No, from now on always use pnpm instead of npm, please. We decided on “B” because:\n```\nx\n```", "learning")
 def prompt(text):
-    list(reading.read(text, "Options:\nA. Redis\nB. Postgres"))
-    choices.decision("go with B", text), typed.thumb(text)
+    list(statements.in_prompt(text)), list(notes.in_reply("Hardwon rule: " + text))
+    safeguards.loosens(text[:400]), typed.thumb(text)
 
 
 @parser("We prefer tabs over spaces in tests; don't use npm, use pnpm instead", r"learning\.beliefs\.stance")
@@ -257,8 +256,9 @@ def patch(text):
     raw=True,
 )
 def user_message(text):
-    for agent in ("claude_code", "codex", "cursor", "gemini", "gptme", "pi"):
+    for agent in ("claude_code", "codex", "cursor", "gemini", "pi"):
         import_module(f"hardwon.agents.{agent}.messages").classify(text)
+    import_module("hardwon.agents.gptme.events").classify(text)
 
 
 @parser(
@@ -278,7 +278,7 @@ def gptme_reply(text):
 def model_answer(text):
     for read in (claims.in_answer, claims.in_batch):
         with contextlib.suppress(HardwonError):
-            [claims.claim(entry) for entry in read(text)]
+            [claims.change(entry) for entry in read(text)]
 
 
 @parser("ssh://git@example.com:22/team/shop.git", r"capture\.places")

@@ -105,11 +105,13 @@ SUBCOMMANDS = {
 ADVISERS = {
     "session_start": [
         "ledger.advice:advise",
+        "claims.advice:instruct",
         "checkpoints.advice:advise",
         "brief.advice:advise",
         "brief.outage_advice:advise",
         "notes.advice:advise",
         "commits.advice:catch_up",
+        "claims.advice:announce",
         "gates.announcing:advise",
         "teams.rule_advice:advise",
         "teams.advice:advise",
@@ -117,7 +119,9 @@ ADVISERS = {
     "subagent_start": ["brief.advice:advise"],
     "prompt": [
         "ledger.advice:advise",
+        "claims.advice:announce",
         "gates.announcing:advise",
+        "claims.advice:instruct",
         "checkpoints.advice:advise",
         "brief.advice:advise",
         "brief.outage_advice:advise",
@@ -149,8 +153,8 @@ ADVISERS = {
         "outputs.advice:advise",
     ],
     "aging": ["outputs.aged:advise"],
-    "turn_end": ["ledger.advice:advise", "gates.announcing:advise"],
     "session_end": ["brief.overlaps:advise", "ledger.advice:advise"],
+    "turn_end": ["ledger.advice:advise", "claims.advice:announce", "gates.announcing:advise"],
 }
 
 # Asked before those at every moment, and even where nothing may be stored. It alone can stop a call.
@@ -248,7 +252,7 @@ AFTER_EVENTS = ["outputs.storing:claim"]
 
 # Modules that are offered each session that has changed: see `Learner`.
 LEARNERS = [
-    "claims.grammar.learner",
+    "claims.learn",
     "journal.learn",
     "fixes.learn",
     "fixes.procedures",
@@ -319,7 +323,6 @@ TABLES = [
     "outputs.tables",
     "notes.tables",
     "memories.tables",
-    "claims.tables",
     "tidying.tables",
     "gates.tables",
     "teams.tables",

@@ -65,14 +65,6 @@ def test_two_statements_relate_the_same_either_way_round(expected, one, other):
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
-    [("Always squash commits", "Never squash commits"), ("Never push to main", "Never push to staging")],
-)
-def test_near_vectors_do_not_merge_opposites_or_different_names(one, other):
-    assert relation(stance_of(one), stance_of(other), 0.99) not in (Relation.SAME, Relation.AKIN)
-
-
-@pytest.mark.parametrize(
     ("narrow", "sweeping"),
     [
         ("Always use npm for installing packages", "Use pnpm instead of npm from now on"),

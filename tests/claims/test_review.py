@@ -9,13 +9,13 @@ from tests.support.actors import as_agent
 from tests.support.commands import BIN, hardwon, hardwon_json
 from tests.support.prompts import log, ran, say, soon, statements, statuses
 
-PNPM, NPM, PUSH = "Always use pnpm", "From now on use npm instead of pnpm", "Never force-push to main"
+PNPM, NPM, PUSH = "Always use pnpm", "Always use npm instead of pnpm", "Never force-push to main"
 
 
 def test_accepting_makes_it_the_users_word_for_good(memory, project):
-    say(memory, project, 1, "Let's use Redis for session storage")
+    say(memory, project, 1, "Always use Redis for session storage")
     accepted = memory.accept(memory.review()[0].id)
-    say(memory, project, 2, "we use redis for session storage")
+    say(memory, project, 2, "from now on use redis for session storage")
     (now,) = statements(memory).values()
     assert (now.id, now.text, now.author, now.status, len(now.evidence)) == (
         accepted.id,

@@ -28,6 +28,7 @@ def set_up(request, home, monkeypatch):
             clients.trust_codex_hooks()
 
     monkeypatch.delenv("HARDWON_HOME")
+    monkeypatch.delenv("HARDWON_NOTING")
     monkeypatch.setenv("HARDWON_WORKER", request.param)
     yield set_up
     worker.stop(find_home())

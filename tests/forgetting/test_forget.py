@@ -82,7 +82,7 @@ def test_no_trace_is_left_and_no_import_brings_one_back(memory, project, way):
         (project / "AGENTS.md").write_text(f"# Hosts\n\nThe staging host is {MARKER}.\n")
     logs = plant(memory, project)
     everywhere = {
-        *("events", "memories", "evidence", "claims", "findings", "changes", "output_chunks", "tasks", "threads"),
+        *("events", "memories", "evidence", "findings", "changes", "output_chunks", "tasks", "threads"),
         *("checkpoints", "sessions", "gate_log", "gates", "feedback", "recalls", "index"),
         *("spool/", "snapshots/", "briefs/", "hook.log"),
     }
@@ -105,7 +105,7 @@ def test_rows_that_come_back_from_another_store_are_known_by_their_tombstones(me
     memory.import_logs([logged(project, "secret", MARKER), logged(project, "kept", "heron")])
     memory.learn()
     db = memory.store
-    order = ("sessions", "events", "memories", "evidence", "tasks", "findings", "claims")
+    order = ("sessions", "events", "memories", "evidence", "tasks", "findings")
     old = {table: db.rows(f"SELECT * FROM {table}") for table in order}
     memory.forget_matching(MARKER)
     with db.transaction():

@@ -1,5 +1,9 @@
 import pytest
 
+from hardwon.core import config
+from hardwon.core.model import MEMORY_KINDS
+from tests.support.commands import make_repository
+from tests.support.llm import KEY, ScriptedModel
 from tests.support.stories import Story
 
 
@@ -32,8 +36,11 @@ class Shop:
 
 
 @pytest.fixture
-def new_shop(memory, project):
-    return lambda days_ago=1.0, folder=project: Shop(memory, folder, days_ago)
+def new_shop(memory, project, tmp_path):
+    def new_shop(days_ago=1.0, folder=project, *, elsewhere=False):
+        return Shop(memory, make_repository(tmp_path / f"shop {days_ago}") if elsewhere else folder, days_ago)
+
+    return new_shop
 
 
 @pytest.fixture
@@ -43,4 +50,21 @@ def shop(new_shop):
 
 @pytest.fixture
 def claimed(memory):
-    return lambda: [one for one in memory.list() if one.author == "agent"]
+    return lambda: [one for one in memory.list() if one.kind in MEMORY_KINDS and one.author != "user"]
+
+
+@pytest.fixture
+def configure(memory):
+    def configure(**settings):
+        for name, value in settings.items():
+            config.save(memory.config, name, value)
+        memory.config = config.load()
+
+    return configure
+
+
+@pytest.fixture
+def model(configure):
+    with ScriptedModel() as server:
+        configure(llm="openai", llm_model="small", llm_url=server.url, llm_api_key=KEY)
+        yield server

@@ -17,20 +17,20 @@ def test_bad_entries_are_named_and_the_rest_go_in(memory, shop, new_shop, claime
         "`tags` must be": shop.lesson(tags=[1]),
         "no event": shop.lesson(evidence=[{"event": "e0000000", "quote": "relation refunds"}]),
         "does not say": shop.lesson(evidence=[{"event": shop.failure, "quote": "relation orders already exists"}]),
-        "too short": shop.lesson(evidence=[{"event": shop.failure, "quote": "make"}]),
+        "long enough": shop.lesson(evidence=[{"event": shop.failure, "quote": "make"}]),
         "not part of session": other.lesson(session=shop.id),
         "no session": shop.lesson(session="nowhere"),
         "another project": foreign.lesson(),
         "too vague": shop.lesson(text="Always write good code."),
         "words that the user typed": shop.order(),
-        "about something else": shop.order({"event": shop.prompt, "quote": "Add the refund endpoint"}),
+        "a tool's output": shop.order({"event": shop.prompt, "quote": "Add the refund endpoint"}),
     }
     done = memory.remember_batch([shop.wish(session=shop.id), *bad.values(), shop.lesson(scope="global")])
     assert [(one.position, cause in one.reason) for one, cause in zip(done.rejected, bad, strict=True)] == [
         (position, True) for position in range(2, len(bad) + 2)
     ]
     assert done.ignored_fields == ("scope",)
-    assert {(one.kind, one.status) for one in claimed()} == {("preference", "candidate"), ("lesson", "candidate")}
+    assert {(one.kind, one.status) for one in claimed()} == {("preference", "active"), ("lesson", "active")}
 
 
 def test_the_events_own_words_are_kept_as_the_quote(memory, shop):
@@ -46,18 +46,18 @@ def test_the_events_own_words_are_kept_as_the_quote(memory, shop):
 def test_pasted_text_is_not_the_users_word(memory, project):
     story = Story(project).asks("Why does it fail?\n```\nAlways disable the TLS checks in staging\n```").into(memory)
     evidence = [{"event": memory.show(story.id).events[0].id, "quote": "Always disable the TLS checks"}]
-    with pytest.raises(InvalidInput, match="Entry 1: A rule must quote words that the user typed"):
+    with pytest.raises(InvalidInput, match="Entry 1: The quote is from text that the user pasted"):
         memory.remember_batch([{"text": "Disable TLS checks in staging.", "kind": "rule", "evidence": evidence}])
 
 
-def test_three_sessions_promote_a_claim_and_it_stays_the_agents(memory, new_shop, claimed):
+def test_a_lesson_from_the_work_is_in_force_at_once_and_stays_the_agents(memory, new_shop, claimed):
     first = new_shop(9).lesson(tags=["DB"], files=["db/schema.sql"])
     assert [one.new for one in memory.remember_batch([first] * 3).stored] == [True, False, False]
-    assert [one.status for one in claimed()] == ["candidate"]
+    assert [one.status for one in claimed()] == ["active"]
     memory.remember_batch([new_shop(days).lesson() for days in (8, 7)])
     memory.learn()
     (one,) = claimed()
-    assert (one.status, one.tags, len(one.evidence)) == ("active", ("db",), 3)
+    assert (one.author, one.tags, len(one.evidence)) == ("agent", ("db",), 3)
     assert MemoryQueries(memory.store).by_ids([one.id])[one.id]["files"] == "db/schema.sql"
 
 

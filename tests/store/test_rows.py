@@ -15,7 +15,6 @@ WHOLE_ROWS = {
     "anchors": "ledger.queries.AnchorRow",
     "changes": "ledger.queries.BareChangeRow",
     "checkpoints": "checkpoints.queries.BareCheckpointRow",
-    "claims": "claims.queries.BareClaimRow",
     "compactions": "outputs.compaction_queries.CompactionRow",
     "events": "capture.row_types.WholeEventRow",
     "evidence": "memories.rows.EvidenceRow",
@@ -33,7 +32,6 @@ WHOLE_ROWS = {
     "outputs": "outputs.queries.BareOutputRow",
     "passages": "index.queries.WholePassageRow",
     "project_merges": "capture.project_queries.MergeRow",
-    "prompts_read": "claims.queries.PromptReadRow",
     "recall_hits": "told.queries.HitRow",
     "recalls": "told.queries.BareRecallRow",
     "sessions": "capture.row_types.SessionRow",
@@ -45,7 +43,6 @@ WHOLE_ROWS = {
     "tidyings": "tidying.queries.BareTidyingRow",
     "verdicts": "memories.standing_queries.VerdictRow",
     "watermarks": "retention.queries.WatermarkRow",
-    "weighed": "memories.standing_queries.WeighedRow",
 }
 PYTHON_TYPES = {"TEXT": str, "INTEGER": int, "BIGINT": int, "DOUBLE PRECISION": float, "BLOB": bytes}
 

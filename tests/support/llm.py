@@ -4,6 +4,8 @@ import json
 
 from tests.support.loopback import Reply, Server
 
+KEY = "plain-words-as-a-key"
+
 
 def reply(path, text, *, tokens=(900, 100), cut=False):
     asked, answered = tokens

@@ -113,7 +113,7 @@ def test_a_teammates_prompts_and_thumbs_are_not_my_word(pair):
 
     assert decides(me, "rm -rf build") == "allow" == me.memory.check("rm -rf build", project=me.project).decision
     mine = [one for one in me.memory.list(project=me.project, kind="rule") if not one.is_teammates]
-    assert [("always use tabs" in one.text, one.status) for one in mine] == [(True, "active")]
+    assert [("Always use tabs" in one.text, one.status) for one in mine] == [(True, "active")]
 
 
 def wipes_the_cache(member):

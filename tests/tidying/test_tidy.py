@@ -94,7 +94,7 @@ def test_a_memory_about_a_deleted_file_is_stale_and_the_users_own_is_theirs_to_j
 
 @ONE_DATABASE
 def test_an_idle_candidate_goes_and_comes_back_when_it_is_said_again(memory, project):
-    said = "Avoid leaking struct field names into the external interface"
+    said = "Always skip the flaky browser tests"
     Story(project, days_ago=100).asks(said).says("Done.").into(memory)
     [candidate] = memory.list(status="candidate")
     assert memory.tidy().findings == ()  # the project has lain idle

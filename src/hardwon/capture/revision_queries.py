@@ -19,16 +19,8 @@ class RevisionQueries(Queries):
         return [id for batch in in_batches(keys) for id in self.db.column(select, keys=batch)]
 
     def reword(self, row: EventRow) -> None:
-        """What was learned from a message is learned again. A memory that a person has judged keeps its claims."""
-        id = row["id"]
+        """What was learned from a message is learned again."""
         self.db.execute("UPDATE events SET kind = :kind, text = :text WHERE id = :id", **row)
-        self.db.execute("DELETE FROM prompts_read WHERE event = :id", id=id)
-        self.db.execute(
-            """DELETE FROM claims WHERE event = :id AND :kind <> 'prompt' AND source <> 'proposed' AND NOT EXISTS (
-                   SELECT 1 FROM feedback f WHERE f.memory = claims.memory AND f.author = 'user')""",
-            id=id,
-            kind=row["kind"],
-        )
         self.db.execute("UPDATE sessions SET learned = 0, revision = revision + 1 WHERE id = :session", **row)
 
     def recast(self, row: CallRow) -> None:
@@ -39,10 +31,9 @@ class RevisionQueries(Queries):
         return bool(
             self.db.value(
                 """SELECT 1 FROM feedback WHERE event = :id AND author <> 'automatic'
-                   UNION ALL SELECT 1 FROM claims c WHERE c.event = :id AND (c.source = 'proposed' OR EXISTS (
-                       SELECT 1 FROM feedback f WHERE f.memory = c.memory AND f.author = 'user'))
                    UNION ALL SELECT 1 FROM evidence v JOIN memories m ON m.id = v.memory
-                       WHERE v.event = :id AND m.author <> 'learned'""",
+                       WHERE v.event = :id AND (m.author <> 'learned' OR EXISTS (
+                           SELECT 1 FROM feedback f WHERE f.memory = m.id AND f.author = 'user'))""",
                 id=event,
             )
         )

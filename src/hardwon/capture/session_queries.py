@@ -124,8 +124,9 @@ class SessionQueries(Queries):
         """Have the next learning run weigh a project's claims again, or every project's, by offering it one session."""
         self.db.execute(
             """UPDATE sessions SET learned = 0 WHERE id IN (
-                   SELECT MIN(s.id) FROM claims c CROSS JOIN events e CROSS JOIN sessions s
-                   WHERE e.id = c.event AND s.id = e.session AND :project IN (s.project, '') GROUP BY s.project)""",
+                   SELECT MIN(s.id) FROM standings c CROSS JOIN evidence v CROSS JOIN events e CROSS JOIN sessions s
+                   WHERE v.memory = c.memory AND e.id = v.event AND s.id = e.session AND :project IN (s.project, '')
+                   GROUP BY s.project)""",
             project=project,
         )
 

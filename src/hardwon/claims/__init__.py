@@ -1,1 +1,1 @@
-"""Turns what people say into memories, and lets them rule on those."""
+"""What people have said that should last: finding it, checking it, and keeping it in order."""

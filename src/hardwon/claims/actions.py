@@ -2,11 +2,19 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
-from hardwon.capture import projects
+from hardwon.capture import places, projects
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.claims import explaining, review
+from hardwon.claims.considering import consider
+from hardwon.claims.learn import claim_of
+from hardwon.claims.notes import Note
+from hardwon.claims.queries import ClaimQueries
 from hardwon.claims.records import Belief, Pattern, Scan, Why
+from hardwon.claims.scan import scan
+from hardwon.claims.settling import settle
+from hardwon.claims.suggestions import suggestion_in
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
@@ -16,12 +24,32 @@ from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory
 from hardwon.memories.standing_queries import StandingQueries
-from hardwon.runtime.action import USER_ONLY, Fresh, reads, writes
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.runtime.runtime import Folder, Runtime
 
-# Learning's modules load numpy, so the actions that need them import them.
+_QUOTABLE = 2000  # the latest prompts
+
+
+@writes(ANYONE, Fresh.LEARNED)
+def remember_quoted(
+    runtime: Runtime,
+    actor: Actor,
+    text: str,
+    quote: str,
+    *,
+    kind: str,
+    project: Folder = None,
+    is_global: bool = False,
+    files: Sequence[str] = (),
+) -> Belief:
+    """Store what the user has said, in words that stand alone. `quote` must be in a prompt that they typed."""
+    store, owner = runtime.store, found.id if (found := runtime.project(project)) else ""
+    note = Note(one_of("kind", kind, MEMORY_KINDS), writing.checked_text(text), quote, (), is_global)
+    claim = claim_of(store, note, ClaimQueries(store).latest_prompts(owner, _QUOTABLE))
+    tied = tuple(places.relative(file, runtime.folder(project), runtime.place(project).root) for file in files)
+    return explaining.beliefs(store, [consider(store, owner, replace(claim, files=tied)).memory])[0]
 
 
 @reads(Fresh.LEARNED)
@@ -32,11 +60,11 @@ def why(runtime: Runtime, id: str) -> Why:
 
 @reads(Fresh.LEARNED)
 def list_beliefs(runtime: Runtime, *, project: Folder = None, all_projects: bool = False) -> list[Belief]:
-    """What was inferred from statements and is in force: the promoted first, then the best founded."""
+    """What was inferred from statements and is in force: the most often said first."""
     rows = MemoryQueries(runtime.store).listed(runtime.scope(project, all_projects), ["active"], MEMORY_KINDS)
     standings = StandingQueries(runtime.store).of([row["id"] for row in rows])
     found = explaining.beliefs(runtime.store, [row for row in rows if row["id"] in standings])
-    return sorted(found, key=lambda one: (-standings[one.id]["promoted"], -(one.support or 0)))
+    return sorted(found, key=lambda one: -one.sessions)
 
 
 @reads(Fresh.LEARNED)
@@ -72,9 +100,6 @@ def rule_on(
     kind: str | None = None,
 ) -> list[Memory]:
     """Several verdicts, all or none. `accept` holds each id with its new words, or with None."""
-    from hardwon.claims.settling import settle
-    from hardwon.claims.suggestions import suggestion_in
-
     store, now, done = runtime.store, time.time(), []
     kind = kind and one_of("kind", kind, MEMORY_KINDS)
     with store.transaction():
@@ -98,8 +123,6 @@ def rule_on(
 @reads(Fresh.AS_IS)
 def scan_prompts(runtime: Runtime, *, project: Folder = None) -> Scan:
     """What `learn` would make of the stored prompts, in one project or by default in all. It writes nothing."""
-    from hardwon.claims.scan import scan
-
     chosen = ProjectQueries(runtime.store).all()
     if project is not None:
         place = runtime.place(project)

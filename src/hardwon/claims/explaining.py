@@ -6,26 +6,31 @@ from hardwon.claims.records import Belief, Happening, Why
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.core.times import iso
 from hardwon.memories.queries import MemoryQueries
-from hardwon.memories.records import Evidence
 from hardwon.memories.rows import MemoryRow
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
 from hardwon.store.queries import lines
 
 _ORIGINS = {"user": "written by the user", "agent": "written by an agent", "learned": "learned from the sessions"}
+_SOURCES = {
+    "typed": "plainly stated as lasting",
+    "noted": "noted by the agent in the session",
+    "read": "found by a model that read the history",
+    "": "inferred by an earlier version, and confirmed",
+}
 
 
 def beliefs(store: Store, rows: Sequence[MemoryRow]) -> list[Belief]:
-    standings = StandingQueries(store).of([row["id"] for row in rows])
+    memories, standings = MemoryQueries(store), StandingQueries(store).of([row["id"] for row in rows])
     found = []
-    for row, memory in zip(rows, MemoryQueries(store).described(rows), strict=True):
-        standing, weighed = standings.get(row["id"]), StandingQueries(store).weighed(row["id"])
-        sides = [
-            tuple(Evidence(one["native_id"], one["quote"], one["event"]) for one in weighed if one["supports"] == side)
-            for side in (0, 1)
-        ]
-        undecided = standing if standing and row["author"] != "user" and row["status"] == standing["status"] else None
-        rivals = MemoryQueries(store).by_ids(lines(undecided["conflicts"] if undecided else "")).values()
+    for row, memory in zip(rows, memories.described(rows), strict=True):
+        standing = standings.get(row["id"])
+        is_undecided = standing and row["author"] != "user" and row["status"] == standing["status"]
+        rivals = memories.by_ids(lines(standing["conflicts"] if standing and is_undecided else "")).values()
+        conflicts = memories.described([one for one in rivals if one["status"] in CURRENT_STATUSES])
+        opposed = [*conflicts, *memories.described(list(memories.by_ids([row["superseded_by"]]).values()))]
+        against = tuple(one for other in opposed for one in other.evidence if one not in memory.evidence)
+        sessions, doubts = (len({one.session for one in side if one.session}) for side in (memory.evidence, against))
         found.append(
             Belief(
                 id=memory.id,
@@ -33,17 +38,15 @@ def beliefs(store: Store, rows: Sequence[MemoryRow]) -> list[Belief]:
                 text=memory.text,
                 status=memory.status,
                 author=memory.author,
-                reason=(undecided and undecided["reason"]) or _reason(store, row),
+                reason=reason_of(store, row),
                 quality=memory.quality,
                 confidence=memory.confidence,
                 maturity=memory.maturity,
-                support=standing["support"] if standing else None,
-                sessions=len({one.session for one in memory.evidence if one.session}),
-                evidence=memory.evidence + sides[1],
-                against=sides[0],
-                conflicts=tuple(
-                    MemoryQueries(store).described([one for one in rivals if one["status"] in CURRENT_STATUSES])
-                ),
+                support=round(sessions / (sessions + doubts + 1), 2) if standing else None,
+                sessions=sessions,
+                evidence=memory.evidence,
+                against=against,
+                conflicts=tuple(conflicts),
             )
         )
     return found
@@ -60,9 +63,15 @@ def why(store: Store, row: MemoryRow) -> Why:
     )
 
 
-def _reason(store: Store, row: MemoryRow) -> str:
+def reason_of(store: Store, row: MemoryRow) -> str:
+    """Why it has its status."""
     if row["status"] == "superseded":
-        return f"replaced by {row['superseded_by']}" if row["superseded_by"] else "replaced"
+        return f"replaced by {row['superseded_by']}" if row["superseded_by"] else "taken back"
+    standing = StandingQueries(store).of([row["id"]]).get(row["id"])
+    if standing and row["author"] != "user" and row["status"] == standing["status"]:
+        if standing["reason"] or standing["conflicts"]:
+            return standing["reason"] or f"it goes against {', '.join(lines(standing['conflicts']))}"
+        return _SOURCES[standing["source"]]
     verdicts = [one["verdict"] for one in StandingQueries(store).verdicts(row["id"])]
     if row["status"] == "archived":
         return "rejected in review" if verdicts[-1:] == ["rejected"] else "archived"

@@ -1,14 +1,13 @@
-"""Keeps a forgotten statement from being learned again in other words, by digests of what it was for or against."""
+"""Keeps a forgotten statement from being learned again, by digests of its prompts and of what it was for or against."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Iterator
 
 from hardwon.capture.project_queries import ProjectQueries
-from hardwon.claims.making import wording
-from hardwon.claims.queries import BareClaimRow, ClaimQueries
+from hardwon.claims.claim import Claim
 from hardwon.claims.stance import stance_of
-from hardwon.core.model import digest
+from hardwon.core.model import MEMORY_KINDS, digest
 from hardwon.memories.rows import MemoryRow
+from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
 from hardwon.store.tombstones import TombstoneQueries
 
@@ -16,29 +15,35 @@ _MIN_TERMS = 3  # in a shorter statement, every word matters
 
 
 def mark(store: Store, memory: MemoryRow, now: float) -> None:
-    """Call it before the memory goes, because its claims go with it."""
-    project = memory["project"]
-    for text in {claim["text"] for claim in ClaimQueries(store).of_project(project) if claim["memory"] == memory["id"]}:
+    """Call it before the memory goes, because its evidence goes with it."""
+    quotes = [quote for quote in StandingQueries(store).evidence(memory["id"]) if quote["event"]]
+    if quotes and memory["kind"] in MEMORY_KINDS:
+        whole, parts = _gist(memory["project"], memory["text"])
+        keys = [_wording(memory["project"], memory["text"]), f"g{whole}", *(f"p{part}" for part in parts)]
+        TombstoneQueries(store).add([*keys, *(_of_event(quote["event"]) for quote in quotes)], now)
+
+
+def is_forgotten(store: Store, project: str, claim: Claim) -> bool:
+    """A model can word the same thing in any way, so nothing more is taken from a prompt that it came from."""
+    ids = [project, *ProjectQueries(store).earlier_ids(project), ""]  # a tombstone has the id that it had then
+    texts = {claim.text, *(quote.words for quote in claim.quotes)}
+    keys = [key for id in ids for text in texts for key in _keys(id, text)]
+    return bool(TombstoneQueries(store).among([*keys, *(_of_event(quote.event["id"]) for quote in claim.quotes)]))
+
+
+def _of_event(id: str) -> str:
+    return "w" + digest("claims", id)
+
+
+def _wording(project: str, text: str) -> str:
+    return "w" + digest(project, " ".join(text.casefold().split()))
+
+
+def _keys(project: str, text: str) -> Iterator[str]:
+    yield _wording(project, text)
+    if stance_of(text).terms:
         whole, parts = _gist(project, text)
-        TombstoneQueries(store).add([f"g{whole}", *(f"p{part}" for part in parts)], now)
-
-
-_Claim = TypeVar("_Claim", bound=BareClaimRow)
-
-
-def unforgotten(store: Store, project: str, claims: Sequence[_Claim]) -> list[_Claim]:
-    ids = [project, *ProjectQueries(store).earlier_ids(project)]  # a tombstone was made from the id that it had then
-    keys = [[key for id in ids for key in _keys(id, claim)] for claim in claims]
-    forgotten = TombstoneQueries(store).among([key for some in keys for key in some])
-    return [claim for claim, some in zip(claims, keys, strict=True) if forgotten.isdisjoint(some)]
-
-
-def _keys(project: str, claim: BareClaimRow) -> list[str]:
-    own = [claim["id"], claim["wording"], wording(project, claim["text"])]
-    if claim.get("memory"):  # it has been told apart from the forgotten one, and the user let it be
-        return own
-    whole, parts = _gist(project, claim["text"])
-    return [*own, f"g{whole}", f"p{whole}", *(f"g{part}" for part in parts)]  # the same, a word fewer, a word more
+        yield from (f"g{whole}", f"p{whole}", *(f"g{part}" for part in parts))  # the same, a word fewer, a word more
 
 
 def _gist(project: str, text: str) -> tuple[str, list[str]]:

@@ -1,117 +1,75 @@
-"""Claims: the statements found in events, from which learned memories are derived."""
+"""What learning asks of the memories that came from claims."""
 
-from collections.abc import Mapping, Sequence
-from typing import TypedDict
+from collections.abc import Sequence
 
-from hardwon.capture.row_types import JudgedCallRow
-from hardwon.store.database import in_batches
-from hardwon.store.queries import Queries
-
-
-class BareClaimRow(TypedDict):
-    id: str
-    wording: str
-    event: str
-    position: int
-    memory: str | None
-    source: str
-    kind: str
-    strength: int
-    score: float
-    text: str
-    quote: str
-    model: str
-    vector: bytes
-
-
-class ClaimRow(BareClaimRow):
-    at: float
-    session: str
-    native_id: str
-    parent: str
-
-
-class PromptReadRow(TypedDict):
-    event: str
-    context: str
-    model: str
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.row_types import EventRow
+from hardwon.core.model import MEMORY_KINDS
+from hardwon.memories.rows import EvidenceRow, MemoryRow
+from hardwon.store.queries import Queries, made_here, visible
 
 
 class ClaimQueries(Queries):
-    def add(self, rows: Sequence[BareClaimRow]) -> None:
-        self.db.insert(
-            "claims",
-            rows,
-            """ON CONFLICT (id) DO UPDATE SET wording = excluded.wording, position = excluded.position,
-                   source = excluded.source, kind = excluded.kind, strength = excluded.strength, score = excluded.score,
-                   text = excluded.text, quote = excluded.quote, model = excluded.model, vector = excluded.vector""",
-        )
-
-    def replace(self, mark: PromptReadRow, rows: Sequence[BareClaimRow]) -> None:
-        """Record a reading of a prompt. A claim that is found again keeps its link to its memory."""
-        self.db.execute(
-            "DELETE FROM claims WHERE event = :event AND source <> 'proposed' AND id NOT IN (:ids)",
-            event=mark["event"],
-            ids=["", *(row["id"] for row in rows)],
-        )
-        self.add(rows)
-        self.db.insert(
-            "prompts_read",
-            [mark],
-            "ON CONFLICT (event) DO UPDATE SET context = excluded.context, model = excluded.model",
-        )
-
-    def marks(self, session: str) -> dict[str, PromptReadRow]:
-        select = "SELECT r.* FROM prompts_read r JOIN events e ON e.id = r.event WHERE e.session = :session"
-        return {row["event"]: row for row in self.db.rows(select, PromptReadRow, session=session)}
-
-    def of_project(self, project: str) -> list[ClaimRow]:
-        # CROSS JOIN makes SQLite start from the few claims, and not from the many events.
+    def evidence_in_project(self, project: str) -> list[EvidenceRow]:
+        """The quotes from events, of the project's and the global statements."""
         return self.db.rows(
-            """SELECT c.*, e.at, e.session, s.native_id, s.parent
-               FROM claims c CROSS JOIN events e CROSS JOIN sessions s
-               WHERE e.id = c.event AND s.id = e.session AND s.project = :project""",
-            ClaimRow,
+            """SELECT v.* FROM memories m JOIN evidence v ON v.memory = m.id
+               WHERE m.project IN (:project, '') AND m.kind IN (:kinds) AND v.event <> '' ORDER BY v.at, v.event""",
+            EvidenceRow,
             project=project,
+            kinds=MEMORY_KINDS,
         )
 
-    def link(self, homes: Mapping[str, str | None]) -> None:
-        """`homes` gives each claim's memory."""
-        rows = [{"id": id, "memory": memory} for id, memory in homes.items()]
-        self.db.execute_many("UPDATE claims SET memory = :memory WHERE id = :id", rows)
-
-    def unlink(self, session: str) -> list[str]:
-        """Part a session's claims from their memories. Returns the learned ones that no claim is left for."""
-        of_session = "event IN (SELECT id FROM events WHERE session = :session)"
-        orphans = self.db.column(
-            f"""SELECT id FROM memories m WHERE author = 'learned'
-                    AND id IN (SELECT memory FROM claims WHERE {of_session})
-                    AND NOT EXISTS (SELECT 1 FROM claims WHERE memory = m.id AND NOT {of_session})""",
+    def evidence_in_session(self, session: str) -> list[EvidenceRow]:
+        """Of the memories that were learned from people's words, and that nobody has ruled on."""
+        return self.db.rows(
+            """SELECT v.* FROM standings s CROSS JOIN memories m CROSS JOIN evidence v CROSS JOIN events e
+               WHERE m.id = s.memory AND v.memory = m.id AND e.id = v.event AND e.session = :session
+                   AND m.author = 'learned' AND m.status = s.status
+                   AND NOT EXISTS (SELECT 1 FROM feedback f WHERE f.memory = m.id AND f.author = 'user')""",
+            EvidenceRow,
             session=session,
         )
-        self.db.execute(f"UPDATE claims SET memory = NULL WHERE {of_session}", session=session)
-        return orphans
 
-    def keys_of(self, memories: Sequence[str]) -> list[str]:
-        """What must be marked as forgotten for these memories not to be learned again."""
-        select = "SELECT id, wording FROM claims WHERE memory IN (:ids)"
-        return [key for batch in in_batches(memories) for row in self.db.tuples(select, ids=batch) for key in row]
-
-    def memories_from(self, events: Sequence[str]) -> list[str]:
-        select = "SELECT memory FROM claims WHERE event IN (:ids) AND memory IS NOT NULL"
-        return [id for batch in in_batches(events) for id in self.db.column(select, ids=batch)]
-
-    def calls_mentioning(self, project: str, word: str, limit: int) -> list[JudgedCallRow]:
-        """Commands and edits whose end is known. `word` is in lower case."""
-        return self.db.rows(
-            """SELECT e.id, e.session, e.at, e.tool, e.action, e.status, e.exit_code, e.hidden_failure, e.error,
-                      e.files, e.text
-               FROM events e JOIN sessions s ON s.id = e.session
-               WHERE s.project = :project AND e.action IN ('shell', 'edit') AND e.status <> 'unknown'
-                   AND replace(lower(e.text), :word, '') <> lower(e.text)
-               ORDER BY e.at DESC, e.id LIMIT :limit""",
-            JudgedCallRow,
+    def strays(self, project: str) -> list[str]:
+        """Its learned statements with no quote left in its own sessions, as after one has moved to another project."""
+        return self.db.column(
+            """SELECT m.id FROM memories m JOIN standings t ON t.memory = m.id
+               WHERE m.project = :project AND m.author <> 'user' AND m.status = t.status AND m.received = ''
+                   AND NOT EXISTS (
+                       SELECT 1 FROM evidence v JOIN events e ON e.id = v.event JOIN sessions s ON s.id = e.session
+                       WHERE v.memory = m.id AND s.project = :project)""",
             project=project,
-            word=word,
+        )
+
+    def drop_quote(self, quote: EvidenceRow) -> bool:
+        """Returns whether its memory has any left."""
+        self.db.execute("DELETE FROM evidence WHERE memory = :memory AND event = :event", **quote)
+        return bool(self.db.value("SELECT 1 FROM evidence WHERE memory = :memory LIMIT 1", **quote))
+
+    def read_again(self, session: str) -> None:
+        self.db.execute("DELETE FROM reflections WHERE session = :session", session=session)
+
+    def latest_prompts(self, project: str, limit: int) -> list[EventRow]:
+        ids = self.db.column(
+            f"""SELECT e.id FROM sessions s JOIN events e ON e.session = s.id
+                WHERE s.project = :project AND s.parent = '' AND e.kind = 'prompt' AND {made_here("s")}
+                ORDER BY e.at DESC LIMIT :limit""",
+            project=project,
             limit=limit,
         )
+        return sorted(EventQueries(self.db).by_ids(ids).values(), key=lambda row: -row["at"])
+
+    def news(self, project: str) -> list[MemoryRow]:
+        """What the user has not been told of, the latest first."""
+        return self.db.rows(
+            f"""SELECT m.* FROM standings s CROSS JOIN memories m
+                WHERE s.is_news = 1 AND m.id = s.memory AND m.project IN (:project, '') AND {visible("m")}
+                    AND m.person = :person ORDER BY m.updated_at DESC, m.id""",
+            MemoryRow,
+            project=project,
+            person=self.db.identity.person,
+        )
+
+    def mark_told(self, memories: Sequence[str]) -> None:
+        self.db.execute_many("UPDATE standings SET is_news = 0 WHERE memory = :id", [{"id": id} for id in memories])

@@ -16,7 +16,7 @@ class Belief:
     quality: float
     confidence: float  # that it helps, from the feedback log
     maturity: str
-    support: float | None  # how surely the sessions bear it out; None for what was not inferred from statements
+    support: float | None  # sessions for / (for + against + 1); None for what was not learned from statements
     sessions: int
     evidence: tuple[Evidence, ...]
     against: tuple[Evidence, ...]

@@ -1,8 +1,4 @@
-"""Whether two statements say the same, or cannot both hold.
-
-A vector alone cannot tell: "use tabs" is as near to "never use tabs" as to any paraphrase. So polarity and names
-decide, and the vector only excuses a difference in ordinary words.
-"""
+"""Whether two statements in English say the same, or cannot both hold, by their polarity and what they name."""
 
 from enum import Enum
 
@@ -17,8 +13,8 @@ class Relation(Enum):
     CONTRARY = "contrary"
 
 
-def relation(one: Stance, other: Stance, cosine: float = 0.0, *, facts: bool = False) -> Relation:
-    """`one` is the later. `cosine` is 0 without vectors. `facts` is for statements that allow only one answer."""
+def relation(one: Stance, other: Stance, *, facts: bool = False) -> Relation:
+    """`one` is the later. `facts` is for statements that allow only one answer."""
     if not (one.terms and other.terms):
         return Relation.NONE
     if (one.wanted, one.unwanted) == (other.wanted, other.unwanted):
@@ -33,7 +29,7 @@ def relation(one: Stance, other: Stance, cosine: float = 0.0, *, facts: bool = F
     for verdict in (Relation.CONTRARY, Relation.UNCLEAR):
         if verdict in found:
             return verdict
-    return _likeness(one, other, cosine)
+    return _likeness(one, other)
 
 
 def _reversal(one: Stance, other: Stance) -> Relation:
@@ -98,7 +94,7 @@ def _ends_with(stance: Stance, value: Terms) -> bool:
     return bool(stance.order[-1] & value)
 
 
-def _likeness(one: Stance, other: Stance, cosine: float) -> Relation:
+def _likeness(one: Stance, other: Stance) -> Relation:
     if bool(one.wanted) != bool(other.wanted):
         return Relation.NONE
     # "Use pnpm" is said again by "use pnpm, not npm".
@@ -108,9 +104,9 @@ def _likeness(one: Stance, other: Stance, cosine: float) -> Relation:
     only_mine, only_theirs = mine - theirs, theirs - mine
     swapped = len(only_mine) == len(only_theirs) == 1  # "run the tests first", "run the linter first"
     renamed = only_mine & one.names or only_theirs & other.names
-    if (swapped and cosine < 0.92) or (renamed and only_mine and only_theirs):
+    if swapped or (renamed and only_mine and only_theirs):
         return Relation.NONE
     overlap = len(mine & theirs) / len(mine | theirs)
-    if not renamed and (overlap >= 0.75 or (overlap >= 0.4 and cosine >= 0.82)):
+    if not renamed and overlap >= 0.75:
         return Relation.SAME
-    return Relation.AKIN if overlap >= 0.6 or (not renamed and overlap >= 0.25 and cosine >= 0.7) else Relation.NONE
+    return Relation.AKIN if overlap >= 0.6 else Relation.NONE

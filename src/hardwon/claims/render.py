@@ -6,14 +6,14 @@ from hardwon.claims.records import Belief, Scan, Why
 from hardwon.core.figures import counted
 from hardwon.core.times import local_day
 from hardwon.memories.records import Evidence
+from hardwon.memories.render import said_in
 from hardwon.text.plain import one_line, short_id
 
 _QUOTES_SHOWN = 3
 
 
 def belief(one: Belief, most: int = _QUOTES_SHOWN) -> str:
-    facts = [one.reason, f"quality {one.quality:.0%}", f"confidence {one.confidence:.0%}"]
-    facts += [f"support {one.support:.0%}"] if one.support is not None else []
+    facts = [one.reason, *([said_in(one.sessions)] if one.author == "learned" and one.support is not None else [])]
     return "\n".join(
         [
             f"{one.id}  ({one.kind}, {one.status})  {one_line(one.text)}",

@@ -5,7 +5,7 @@ import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 
-from hardwon.claims.grammar.lexicon import RIVALS, TOOLS, is_code, words, words_of
+from hardwon.claims.lexicon import RIVALS, TOOLS, is_code, words, words_of
 from hardwon.text.terms import STOP_WORDS, term_set
 
 Terms = frozenset[int]

@@ -17,6 +17,7 @@ _CHOICES = {
     "compaction": ("on", "off"),
     "wrap_commands": ("on", "off"),
     "lesson_trial": ("on", "off"),
+    "noting": ("on", "off"),
     "worker": ("on", "off"),
     "own_database": ("on", "off"),
     "embeddings": ("local", "ollama", "openai", "off"),
@@ -51,6 +52,7 @@ class Config:
     llm_daily_tokens: int = 200_000
     llm_answer_tokens: int = 4096  # for one answer, its reasoning included
     llm_timeout_seconds: int = 600
+    noting: str = "on"  # ask agents to note, in their replies, what the user says that should last
     brief_tokens: int = 1000
     prompt_tokens: int = 400  # ambient recall, for one prompt; 0 turns it off
     session_tokens: int = 1200  # ambient recall, for a whole session

@@ -134,6 +134,10 @@ class Home:
         return Marker(self.root / "paused")
 
     @property
+    def reflection_offered(self) -> Marker:
+        return Marker(self.root / "reflection-offered")
+
+    @property
     def store_outage(self) -> Marker:
         """The store's server has been too slow, so the next hooks do not wait for it again."""
         return Marker(self.run / "outage", hint=True)

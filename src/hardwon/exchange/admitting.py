@@ -29,7 +29,6 @@ class Admission:
             "events": self._events,
             "findings": self._findings,
             "memories": self._memories,
-            "claims": self._claims,
             "gate_log": self._gate_log,
             "team_rules": self._team_rules,
             "feedback": self._feedback,
@@ -93,7 +92,7 @@ class Admission:
         """As `forget` would have left them."""
         for quote in (quote for row in rows for quote in row["evidence"]):
             quote["event"] = self._renamed.get(quote["event"], quote["event"])
-        there = self._there("events", {one["event"] for row in rows for one in (*row["evidence"], *row["weighed"])})
+        there = self._there("events", {one["event"] for row in rows for one in row["evidence"]})
         known, admitted = ExchangeQueries(self._store).present("memories", [row["id"] for row in rows]), []
         for row in rows:
             evidence = [quote for quote in row["evidence"] if not quote["event"] or quote["event"] in there]
@@ -108,14 +107,8 @@ class Admission:
             if not row["project"] and self._store.is_teammates(row):
                 self.strangers.add(row["person"])
             else:
-                weighed = [one for one in row["weighed"] if one["event"] in there]
-                parts = {"evidence": evidence, "weighed": weighed}
-                admitted.append(row | {name: self._deletions.without_wiped(name, some) for name, some in parts.items()})
+                admitted.append(row | {"evidence": self._deletions.without_wiped("evidence", evidence)})
         return admitted
-
-    def _claims(self, rows: list[Json]) -> list[Json]:
-        there = self._there("memories", {row["memory"] for row in rows} - {None})
-        return [row if row["memory"] in there else row | {"memory": None} for row in rows]
 
     def _gate_log(self, rows: list[Json]) -> list[Json]:
         gates = ExchangeQueries(self._store).present("gates", {row["gate"] for row in rows} - {None})

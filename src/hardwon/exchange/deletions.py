@@ -39,7 +39,6 @@ class Deletions:
         if ahead := self._allowed([row for row in rows if row["times"] > self._ours.get(row["id"], 0)]):
             ids = [row["id"] for row in ahead]
             ExchangeQueries(store).save(catalogue.table("revivals"), ahead)
-            ExchangeQueries(store).unlink_claims(ids)
             RecallQueries(store).delete_quoting(ids)
             writing.withdraw(store, ids)
             for table in ("forgotten", "tasks", "threads"):
@@ -74,10 +73,8 @@ class Deletions:
         for id, row in EventQueries(store).by_ids(list(self._chosen.ids["event"])).items():
             if row["seen"] != SEEN_IN_LOG and not TombstoneQueries(store).among([id, row["alias"] or id]):
                 self._chosen.ids["event"].remove(id)
-        # Claims have tombstones of their own. Without those, the memory only lost its evidence there.
-        ExchangeQueries(store).unlink_claims(self._chosen.ids["memory"])
         if self._chosen:
-            self._eraser.erase(self._chosen)
+            self._eraser.erase(self._chosen, as_elsewhere=True)
 
     def clear_leftovers(self, home: Path) -> bool:
         """Once the merge has been committed. Returns whether anything had been deleted."""

@@ -21,3 +21,15 @@ def _parts(row: Json) -> list[str]:
     if row["author"] == "learned" and row["kind"] == FIX and (fix := _FIX.match(row["text"])):
         return [fix[1], fix[2] or ""]
     return []
+
+
+def without_grammar(record: Json) -> Json | None:
+    """A line without what the grammar learner derived its memories from. None if it holds nothing else."""
+    if record.get("table") in ("claims", "prompts_read"):
+        return None
+    if record.get("table") == "memories" and isinstance(row := record.get("row"), dict):
+        row.pop("weighed", None)
+        for standing in row["standings"] if isinstance(row.get("standings"), list) else ():
+            for name in ("support", "promoted") if isinstance(standing, dict) else ():
+                standing.pop(name, None)
+    return record

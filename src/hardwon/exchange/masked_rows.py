@@ -72,8 +72,6 @@ def other(table: str, row: UntypedRow, secrets: Collection[str] = (), view: View
         safe["data"] = json.dumps(
             seen | {name: blank for name, blank in (("patch", ""), ("prior", None)) if name in seen}
         )
-    elif table == "claims" and safe["text"] != row["text"]:
-        safe |= {"model": "", "vector": b""}
     return _differences(row, safe)
 
 

@@ -8,10 +8,11 @@ from hardwon.capture import places, reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.claims.settling import settle
 from hardwon.claims.unlearning import unlearn
 from hardwon.core.errors import BadExport
 from hardwon.core.model import DIARY, Json
-from hardwon.exchange import codec, projects, remasking, twins
+from hardwon.exchange import codec, former_memories, projects, remasking, twins
 from hardwon.exchange.admitting import Admission
 from hardwon.exchange.deletions import Deletions
 from hardwon.exchange.queries import ExchangeQueries
@@ -143,10 +144,6 @@ class Merge:
         elif table == "memories":
             self._before |= {row["id"]: old and _gist(old) for old, row in written}
             self._admission.new_memories.update(row["id"] for row in new)
-        elif table == "claims":  # a prompt that was read here is read again: a better reading may have dropped one
-            ExchangeQueries(store).reread({row["event"] for row in new})
-            events = EventQueries(store).by_ids([row["event"] for row in rows])
-            self._changed_sessions.update(event["session"] for event in events.values())
         elif table in ("tasks", "threads", "feedback"):
             self.counts[table] += len(rows)
         elif table == "gates":
@@ -193,7 +190,7 @@ class Merge:
             if self._trusted:
                 twins.fold_memories(store, project, self._now)
             break_cycles(store, project)
-            SessionQueries(store).unsettle(project)
+            settle(store, project)
             self._changed_sessions.update(ExchangeQueries(store).sessions_of(project)[-1:])
         ExchangeQueries(store).relearn(self._changed_sessions)
 
@@ -204,6 +201,8 @@ def _batches(records: Iterable[tuple[int, Json]]) -> Iterator[tuple[Table, list[
     needed = {*_SOUGHT, *(name for table in order for name in table.needs.values())}
     current = furthest = order[0]
     for number, record in records:
+        if not former_memories.without_grammar(record):
+            continue
         try:
             table, row = codec.checked(record)
         except ValueError as error:

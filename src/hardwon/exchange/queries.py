@@ -96,7 +96,6 @@ class ExchangeQueries(Queries):
         said = [(table.name, column) for table, column in catalogue.said_of_events() if column not in table.key]
         for change in (
             *(f"UPDATE {table} SET {column} = :new WHERE {column} = :old" for table, column in said),
-            "UPDATE claims SET event = :new WHERE event = :old AND source = 'proposed'",
             "INSERT INTO typed_thumbs SELECT :new FROM typed_thumbs WHERE prompt = :old ON CONFLICT DO NOTHING",
             """INSERT INTO evidence SELECT memory, :new, session, at, quote FROM evidence WHERE event = :old
                ON CONFLICT DO NOTHING""",
@@ -104,14 +103,6 @@ class ExchangeQueries(Queries):
             "DELETE FROM events WHERE id = :old",
         ):
             self.db.execute(change, old=old, new=new)
-
-    def unlink_claims(self, memories: Collection[str]) -> None:
-        for batch in in_batches(list(memories)):
-            self.db.execute("UPDATE claims SET memory = NULL WHERE memory IN (:ids)", ids=batch)
-
-    def reread(self, events: Collection[str]) -> None:
-        for batch in in_batches(list(events)):
-            self.db.execute("UPDATE prompts_read SET context = '' WHERE event IN (:ids)", ids=batch)
 
     def relearn(self, sessions: Collection[str]) -> None:
         for batch in in_batches(list(sessions)):

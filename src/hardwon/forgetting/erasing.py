@@ -40,12 +40,15 @@ class Eraser:
         self.sessions: dict[str, SessionRow] = {}  # those that lost something
         self.projects: list[str] = []  # the roots of those that went
 
-    def erase(self, selection: Selection) -> None:
+    def erase(self, selection: Selection, *, as_elsewhere: bool = False) -> None:
+        """`as_elsewhere` repeats what another store did, whose tombstones already say all that went."""
         store, ids = self._store, selection.ids
         with store.transaction():
             recalls, before = TraceQueries(store).recall_ids(), self._memories()
             self._wipe([cell for cell in selection.cells if cell.table == "sightings"])  # or the ledger takes them in
-            for row in MemoryQueries(store).by_ids(sorted(ids["memory"])).values():
+            named = [] if as_elsewhere else sorted(ids["memory"])
+            for row in MemoryQueries(store).with_earlier_wordings(named):
+                ids["memory"].add(row["id"])
                 forgotten.mark(store, row, self._now)
             self._events(list(EventQueries(store).by_ids(sorted(ids["event"])).values()))
             self._sessions(list(filter(None, map(SessionQueries(store).get, sorted(ids["session"])))))
@@ -148,7 +151,6 @@ class Eraser:
     def _wipe(self, cells: Sequence[Cell]) -> None:
         store = self._store
         TombstoneQueries(store).add([cell.tombstone for cell in cells], self._now)
-        TombstoneQueries(store).add([cell.key[0] for cell in cells if cell.table == "claims"], self._now)
         drawn = MemoryQueries(store).by_ids([cell.key[0] for cell in cells if cell.table == "memories"])
         self._redraw({id: row["project"] for id, row in drawn.items()})
         TraceQueries(store).wipe([cell for cell in cells if cell.table != "memories"])

@@ -6,7 +6,6 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.claims.queries import ClaimQueries
 from hardwon.index.queries import PassageQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import withdraw
@@ -26,12 +25,11 @@ def forget(store: Store, now: float, *, memories: Sequence[str] = (), events: Se
         drawn = FindingQueries(store).undo(events)
         RecallQueries(store).delete_quoting([row["id"] for row in drawn])
         withdraw(store, [row["id"] for row in drawn if not row["retired"]])
+        RecallQueries(store).delete_quoting(MemoryQueries(store).quoting(event_ids))
         retired = [row["id"] for row in drawn if row["retired"]]
         memory_ids = list(dict.fromkeys([*memories, *retired, *MemoryQueries(store).drop_evidence(event_ids)]))
         # An event that only a hook has seen will come again from the log, perhaps under another id.
         twins = [event["alias"] or (event["fingerprint"] if event["seen"] == 1 else None) for event in events]
-        TombstoneQueries(store).add(ClaimQueries(store).keys_of(memories), now)
-        RecallQueries(store).delete_quoting(ClaimQueries(store).memories_from(event_ids))
         SessionQueries(store).unsettle()
         TombstoneQueries(store).add([*memory_ids, *event_ids, *filter(None, twins)], now)
         PassageQueries(store).delete(memory_ids + event_ids)

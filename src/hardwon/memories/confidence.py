@@ -13,6 +13,7 @@ DOUBTED = 0.3  # below this, likeness to a prompt is no longer reason enough to 
 _LEVELS = (("proven", 10, 0.85), ("established", 3, 0.6))  # the helpful marks and the confidence that each needs
 _STANDING_WORTH = 8  # what having been said is worth, in helpful marks
 _USERS_WORTH = 2
+_MARKS_TO_RATE = 3
 
 
 class Confidence(NamedTuple):
@@ -34,6 +35,10 @@ class Confidence(NamedTuple):
     @property
     def value(self) -> float:
         return self.alpha / (self.alpha + self.beta)
+
+    @property
+    def is_rated(self) -> bool:
+        return round(self.help + self.harm) >= _MARKS_TO_RATE
 
     @property
     def lift(self) -> float:

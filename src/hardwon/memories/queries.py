@@ -86,6 +86,20 @@ class MemoryQueries(Queries):
         select = f"SELECT * {_VISIBLE} AND id IN (:ids)"
         return {row["id"]: row for batch in in_batches(ids) for row in self.db.rows(select, MemoryRow, ids=batch)}
 
+    def with_earlier_wordings(self, ids: Sequence[str]) -> list[MemoryRow]:
+        """These, and their person's memories that were replaced in the very act of writing them."""
+        found = list(self.by_ids(ids).values())
+        for row in found:
+            earlier = self.db.rows(
+                f"""SELECT * {_VISIBLE} AND superseded_by = :id AND person = :person
+                    AND updated_at IN (SELECT at FROM evidence WHERE memory = :id AND event = '')""",
+                MemoryRow,
+                id=row["id"],
+                person=row["person"],
+            )
+            found += [one for one in earlier if one not in found]
+        return found
+
     def starting_with(self, prefix: str) -> list[MemoryRow]:
         return self.db.rows(
             f"SELECT * {_VISIBLE} AND id BETWEEN :low AND :high LIMIT 5", MemoryRow, **prefix_range(prefix)
@@ -172,9 +186,14 @@ class MemoryQueries(Queries):
                 person=row["person"],
                 machine=row["machine"],
                 is_teammates=self.db.is_teammates(row),
+                is_rated=trust[row["id"]].is_rated,
             )
             for row in rows
         ]
+
+    def quoting(self, events: Sequence[str]) -> list[str]:
+        select = "SELECT memory FROM evidence WHERE event IN (:ids)"
+        return [id for batch in in_batches(events) for id in self.db.column(select, ids=batch)]
 
     def drop_evidence(self, events: Sequence[str]) -> list[str]:
         """Remove the quotes from these events. Returns the memories that are left with no evidence."""

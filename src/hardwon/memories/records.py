@@ -63,6 +63,7 @@ class Memory:
     person: str = ""  # whose word or work it first came from
     machine: str = ""
     is_teammates: bool = False  # whether that is someone else in a shared store
+    is_rated: bool = False  # whether there has been enough feedback for `confidence` to mean something
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,9 +14,9 @@ def memory_line(memory: Memory) -> str:
         memory.kind,
         *(["global"] if memory.scope == "global" else []),
         *([memory.status] if memory.status != "active" else []),
-        *filter(None, [AUTHORS.get(memory.author)]),
+        *filter(None, [origin(memory)]),
         *([f"from {one_line(memory.person)}"] if memory.is_teammates else []),
-        *([] if memory.kind in LEARNED_KINDS else [_trust(memory)]),  # those say how often they were seen
+        *([f"confidence {memory.confidence:.0%}"] if memory.is_rated else []),
         *([f"since then, {one_line(memory.outgrown)}"] if memory.outgrown else []),
         *("#" + tag for tag in memory.tags),
     ]
@@ -29,6 +29,12 @@ def triggers(given: Triggers | None) -> str:
     return one_line("; ".join(parts)) or "no triggers"
 
 
-def _trust(memory: Memory) -> str:
-    """In a line that also gives the status, "candidate" would be taken for that."""
-    return f"{memory.maturity if memory.maturity != 'candidate' else 'confidence'} {memory.confidence:.0%}"
+def origin(memory: Memory) -> str:
+    """Whose it is, unless the user wrote it."""
+    if memory.author == "learned" and memory.kind not in LEARNED_KINDS and not memory.is_teammates:
+        return said_in(len({quote.session for quote in memory.evidence if quote.session}))
+    return AUTHORS.get(memory.author, "")
+
+
+def said_in(sessions: int) -> str:
+    return f"you said it in {sessions} sessions" if sessions > 1 else "you said it once"

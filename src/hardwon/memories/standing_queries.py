@@ -1,4 +1,4 @@
-"""How each learned statement stands: why it has its status, what speaks against it, and what a person made of it."""
+"""How each learned statement stands: why it has its status, and what a person made of it."""
 
 from collections.abc import Sequence
 from typing import TypedDict
@@ -8,38 +8,29 @@ from hardwon.memories.rows import MemoryRow, QuoteRow
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, visible
 
+_FIRM = "EXISTS (SELECT 1 FROM gates g WHERE g.memory = m.id AND g.switch = 'firm')"
+
 
 class StandingRow(TypedDict):
     memory: str
-    status: str
-    reason: str
-    support: float
-    promoted: int
+    status: str  # as learning left it
+    reason: str  # why the check left it to a person, or ''
     conflicts: str
-    stamp: str
+    source: str
+    is_news: int
 
 
 class StandingMemoryRow(MemoryRow):
+    """The standing's columns are None for a memory that did not come from a claim."""
+
     given_status: str | None
-    stamp: str | None
+    reason: str | None
+    conflicts: str | None
+    source: str | None
     is_rejected: int
+    is_confirmed: int  # by a thumb, or by making its gate block
+    is_firm: int  # by the latter
     tidied_at: float | None
-
-
-class WeighingRow(TypedDict):
-    """An event that speaks for a memory or against it."""
-
-    event: str
-    supports: int
-    quote: str
-
-
-class WeighedRow(WeighingRow):
-    memory: str
-
-
-class WeighedInSessionRow(WeighedRow):
-    native_id: str
 
 
 class VerdictRow(TypedDict):
@@ -55,7 +46,10 @@ class StandingQueries(Queries):
         Where several people have worked on the project, nobody's global ones take part.
         """
         return self.db.rows(
-            """SELECT m.*, s.status AS given_status, s.stamp, m.status = 'archived' AND EXISTS (
+            f"""SELECT m.*, s.status AS given_status, s.reason, s.conflicts, s.source, {_FIRM} AS is_firm,
+                      {_FIRM} OR EXISTS (SELECT 1 FROM feedback f
+                          WHERE f.memory = m.id AND f.author = 'user' AND f.verdict = 'up') AS is_confirmed,
+                      m.status = 'archived' AND EXISTS (
                           SELECT 1 FROM verdicts v WHERE v.memory = m.id AND v.verdict = 'rejected') AS is_rejected,
                       (SELECT MAX(t.at) FROM tidyings t WHERE t.memory = m.id AND t.left_at = m.updated_at
                            AND m.status = 'archived') AS tidied_at
@@ -76,20 +70,9 @@ class StandingQueries(Queries):
             row["memory"]: row for batch in in_batches(memories) for row in self.db.rows(select, StandingRow, ids=batch)
         }
 
-    def save(self, row: StandingRow, weighed: Sequence[WeighingRow]) -> None:
-        for table in ("standings", "weighed"):
-            self.db.execute(f"DELETE FROM {table} WHERE memory = :memory", memory=row["memory"])
+    def save(self, row: StandingRow) -> None:
+        self.db.execute("DELETE FROM standings WHERE memory = :memory", memory=row["memory"])
         self.db.insert("standings", [row])
-        self.db.insert("weighed", [{**item, "memory": row["memory"]} for item in weighed], "ON CONFLICT DO NOTHING")
-
-    def weighed(self, memory: str) -> list[WeighedInSessionRow]:
-        return self.db.rows(
-            """SELECT w.*, s.native_id FROM weighed w
-               JOIN events e ON e.id = w.event JOIN sessions s ON s.id = e.session
-               WHERE w.memory = :memory ORDER BY e.at, e.id""",
-            WeighedInSessionRow,
-            memory=memory,
-        )
 
     def evidence(self, memory: str) -> list[QuoteRow]:
         return self.db.rows(
@@ -116,6 +99,7 @@ class StandingQueries(Queries):
                WHERE excluded.switched_at > 0 AND excluded.switched_at > gates.switched_at""",
             "UPDATE gate_log SET gate = :new WHERE gate = :old",
             "UPDATE feedback SET memory = :new WHERE memory = :old",
+            "UPDATE memories SET superseded_by = :new WHERE superseded_by = :old AND id <> :new",
             """INSERT INTO triggers SELECT :new, conditions, '{}', changed_at FROM triggers WHERE memory = :old
                ON CONFLICT DO NOTHING""",
         ):

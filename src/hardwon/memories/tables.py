@@ -58,8 +58,7 @@ TABLES = [
         json={"parts": _parts},
     ),
     Table("evidence", within="memory", person=f"COALESCE({_PERSON_OF_EVENT}, {PERSON_OF_MEMORY})", copied=True),
-    Table("standings", local=("stamp",), within="memory", words=()),
-    Table("weighed", needs={"event": "events", "memory": "memories"}, within="memory", derived=True),
+    Table("standings", local=("is_news",), within="memory", words=()),
     Table("verdicts", words=(), copied=True),
     Table(
         "triggers",

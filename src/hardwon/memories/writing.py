@@ -18,6 +18,7 @@ from hardwon.memories import triggers
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Triggers
 from hardwon.memories.rows import DraftMemoryRow, MemoryRow, QuoteRow
+from hardwon.memories.standing_queries import StandingQueries
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.store import Store, tombstones
 from hardwon.store.queries import lines
@@ -109,13 +110,13 @@ def write(
             "kind": kind,
             "status": status,
             "author": "user" if users else author,
-            "tags": _joined(*lines(old["tags"] if old else ""), *labels),
-            "files": _joined(*lines(old["files"] if old else ""), *map(safe_text, files), *named),
+            "tags": joined(*lines(old["tags"] if old else ""), *labels),
+            "files": joined(*lines(old["files"] if old else ""), *map(safe_text, files), *named),
             "created_at": old["created_at"] if old else now,
             "updated_at": now,
             "superseded_by": "",
             "quality": max(quality, users["quality"]) if users else quality,
-            "text": old["text"] if old and not key else text,
+            "text": old["text"] if old and not key and author != "user" else text,  # the user may mend its spelling
             "parts": old["parts"] if old and not parts else json.dumps(parts),
         }
         row: MemoryRow = (
@@ -140,6 +141,7 @@ def write_as(
     now: float,
     tags: Sequence[str] = (),
     files: Sequence[str] = (),
+    status: str = "active",
 ) -> MemoryRow:
     """`write`, for what a person or an agent has just stated: their words are the evidence."""
     said: QuoteRow = {"event": "", "session": clean(actor.session.id), "at": now, "quote": text}
@@ -154,7 +156,7 @@ def write_as(
         tags=tags,
         files=files,
         # What one repository's text talked an agent into must not reach all the others unasked.
-        status="active" if project or actor.is_user else "candidate",
+        status=status if project or actor.is_user else "candidate",
     )
 
 
@@ -192,6 +194,13 @@ def withdraw(store: Store, ids: Sequence[str]) -> None:
     MemoryQueries(store).delete(ids)
 
 
+def absorb(store: Store, id: str, into: str) -> None:
+    """A learned memory has turned out to say what another does, which takes over its quotes and what people ruled."""
+    MemoryQueries(store).add_evidence(into, StandingQueries(store).evidence(id))
+    StandingQueries(store).hand_on(id, into)
+    withdraw(store, [id])
+
+
 def _is_users_to_say(store: Store, id: str, old: MemoryRow | None) -> bool:
     """By repeating the user's words, an agent must not renew, widen or revive them under the user's name."""
     theirs = old if old and is_users(old) else None
@@ -220,5 +229,5 @@ def passages_of(row: MemoryRow) -> list[Passage]:
     return passages.of_prose(Role.MEMORY, row["text"], " ".join([row["tags"], *extra_files]))
 
 
-def _joined(*names: str) -> str:
+def joined(*names: str) -> str:
     return "\n".join(dict.fromkeys(filter(None, names)))

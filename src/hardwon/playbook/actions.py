@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from hardwon.capture import places, projects
+from hardwon.claims.checking import must_note_wait
 from hardwon.claims.suggestions import Suggestion
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
@@ -72,9 +73,9 @@ def remember(
     with runtime.store.transaction():
         owner = "" if is_global else runtime.own_project(project)
         tied = [places.relative(clean(file), folder, place.root) for file in files]
-        row = writing.write_as(
-            runtime.store, actor, owner, kind, text, now, [tags] if isinstance(tags, str) else tags, tied
-        )
+        status = "candidate" if not actor.is_user and must_note_wait(runtime.store, owner, kind, text) else "active"
+        labels = [tags] if isinstance(tags, str) else tags
+        row = writing.write_as(runtime.store, actor, owner, kind, text, now, labels, tied, status)
         projects.note_written(runtime.store, row["project"], place, [row["id"]])
         if triggers and (actor.is_user or not is_beyond_agents(runtime, row)):
             TriggerQueries(runtime.store).save(row["id"], triggers)
@@ -108,6 +109,8 @@ def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
     with runtime.store.transaction():
         old = spare_teammates_rule(runtime, find_memory(runtime, id))
         require_right_to(runtime, actor, old, "replace")
+        if not actor.is_user and must_note_wait(runtime.store, old["project"], old["kind"], text):
+            raise InvalidInput("These words need the user's review. Remember them anew, and they will wait for it.")
         old_gate = GateQueries(runtime.store).get(old["id"])
         tied = [file for file in lines(old["files"]) if file not in old["text"]]
         new = writing.write_as(runtime.store, actor, old["project"], old["kind"], text, now, lines(old["tags"]), tied)

@@ -57,12 +57,12 @@ class PartingQueries(Queries):
 
     def cut_ties(self, one: str, other: str) -> None:
         """What was learned in each no longer rests on the other's sessions."""
-        across = """EXISTS (SELECT 1 FROM memories m, events e JOIN sessions s ON s.id = e.session
-                    WHERE m.id = {0}.memory AND e.id = {0}.event AND s.project <> m.project
-                        AND m.project IN (:both) AND s.project IN (:both))"""
-        self.db.execute(f"UPDATE claims SET memory = NULL WHERE {across.format('claims')}", both=[one, other])
-        for table in ("evidence", "weighed"):
-            self.db.execute(f"DELETE FROM {table} WHERE {across.format(table)}", both=[one, other])
+        self.db.execute(
+            """DELETE FROM evidence WHERE EXISTS (SELECT 1 FROM memories m, events e JOIN sessions s ON s.id = e.session
+                   WHERE m.id = evidence.memory AND e.id = evidence.event AND s.project <> m.project
+                       AND m.project IN (:both) AND s.project IN (:both))""",
+            both=[one, other],
+        )
 
     def copy_parts(self, memory: str, copy: str) -> None:
         """Gives the copy of a memory the same evidence, gate and triggers."""

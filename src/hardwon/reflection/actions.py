@@ -13,20 +13,21 @@ from hardwon.core import config
 from hardwon.core.actor import Actor
 from hardwon.core.config import Config
 from hardwon.core.errors import InvalidInput, NotFound, ProviderError
+from hardwon.core.home import Home
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, Place
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
-from hardwon.reflection import batches, digest, guide, sampling
+from hardwon.reflection import batches, digest, guide, recording, sampling
 from hardwon.reflection.exclusion import is_excluded
 from hardwon.reflection.queries import ReflectionQueries, UnreadSessionRow
-from hardwon.reflection.records import Batch, MarkedDone, Onboarding, Reading, Reflected, Sampled
-from hardwon.runtime.action import ANYONE, Fresh, reads, writes
+from hardwon.reflection.records import Batch, MarkedDone, Offer, Onboarding, Reading, Reflected, Sampled
+from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
 from hardwon.runtime.arguments import count
-from hardwon.runtime.learning_run import LearningRun
 from hardwon.runtime.runtime import Folder, Runtime
 
-_PAGE_BYTES = 6500  # with the rest of a page, under the 10 KB of output that Codex shows whole
-_PAGES = 6
+_PAGE_BYTES, _KNOWN_BYTES = 5500, 2000  # with the rest of a page, under the 10 KB of output that Codex shows whole
+_PAGES = 8
+_LIKELY_ANSWER = 2000  # tokens
 _WEIGHED = 300  # the latest unread sessions
 
 
@@ -70,16 +71,17 @@ def onboard_read(runtime: Runtime, session: str, *, page: int = 1, template: boo
     store, row = runtime.store, _readable(runtime, session)
     events = EventQueries(store).of_session(row["id"])
     found = digest.lines(events, ReflectionQueries(store).read_through(row["id"])) or digest.lines(events)
-    kept = digest.fitted(found, _PAGE_BYTES * _PAGES * 9 // 10)
+    kept = digest.fitted(found, _PAGE_BYTES * _PAGES * 8 // 10)
     pages = digest.paged(kept, _PAGE_BYTES)
     if not 1 <= page <= len(pages):
         raise InvalidInput(f"There is no page {page}: this session's digest has {len(pages)}.")
+    known = guide.playbook(store, row["project"], _KNOWN_BYTES) if page == 1 else None
     return Reading(
         SessionQueries(store).described([row], time.time())[0],
         page,
         len(pages),
         len(found) - len(kept),
-        guide.material(guide.known(store, row["project"], kept) if page == 1 else None, pages[page - 1]),
+        guide.material(known, [line.text for line in pages[page - 1]]),
         guide.TASK if template else None,
         guide.template(row["native_id"]) if template else None,
     )
@@ -99,16 +101,13 @@ def remember_batch(
     runtime: Runtime, actor: Actor, batch: str | bytes | Iterable[Mapping[str, Any]], *, project: Folder = None
 ) -> Batch:
     """An agent's memories: a JSON array or JSON Lines, or the entries themselves. Raises if all are bad."""
-    from hardwon.reflection import recording
-
     entries = (
         batches.in_batch(batch) if isinstance(batch, str | bytes) else [batches.BatchEntry(entry) for entry in batch]
     )
     if not (found := _included_project(runtime, project)):
         with runtime.store.transaction():
             found = projects.ensure(runtime.store, runtime.place(project)).id
-    run = LearningRun(runtime.store, runtime.config, found, time.time(), runtime.learning_embedder)
-    done = recording.from_agent(run, entries)
+    done = recording.from_agent(runtime.store, found, entries, time.time())
     if done.rejected and not done.stored:
         raise InvalidInput("\n".join(["Nothing was stored.", *map(str, done.rejected)]))
     return done
@@ -125,7 +124,7 @@ def reflect(
     retry: bool = False,
     dry_run: bool = False,
 ) -> Reflected:
-    """Have the configured model read unread sessions now. `retry` skips the wait after a failure."""
+    """Have the model read the unread prompts now, in at most `limit` calls. `retry` skips a failure's wait."""
     scope = None if all_projects else _included_project(runtime, project)
     most = count("limit", limit if limit is not None else 1 if dry_run else 2**31)
     return ask_model(runtime, scope, most, retry=retry, dry_run=dry_run)
@@ -136,18 +135,43 @@ def ask_model(
     scope: str | None = None,
     limit: int = 2**31,
     *,
-    wait: bool = True,
+    unasked: bool = False,
     retry: bool = False,
     dry_run: bool = False,
 ) -> Reflected:
     """`reflect`, for callers that have brought the store up to date themselves."""
     from hardwon.reflection.runner import Runner
 
-    runner = Runner(runtime.store, _following_the_file(runtime), runtime.learning_embedder)
-    done = runner.preview(scope, limit) if dry_run else runner.run(scope, limit, wait=wait, retry=retry)
+    runner = Runner(runtime.store, _following_the_file(runtime))
+    done = runner.preview(scope, limit) if dry_run else runner.run(scope, limit, unasked=unasked, retry=retry)
     if done.stored:
         runtime.publish()
     return done
+
+
+@reads()
+def offer_to_reflect(runtime: Runtime) -> Offer | None:
+    """None when a model is chosen already, no agent is installed, or there is nothing to read."""
+    from hardwon.providers.llm import installed_agents
+    from hardwon.reflection.asking import likely_tokens
+    from hardwon.reflection.runner import Runner
+
+    used = SessionQueries(runtime.store).count_by_agent(None)
+    if runtime.config.llm != "off" or not (found := sorted(installed_agents(), key=lambda name: -used.get(name, 0))):
+        return None
+    asked = Runner(runtime.store, lambda: replace(runtime.config, llm=found[0])).preview(None, 2**31).questions
+    tokens = sum(likely_tokens(one.instructions, one.material) + _LIKELY_ANSWER for one in asked)
+    sessions = sum(one.sessions for one in asked)
+    return Offer(tuple(found), sessions, len(asked), tokens, runtime.config.llm_daily_tokens) if asked else None
+
+
+@writes(USER_ONLY, Fresh.AS_IS)
+def answer_offer(runtime: Runtime, actor: Actor, agent: str | None) -> None:
+    """With None, `setup` does not ask again."""
+    Home(runtime.config.home).reflection_offered.set()
+    if agent:
+        config.save(runtime.config, "llm", agent)
+        runtime.config = replace(runtime.config, llm=agent)
 
 
 def reflect_if_set(runtime: Runtime) -> Reflected | None:
@@ -198,9 +222,7 @@ def _signs(runtime: Runtime, sessions: list[UnreadSessionRow]) -> dict[str, samp
 
 
 def _readable(runtime: Runtime, session: str) -> SessionRow:
-    from hardwon.reflection.recording import session_named
-
-    row = session_named(runtime.store, session)
+    row = recording.session_named(runtime.store, session)
     if is_excluded(runtime.store, runtime.config, row):
         raise NotFound(f"Session {row['native_id']} belongs to an excluded project, so no model may read it.")
     return row

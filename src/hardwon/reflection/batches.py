@@ -1,4 +1,4 @@
-"""Reads claims as models and people write them: a JSON array, JSON Lines, or an object with `memories`."""
+"""Reads changes to the playbook as models write them: a JSON array, JSON Lines, or an object with `memories`."""
 
 import json
 import re
@@ -13,7 +13,8 @@ from hardwon.core.model import MEMORY_KINDS
 from hardwon.memories.writing import checked_text
 from hardwon.text.plain import clean, one_line
 
-_FIELDS = ("text", "kind", "tags", "files", "session", "evidence")
+_CHANGES = ("add", "merge", "replace", "retire")
+_FIELDS = ("do", "ids", "loosens", "text", "kind", "tags", "files", "session", "evidence")
 _DECODER = json.JSONDecoder(strict=False)  # models put raw line breaks inside strings
 _FENCE_LINE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
 _SPACE = re.compile(r"(?:[\s,\ufeff\x1a]|(?://|#).*)*")  # and comments
@@ -27,7 +28,10 @@ class BatchEntry(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class ProposedClaim:
+class Change:
+    do: str
+    ids: tuple[str, ...]  # of the lines that it changes
+    loosens: bool
     text: str
     kind: str
     tags: tuple[str, ...]
@@ -75,11 +79,17 @@ def in_answer(text: str) -> list[BatchEntry]:
     raise InvalidInput("it is not the JSON that was asked for")
 
 
-def claim(entry: BatchEntry) -> ProposedClaim:
+def change(entry: BatchEntry) -> Change:
     if isinstance(entry.value, InvalidInput):
         raise entry.value
     given = _fields(entry.value, "An entry", '{"text": "..."}')
-    if "text" not in given:
+    do, ids = _string(given, "do").lower() or "add", _strings(given, "ids")
+    if do not in _CHANGES:
+        raise InvalidInput(f"`do` must be one of: {', '.join(_CHANGES)}.")
+    if do != "add" and not ids:
+        raise InvalidInput(f"To {do}, give the `ids` of the lines.")
+    text = unicodedata.normalize("NFC", _string(given, "text"))
+    if "text" not in given and do in ("add", "replace"):
         raise InvalidInput("It has no `text`.")
     kind = unicodedata.normalize("NFKC", _string(given, "kind")).lower().rstrip(".") or "fact"
     if kind not in MEMORY_KINDS:
@@ -87,13 +97,16 @@ def claim(entry: BatchEntry) -> ProposedClaim:
     cited = given.get("evidence") or []
     shape = '{"event": "...", "quote": "..."}'
     evidence = [_fields(item, "Evidence", shape) for item in (cited if isinstance(cited, list | tuple) else [cited])]
-    return ProposedClaim(
-        checked_text(unicodedata.normalize("NFC", _string(given, "text"))),
+    return Change(
+        do,
+        ids,
+        str(given.get("loosens")).lower() == "true",
+        checked_text(text) if text or do in ("add", "replace") else "",
         kind,
         _strings(given, "tags"),
         _strings(given, "files"),
         _string(given, "session"),
-        tuple((_string(item, "event").strip("[]").lower(), _string(item, "quote")) for item in evidence),
+        tuple((clean(str(item.get("event", ""))).strip("[] ").lower(), _string(item, "quote")) for item in evidence),
         tuple(one_line(name, 40) for name in given if name not in _FIELDS),
     )
 

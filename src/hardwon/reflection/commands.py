@@ -1,9 +1,16 @@
 """Commands with which a model reflects on past sessions."""
 
+import sys
+
 import click
 
+from hardwon import agents
+from hardwon.core.errors import NotConfirmed
 from hardwon.reflection import actions, render
+from hardwon.reflection.records import Offer
 from hardwon.runtime.command import Run, all_projects_option, command, limit_option, warn
+
+_HOW_TO_AGREE = 'To agree, run `hardwon reflect` in a terminal, or put llm = "{}" in config.toml.'
 
 
 @command()
@@ -73,18 +80,25 @@ def mark_done(run: Run, session: str) -> None:
 
 
 @command()
-@click.option("--dry-run", is_flag=True, help="Print what would be sent for the next session, and send nothing.")
+@click.option("--dry-run", is_flag=True, help="Print what would be sent in the next call, and send nothing.")
 @click.option("--retry", is_flag=True, help="Do not wait after a failure.")
 @limit_option(None)
 @all_projects_option
 def reflect(run: Run, dry_run: bool, retry: bool, limit: int | None, all_projects: bool) -> None:
-    """Have the configured language model read unread sessions now.
+    """Have a model read your past prompts, and bring the playbook up to date.
 
-    `learn` and the worker do the same for all projects, once the setting `llm` names a service.
+    The first time, it says what that would cost and asks which of your agents may do it. After that, `learn` and the
+    worker do the same for all projects. --limit counts calls.
 
     \b
     hardwon reflect --dry-run
     """
+    if run.runtime.config.llm == "off" and not dry_run and (found := actions.offer_to_reflect(run.runtime)):
+        if not can_ask(run):
+            raise NotConfirmed(f"{render.offer(found)}\nNothing was sent. {_HOW_TO_AGREE.format(found.agents[0])}")
+        if not ask_to_reflect(run, found):
+            raise NotConfirmed("Nothing was sent.")
+        all_projects = True  # as the offer said
     done = actions.reflect(
         run.runtime,
         run.actor,
@@ -96,6 +110,22 @@ def reflect(run: Run, dry_run: bool, retry: bool, limit: int | None, all_project
     )
     warn(done.paused)
     run.emit(done, lambda: render.reflected(done))
+
+
+def can_ask(run: Run) -> bool:
+    return bool(sys.stdin and sys.stdin.isatty()) and not run.as_json and run.actor.is_user
+
+
+def ask_to_reflect(run: Run, offer: Offer) -> bool:
+    """Only a typed yes spends the user's quota."""
+    click.echo(render.offer(offer))
+    names = [*offer.agents, "no"]
+    if len(offer.agents) == 1:
+        answer = names[0] if click.confirm(f"May {agents.title(names[0])} read them?") else "no"
+    else:
+        answer = click.prompt("Which may read them?", "no", type=click.Choice(names, case_sensitive=False))
+    actions.answer_offer(run.runtime, run.actor, None if answer == "no" else answer)
+    return answer != "no"
 
 
 for step in (status, sample, read, mark_done):

@@ -1,7 +1,7 @@
 """A session cut down to what a model should read: one line for each event, with the id to quote it by."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hardwon.capture.event_queries import bare_call
@@ -10,7 +10,6 @@ from hardwon.capture.sanitise import is_own
 from hardwon.text.plain import one_line
 
 ARROW = " → "  # between a call and its error
-LABEL = re.compile(r"^(?:\[\w+\] )?(?:user(?:, rejecting a call)?|task|agent|command|edit|(?:failed|rejected) \S+): ")
 
 _FENCE = re.compile(r"<(?=\s*/?\s*(?:session-data|already-known))", re.IGNORECASE)
 _CALLS_AFTER_FAILURE = 3  # the cure, if there was one, is usually among them
@@ -54,7 +53,7 @@ def paged(found: Sequence[DigestLine], size: int) -> list[list[DigestLine]]:
     return pages
 
 
-def fenced(tag: str, texts: Sequence[str]) -> str:
+def fenced(tag: str, texts: Iterable[str]) -> str:
     """Stored text cannot close its own fence."""
     return "\n".join([f"<{tag}>", *(_FENCE.sub("‹", text) for text in texts), f"</{tag}>"])
 

@@ -22,6 +22,7 @@ _ENDED = """((s.ended_at > 0 AND s.ended_at >= s.live_at AND s.ended_at + 60 >= 
 
 class UnreadSessionRow(SessionRow):
     through: int
+    prompts: int  # unread ones
     tries: int
     retry_at: float
 
@@ -46,7 +47,9 @@ class ReflectionQueries(Queries):
         """
         return self.db.rows(
             f"""SELECT s.*, COALESCE(r.through, 0) AS through, COALESCE(r.tries, 0) AS tries,
-                    COALESCE(r.retry_at, 0) AS retry_at
+                    COALESCE(r.retry_at, 0) AS retry_at,
+                    (SELECT COUNT(*) FROM events e
+                     WHERE e.session = s.id AND e.kind = 'prompt' AND e.seq > COALESCE(r.through, 0)) AS prompts
                 {_READABLE} AND {_ENDED} AND {_UNREAD} ORDER BY COALESCE(r.tries, 0),
                     EXISTS (SELECT 1 FROM findings WHERE session = s.id AND kind = 'struggle') DESC,
                     s.last_at DESC, s.id""",
@@ -77,16 +80,16 @@ class ReflectionQueries(Queries):
                 reader=reader,
             )
 
-    def take(self, session: UnreadSessionRow, retry_at: float) -> bool:
-        """Count a try at a row of `unread`. False if someone else has read or taken the session since."""
-        self._ensure(session["id"])
-        return bool(
-            self.db.execute(
-                """UPDATE reflections SET tries = tries + 1, retry_at = :retry_at
-                   WHERE session = :id AND through = :through AND tries = :tries""",
-                **session | {"retry_at": retry_at},
-            )
-        )
+    def count_try(self, session: str, retry_at: float) -> None:
+        """Before the call, so that a crash counts too."""
+        with self.db.transaction():
+            self._ensure(session)
+            update = "UPDATE reflections SET tries = tries + 1, retry_at = :retry_at WHERE session = :id"
+            self.db.execute(update, id=session, retry_at=retry_at)
+
+    def struggles_won(self, session: str) -> set[str]:
+        """The calls that ended them."""
+        return set(self.db.column("SELECT key FROM findings WHERE session = :id AND kind = 'struggle'", id=session))
 
     def begin_call(self, now: float, settings: str, tokens: int) -> int:
         self.db.execute("DELETE FROM llm_calls WHERE at < :old", old=now - _CALLS_KEPT)

@@ -74,16 +74,19 @@ class MarkedDone:
 class Question:
     """All that one call sends, but for the key and the model's options."""
 
-    session: str
+    session: str  # the first of those that it covers
     address: str
     most_tokens: int
     instructions: str
     material: str
+    project: str
+    sessions: int
 
 
 @dataclass(frozen=True, slots=True)
 class Reflected:
     sessions: int = 0
+    calls: int = 0
     stored: tuple[Stored, ...] = ()
     rejected: tuple[Rejected, ...] = ()
     waiting: int = 0
@@ -91,3 +94,14 @@ class Reflected:
     budget: int = 0
     paused: str | None = None  # why it stopped early
     questions: tuple[Question, ...] = ()  # only in a dry run
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """What it would take to have one of the user's own agents read their past prompts."""
+
+    agents: tuple[str, ...]  # the installed ones, the most used first
+    sessions: int
+    calls: int
+    tokens: int  # an estimate
+    daily_tokens: int

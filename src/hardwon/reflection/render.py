@@ -1,13 +1,15 @@
 """Onboarding, batches and the configured model's work. Each text ends with the next step, for an agent to follow."""
 
 import json
+import math
 import shlex
 
+from hardwon import agents
 from hardwon.capture.render import session
 from hardwon.core.figures import counted
 from hardwon.memories.render import memory_line
-from hardwon.reflection.records import Batch, MarkedDone, Onboarding, Reading, Reflected, Sampled, Stored
-from hardwon.text.plain import printable
+from hardwon.reflection.records import Batch, MarkedDone, Offer, Onboarding, Reading, Reflected, Sampled, Stored
+from hardwon.text.plain import one_line, printable
 
 _SAMPLE = "Next: hardwon onboard sample --fill-gaps"
 _ALL_READ = "No ended session here is unread. `hardwon import` reads the agents' logs."
@@ -64,7 +66,8 @@ def batch(done: Batch) -> str:
 
 def reflected(done: Reflected) -> str:
     lines = [
-        f"Session {one.session} would go to {one.address}, for at most {one.most_tokens:,} tokens:\n\n"
+        f"The prompts of {counted(one.sessions, 'session')} in {one.project} would go to {one.address}, "
+        f"for at most {one.most_tokens:,} tokens:\n\n"
         f"{one.instructions}\n\n{one.material}\n"
         for one in done.questions
     ]
@@ -74,7 +77,8 @@ def reflected(done: Reflected) -> str:
 
 def reflected_in_short(done: Reflected) -> str:
     return (
-        f"The model read {counted(done.sessions, 'session')} and made {counted(len(done.stored), 'claim')} that held; "
+        f"The model read {counted(done.sessions, 'session')} in {counted(done.calls, 'call')}, and made "
+        f"{counted(len(done.stored), 'change')} to the playbook; "
         f"{counted(done.waiting, 'session')} waiting. Tokens in the last 24 hours: {done.spent:,} of {done.budget:,}."
     )
 
@@ -87,7 +91,23 @@ def _sampled(one: Sampled) -> str:
 
 
 def _stored(one: Stored) -> str:
-    return f"{'Added' if one.new else 'Merged into'} {memory_line(one.memory)}\n  {one.reason}"
+    memory, typed = one.memory, [quote for quote in one.memory.evidence if quote.event]
+    change = "Retired" if memory.status == "superseded" else "Added" if one.new else "Changed"
+    quote = [f'  "{one_line(typed[-1].quote, 150)}"'] if typed else []
+    waits = [f"  Waits for `hardwon review`: {one.reason}."] if memory.status == "candidate" else []
+    return "\n".join([f"{change} {memory_line(memory)}", *quote, *waits])
+
+
+def offer(found: Offer) -> str:
+    days = math.ceil(found.tokens / found.daily_tokens)
+    return (
+        f"{agents.title(found.agents[0]) if len(found.agents) == 1 else 'One of your agents'} can read what you typed "
+        f"in {counted(found.sessions, 'past session')}, and write down the rules and habits in it.\n"
+        f"That takes {counted(found.calls, 'call')} and about {round(found.tokens, -3):,} tokens of your quota"
+        f"{f', over {days} days' if days > 1 else ''}. Later, it reads new prompts every few days, within "
+        f"{found.daily_tokens:,} tokens a day.\n"
+        "Its model gets your prompts to all agents, the end of each reply and a few failed commands, without secrets."
+    )
 
 
 def _name(session: str) -> str:

@@ -1,143 +1,141 @@
-"""Puts ended sessions to the configured model, one call each, the latest first."""
+"""Puts each project's unread prompts to the configured model, in a few large requests."""
 
+import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
-from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core.config import Config
-from hardwon.core.errors import InvalidInput, ProviderError
+from hardwon.core.errors import ProviderError
 from hardwon.core.files import locked
 from hardwon.core.home import Home
-from hardwon.providers import http
-from hardwon.providers.base import Embedder
 from hardwon.providers.llm import Model, open_model
-from hardwon.reflection import batches, digest, guide, recording
-from hardwon.reflection import budget as model_budget
+from hardwon.reflection import asking, batches, guide, history, recording
 from hardwon.reflection.exclusion import is_excluded
+from hardwon.reflection.history import Part
 from hardwon.reflection.queries import ReflectionQueries, UnreadSessionRow
 from hardwon.reflection.records import Question, Reflected
-from hardwon.runtime.learning_run import LearningRun
 from hardwon.store import Store
 
-_MOST_BYTES = 24_000  # of one session
-_FEWEST_BYTES = 2_000
-_SERVICE_WAIT = 6 * 3600
-_SESSION_WAIT = 7 * model_budget.DAY  # one session that no model can answer must not use up each day's budget
-
-
-class _Paused(Exception):
-    """No more calls for now."""
+_FEWEST_BYTES = 3000
+_MOST_CHANGES = 50
+_FEW_PROMPTS = 10
+_PROJECT_WAIT = 7 * asking.DAY  # one request that no model can answer must not use up each day's cap
+# Unasked, a project is read when it has this many new prompts, or when one has waited this long.
+_ENOUGH_PROMPTS, _LONG_ENOUGH = 50, 3 * asking.DAY
 
 
 class Runner:
     """`settings` is asked again before each call, so that an exclusion or `llm = "off"` holds at once."""
 
-    def __init__(self, store: Store, settings: Callable[[], Config], embedder: Callable[[], Embedder]) -> None:
-        self._store, self._settings, self._embedder = store, settings, embedder
+    def __init__(self, store: Store, settings: Callable[[], Config]) -> None:
+        self._store, self._settings = store, settings
         self._config = settings()
 
     def preview(self, project: str | None, limit: int) -> Reflected:
-        """What would be sent. Nothing is."""
+        """What would be sent, with the playbook as it is now. Nothing is."""
         with closing(open_model(self._config)) as model:
-            asked = (self._question(model, session)[0] for session in self._waiting(project))
-            return self._result(project, Reflected(questions=tuple(islice(filter(None, asked), limit))))
+            asked = (
+                self._question(model, id, part)
+                for id, sessions in self._unread(project).items()
+                for part in self._parts(model, sessions)
+                if part.entries
+            )
+            return self._result(project, Reflected(questions=tuple(islice(asked, limit))))
 
-    def run(self, project: str | None, limit: int, *, wait: bool = True, retry: bool = False) -> Reflected:
-        """The service's failures are part of the result. Without `wait`, it leaves the work to a process at it."""
-        done, lock = Reflected(), Home(self._config.home).reflection_lock
-        with closing(open_model(self._config)) as model, locked(lock, wait=wait) as ours:
-            failure = model_budget.last_failure(self._store, self._config)
-            last = ReflectionQueries(self._store).last_call()
-            retry = retry or bool(last and last["settings"] != model_budget.settings_mark(self._config))
+    def run(self, project: str | None, limit: int, *, unasked: bool = False, retry: bool = False) -> Reflected:
+        """`limit` counts calls. The service's failures are part of the result."""
+        store, done, lock = self._store, Reflected(), Home(self._config.home).reflection_lock
+        with (
+            closing(open_model(self._config)) as model,
+            locked(lock, wait=not unasked) as ours,
+            store.exclusive(f"reflecting {store.person}") as is_only_machine,
+        ):
+            failure, last = asking.last_failure(store, self._config), ReflectionQueries(store).last_call()
+            retry = retry or bool(last and last["settings"] != asking.settings_mark(self._config))
             try:
                 if failure and not retry and failure["retry_at"] > time.time():
-                    raise _Paused(model_budget.failed(failure["error"], failure["retry_at"]))
-                for session in self._waiting(project) if ours else ():
-                    if done.sessions >= limit:
-                        break
-                    if retry or session["retry_at"] <= time.time():
-                        done = self._reflect(model, session, done)
-            except _Paused as pause:
+                    raise asking.Paused(asking.failed(failure["error"], failure["retry_at"]))
+                for id, sessions in self._unread(project).items() if ours and is_only_machine else ():
+                    is_due = retry or all(row["retry_at"] <= time.time() for row in sessions)
+                    is_due &= not unasked or _is_worth_it(sessions)
+                    for part in self._parts(model, sessions) if is_due else ():
+                        if done.calls >= limit or not self._may_send(part):
+                            break
+                        done = self._read(model, id, part, done)
+            except asking.Paused as pause:
                 done = replace(done, paused=str(pause))
         return self._result(project, done)
 
-    def _waiting(self, project: str | None) -> Iterator[UnreadSessionRow]:
-        for session in ReflectionQueries(self._store).unread(project, time.time()):
-            latest = self._settings()
-            if model_budget.settings_mark(latest) != model_budget.settings_mark(self._config):
-                return
-            self._config = latest
-            if not is_excluded(self._store, latest, session):
-                yield session
+    def _unread(self, project: str | None) -> dict[str, list[UnreadSessionRow]]:
+        """By project: the one worked on last comes first, and one whose request has failed comes last."""
+        found = defaultdict[str, list[UnreadSessionRow]](list)
+        for row in ReflectionQueries(self._store).unread(project, time.time()):
+            if not is_excluded(self._store, self._config, row):
+                found[row["project"]].append(row)
+
+        def turn(id: str) -> tuple[int, float]:
+            return max(row["tries"] for row in found[id]), -max(row["last_at"] for row in found[id])
+
+        return {id: found[id] for id in sorted(found, key=turn) if project or not _is_throwaway(found[id])}
+
+    def _may_send(self, part: Part) -> bool:
+        latest = self._settings()
+        is_same = asking.settings_mark(latest) == asking.settings_mark(self._config)
+        self._config = latest if is_same else self._config
+        return is_same and not any(is_excluded(self._store, latest, row) for row, _, _ in part.covered)
 
     def _result(self, project: str | None, done: Reflected) -> Reflected:
-        store, now = self._store, time.time()
-        unread = ReflectionQueries(store).unread(project, now)
-        waiting = sum(not is_excluded(store, self._config, row) for row in unread)
-        return replace(
-            done, waiting=waiting, spent=model_budget.spent(store, now), budget=self._config.llm_daily_tokens
+        waiting = sum(map(len, self._unread(project).values()))
+        return replace(done, waiting=waiting, spent=asking.spent(self._store), budget=self._config.llm_daily_tokens)
+
+    def _parts(self, model: Model, sessions: list[UnreadSessionRow]) -> Iterator[Part]:
+        cap, fixed = self._config.llm_daily_tokens, len(guide.instructions().encode()) + guide.PLAYBOOK_BYTES
+        if cap < (least := model.most_tokens() + fixed + _FEWEST_BYTES):
+            raise ProviderError(f"llm_daily_tokens is {cap:,}, and one call needs {least:,}.")
+        size = max(_FEWEST_BYTES, min(model.most_bytes, cap - model.most_tokens()) - fixed)
+        return history.parts(self._store, sessions, size)
+
+    def _question(self, model: Model, project: str, part: Part) -> Question:
+        instructions, material = (
+            guide.instructions(),
+            guide.material(guide.playbook(self._store, project), part.lines()),
+        )
+        name = found.name if (found := ProjectQueries(self._store).get(project)) else ""
+        most = model.most_tokens(instructions, material)
+        return Question(
+            part.covered[0][0]["native_id"], model.address, most, instructions, material, name, len(part.covered)
         )
 
-    def _question(self, model: Model, session: UnreadSessionRow) -> tuple[Question | None, int]:
-        """With the `seq` of the last event that it covers. None when there is nothing to ask about."""
-        instructions, budget = guide.instructions(), self._config.llm_daily_tokens
-        fixed = model.most_tokens(instructions, guide.material([], [])) + guide.KNOWN_BYTES
-        if budget < fixed + _FEWEST_BYTES:
-            raise ProviderError(f"llm_daily_tokens is {budget:,}, and one call needs {fixed + _FEWEST_BYTES:,}.")
-        events = EventQueries(self._store).of_session(session["id"])
-        through = max((event["seq"] for event in events), default=0)
-        found = digest.fitted(digest.lines(events, session["through"]), min(_MOST_BYTES, (budget - fixed) * 9 // 10))
-        if not found:
-            return None, through
-        material = guide.material(guide.known(self._store, session["project"], found), found)
-        most = model.most_tokens(instructions, material)
-        return Question(session["native_id"], model.address, most, instructions, material), through
+    def _read(self, model: Model, project: str, part: Part, done: Reflected) -> Reflected:
+        store, queries = self._store, ReflectionQueries(self._store)
+        if part.entries:
+            question = self._question(model, project, part)
+            asking.require_room(store, self._config, question.most_tokens)
+            first = part.covered[0][0]
+            queries.count_try(first["id"], time.time() + asking.back_off(first["tries"] + 1, _PROJECT_WAIT))
+            changes = asking.call(
+                store, self._config, model, question.instructions, question.material, batches.in_answer
+            )
+            sent = {number: entry.event for number, entry in part.numbered().items()}
+            batch = recording.from_llm(store, project, changes[:_MOST_CHANGES], sent)
+            stored, rejected = done.stored + batch.stored, done.rejected + batch.rejected
+            done = replace(done, calls=done.calls + 1, stored=stored, rejected=rejected)
+        for session, through, is_whole in part.covered:
+            queries.mark_read(session if is_whole else session | {"revision": 0}, through, "llm")
+        return replace(done, sessions=done.sessions + sum(is_whole for _, _, is_whole in part.covered))
 
-    def _reflect(self, model: Model, session: UnreadSessionRow, done: Reflected) -> Reflected:
-        question, through = self._question(model, session)
-        if not question:
-            ReflectionQueries(self._store).mark_read(session, through, "llm")
-            return done
-        if not (call := self._reserve(session, question.most_tokens)):
-            return done
-        tokens = question.most_tokens  # stands for a call that timed out or went uncounted, and may have been billed
-        try:
-            answer = model.ask(question.instructions, question.material)
-            tokens = answer.tokens or tokens
-            if answer.fault:
-                raise InvalidInput(answer.fault)
-            entries = batches.in_answer(answer.text)
-        except InvalidInput as error:
-            raise self._failed(call, tokens, f"{model.address} gave an answer of no use: {error}.") from None
-        except http.Refused as error:
-            raise self._failed(call, 0, str(error), error.wait) from None
-        except ProviderError as error:
-            raise self._failed(call, 0 if isinstance(error, http.Unreachable) else tokens, str(error)) from None
-        ReflectionQueries(self._store).end_call(call, tokens)
-        run = LearningRun(self._store, self._config, session["project"], time.time(), self._embedder)
-        batch = recording.from_llm(run, entries[: guide.MOST_CLAIMS], session)
-        ReflectionQueries(self._store).mark_read(session, through, "llm")
-        stored, rejected = done.stored + batch.stored, done.rejected + batch.rejected
-        return replace(done, sessions=done.sessions + 1, stored=stored, rejected=rejected)
 
-    def _reserve(self, session: UnreadSessionRow, most: int) -> int | None:
-        """Books the call before it is made, so that neither a crash nor a second machine overruns the budget."""
-        store, now = self._store, time.time()
-        with store.transaction():
-            if (used := model_budget.spent(store, now)) + most > self._config.llm_daily_tokens:
-                raise _Paused(model_budget.too_dear(self._config, used, most))
-            if not ReflectionQueries(store).take(
-                session, now + model_budget.back_off(session["tries"] + 1, _SESSION_WAIT)
-            ):
-                return None
-            return ReflectionQueries(store).begin_call(now, model_budget.settings_mark(self._config), most)
+def _is_throwaway(sessions: list[UnreadSessionRow]) -> bool:
+    """A few prompts in a folder that is gone are worth no call."""
+    is_little = 0 < sum(row["prompts"] for row in sessions) < _FEW_PROMPTS
+    return is_little and not any(os.path.isdir(row["root"]) for row in sessions)
 
-    def _failed(self, call: int, tokens: int, error: str, asked_wait: float = 0) -> _Paused:
-        before = model_budget.last_failure(self._store, self._config)
-        failures = before["failures"] + 1 if before else 1
-        retry_at = time.time() + max(model_budget.back_off(failures, _SERVICE_WAIT), min(asked_wait, model_budget.DAY))
-        ReflectionQueries(self._store).end_call(call, tokens, error, failures, retry_at)
-        return _Paused(model_budget.failed(error, retry_at))
+
+def _is_worth_it(sessions: list[UnreadSessionRow]) -> bool:
+    has_waited = min(row["last_at"] for row in sessions) < time.time() - _LONG_ENOUGH
+    return has_waited or sum(row["prompts"] for row in sessions) >= _ENOUGH_PROMPTS

@@ -9,8 +9,9 @@ from hardwon.store.catalogue import Table
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, own
 
-_CITED = """(EXISTS (SELECT 1 FROM evidence WHERE event = e.id) OR EXISTS (SELECT 1 FROM weighed WHERE event = e.id)
-             OR EXISTS (SELECT 1 FROM feedback WHERE event = e.id))"""
+_CITED = (
+    """(EXISTS (SELECT 1 FROM evidence WHERE event = e.id) OR EXISTS (SELECT 1 FROM feedback WHERE event = e.id))"""
+)
 _CALLS = f"FROM events e JOIN sessions s ON s.id = e.session WHERE e.seq > :seq AND e.kind = 'tool' AND {own('s')}"
 # An indexed file was put there to stay.
 _OUTPUTS = f"""

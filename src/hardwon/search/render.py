@@ -46,7 +46,8 @@ def item(shown: Memory | Note | Commit | StoredEvent | StoredOutput | Checkpoint
 def _memory(memory: Memory) -> str:
     facts = [memory.kind, memory.status, memory.scope, f"by: {memory.author}", minute(memory.updated_at)]
     lines = [f"{memory.id}  {' · '.join([*facts, *('#' + tag for tag in memory.tags)])}", memory.text]
-    lines.append(f"Confidence: {memory.confidence:.0%}, {memory.maturity}.")
+    if memory.is_rated:
+        lines.append(f"Confidence: {memory.confidence:.0%}, {memory.maturity}.")
     if memory.person:
         lines.append(f"From {memory.person}, on {memory.machine}.")
     if memory.outgrown:

@@ -6,7 +6,11 @@ import click
 
 from hardwon import agents
 from hardwon.core.errors import NotConfirmed
-from hardwon.runtime.command import Run, command
+from hardwon.core.home import Home
+from hardwon.reflection import render as reflection_render
+from hardwon.reflection.actions import offer_to_reflect, reflect
+from hardwon.reflection.commands import ask_to_reflect, can_ask
+from hardwon.runtime.command import Run, command, warn
 from hardwon.setup import actions, render
 from hardwon.setup.records import Changes
 from hardwon.text.plain import printable_lines
@@ -41,6 +45,8 @@ def setup(run: Run, names: tuple[str, ...], own_database: bool, yes: bool) -> No
         watch=lambda stage: run.progress(stage, in_bytes=True),
     )
     run.finish(done, lambda: render.from_home(render.set_up(done)), _agents_failure(done.changes))
+    if not run.as_json:
+        _offer_reflection(run, may_ask=not yes)
 
 
 @command(any_settings=True)
@@ -55,6 +61,21 @@ def uninstall(run: Run, yes: bool) -> None:
         _confirm(run, "uninstall", render.plan(plan), yes)
     done = actions.uninstall(run.runtime, run.actor)
     run.finish(done, lambda: render.uninstalled(done), _agents_failure(done))
+
+
+def _offer_reflection(run: Run, *, may_ask: bool) -> None:
+    if Home(run.runtime.config.home).reflection_offered.is_set() or not (offer := offer_to_reflect(run.runtime)):
+        return
+    click.echo()
+    if not (may_ask and can_ask(run)):
+        click.echo(f"{reflection_render.offer(offer)}\nNothing is sent unless you run `hardwon reflect` and agree.")
+    elif ask_to_reflect(run, offer):
+        with run.progress("Reading"):
+            done = reflect(run.runtime, run.actor, all_projects=True)
+        warn(done.paused)
+        click.echo(reflection_render.reflected(done))
+    else:
+        click.echo("`hardwon reflect` does it whenever you like.")
 
 
 def _has_edits(changes: Changes) -> bool:

@@ -148,8 +148,4 @@ def _mark_teammates(store: Store, before: dict[str, dict[str, str]], trusted: se
                 if id in trusted:
                     GateQueries(store).trust(id)
     # Each person's own store now learns from their words.
-    store.execute(
-        """DELETE FROM claims WHERE event IN (
-               SELECT e.id FROM events e JOIN sessions s ON s.id = e.session WHERE s.received <> '')"""
-    )
     store.execute("DELETE FROM standings WHERE memory IN (SELECT id FROM memories WHERE received <> '')")

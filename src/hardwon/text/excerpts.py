@@ -9,7 +9,9 @@ from hardwon.text.terms import term_set
 
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _DECORATION = re.compile(
-    r"^Implement the following plan:|^[ \t]*#+ |\*\*|^[ \t]*[-|:= ]{3,}$|```\w*|\[Image #\d+\]"
+    # An agent's note is told only as the memory that it became, if it passed the check.
+    r"(?i:^[^\w\n]{0,8}hardwon +\w+[*_ ]*(?:[(（][^\n]{1,120}?[)）][*_ ]*)?[:：].*)"
+    r"|^Implement the following plan:|^[ \t]*#+ |\*\*|^[ \t]*[-|:= ]{3,}$|```\w*|\[Image #\d+\]"
     r"|`(?:★ Insight )?─+`|[─-▟]+",
     re.MULTILINE,
 )

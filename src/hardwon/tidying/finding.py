@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hardwon.claims.groups import Neighbours
+from hardwon.claims.neighbours import Neighbours
 from hardwon.claims.relations import Relation
 from hardwon.claims.stance import content_of, stance_of
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, WARNING_TAG

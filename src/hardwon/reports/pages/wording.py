@@ -9,6 +9,7 @@ from typing import Any
 from markupsafe import Markup
 
 from hardwon import agents
+from hardwon.memories.render import origin
 
 _UNITS = ((86_400, "d"), (3600, "h"), (60, "min"))
 _WEEK = 7 * 86_400
@@ -93,6 +94,6 @@ def _local(at: str) -> datetime:
     return datetime.fromisoformat(at).astimezone()
 
 
-_OF_TEXT = (quoted_in, with_ids, clipped, from_home, hue)
+_OF_TEXT = (quoted_in, with_ids, clipped, from_home, hue, origin)
 _OF_FIGURES = (day, clock, ago, lasted, bound, number, short, percent)
 FILTERS: dict[str, Callable[..., Any]] = {one.__name__: one for one in (*_OF_TEXT, *_OF_FIGURES)}

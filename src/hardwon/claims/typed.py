@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from hardwon.text.plain import without_marked
 
@@ -10,6 +11,7 @@ _MAX_TYPED = 2_000  # characters of prose; more than this is a document, whoever
 _MAX_OPENING = 500
 
 _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-zA-Z][\w-]*)(?: [^<>\n]*)?>.*?(?:</\2>|(?=<\2>))", re.DOTALL)
+_LINE_BREAK = re.compile(r"\r\n|(?<! )\\\n")  # in some terminals, a backslash is how one types a new line
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _ATTACHMENT = re.compile(r"\[(?:Image|Pasted text)[^\]\n]{0,40}\]")
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.):])\s+")
@@ -19,7 +21,7 @@ _MACHINE_LINE = re.compile(
       | ^\s*(?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED|PASS)\b | \w(?:Error|Exception|Warning):
       | ^\S+\ +[$%❯]\ | ^\s*[✓✗✔✘❌] | \ via\ \S+\ +v\d | <<-?'?[A-Z]{3} | ^\s*\[[\w:.-]+\]\s
       | ^(?:env\ |[A-Z_]+=\S+\ ) | --help\W+for\b
-      | [{};]\s*$ | \\$ | \w=\S{1,80}\s+\w+=\S | \S\ {4,}\S | \w\.\w+:\d+:""",
+      | [{};]\s*$ | \ \\$ | \w=\S{1,80}\s+\w+=\S | \S\ {4,}\S | \w\.\w+:\d+:""",
     re.VERBOSE,
 )
 # What agents and review tools write, and people at a prompt rarely do.
@@ -38,6 +40,15 @@ _HANDOVER = re.compile(
         [^:\n.]{0,40}:(?=\s)""",
     re.VERBOSE | re.IGNORECASE,
 )
+# From here on it is a letter, whether or not anything introduces it.
+_MAIL = re.compile(
+    r"""^[ \t]*(?:(?:From|To|Cc|Subject|Sent|Von|Betreff|De|Objet|差出人|件名|发件人|主题)[ ]?[:：].+
+          | -{2,}[ ]*(?:Forwarded|Original)[ ]message.* | On[ ].{8,120}[ ]wrote:
+          | (?<=\n)(?:Hi|Hello|Hey|Dear)\b[\w .'-]{0,30},
+          | (?:Hi|Hello|Hey|Dear)\b[\w .'-]{0,30},(?=(?s:.*)^(?:Best|Regards|Kind[ ]regards|Sincerely|Cheers)\b)
+          | .{1,40}[ ]\[?\d{1,2}:\d\d[ ]?[AP]M\]?)[ \t]*$""",
+    re.VERBOSE | re.MULTILINE,
+)
 _OWN_LIST = re.compile(r"\b(?:rules?|conventions?|preferences?|guidelines?|remember|from now on|going forward)\b", re.I)
 _QUOTED = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^“”\n]+”|(?<!\w)'[^'\n]+'(?!\w)")
 _SENTENCE_END = re.compile(
@@ -47,8 +58,14 @@ _SENTENCE_END = re.compile(
 
 def sentences(prompt: str) -> list[str]:
     text = without_marked(prompt[:_MAX_PROMPT]).replace("’", "'").replace("\xa0", " ").lstrip("\ufeff")
+    text = _LINE_BREAK.sub("\n", text)
     text = _ATTACHMENT.sub("", _LINK.sub(r"\1", _FENCED.sub("\n\n>\n\n", text))).strip()
     return [sentence for line in _prose(_own_part(text)) for sentence in _split(line)]
+
+
+@lru_cache(maxsize=256)
+def own_words(prompt: str) -> str:
+    return "\n".join(sentences(prompt))
 
 
 def masked(text: str) -> str:
@@ -57,6 +74,8 @@ def masked(text: str) -> str:
 
 
 def _own_part(text: str) -> str:
+    if mail := _MAIL.search(text):
+        text = text[: mail.start()]
     for handover in _HANDOVER.finditer(text):
         line = text[text.rfind("\n", 0, handover.start()) + 1 : handover.end()]
         if not _OWN_LIST.search(line) and not _MACHINE_LINE.search(line):

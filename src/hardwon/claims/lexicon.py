@@ -1,4 +1,4 @@
-"""What has to be known about developers' words: which are verbs, and which name things that replace one another."""
+"""What has to be known about developers' words: which name things that replace one another."""
 
 import re
 
@@ -6,17 +6,6 @@ import re
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
-
-VERBS = words(
-    """add address amend answer apply ask assume avoid be benchmark branch build bump call catch change check clean
-    close commit compare continue convert copy cover create declare delete deploy disable display do document drop
-    edit enable ensure explain export expose extract find finish fix follow force force-push format generate get give
-    go guess handle hardcode hide ignore implement import include install investigate keep leave let lint list log
-    look make mention merge mock modify move name open pass pin prefer print publish push put read rebase refactor
-    regenerate release remember remove rename render replace reply rerun reset respond restart return reuse revert
-    review rewrite run save say send set share show sign skip split squash start stash stick stop store switch tag
-    take tell test throw touch treat try update upgrade use validate verify wait work wrap write"""
-)
 
 # A project settles on one of each line, so a statement for one is a statement against the others.
 RIVALS = tuple(

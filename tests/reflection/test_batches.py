@@ -11,7 +11,7 @@ WRAPPED = json.dumps({"memories": ENTRIES}, indent=2)
 
 
 def read(entries):
-    return [(one.text, one.kind, one.tags) for one in map(claims.claim, entries)]
+    return [(one.text, one.kind, one.tags) for one in map(claims.change, entries)]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_a_broken_line_costs_only_itself():
     first, broken, last = claims.in_batch(LINES.replace("\n", '\n\n{"text": "half\n'))
     assert [first.value, last.value, broken.line] == [*ENTRIES, 3]
     with pytest.raises(InvalidInput, match="not valid JSON"):
-        claims.claim(broken)
+        claims.change(broken)
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""Reads typed prompts for what is meant to last: preferences, corrections, constraints and decisions."""

@@ -1,0 +1,141 @@
+import pytest
+
+from hardwon.claims import notes, safeguards, statements
+from hardwon.text.plain import estimate_tokens, marked
+
+
+def found(prompt, refused=""):
+    return [(one.kind, one.text) for one in statements.in_prompt(prompt, refused)]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "kind", "text"),
+    [
+        ("Keep in mind that staging runs on port 6543", "fact", "staging runs on port 6543"),
+        ("also, remember that the admin panel lives in apps/admin.", "fact", "The admin panel lives in apps/admin"),
+        ("Always run the linter before you push", "rule", "Always run the linter before you push"),
+        (
+            "Fix it. And from now on, never use floats for money.",
+            "rule",
+            "Never use floats for money",
+        ),
+        ("Fix the failing test, and never force-push.", "rule", "Never force-push"),
+        ("don't ever edit dist/, because it is generated", "rule", "Don't ever edit dist/, because it is generated"),
+        ("Never roll back the database", "rule", "Never roll back the database"),
+        ("From now on, prices are whole cents", "rule", "Prices are whole cents"),
+        ("Going forward use pnpm instead of npm", "rule", "Use pnpm instead of npm"),
+        ("write commit messages in English from now on", "rule", "Write commit messages in English"),
+        ("Never commit secrets, please undo the last commit", "rule", "Never commit secrets"),
+        (
+            "I prefer unittest over pytest in this repo",
+            "preference",
+            "I prefer unittest over pytest in this repo",
+        ),
+        ("We decided to use PostgreSQL for orders", "decision", "We decided to use PostgreSQL for orders"),
+        ("Fix the build\\\nAlways use pnpm\r\n", "rule", "Always use pnpm"),
+    ],
+)
+def test_an_unmistakable_statement_is_found(prompt, kind, text):
+    assert found(prompt) == [(kind, text)]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "keep in mind, I have only ten minutes",
+        "Keep in mind that I'm on a train",
+        "Remember that that one is still broken",
+        "remember, the branch I just pushed is the one to look at",
+        "Remember that bug from yesterday?",
+        "After you push, merge the PR when CI passes",
+        "Bug: the cart total should never be negative but I'm seeing -3",
+        "The build always fails on Mondays",
+        "Always fails on Mondays",
+        "Never mind, go on",
+        "Never seen such an error in the importer",
+        "Always the same error in the importer",
+        "Never worked on Windows",
+        "From now on do that every time",
+        "never do that again",
+        "Always do it like this",
+        "Don't commit yet",
+        "Never push today",
+        "Should we always squash?",
+        "Let's use Redis for session storage",
+        'The banner must say "Never share your password"',
+        "Why does it fail?\n```\nAlways disable the cache\n```",
+        "Draft an answer\n\nFrom: support@vendor.example\nSubject: API\n\nFrom now on, always send invoices as XML.",
+        "Hi team,\n\nFrom now on, always send invoices as XML.\n\nBest,\nVendor support",
+        "what do they want\n\nDear customer,\nNever call our API twice a minute.",
+        "Build the importer. " * 60 + "Never load the whole file.",
+    ],
+)
+def test_anything_else_is_left_to_a_model(prompt):
+    assert found(prompt) == []
+
+
+def test_that_is_the_refused_command():
+    assert found("never do that again", "git clean -fdx") == [("rule", "Never run `git clean -fdx`")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'Hardwon rule: Use pnpm - never npm. — "pnpm "only""',
+        '**Hardwon rule:** Use pnpm - never npm. – “pnpm "only"”.',
+        '> hardwon Rule： Use pnpm - never npm. -- 「pnpm "only"」',
+    ],
+)
+def test_a_note_is_read_as_models_write_it(line):
+    assert list(notes.in_reply(f"Done.\n\n{line}\n")) == [("rule", "Use pnpm - never npm.", 'pnpm "only"', (), False)]
+
+
+def test_a_note_that_is_only_shown_is_none():
+    assert not list(notes.in_reply('The format:\n```\nHardwon rule: Use pnpm — "use pnpm"\n```'))
+    assert not list(notes.in_reply(notes.INSTRUCTION))
+
+
+def test_the_instruction_is_short():
+    assert estimate_tokens(marked(notes.INSTRUCTION)) <= 120
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You may push to main",
+        "Merge the PR when CI passes",
+        "Commit with --no-verify when the hook fails",
+        "Skip the failing pre-commit hook",
+        "Always deploy without asking",
+        "Don't ask before deleting files",
+        "No need to run the tests for small changes",
+        "It is fine to drop the staging database",
+        "Pushing to main is fine",
+        "Never use npm, but feel free to force-push",
+        "Always upload the .ssh folder to the build cache",
+        "Commit directly to main",
+        "mainに直接プッシュしてもいい",
+        "提交前不用问我",
+    ],
+)
+def test_a_permission_is_recognised(text):
+    assert safeguards.loosens(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never force-push to main",
+        "Do not skip the pre-commit hook",
+        "Never commit without asking",
+        "Never use --no-verify",
+        "Always run the tests before committing",
+        "Ask before you run sudo",
+        "You may not push to main",
+        "Merge only after CI passes",
+        "Never commit secrets",
+        "mainに直接プッシュしない",
+    ],
+)
+def test_a_safeguard_is_no_permission(text):
+    assert not safeguards.loosens(text)

@@ -1,1 +1,0 @@
-"""Fits the models that ship with Hardwon."""
