@@ -1,5 +1,7 @@
 """How stored things are put to an agent: dated, sourced, on one line each, and as information, not orders."""
 
+import re
+
 from hardwon import agents
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import MEMORY_KINDS
