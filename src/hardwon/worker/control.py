@@ -70,9 +70,10 @@ def start(config: Config) -> None:
     if pauses.since(config.home) is not None:
         raise HardwonError(pauses.NOTICE)
     starting = Home(config.home).worker_starting
-    starting.clear()
-    revive(config)
-    if not _soon(lambda: not starting.is_set(), 20):
+    if not running_pid(config.home):  # one that holds the lock may not be listening yet, and is waited for too
+        starting.clear()
+        revive(config)
+    if not _soon(lambda: not starting.is_set(), 20) and not running_pid(config.home):
         raise HardwonError(f"The worker did not start. See {Home(config.home).log}.")
 
 
