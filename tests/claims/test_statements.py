@@ -52,6 +52,7 @@ def test_an_unmistakable_statement_is_found(prompt, kind, text):
         "The build always fails on Mondays",
         "Always fails on Mondays",
         "Never mind, go on",
+        "I hope it is fixed now and going forward, check the logs and the app",
         "Never seen such an error in the importer",
         "Always the same error in the importer",
         "Never worked on Windows",

@@ -38,7 +38,7 @@ _FORMS = [
 ]
 # Where a sentence turns from the task to a rule, or back.
 _TURN = re.compile(
-    rf"(?:,? (?:and|but)|[,;]| [-–—]) (?={_ONWARD}\b|remember that\b)|(?:, (?:and|but)|;) (?={_ORDER})"
+    rf"(?:,? (?:and|but)|[,;]| [-–—]) (?=from now on\b|remember that\b)|(?:, (?:and|but)|;) (?={_ORDER})"
     r"|[,;] (?:and |so )?(?=please\b|now\b|can you\b|could you\b)",
     re.IGNORECASE,
 )
