@@ -9,6 +9,7 @@ from hardwon.text.plain import one_line
 from hardwon.text.terms import term_set
 
 _HASH_DIGITS = 12
+_LONGEST_SENTENCE = 400
 _FRAGMENT = 25  # characters: "Two changes:"
 _SWEEPING = 15  # files
 _TRAILER = re.compile(
@@ -64,23 +65,28 @@ def is_mixed(text: str, files: str) -> bool:
     return files.count("\n") >= _SWEEPING or bool(_REVIEW.search(subject(text)))
 
 
+def sentences(text: str) -> list[str]:
+    """Each item of a list is one."""
+    return [said for said in (one_line(part, _LONGEST_SENTENCE) for part in _SENTENCE_END.split(text)) if said]
+
+
 def excerpt(text: str, about: Collection[int], limit: int) -> str:
     """The subject, and the sentences that say most of `about`, or why, in their order."""
     head, _, body = text.partition("\n")
-    sentences = [said for said in (one_line(part, limit) for part in _SENTENCE_END.split("\n" + body)) if said]
+    told = [one_line(said, limit) for said in sentences("\n" + body)]
     wanted = frozenset(about)
-    worth = [len(wanted & term_set(said)) + 1.5 * gives_reason(said) for said in sentences]
+    worth = [len(wanted & term_set(said)) + 1.5 * gives_reason(said) for said in told]
     # A reason often stands beside the sentence that names the thing.
     worth = [own + max(worth[max(n - 1, 0) : n + 2]) / 3 for n, own in enumerate(worth)]
     chosen, room = set[int](), limit
-    is_whole = len("".join(sentences).encode()) <= limit
-    for number in sorted(range(len(sentences)), key=lambda number: -worth[number]):
-        if chosen and not is_whole and (not worth[number] or len(sentences[number]) < _FRAGMENT):
+    is_whole = len("".join(told).encode()) <= limit
+    for number in sorted(range(len(told)), key=lambda number: -worth[number]):
+        if chosen and not is_whole and (not worth[number] or len(told[number]) < _FRAGMENT):
             continue
-        if (size := len(sentences[number].encode())) <= room or not chosen:
+        if (size := len(told[number].encode())) <= room or not chosen:
             chosen.add(number)
             room -= size + 1
-    parts = [("" if not n or n - 1 in chosen else "… ") + sentences[n] for n in sorted(chosen)]
+    parts = [("" if not n or n - 1 in chosen else "… ") + told[n] for n in sorted(chosen)]
     parts = [part if part[-1] in ".!?:;。…" else part + "." for part in [one_line(head, 140), *parts] if part]
     return " ".join(parts).replace("**", "")
 

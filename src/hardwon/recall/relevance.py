@@ -22,6 +22,7 @@ _WRITTEN_DOWN = (Role.MEMORY, Role.NOTE)
 _OFTEN_ASKS = topic_terms("Often asks")  # to say so to someone who is asking tells nothing
 _MOST_SESSIONS, _FEW_SESSIONS = 0.5, 0.25
 _TURNS_JUDGED = 3
+_LONG_NOTE = 30  # words
 _TYPED_LINES = 6
 _QUESTION_WORDS = 9
 _SEASONED = 4000  # passages
@@ -92,6 +93,8 @@ def _is_about(found: Found, prompt: Prompt) -> bool:
         # Every fix has "failed", a command and some paths, as does any pasted log. Only its error sets it apart.
         error = topic_terms(parts[0])
         return len(error & topic) >= max(min(3, len(error)), 1, len(error) / 2)
+    if item.note and len(own) > _LONG_NOTE:  # it shares a few words with most prompts, as a turn does
+        return _margin(found, prompt) >= -0.1 and _is_particular(found, prompt)
     # These are short, so it also counts when the prompt holds much of one.
     overlap = max(rank.coverage, shared / len(topic), shared / len(own))
     if shared == len(topic) >= 2:

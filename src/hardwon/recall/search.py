@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -142,6 +143,13 @@ class Search:
                 found = list(map(_by_words_if_foreign, found)) if is_foreign else found
                 return Findings(self._weighed(found, now), weights, scope.size, degraded)
             depth *= 5  # duplicates filled the list
+
+    def closeness(self, query: str, text: str) -> float:
+        """The cosine of a text that is not in the index. 0 without a local model, since a server takes too long."""
+        with suppress(ProviderError):
+            if (embedder := self._embedder()).model.startswith("local:"):
+                return float(embedder.embed([text])[0] @ self._vector(embedder, query))
+        return 0.0
 
     def spread(self, terms: Collection[int], project: int | None) -> dict[int, float]:
         """For each term, the share of a project's sessions that have it in their dialogue."""
