@@ -11,6 +11,8 @@ import pytest
 
 from tests.rig import clients, isolation
 from tests.rig.stage import URL
+from tests.support.commands import BIN, hardwon
+from tests.support.prompts import log
 
 AGENTS = ["claude-code", "codex", "gemini", "opencode"]
 SLOWER_IN_FULL = ["claude-code", *(pytest.param(agent, marks=pytest.mark.full) for agent in AGENTS[1:])]
@@ -190,3 +192,15 @@ def test_a_service_that_refuses_gemini_clis_empty_list_of_tools_gets_one_that_ca
 
     answer, requests = user.ask(refusal, {"tool": "list_directory", "input": {"dir_path": str(user.home / "notes")}})
     assert (answer["text"], len(requests), "private.txt" in json.dumps([answer, requests])) == ("", 2, False)
+
+
+@pytest.mark.parametrize("agent", SLOWER_IN_FULL)
+def test_reflect_fills_the_playbook_through_the_agent(home, project, agent):
+    user, said = User(home).has(agent), "packages go in with yarn here"
+    hardwon("import", log(project, 1, said))
+    change = {"kind": "rule", "text": "Install packages with yarn.", "evidence": [{"event": "1", "quote": said}]}
+    path = os.path.dirname(isolation.program("claude")) + os.pathsep + isolation.environment()["PATH"]
+    script = {"any": [{"text": json.dumps({"memories": [change]})}]}
+    run = isolation.play([str(BIN / "hardwon"), "reflect"], project, script, PATH=path, **user.variables)
+    assert "(rule, you said it once)  Install packages with yarn." in run.output
+    assert len(run.requests) == 1 and said in json.dumps(run.requests) and not user.ran.exists()

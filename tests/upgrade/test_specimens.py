@@ -72,3 +72,25 @@ def test_what_only_an_old_memorys_text_held_is_read_out_as_learning_would_write_
     memory.store.execute("UPDATE memories SET parts = '[]', file_gone = 0")
     assert parts.step(memory.store, memory.config, parts.step(memory.store, memory.config, "")) is None
     assert memory.store.rows(select) == written
+
+
+@pytest.mark.sqlite
+def test_what_the_grammar_inferred_is_kept_for_review_unless_it_is_unmistakable(home, tmp_path):
+    doubtful = "Keep in mind the cart total"
+    with closing(sqlite3.connect(unpack_store(SPECIMENS[0], home))) as database, database:
+        for table, key in (("memories", "id"), ("standings", "memory"), ("evidence", "memory")):
+            database.execute(
+                f"""CREATE TEMP TABLE copy AS SELECT * FROM {table}
+                    WHERE {key} = (SELECT MIN(id) FROM memories WHERE text LIKE '%pnpm%' AND kind <> 'diary')"""
+            )
+            database.execute(f"UPDATE copy SET {key} = 'mffffffffffff'")
+            if column := {"memories": "text", "evidence": "quote"}.get(table):
+                database.execute(f"UPDATE copy SET {column} = ?", [doubtful])
+            database.execute(f"INSERT INTO {table} SELECT * FROM copy")
+            database.execute("DROP TABLE copy")
+    with hardwon.open() as memory:
+        assert memory.store.value("SELECT status FROM memories WHERE text = :text", text=doubtful) == "candidate"
+        folder = specimen.clone(tmp_path / "clone")
+        waiting = {one.text: one.status for one in memory.review(project=folder)}
+        assert (waiting[doubtful], waiting["Use pnpm instead of npm"]) == ("candidate", "active")
+        assert doubtful not in memory.context(project=folder).text
