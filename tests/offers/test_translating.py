@@ -1,6 +1,8 @@
 """Rules that an agent or a model puts into exact form."""
 
 import json
+import shlex
+import sys
 
 import pytest
 
@@ -33,6 +35,20 @@ def test_an_agents_translation_warns_until_the_user_accepts_it(memory, project):
     hardwon("gate", "accept", id)
     assert (memory.check(FORCE).decision, memory.gate_offers().offers) == ("block", ())
     assert memory.correct(id, RULE + "。").gate.state == "block"
+
+
+def test_the_model_is_asked_once_more_about_a_translation_that_fails(project, tmp_path, monkeypatch):
+    id, model = hardwon_json("remember", RULE)["id"], tmp_path / "model.py"
+    answers = [answer(id, gate={"command": "git push"}), answer(id)]
+    model.write_text(f"import sys; print({answers!r}['It stops `git push -f`' in sys.stdin.read()])")
+    monkeypatch.setenv("HARDWON_LLM", "command")
+    monkeypatch.setenv("HARDWON_LLM_COMMAND", shlex.join([sys.executable, str(model)]))
+    done = hardwon_json("gate", "translate")
+    assert ([one["understood"] for one in done["offers"]], done["untranslated"]) == (["`git push --force` on main"], [])
+    hardwon("remember", "Never do the other thing")
+    assert "no entry" in hardwon_json("gate", "translate", code=1)["untranslated"][0]["reason"]
+    model.write_text("print('Sorry.')")
+    assert "not JSON" in hardwon("gate", "translate", code=1).stderr
 
 
 def test_an_edit_does_not_confirm_a_translation(memory, project):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from hardwon.capture import places, projects
 from hardwon.capture.sanitise import safe_text
 from hardwon.core.actor import Actor
-from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.core.errors import InvalidInput, NotFound, ProviderError
 from hardwon.gates import actions as gates
 from hardwon.gates import arming, hints
 from hardwon.gates.queries import GateQueries
@@ -24,6 +24,7 @@ from hardwon.text.plain import one_line
 
 _CALLS_AT_A_GLANCE = 2000  # about a second's work
 _RULES_A_REQUEST = 100
+_RULES_AN_ANSWER = 20  # of a model, within the default `llm_answer_tokens`
 _HOW_TO_ANSWER = (
     "Give the answer to `hardwon gate translate --answer -` on stdin, mend what it refuses, and tell the user what is "
     "then on offer. Only they can accept it."
@@ -85,9 +86,34 @@ def translate_rules(
     rules = _chosen(unread, ids, "rule that lacks a gate")[:_RULES_A_REQUEST]
     if not rules:
         return Translations()
-    return Translations(
-        request="\n\n".join([translating.INSTRUCTIONS, _HOW_TO_ANSWER, translating.material(rules, {})])
-    )
+    if actor.is_user and runtime.config.llm != "off":
+        return _by_model(runtime, rules, project)
+    request = [translating.INSTRUCTIONS, _HOW_TO_ANSWER, translating.material(rules, {})]
+    return Translations(request="\n\n".join(request))
+
+
+def _by_model(runtime: Runtime, rules: list[Rule], project: Folder) -> Translations:
+    """A translation that fails is asked for once more, with the cause."""
+    from hardwon.offers import translating
+    from hardwon.reflection.asking import ask
+
+    offers, left, faults = list[Offer](), dict[str, Untranslated](), dict[str, str]()
+    while rules:
+        batch, rules = rules[:_RULES_AN_ANSWER], rules[_RULES_AN_ANSWER:]
+        try:
+            given = translating.entries(ask(runtime, translating.INSTRUCTIONS, translating.material(batch, faults)))
+        except (ProviderError, InvalidInput) as error:
+            if not (offers or left):
+                raise ProviderError(str(error)) from error
+            unasked = {rule.id: Untranslated(rule.id, rule.text, str(error), True) for rule in (*batch, *rules)}
+            return Translations(tuple(offers), tuple((unasked | left).values()))
+        done = _take(runtime, batch, given, project)
+        offers += done.offers
+        left = {id: one for id, one in left.items() if all(rule.id != id for rule in batch)}
+        left |= {one.id: one for one in done.untranslated}
+        failed = {one.id: one.reason for one in done.untranslated if one.is_fault and one.id not in faults}
+        rules, faults = rules + [rule for rule in batch if rule.id in failed], faults | failed
+    return Translations(tuple(offers), tuple(left.values()))
 
 
 def _take(runtime: Runtime, rules: Sequence[Rule], given: dict[str, object], project: Folder) -> Translations:
