@@ -80,6 +80,14 @@ def test_an_edit_keeps_an_exact_form_a_confirmation_and_being_off(memory, projec
     assert memory.correct(confirmed.id, "Use pnpm, never npm").gate.state == "block"
 
 
+def test_an_edit_by_way_of_review_does_the_same(memory, project):
+    id = memory.add_gate("npm publish", rule="CI releses").id
+    _, suggestion = as_agent(memory).revise(id, "CI releases")
+    assert "Its gate is as it was" in hardwon("review", "--accept", suggestion.id).stdout
+    assert decision(memory, "npm publish") == "block"
+    assert memory.accept(memory.gates()[0].id, kind="fact").gate.change == "Its gate has ended."
+
+
 def test_an_agent_cannot_reword_a_gate_back_on(memory, project):
     id = memory.gate_off(as_agent(memory).remember(RULE, kind="rule").id).id
     as_agent(memory).correct(id, f"{RULE}, ever")

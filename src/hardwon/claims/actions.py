@@ -18,7 +18,9 @@ from hardwon.claims.suggestions import suggestion_in
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
+from hardwon.gates import rewording
 from hardwon.gates.ownership import spare_teammates_rule
+from hardwon.gates.queries import GateQueries
 from hardwon.memories import writing
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
@@ -100,7 +102,7 @@ def rule_on(
     kind: str | None = None,
 ) -> list[Memory]:
     """Several verdicts, all or none. `accept` holds each id with its new words, or with None."""
-    store, now, done = runtime.store, time.time(), []
+    store, now, done, gates = runtime.store, time.time(), [], {}
     kind = kind and one_of("kind", kind, MEMORY_KINDS)
     with store.transaction():
         accepted = {find_memory(runtime, id)["id"] for id, _ in accept}
@@ -113,11 +115,14 @@ def rule_on(
                 spare_teammates_rule(runtime, target)
             wanted = row["text"] if text is None else writing.checked_text(text), kind or row["kind"]
             unchanged = wanted == (row["text"], row["kind"])
-            done.append(review.accept(store, row, now) if unchanged else review.edit(store, row, *wanted, now))
+            old_gate = GateQueries(store).get(wish.about if wish and unchanged else row["id"])
+            done.append(new := review.accept(store, row, now) if unchanged else review.edit(store, row, *wanted, now))
+            if new["status"] == "active" and (wish or not unchanged):
+                gates[new["id"]] = rewording.carry_over(store, old_gate, new, now, by_user=True)
         done += [review.reject(store, spare_teammates_rule(runtime, find_memory(runtime, id)), now) for id in reject]
         for project in {row["project"] for row in done}:
             settle(store, project)
-    return MemoryQueries(store).described(done)
+    return [replace(one, gate=gates.get(one.id)) for one in MemoryQueries(store).described(done)]
 
 
 @reads(Fresh.AS_IS)

@@ -9,6 +9,7 @@ from hardwon.claims import actions, render
 from hardwon.claims.records import Belief
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import MEMORY_KINDS
+from hardwon.gates.render import understood
 from hardwon.memories.records import Memory
 from hardwon.memories.render import memory_line
 from hardwon.runtime.command import Run, all_projects_option, command, limit_option, warn
@@ -106,4 +107,4 @@ def _ask(run: Run, waiting: Sequence[Belief]) -> None:
 
 
 def _ruled(memory: Memory) -> str:
-    return ("Archived " if memory.status == "archived" else "Accepted ") + memory_line(memory)
+    return ("Archived " if memory.status == "archived" else "Accepted ") + memory_line(memory) + understood(memory.gate)

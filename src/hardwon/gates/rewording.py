@@ -28,9 +28,12 @@ _DID = {
 def carry_over(store: Store, old: GateRow | None, memory: MemoryRow, now: float, *, by_user: bool) -> Gate | None:
     """Gives `memory` its gate, and says how that differs from `old`, which was read before the words changed."""
     before = state.described(old) if old else None
-    if not (old and before and before.understood) or memory["kind"] not in arming.KINDS:
+    if not (old and before and before.understood):
         gate = arming.after_writing(store, memory, now, by_user=by_user)
         return replace(gate, change=CHANGES["new"]) if gate and gate.understood else gate
+    if memory["kind"] not in arming.KINDS:
+        reason = f"A {memory['kind']} has no gate."
+        return replace(before, understood=None, state="advice", reason=reason, undo=None, change=CHANGES["ended"])
     from hardwon.gates import hints
     from hardwon.gates.sentences import compile_rule  # it loads the grammar
 
