@@ -145,7 +145,7 @@ def write_request(path, calls):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("projects", nargs="*")
-    parser.add_argument("--labels", type=Path, default=bench.DATA / "fix_labels.json")
+    parser.add_argument("--labels", type=Path, default=Path(__file__).with_name("fix_labels.json"))
     parser.add_argument("--request", type=Path)
     parser.add_argument("--wrong", action="store_true")
     options = parser.parse_args()
