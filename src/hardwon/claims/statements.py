@@ -105,8 +105,7 @@ def _stands_alone(text: str) -> bool:
     pointer = _POINTER.search(plain)
     # "Never edit dist/, because it is generated" has named its subject by then.
     is_dangling = pointer and not topic_terms(_OPENING.sub("", text[: pointer.start()]))
-    is_sentence = len(re.findall(r"\w+", text)) > 2 and len(text) <= _LONGEST
-    return is_sentence and not (is_dangling or "?" in plain or _FOR_THE_MOMENT.search(plain))
+    return len(text) <= _LONGEST and not (is_dangling or "?" in plain or _FOR_THE_MOMENT.search(plain))
 
 
 def _capitalised(text: str, kind: str) -> str:
