@@ -181,6 +181,7 @@ def main() -> None:
                 if ours:
                     Home(home).worker_lock.write_text(str(os.getpid()), "ascii")
                     Worker(config.load(home)).serve()
-        Home(home).worker_starting.clear()
+        if os.path.exists(client.socket_folder(str(home)) + "/worker"):  # or the one that won is not listening yet
+            Home(home).worker_starting.clear()
     except Exception as error:
         diagnostics.report(home, "the worker", error)
