@@ -16,6 +16,7 @@ _MAX_ITEMS = 4
 _SESSIONS_CONSIDERED = 40
 _SESSIONS_READ = 8  # that did real work
 _NEARBY_BONUS = 14 * 86_400
+_FRESH = 86_400
 _BYGONE = 31 * 86_400
 
 
@@ -54,7 +55,7 @@ def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
     latest = next((one for one in ended if not one.is_trivial), None)
     ended.sort(key=lambda one: (one is not nearest, -one.session["last_at"] - _NEARBY_BONUS * nearness(one)))
     for stop in ended if latest else ():
-        leads = stop in (nearest, latest)
+        leads = stop is latest or (stop is nearest and (not stop.is_settled or _is_fresh(stop, now)))
         if not leads and latest and stop.session["last_at"] < latest.session["last_at"] - _BYGONE:
             reason = "it is over a month older than the latest"
         elif not leads and (len(offer.entries) >= _MAX_SESSIONS or read >= _SESSIONS_READ):
@@ -68,6 +69,10 @@ def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
         else:
             offer.entries.append(_entry(store, audience, stop, "cut off mid-turn" if stop.is_cut_off else ""))
     return Offer(offer.entries[:_MAX_SESSIONS], offer.left_out)
+
+
+def _is_fresh(stop: Stop, now: float) -> bool:
+    return stop.session["last_at"] > now - _FRESH
 
 
 def _recent(store: Store, audience: Audience) -> list[Stop]:

@@ -62,7 +62,10 @@ class Stop:
         is_done = (self._has_committed and not self.progress["mid_turn"]) or self._was_taken_up
         if not all(map(self._has_passed, self.progress["failing"].values())):
             return False
-        return is_done or sum(not one.is_trivial for one in self._beside(self.session["last_at"])) >= _PASSED_BY
+        later = self._beside(self.session["last_at"])
+        is_half_done = self.progress["mid_turn"] and self.progress["edited"] and not self._has_committed
+        has_moved_on = not is_half_done and any(one.progress["edited_at"] > self.session["last_at"] for one in later)
+        return is_done or has_moved_on or sum(not one.is_trivial for one in later) >= _PASSED_BY
 
     @property
     def _has_committed(self) -> bool:

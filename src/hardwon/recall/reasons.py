@@ -19,6 +19,7 @@ from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
 from hardwon.store.queries import lines
 from hardwon.text.prompts import subject_of, topic_terms
+from hardwon.text.terms import UNSPACED
 
 _CONSIDERED, _FEW = 8, 30
 _HOPELESS = 0.5  # not worth the time of embedding a sentence
@@ -72,11 +73,14 @@ def _margins(search: Search, prompt: Prompt, ranked: list[tuple[CommitRow, Ranke
         shared, is_chore = len(topic & topic_terms(row["text"])), messages.is_chore(row["text"], row["files"])
         if shared < 2 or (is_chore and not row["explains"]):
             continue
+        if "\n" not in row["text"] and not row["explains"] and count >= _FEW:  # a bare subject says what, not why
+            continue
         # What looks like a fault was often decided on, so a complaint needs less.
         if math.isnan(rank.cosine):
             # The more commits there are, the more share a few words with any prompt. Among a few, rarity says nothing.
             coverage = max(rank.coverage, shared / len(topic) if count < _FEW else 0)
             margin = coverage - 0.16 - (0.12 if is_report else 0.3) * min(1, count / 200)
+            margin -= _DOUBT * bool(re.search(f"[{UNSPACED}]", prompt.text))  # one of its words is several pairs
         else:
             # A message often lists several changes, and its vector is their blur, so its best sentence counts too.
             sentence = max(messages.sentences(row["text"]), key=lambda said: len(topic & topic_terms(said)))
