@@ -9,12 +9,21 @@ people's repositories, so they are not kept here.
 
 import argparse
 import json
+import os
+import time
+import uuid
 from pathlib import Path
 
 import hardwon
 from benchmarks import bench
-from benchmarks.quiet_recall import told
 from hardwon.hook.fallback import InProcess
+from hardwon.hook.handle import handle
+
+
+def told(host, project, prompt):
+    payload = {"session_id": str(uuid.uuid4()), "cwd": str(project), "hook_event_name": "UserPromptSubmit"}
+    answer = handle("claude-code", json.dumps(payload | {"prompt": prompt}).encode(), os.environ, time.time(), host)
+    return json.loads(answer or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def measure(memory, reports, clones):
@@ -24,6 +33,8 @@ def measure(memory, reports, clones):
         if mode == "hybrid":
             host.runtime().learning_embedder()
         answers = [(one, told(host, clones / one["repository"], one["report"])) for one in reports]
+        for path in host.runtime().spool.waiting():  # so that no report is stored, and answers another
+            path.unlink()
         named = sum(f"commit {one['commit'][:7]}" in text for one, text in answers)
         settled = sum(any(words in text for words in one["decision"]) for one, text in answers)
         share = 100 * settled / len(reports)
