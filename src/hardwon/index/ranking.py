@@ -30,8 +30,8 @@ class Weights:
     session_text = 1.3
     session_vector = 0.6
     session_graph = 1.5
-    neighbour = 0.5
-    turn = 1.0
+    neighbour = 0.6
+    turn = 1.3
     time = 1.5
     recency = 0.03
 
@@ -41,6 +41,7 @@ FACTORS = ("kind", "recency", "time", "same session", "trust")  # search adds th
 
 _MIN_COSINE = 0.3  # below this, a vector alone finds nothing
 _SEEDS = 5
+_LONG_TURN = 250  # words, in a passage and the two beside it
 _SUPPORT_DECAY = 0.7
 _UNRELATED_COSINE = 0.1
 _MAX_LINKS = 60  # an entity in more passages than this is too common to link them
@@ -168,13 +169,15 @@ class _Matcher:
         around = np.union1d(*(seqs + step for step in steps))
         scores = self.match(around).score
         neighbour = np.maximum(*(scores[around.searchsorted(seqs + step)] * (step != 0) for step in steps))
+        # Short messages have their turn in their neighbours, which must not count twice.
+        size = view.length[seqs] + sum(view.length[seqs + step] for step in steps)
         meaning = (np.nan_to_num(match.cosine) - _UNRELATED_COSINE).clip(min=0) * (sessions > 0)
         context: Array = (
             Weights.session_text * _scaled(self.words.session_scores[sessions])
             + Weights.session_vector * _support(sessions, meaning)
             + Weights.session_graph * _worked_on(view, self._scope, self._query.entities)[sessions]
             + Weights.neighbour * neighbour
-            + Weights.turn * _scaled(turn_coverage) ** 2
+            + Weights.turn * _scaled(turn_coverage) ** 2 * np.minimum(1, size / _LONG_TURN)
         )
         # A memory has no surroundings, and must not lose to events for that.
         context[sessions == 0] = (context.max(initial=0) * _scaled(match.score))[sessions == 0]
