@@ -1,6 +1,6 @@
 """Questions about real histories: does search give the answer, and does a prompt get the last word?
 
-    python -m benchmarks.answers [QUESTIONS.jsonl] [--told FILE]
+    python -m benchmarks.answers [QUESTIONS.jsonl] [--told FILE] [--replay FILE]
 
 The questions quote other people's logs, so they lie with the data. Each line has a `project`, a `query` and a `kind`:
 
@@ -11,7 +11,8 @@ settled    a bug report about behaviour that a conversation settled, which must 
 needless   a prompt from the same project that needs nothing, and must be told nothing
 
 Expressions are matched without regard to case, line breaks, asterisks and backticks. `--told` writes down what each
-query got, to be judged.
+query got, to be judged. `--replay` does so for every prompt that was typed in those projects, given the turns of the
+sessions that had begun before its own.
 """
 
 import argparse
@@ -21,14 +22,16 @@ import re
 import tarfile
 import time
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import hardwon
 from benchmarks import bench
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
-from hardwon.recall import render
+from hardwon.recall import ambient, render
+from hardwon.recall.prompting import searcher
+from hardwon.recall.search import Filters
 
 FIRST_BYTES = 4000
 TARGETS = {
@@ -78,6 +81,25 @@ def outcomes(memory, folder, questions):
         yield question | {"told": text, "met": met}
 
 
+def replayed(memory):
+    """The typed prompts that are told of a past turn."""
+    prompts = memory.store.tuples(
+        """SELECT e.text, p.name, p.number, s.number, s.started_at, s.id
+           FROM events e JOIN sessions s ON s.id = e.session JOIN projects p ON p.id = s.project
+           WHERE e.kind = 'prompt' ORDER BY e.at, e.seq"""
+    )
+    told, kinds = defaultdict(set), [kind for kind in ambient.KINDS if kind not in ("memory", "note")]
+    for text, name, project, number, start, session in prompts:
+        earlier = Filters(project, kinds, not_sessions=[number], until=start)
+        if found := ambient.relevant(searcher(memory), text, earlier, told[session], start)[0]:
+            told[session] |= {id for one in found for id in one.entry.ids}
+            yield {"project": name, "prompt": text, "told": [one.entry.line for one in found]}
+
+
+def write(path, rows):
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
+
+
 def report(results):
     counts = Counter((measure, met) for result in results for measure, met in result["met"].items())
     for measure, (name, target) in TARGETS.items():
@@ -86,11 +108,12 @@ def report(results):
             bench.show(name, f"{share:.0f}% ({counts[measure, True]} of {asked})", "", f"{target}%", share >= target)
 
 
-def main(arguments=()):
+def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("questions", nargs="?", type=Path, default=bench.DATA / "recall_questions.jsonl")
     parser.add_argument("--told", type=Path)
-    given = parser.parse_args(arguments)
+    parser.add_argument("--replay", type=Path)
+    given = parser.parse_args()
     questions = [json.loads(line) for line in given.questions.open(encoding="utf-8")]
     with bench.scratch(model=True) as folder, hardwon.open() as memory:
         logs = bench.real_logs(folder)
@@ -100,10 +123,12 @@ def main(arguments=()):
             memory.import_logs(list(logs.glob(f"*/{name}")), project=bench.new_project(folder, name))
         memory.learn()
         results = list(outcomes(memory, folder, questions))
+        if given.replay:
+            write(given.replay, replayed(memory))
     report(results)
     if given.told:
-        given.told.write_text("".join(json.dumps(one, ensure_ascii=False) + "\n" for one in results), "utf-8")
+        write(given.told, results)
 
 
 if __name__ == "__main__":
-    main(None)
+    main()

@@ -16,7 +16,7 @@ from hardwon.recall.items import Found, FoundItem
 from hardwon.text import reactions
 from hardwon.text.passages import Role
 from hardwon.text.prompts import CHORES, name_terms, topic_terms
-from hardwon.text.terms import UNSPACED
+from hardwon.text.terms import UNSPACED, term_set
 
 _WRITTEN_DOWN = (Role.MEMORY, Role.NOTE)
 _OFTEN_ASKS = topic_terms("Often asks")  # to say so to someone who is asking tells nothing
@@ -24,24 +24,27 @@ _MOST_SESSIONS, _FEW_SESSIONS = 0.5, 0.25
 _TURNS_JUDGED = 3
 _LONG_NOTE = 30  # words
 _TYPED_LINES = 6
-_QUESTION_WORDS = 9
+_QUESTION_WORDS, _PASTED_WORDS = 8, 50  # a paste asks for whatever is most like it
+_UNSPACED = re.compile(f"[{UNSPACED}]")  # many pairs of such characters straddle two words
+_REQUEST = re.compile(r"(?i)\W*(?:(?:can|could) (?:you|we)|please|let.?s|i (?:want|need|would))\b")  # for related work
 _SEASONED = 4000  # passages
 
 
-def any_answers(found: Sequence[Found], words: int, passages: int) -> bool:
-    """For a search of so many words, among so many passages.
+def any_answers(found: Sequence[Found], query: str, passages: int) -> bool:
+    """For a search among so many passages.
 
     A question about what never happened shares its common words with the history, and lacks its rare ones. That says
     less of a long query, which nothing holds whole, and of a short history, which lacks most words.
     """
-    usual = 0.15 + 0.45 * min(1, passages / _SEASONED)
+    words = len(topic_terms(query) or term_set(query)) * (1.6 if _UNSPACED.search(query) else 1)
+    usual = 0.15 + (0.3 if _REQUEST.match(query) else 0.43) * min(1, passages / _SEASONED)
 
     def answers(item: FoundItem, rank: Ranked) -> bool:
         needed = usual * (0.7 if item.role in _WRITTEN_DOWN else 1)
         needed = needed if rank.cosine >= 0.35 else max(needed, 0.35)  # words alone must be more than one in four
         return _held(rank) + _meant(rank) >= needed * min(1, math.sqrt(_QUESTION_WORDS / words))
 
-    return not words or any(answers(*one) for one in found)
+    return not 0 < words <= _PASTED_WORDS or any(answers(*one) for one in found)
 
 
 def _held(rank: Ranked) -> float:
@@ -79,6 +82,9 @@ def clearly_bearing(found: Sequence[Found], prompt: Prompt) -> list[Found]:
     clear = {one.item.id for one in turns if margins[one.item.id] >= 0 and _is_particular(one, prompt)}
     if clear and margins[turns[0].item.id] >= -0.15:  # the subject has come up, and this is its best turn
         clear.add(turns[0].item.id)
+    # A second turn is right far less often than the first.
+    first = next((id for id in margins if id in clear), None)
+    clear = {id for id in clear if id == first or margins[id] >= (0 if prompt.complains else 0.2)}
     return [one for one in found if one.item.id in clear or (not one.item.event and _is_about(one, prompt))]
 
 
@@ -119,11 +125,11 @@ def _margin(found: Found, prompt: Prompt) -> float:
     """By how much a past turn is close enough. A complaint needs less: what looks like a fault was often decided on."""
     rank, length = found.rank, math.sqrt(min(max(len(prompt.topic), 6), 24) / 6)  # nothing holds all of a long prompt
     if math.isnan(rank.cosine):
-        length *= 1.5 if re.search(f"[{UNSPACED}]", prompt.text) else 1  # many of its pairs straddle two words
+        length *= 1.35 if _UNSPACED.search(prompt.text) else 1
         closeness = 0.2 + length * (0.75 * rank.coverage + 0.25 * rank.turn_coverage)
     else:
         closeness = rank.cosine + length * _held(rank) / 2
-    return closeness - (1.0 if prompt.is_pasted else 0.68 if prompt.complains else 0.86)
+    return closeness - (1.0 if prompt.is_pasted else 0.68 if prompt.complains else 0.9)
 
 
 def _is_particular(found: Found, prompt: Prompt) -> bool:

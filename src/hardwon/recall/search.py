@@ -29,7 +29,7 @@ from hardwon.recall.turns import Course, Weights
 from hardwon.store import Store
 from hardwon.text import entities, likeness, timeframe
 from hardwon.text.passages import Role
-from hardwon.text.prompts import STEERING, is_english
+from hardwon.text.prompts import is_english, topic_terms
 from hardwon.text.terms import pack, term_set, terms, unpack
 
 _MAX_QUERY = 8000
@@ -87,7 +87,7 @@ class Search:
     def hits(self, query: str, filters: Filters, limit: int, now: float, *, explain: bool = False) -> Hits:
         top_up = 0 if self.store.read_only else _TOP_UP
         found, weights, passages, degraded = self.find(query, filters, max(limit, _JUDGED), now, top_up=top_up)
-        bears = relevance.any_answers(found[:_JUDGED], len(weights), passages)
+        bears = not weights or relevance.any_answers(found[:_JUDGED], query[:_MAX_QUERY], passages)
         hits = self.described(found := found[: limit if bears else min(limit, _NEAREST)], weights)
         if explain:
             hits[:] = [_explained(hit, one.rank, frozenset(weights)) for hit, one in zip(hits, found, strict=True)]
@@ -129,7 +129,7 @@ class Search:
             span = timeframe.as_of(query, latest) or span
         # Time words are searched as words too, since a text can name the time that it is about.
         words = [term for term in unpack(terms(query if terms(topic) else topic)) if only is None or term in only]
-        named, subject = unpack(pack(entities.in_prose(topic))), term_set(topic) - STEERING
+        named, subject = unpack(pack(entities.in_prose(topic))), topic_terms(topic)
         optional = frozenset(words) - (subject or term_set(topic))  # "change", and "last week"
         asked = Query(words, named, vector, span and (span[0], span[1]), optional)
         allowed = self._allowed(view, scope, filters)

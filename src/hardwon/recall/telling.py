@@ -67,7 +67,10 @@ def _later_parts(course: Course, weights: Weights) -> list[Part]:
     if last_word and last_word.ask:
         is_elsewhere = turn.ask and turn.ask["session"] != last_word.ask["session"]
         when = f" ({local_day(last_word.ask['at'])})" if is_elsewhere else ""
-        label = "The user's last word, which overrides that" if last_word.objects else "The user's last word"
+        if last_word.objects and not last_word.typed_words.isdisjoint(weights):
+            label = "The user's last word, which overrides that"
+        else:  # what they objected to, if anything, is for the reader to see
+            label = "The user then objected" if last_word is reaction and last_word.objects else "The user's last word"
         parts += _exchange(last_word, label + when, 3, 2.5)
     return parts
 

@@ -1,5 +1,6 @@
 """A turn as it is told later: what was asked, what the agent concluded, how the person took it, and the last word."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ Weights = Mapping[int, float]  # of a query's words
 
 _ASKING = ("prompt", "request")
 _MESSAGES_READ = 40  # after the turn's start
+_CUT_OFF = re.compile(r"(?s).{0,300}(?::|\bLet me (?!know)[^\n]{0,150})")  # narration, in a turn that was interrupted
 _NEAR = 3  # turns, in which an objection need not name its subject
 _SHORT = 6  # words, too few for a subject of their own
 _READ = 6000  # characters of a message
@@ -70,17 +72,17 @@ def _course(event: EventRow, run: list[Turn], weights: Weights, elsewhere: list[
     subject = {term: weights[term] for term in turn.words & weights.keys()}
     reaction = later[0] if later and _reacts(later[0], turn) else None
     last_word = reaction if reaction and reaction.objects else None
-    previous, plainest = turn, 0.0
+    previous, plainest = turn, 0.0  # how plainly a prompt has been about the subject
     is_going_on = True  # the talk has not left the subject
     for number, one in enumerate(later):
         named, discussed = share(one.typed_words, subject), share(one.words, subject)
         if is_going_on and _reacts(one, previous):
-            is_near = one.objects and discussed >= (0.35 if number < _NEAR else 0.6)
+            is_near = one.objects and named > 0 and discussed >= (0.35 if number < _NEAR else 0.6)
             settles = is_near or (named >= 0.25 and discussed >= 0.5)
             is_going_on = discussed >= 0.35 or len(topic_terms(one.typed)) < _SHORT
         else:
             settles, is_going_on = named >= 0.4 and discussed >= 0.7, discussed >= 0.5
-        if settles and (one.objects or reactions.directs(one.typed)) and named + discussed >= 0.7 * plainest:
+        if settles and (one.objects or reactions.directs(one.typed)) and named + discussed >= 0.85 * plainest:
             last_word, plainest = one, max(plainest, named + discussed)
         previous = one
     for one in elsewhere:
@@ -110,7 +112,8 @@ def _turns_from(store: Store, event: EventRow) -> list[Turn]:
     turns = [Turn(None, [])]
     for row in EventQueries(store).dialogue_around(event, _MESSAGES_READ):
         if row["kind"] == "reply":
-            turns[-1].replies.append(row)
+            if row["id"] == event["id"] or not _CUT_OFF.fullmatch(row["text"]):
+                turns[-1].replies.append(row)
         elif (row["at"], row["seq"]) <= (event["at"], event["seq"]):
             turns = [Turn(row, [])]
         else:

@@ -5,7 +5,7 @@ import re
 from hardwon.text.terms import UNSPACED, pack, term_set, unpack
 
 # Approvals, courtesies and the chores that end any task.
-STEERING = term_set(
+_STEERING = term_set(
     """yes yeah yep yup y n no nope not ok okay k sure fine good great nice perfect cool awesome excellent thanks
     thank thx ty lgtm agreed agree approve approved correct right exactly sounds looks seems makes sense works
     worked go ahead going continue proceed carry keep resume next now again retry try redo undo stop wait hold done
@@ -20,7 +20,8 @@ STEERING = term_set(
 CHORES = term_set(
     """branch main master feature pull fetch rebase conflict resolve stash checkout local remote latest delete status
     tree log diff review comment description test lint linter format build run pass fail green ci bump version release
-    patch changelog file code limit reset left app 打開 打开 狀態 状态 目前 コミット プッシュ ブランチ テスト"""
+    patch changelog file code limit reset left app 打開 打开 狀態 状态 目前 コミット プッシュ ブランチ テスト
+    コードレビュー コメント 指摘 内容 確認 修正 完了 今回 問題 原因 調査 対応 作成 リポジトリ ファイル 下"""
 )
 # What any bug report says.
 COMPLAINTS = term_set(
@@ -59,7 +60,7 @@ def topic_terms(text: str) -> frozenset[int]:
         found = term_set(text)
     else:  # any two sentences of Chinese share a character, so only pairs count
         found = term_set(_FILLER.sub(" ", text)) - set(unpack(pack(_UNSPACED.findall(text))))
-    return found - STEERING - _FOREIGN_TERMS | term_set(" ".join(_NOT_STEERING.findall(text)))
+    return found - _STEERING - _FOREIGN_TERMS | term_set(" ".join(_NOT_STEERING.findall(text)))
 
 
 def name_terms(text: str) -> frozenset[int]:

@@ -7,11 +7,13 @@ import re
 
 HEAD = 600  # characters of a prompt; what follows is mostly pasted
 _INQUIRY = re.compile(
-    r"\W*(?:(?:but|and|so|ok|wait)\W+)?(?:what|how|where|when|which|why(?! not)|is|does|did)\b[^.?]*\?", re.IGNORECASE
+    r"\W*(?:(?:but|and|so|ok|wait)\W+)?"
+    r"(?:what|how|where|when|which|why(?! not)|is|does|did|shouldn.t)\b[^.?]*\?",
+    re.IGNORECASE,
 )
 _OBJECTION = re.compile(
     r"""^\W*(?:\d\.\ )?(?:(?:ok(?:ay)?|oh|hmm+|ah|yeah|yes)\W+)?
-        (?:no(?!\ (?:problem|worries))|nope|nah?|not|wrong|stop|wait|but|actually|never
+        (?:no(?!,?\ (?:problem|worries|that.?s\ (?:ok|fine)))|nope|nah?|not|wrong|stop|wait|but|actually|never
         |nein|non|nee|não|нет|aber|mais|pero)\b
     |\b(?:instead|rather|revert|undo|roll\ ?back|scrap|ditch|overkill|no\ need|too\ (?:much|many|complex|complicated)
         |get\ rid\ of|throw\ out|change\ (?:in|of)\ plans?|changed\ my\ mind|on\ second\ thought|why\ not
@@ -31,9 +33,9 @@ _DIRECTION = re.compile(
 _COMPLAINT = re.compile(
     r"""\b(?:bug|broken?|wrong|mistake|accident(?:ally)?|regress\w+|missing|lost|omission|leftover|forgot|weird
         |strange|odd|inconsistent|mismatch|expected|supposed|intended|intentional|on\ purpose|by\ design
-        |no\ longer|any\ ?more|(?:does|is|are|ca|wo|did|should)\ ?n['\u2019o]?t|not\ \w+ing|never|refuses|fails
+        |no\ longer|any\ ?more|(?:does|is|are|ca|wo|did|should)\ ?n['\u2019o]?t|not\ \w+ing|never|refuses
         |ignores|why|again|instead\ of)\b
-    |壞|坏|錯|错|問題|问题|為什麼|为什么|沒有|没有|おかしい|バグ|不具合|なぜ|ません|されない|できない|버그""",
+    |壞|坏|錯|错|問題(?!は)|问题|為什麼|为什么|沒有|没有|おかしい|バグ|不具合|なぜ|ません(?!か)|されない|できない|버그""",
     re.VERBOSE | re.IGNORECASE,
 )
 _REPLY = re.compile(
