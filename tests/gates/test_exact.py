@@ -141,6 +141,7 @@ CASES = {
         [ToolCall("mcp__db__drop")],
         [ToolCall("mcp__db__read_rows")],
     ),
+    "all stash but": (form("git stash", except_commands="git stash list"), ["git stash pop"], ["git stash list"]),
     "any operand": (form("npm install *", ask=True), ["npm i -D dayjs"], ["npm install", "npm i --silent"]),
 }
 
@@ -161,6 +162,7 @@ def test_a_form_meets_what_breaks_it_and_no_look_alike(gate, stopped, spared):
         ({"paths": [1]}, "must be text"),
         ({"path": "a"}, "no part `path`"),
         ({"ask": True}, "needs a command"),
+        ({"command": "git -C *"}, "every use of git"),
     ],
 )
 def test_a_part_that_could_not_work_is_refused(parts, cause):

@@ -17,6 +17,8 @@ ACCESSES = ("edit", "delete", "read", "create", "modify")
 
 CHECKS = {"tests": checks.TESTS, "lint": checks.LINT, "types": checks.TYPES, "build": checks.BUILD}
 
+_BARE_STASH = CallPattern("git", ("stash", "push"))
+
 
 class Parts(TypedDict, total=False):
     """The options of `gate add`. One text may stand for a list of one."""
@@ -53,6 +55,9 @@ def form(command: str | Sequence[str] = "", **parts: Unpack[Parts]) -> Form:
         raise InvalidInput(f"A gate has no part `{min(unknown)}`. Choose from: {', '.join(Parts.__annotations__)}.")
     given = {name: _checked(name, parts.get(name)) for name in LISTS}
     commands = [one for text in _texts(command) if text for one in _command(text)]
+    if any(text.split()[:2] == ["git", "stash"] for text in given["except_commands"]):
+        # Alone it means `git stash push`, but whoever excepts one subcommand means all the others.
+        commands = [replace(one, verbs=("stash",)) if one == _BARE_STASH else one for one in commands]
     finish, ask = bool(parts.get("finish")), bool(parts.get("ask"))
     written = _written(commands, given)
     _check_together(given, bool(commands), bool(written), finish, ask)
@@ -149,6 +154,10 @@ def _command(text: str) -> list[CallPattern]:
     if not found or found[0].program.startswith("-"):
         raise InvalidInput(
             f"{text!r} is not one command. Give a program and its arguments, such as `git push --force`."
+        )
+    if found[0] == CallPattern(text.split()[0]) and len(text.split()) > 1:
+        raise InvalidInput(
+            f"{text!r} would stop every use of {found[0].program}: a gate cannot tell that option apart."
         )
     return found
 

@@ -27,8 +27,9 @@ The keys of "gate". Each is a list of texts, of which any one is enough, except 
   command           A call that has every part of it, however spelled, ordered or wrapped (sudo, npx, uv run, python -m,
                     bundle exec). It may have more. Operands are globs: "npm install *" needs a package. SQL such as
                     "DROP TABLE" is a command too. List each program that does the same thing.
-  paths             Changing these files, by any tool or command. Globs as in .gitignore, with {a,b}.
-  access            In place of changing: "edit", "create", "modify" (a file that exists), "delete" or "read".
+  paths             Writing to these files, by any tool or command. For deleting too, see "access".
+                    Globs as in .gitignore, with {a,b}.
+  access            In place of writing: "edit", "create", "modify" (a file that exists), "delete" or "read".
   tools             A tool by name, such as "mcp__github__merge_*".
   adds              Adding a line that matches this regular expression, to "paths" or else to any file.
   message, message_must            A commit message that matches this expression, or that does not. With a "command"
