@@ -45,6 +45,12 @@ def test_lint_that_its_fixer_cleared_is_not_left_open(work):
     assert entry.left_open == () and entry.errors[0].endswith("later `npm run lint:fix` worked")
 
 
+def test_a_quoted_todo_is_nothing_left_open(work):
+    reply = "All is done. " * 30 + 'I replaced "TODO: unhandled case" with a real message.\nTODO: translate it'
+    work.session(asked("Improve the error messages"), said(reply))
+    assert work.memory.journal()[0].left_open == ('"TODO: translate it"',)
+
+
 def test_entries_are_listed_only_when_asked_for(work):
     work.session(asked("Add VAT to the invoice totals"), said("Done."))
     assert len(work.texts("diary")) == 1

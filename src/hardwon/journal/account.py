@@ -54,7 +54,7 @@ _UNFINISHED = re.compile(
     r"|(?:remaining|left) (?:work|to do)"
     r"|I (?:did not|didn['’]t|have not|haven['’]t|could not|couldn['’]t) (?:yet )?"
     r"(?:run|test|verify|commit|push|finish)"
-    r"|next step is|TODO: )"
+    r"|next step is|(?<![\"'`])TODO: )"
 )
 
 
