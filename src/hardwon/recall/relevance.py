@@ -24,7 +24,7 @@ _MOST_SESSIONS, _FEW_SESSIONS = 0.5, 0.25
 _TURNS_JUDGED = 3
 _LONG_NOTE = 30  # words
 _TYPED_LINES = 6
-_QUESTION_WORDS, _PASTED_WORDS = 8, 50  # a paste asks for whatever is most like it
+_QUESTION_WORDS, _PASTED_WORDS = 9, 50  # a paste asks for whatever is most like it
 _UNSPACED = re.compile(f"[{UNSPACED}]")  # many pairs of such characters straddle two words
 _REQUEST = re.compile(r"(?i)\W*(?:(?:can|could) (?:you|we)|please|let.?s|i (?:want|need|would))\b")  # for related work
 _SEASONED = 4000  # passages
@@ -37,7 +37,7 @@ def any_answers(found: Sequence[Found], query: str, passages: int) -> bool:
     less of a long query, which nothing holds whole, and of a short history, which lacks most words.
     """
     words = len(topic_terms(query) or term_set(query)) * (1.6 if _UNSPACED.search(query) else 1)
-    usual = 0.15 + (0.3 if _REQUEST.match(query) else 0.43) * min(1, passages / _SEASONED)
+    usual = 0.15 + (0.28 if _REQUEST.match(query) else 0.45) * min(1, passages / _SEASONED)
 
     def answers(item: FoundItem, rank: Ranked) -> bool:
         needed = usual * (0.7 if item.role in _WRITTEN_DOWN else 1)

@@ -77,7 +77,8 @@ def _course(event: EventRow, run: list[Turn], weights: Weights, elsewhere: list[
     for number, one in enumerate(later):
         named, discussed = share(one.typed_words, subject), share(one.words, subject)
         if is_going_on and _reacts(one, previous):
-            is_near = one.objects and named > 0 and discussed >= (0.35 if number < _NEAR else 0.6)
+            is_pointed = named > 0 and (one.objects or reactions.chooses(one.typed))
+            is_near = is_pointed and discussed >= (0.35 if number < _NEAR else 0.6)
             settles = is_near or (named >= 0.25 and discussed >= 0.5)
             is_going_on = discussed >= 0.35 or len(topic_terms(one.typed)) < _SHORT
         else:

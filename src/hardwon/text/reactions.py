@@ -30,6 +30,7 @@ _DIRECTION = re.compile(
     |改|應該|应该|預設|默认|希望|して|ください|ほしい|方針""",
     re.VERBOSE | re.IGNORECASE,
 )
+_CHOICE = re.compile(r"(?i)\b(?:go(?:ing)? with|stick (?:to|with)|let.?s (?:use|keep|switch)|switch to|leave it)\b")
 _COMPLAINT = re.compile(
     r"""\b(?:bug|broken?|wrong|mistake|accident(?:ally)?|regress\w+|missing|lost|omission|leftover|forgot|weird
         |strange|odd|inconsistent|mismatch|expected|supposed|intended|intentional|on\ purpose|by\ design
@@ -57,6 +58,10 @@ def carries_on(prompt: str) -> bool:
 
 def objects(prompt: str) -> bool:
     return bool(_OBJECTION.search(_stated(prompt)))
+
+
+def chooses(prompt: str) -> bool:
+    return bool(_CHOICE.search(_stated(prompt)))
 
 
 def directs(prompt: str) -> bool:
