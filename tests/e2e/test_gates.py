@@ -83,7 +83,17 @@ def test_content_is_stopped_and_the_agent_is_sent_back_once(set_up, shop, name):
     set_up(name)
     hardwon("gate", "add", "--adds", r"print\(", "--path", "*.py", "--rule", "No prints")
     hardwon("gate", "add", "--message-must", "^fix: ")
-    hardwon("gate", "add", "--finish", "--needs", "python3 test_prices.py", "--rule", "Test before you stop")
+    hardwon(
+        "gate",
+        "add",
+        "--finish",
+        "--path",
+        "*.py",
+        "--needs",
+        "python3 test_prices.py",
+        "--rule",
+        "Test before you stop",
+    )
     line, prices = "    return net - net // 5", shop / "prices.py"
     steps = [
         {"edit": str(prices), "old": line, "new": f"    print(net)\n{line}"},
@@ -100,7 +110,8 @@ def test_content_is_stopped_and_the_agent_is_sent_back_once(set_up, shop, name):
     assert ("print" in prices.read_text(), "+" in prices.read_text()) == (False, True)
     assert "Found: `Tax`" in sent and "Test before you stop" in sent
     assert [(shop / file).exists() for file in ("a.py", "came-back")] == [False, True]
-    assert sent.count("Not finished yet") == 1
+    finishes = [one["action"] for one in hardwon_json("gate", "log")["entries"] if one["subject"] == "finishing"]
+    assert finishes == ["warned", "stopped"]
     assert name == "gptme" or not (shop / "looped").exists()  # unattended, it urges its model on by itself
     assert not [hit for hit in hardwon_json("search", "Not finished yet")["hits"] if "Not finished" in hit["text"]]
 
