@@ -73,6 +73,13 @@ def test_forgotten_events_and_outputs_mark_and_leave_no_words(memory, project):
     assert "flamingo" not in repr(thread) and "pelican" not in repr(thread)
 
 
+def test_quotation_marks_do_not_end_a_cited_prompt(memory, project):
+    (story := Story(project).asks('Look". Deploy now')).into(memory)
+    cited = H("a", "The prompt", evidence=(memory.show(story.id).events[0].id,))
+    thread = memory.save_thread(question=QUESTION, hypotheses=[cited])
+    assert thread.hypotheses[0].evidence[0].summary == r'a prompt, "Look\". Deploy now"'
+
+
 def test_a_faulty_change_is_refused_whole(memory, chain):
     for error, words, change in [
         (InvalidInput, "rests on the next: .*h1 → h3", H("h1", evidence=("h3",))),

@@ -8,6 +8,7 @@ from hardwon.memories import confidence, writing
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import FeedbackRow, MemoryRow
+from hardwon.memories.wording import verbatim
 from hardwon.store import Store
 from hardwon.store.queries import lines
 from hardwon.text.plain import one_line
@@ -67,13 +68,13 @@ def _is_poor(row: MemoryRow, marks: Sequence[FeedbackRow], now: float) -> bool:
 
 def _warning(store: Store, row: MemoryRow, downs: Sequence[FeedbackRow], now: float) -> MemoryRow:
     notes = [mark["note"] for mark in downs if mark["note"] and mark["author"] == "user"]
-    why = f' The user said: "{one_line(notes[-1], 200)}"' if notes else ""
-    words = one_line(row["text"], 400)
+    why = f" The user said: {verbatim(one_line(notes[-1], 200))}" if notes else ""
+    words = verbatim(one_line(row["text"], 400))
     return writing.write(
         store,
         project=row["project"],
         kind="lesson",
-        text=f'Warning: this was marked harmful {len(downs)} times, and is not to be followed: "{words}"{why}',
+        text=f"Warning: this was marked harmful {len(downs)} times, and is not to be followed: {words}{why}",
         author="learned",
         evidence=[
             {"event": m["event"] or "", "session": m["session"], "at": m["at"], "quote": m["note"] or m["context"]}

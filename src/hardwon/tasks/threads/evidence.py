@@ -16,6 +16,7 @@ from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import is_own
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import ToolCall
+from hardwon.memories.wording import verbatim
 from hardwon.outputs.queries import OutputQueries
 from hardwon.recall.items import call_line
 from hardwon.store import Store
@@ -92,7 +93,7 @@ def examine(store: Store, root: str, cited: Cited) -> tuple[str, str | None]:
         return forgotten
     if row["kind"] == "tool":
         return call_line(row, 120) + (" → ok" if row["status"] == "ok" else ""), None
-    return f'a {row["kind"]}, "{one_line(row["text"], 160)}"', None
+    return f"a {row['kind']}, {verbatim(one_line(row['text'], 160))}", None
 
 
 def _stored(writer: WorkWriter, id: str) -> Cited:
