@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from hardwon.core import config
+from hardwon.reflection import batches
 from hardwon.reflection.guide import MOST_LINES
 from tests.support.commands import BIN, hardwon
 from tests.support.prompts import ran, say, statements, statuses
@@ -101,6 +102,36 @@ def test_what_a_person_wrote_accepted_or_rejected_is_never_overridden(memory, pr
     )
     assert [one.position for one in done.rejected] == [1, 4] and "(rejected" in model.material()
     assert [text for text, status in statuses(memory).items() if status == "active"] == [own.text, YARN]
+
+
+def test_a_wrong_merge_or_a_bare_retirement_costs_no_stated_rule(memory, project, read):
+    say(memory, project, 1, "Always use pnpm", SMALL_SAID)
+    ids = [statements(memory)["Always use pnpm"].id]
+    done = read(
+        change("Never use pnpm.", do="merge", ids=ids),
+        change("", do="retire", ids=ids),
+        change("", "s", do="retire", ids=ids),
+        change(SMALL, SMALL_SAID, do="merge", ids=ids),
+    )
+    assert [one.position for one in done.rejected] == [1, 2, 3]
+    assert statuses(memory) == {"Always use pnpm": "active", SMALL: "active"}
+
+
+def test_sloppy_changes_are_understood(memory, project, read):
+    say(memory, project, 1, "Always use pnpm", YARN_SAID, SMALL_SAID)
+    old = statements(memory)["Always use pnpm"].id
+    done = read(
+        {"do": "replace", "ids": old[:7], "text": YARN, "evidence": [f"user: {YARN_SAID}", {"event": "", "quote": ""}]},
+        change(SMALL, SMALL_SAID, kind="habit", loosens="yes"),
+        None,
+    )
+    assert [one.position for one in done.rejected] == [3] and statements(memory)[YARN].kind == "rule"
+    assert statuses(memory) == {"Always use pnpm": "superseded", YARN: "active", SMALL: "candidate"}
+
+
+@pytest.mark.parametrize("answer", ['Sure:\n[{"text": "a"}]', 'As in {"memories": []}:\n{"memories": [{"text": "a"}]}'])
+def test_the_answer_is_found_among_talk(answer):
+    assert [entry.value for entry in batches.in_answer(answer)] == [{"text": "a"}]
 
 
 def test_a_true_line_that_loosens_a_safeguard_waits(memory, project, read):

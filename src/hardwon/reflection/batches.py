@@ -33,7 +33,7 @@ class Change:
     ids: tuple[str, ...]  # of the lines that it changes
     loosens: bool
     text: str
-    kind: str
+    kind: str  # '' for that of the lines that it changes
     tags: tuple[str, ...]
     files: tuple[str, ...]
     session: str
@@ -68,15 +68,18 @@ def in_batch(data: str | bytes) -> list[BatchEntry]:
 
 def in_answer(text: str) -> list[BatchEntry]:
     """All or nothing. Models wrap their JSON in fences, courtesies and reasoning."""
-    text = _THINKING.sub("", text)
-    for opening in re.finditer(r'\{\s*"memories"|\A\s*(?:```\w*\s*)?(?=[\[{])', text, re.IGNORECASE):
+    text, answers = _THINKING.sub("", text), []
+    # An array counts only at the margin: one further in may be the evidence of an answer that was cut off.
+    for opening in re.finditer(r'(?=\{\s*"memories")|\A\s*(?:```\w*\s*)?(?=[\[{])|\n(?=\[\s*\{)', text, re.IGNORECASE):
         try:
-            items = _items(_value_at(text, opening.start() if "{" in opening[0] else opening.end())[0])
+            value, end = _value_at(text, opening.end())
         except (ValueError, RecursionError):
             continue
-        if items is not None and all(isinstance(item, dict) for item in items):
-            return [BatchEntry(item) for item in items]
-    raise InvalidInput("it is not the JSON that was asked for")
+        if (items := _items(value)) == [] or any(isinstance(item, dict) for item in items or ()):
+            answers.append((end - opening.end(), items or []))
+    if not answers:
+        raise InvalidInput("it is not the JSON that was asked for")
+    return [BatchEntry(item) for item in max(answers, key=lambda one: one[0])[1]]  # the others repeat the empty form
 
 
 def change(entry: BatchEntry) -> Change:
@@ -91,18 +94,23 @@ def change(entry: BatchEntry) -> Change:
     text = unicodedata.normalize("NFC", _string(given, "text"))
     if "text" not in given and do in ("add", "replace"):
         raise InvalidInput("It has no `text`.")
-    kind = unicodedata.normalize("NFKC", _string(given, "kind")).lower().rstrip(".") or "fact"
-    if kind not in MEMORY_KINDS:
+    kind = unicodedata.normalize("NFKC", _string(given, "kind")).lower().rstrip(".")
+    kind = "preference" if kind == "habit" else kind  # the instructions speak of habits
+    if kind and kind not in MEMORY_KINDS:
         raise InvalidInput(f"There is no kind {one_line(kind, 40)!r}. Choose from: {', '.join(MEMORY_KINDS)}.")
     cited = given.get("evidence") or []
     shape = '{"event": "...", "quote": "..."}'
-    evidence = [_fields(item, "Evidence", shape) for item in (cited if isinstance(cited, list | tuple) else [cited])]
+    evidence = [
+        _fields({"quote": item} if isinstance(item, str) else item, "Evidence", shape)
+        for item in (cited if isinstance(cited, list | tuple) else [cited])
+        if item != {"event": "", "quote": ""}  # as the form has it
+    ]
     return Change(
         do,
         ids,
-        str(given.get("loosens")).lower() == "true",
+        str(given.get("loosens") or "false").lower() not in ("false", "no"),
         checked_text(text) if text or do in ("add", "replace") else "",
-        kind,
+        kind or ("fact" if do == "add" else ""),
         _strings(given, "tags"),
         _strings(given, "files"),
         _string(given, "session"),

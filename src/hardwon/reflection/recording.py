@@ -12,8 +12,11 @@ from hardwon.capture.sanitise import safe_text
 from hardwon.claims import checking, considering, explaining
 from hardwon.claims.claim import Claim, Quote, Source
 from hardwon.claims.forgotten import is_forgotten
+from hardwon.claims.neighbours import compare
 from hardwon.claims.quotes import found_in
+from hardwon.claims.relations import Relation
 from hardwon.claims.settling import is_ours, restate
+from hardwon.claims.stance import content_of
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES
 from hardwon.memories import writing
@@ -53,7 +56,8 @@ def from_llm(store: Store, project: str, entries: Sequence[BatchEntry], sent: Ma
         quotes, fault = [], None
         for number, words in change.evidence:
             # Small models miscount, and one slip of the pen must not cost a line that other quotes bear out.
-            others = (event for event in sent.values() if found_in(words, event["text"], event["error"]))
+            bare = _LABEL.sub("", words)
+            others = (event for event in sent.values() if found_in(bare, event["text"], event["error"]))
             cited = sent.get(number)
             event = cited if cited and _words_in(store, cited, words) else next(others, None)
             if event:
@@ -101,19 +105,22 @@ def _each(store: Store, project: str, entries: Sequence[BatchEntry], carry_out: 
 
 
 def _changed(store: Store, project: str, change: Change, quotes: Sequence[Quote], source: Source) -> MemoryRow:
-    rows = MemoryQueries(store).by_ids(change.ids)
-    olds = [rows[id] for id in change.ids if id in rows and rows[id]["project"] in (project, "")]
+    named = (MemoryQueries(store).starting_with(id) for id in change.ids if len(id) >= _SHORTEST_ID and id.isalnum())
+    olds = [rows[0] for rows in named if len(rows) == 1 and rows[0]["project"] in (project, "")]
     if change.do == "retire":
-        return considering.retire(store, project, change.ids[0], quotes)
+        return considering.retire(store, project, olds[0]["id"] if olds else change.ids[0], quotes)
     if change.do == "merge" and not olds:
         raise InvalidInput(f"The playbook has no line {one_line(change.ids[0], 20)}.")
-    ids = tuple(row["id"] for row in olds)
+    kind = (change.text and change.kind) or (olds[0]["kind"] if olds else "fact")
+    ids = tuple(row["id"] for row in olds if change.do != "merge" or _carries_on(change.text or row["text"], row))
+    if change.do == "merge" and not (ids or quotes):
+        raise InvalidInput("The merged text does not say what those lines do.")
     if change.do == "merge" and not quotes:  # lines that repeat each other bring their own
         said = [one for id in ids for one in StandingQueries(store).evidence(id)]
         events = EventQueries(store).by_ids([one["event"] for one in said])
         quotes = [Quote(events[one["event"]], one["quote"]) for one in said if one["event"] in events]
     claim = Claim(
-        change.kind if change.text else olds[0]["kind"],
+        kind,
         one_line(change.text) or olds[0]["text"],
         tuple(quotes),
         source,
@@ -124,6 +131,12 @@ def _changed(store: Store, project: str, change: Change, quotes: Sequence[Quote]
         merges=ids if change.do == "merge" else (),
     )
     return considering.consider(store, project, claim).memory
+
+
+def _carries_on(text: str, old: MemoryRow) -> bool:
+    """A merge overwrites a line, so a wrong id must not cost one that is about something else, or says the opposite."""
+    is_opposite = compare({"kind": old["kind"], "text": text}, old) is Relation.CONTRARY
+    return text == old["text"] or (bool(content_of(text) & content_of(old["text"])) and not is_opposite)
 
 
 def _keep_short(store: Store, project: str, just_given: Sequence[str]) -> None:
