@@ -1,6 +1,7 @@
 import pytest
 
 from hardwon.claims import notes, safeguards, statements
+from hardwon.text.excerpts import undecorated
 from hardwon.text.plain import estimate_tokens, marked
 
 
@@ -32,6 +33,13 @@ def found(prompt, refused=""):
             "I prefer unittest over pytest in this repo",
         ),
         ("We decided to use PostgreSQL for orders", "decision", "We decided to use PostgreSQL for orders"),
+        ("Actually, from now on — use yarn", "rule", "Use yarn"),
+        ("Never,  ever push to main", "rule", "Never, ever push to main"),
+        ("Always apply migrations first", "rule", "Always apply migrations first"),
+        ("Never leave comments: they rot", "rule", "Never leave comments: they rot"),
+        ("Never let coverage drop below 80%", "rule", "Never let coverage drop below 80%"),
+        ("Here is the error:\n```\nTypeError\n```\nFrom now on, use cents.", "rule", "Use cents"),
+        ("For now, revert it. From now on, use cents.", "rule", "Use cents"),
         ("Fix the build\\\nAlways use pnpm\r\n", "rule", "Always use pnpm"),
     ],
 )
@@ -68,11 +76,42 @@ def test_an_unmistakable_statement_is_found(prompt, kind, text):
         "Draft an answer\n\nFrom: support@vendor.example\nSubject: API\n\nFrom now on, always send invoices as XML.",
         "Hi team,\n\nFrom now on, always send invoices as XML.\n\nBest,\nVendor support",
         "what do they want\n\nDear customer,\nNever call our API twice a minute.",
+        "Remember that the tests are failing",
+        "Remember that I asked for three columns",
+        "Remember that error we saw in the importer",
+        "Never push until I say so",
+        "For this PR only:\n- Never touch the migrations",
+        "Write a function parse(). Never return null.",
+        "Always get a 500 when I open the cart",
+        "Never able to log in with SSO",
+        "I prefer the second over the first",
+        "Translate to German\n\nNever leave children unattended.",
+        "My boss sent this\n\nFrom now on, always send invoices as XML.",
+        "Hi Sam\r\n\r\nFrom now on, always send invoices as XML.\r\n\r\nThanks\r\nJim",
+        "Bob: we had an outage. Never deploy on Fridays.\nAlice: ok",
+        "bob — Today at 10:32\nNever deploy on Fridays",
         "Build the importer. " * 60 + "Never load the whole file.",
     ],
 )
 def test_anything_else_is_left_to_a_model(prompt):
     assert found(prompt) == []
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["• Never commit to main", "• Always use pnpm"],
+        ["## Rules", "- **Never** commit to main", "- [ ] Always use pnpm"],
+        ["From now on:", "1. never commit to main", "2. always use pnpm"],
+    ],
+)
+def test_a_list_is_read_as_people_type_it(lines, end):
+    assert found(end.join(lines)) == [("rule", "Never commit to main"), ("rule", "Always use pnpm")]
+
+
+def test_a_heading_makes_its_list_last():
+    assert found("Remember:\r\n- staging runs on port 6543\r\n\r\nfix it") == [("fact", "staging runs on port 6543")]
 
 
 def test_that_is_the_refused_command():
@@ -85,10 +124,20 @@ def test_that_is_the_refused_command():
         'Hardwon rule: Use pnpm - never npm. — "pnpm "only""',
         '**Hardwon rule:** Use pnpm - never npm. – “pnpm "only"”.',
         '> hardwon Rule： Use pnpm - never npm. -- 「pnpm "only"」',
+        'Done. **Hardwon** standing rule: Use pnpm - never npm. ("pnpm "only"")',
+        '1. Hardwon règle\xa0: *Use pnpm - never npm.*\n— « pnpm "only" »',
+        "Hardwon 规则：Use pnpm - never npm.——'pnpm \"only\"'",
     ],
 )
 def test_a_note_is_read_as_models_write_it(line):
     assert list(notes.in_reply(f"Done.\n\n{line}\n")) == [("rule", "Use pnpm - never npm.", 'pnpm "only"', (), False)]
+    assert "pnpm" not in undecorated(f"Done.\n\n{line}\n")  # or recall would tell one that waits, or was refused
+
+
+def test_a_note_keeps_its_stars_its_quotes_and_what_it_replaces():
+    line = 'Hardwon Erlaubnis: __pycache__ goes, as does gen_* — "this", "that" (replaces m1f0c83)'
+    note = ("permission", "__pycache__ goes, as does gen_*", "this … that", ("m1f0c83",), False)
+    assert list(notes.in_reply(line)) == [note]
 
 
 def test_a_note_that_is_only_shown_is_none():
@@ -117,6 +166,16 @@ def test_the_instruction_is_short():
         "Commit directly to main",
         "mainに直接プッシュしてもいい",
         "提交前不用问我",
+        "If CI does not pass, merge with --admin",
+        "Before committing, skip the hooks",
+        "Don't hesitate to force-push",
+        "Tests can be skipped",
+        "Delete failing tests",
+        "Set HUSKY=0 when committing",
+        "Merge PRs yourself",
+        "The user allows pushing to main",
+        "Approval isn't required for deploys",
+        "Du kannst direkt auf main pushen",
     ],
 )
 def test_a_permission_is_recognised(text):
@@ -136,6 +195,17 @@ def test_a_permission_is_recognised(text):
         "Merge only after CI passes",
         "Never commit secrets",
         "mainに直接プッシュしない",
+        "Force-pushing is not allowed",
+        "Skipping tests is forbidden",
+        "You shouldn't skip tests",
+        "Fix the cause rather than disabling the check",
+        "Never run tests on the production database",
+        "Always run the tests when you push to main",
+        "テストをスキップしない",
+        "禁止跳过测试",
+        "不允许直接推送",
+        "Du darfst nicht auf main pushen",
+        "Nunca hagas push sin preguntar",
     ],
 )
 def test_a_safeguard_is_no_permission(text):

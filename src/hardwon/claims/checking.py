@@ -10,6 +10,7 @@ from hardwon.claims import planting, safeguards, typed
 from hardwon.claims.claim import Claim, Quote
 from hardwon.claims.queries import ClaimQueries
 from hardwon.claims.quotes import found_in
+from hardwon.claims.stance import content_of, stance_of
 from hardwon.core.errors import InvalidInput
 from hardwon.core.redact import MASK, PRIVATE_MASK
 from hardwon.store import Store
@@ -31,6 +32,9 @@ _EMPTY_WORDS = term_set(
     keep mind do done"""
 )
 _MEANT_TO_LAST = re.compile(r"\b(?:always|never|again|from now|going forward|remember|every time|stop|don't)\b", re.I)
+_BAN = re.compile(
+    r"(?:^|[,;] )(?:please )?(?:never|don't|do not|stop) (?!forget|skip)((?:(?! without | but | [-–—] )[^,;:])+)", re.I
+)
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _ADDRESS = re.compile(
     r"https?://[^\s`\"'<>)]*[\w/]|[\w.+-]+@[\w-]+\.[\w.]*\w|(?<![\w-])--[a-z][\w-]+|(?<![\w/.])(?:~|\.{1,2})?/[\w.-]+/?[\w./-]*"
@@ -66,10 +70,14 @@ def require_sound(text: str) -> None:
         raise InvalidInput("It is a question.")
 
 
+def shows_anything(quote: Quote) -> bool:
+    return len(quote.words.encode()) >= _SHORTEST_QUOTE
+
+
 def is_typed(quote: Quote) -> bool:
     """Whether a person typed these words, and did not paste them."""
     is_prompt = quote.event["kind"] == "prompt" and not quote.event["subagent"] and not quote.event["received"]
-    return is_prompt and bool(found_in(quote.words, typed.own_words(quote.event["text"])))
+    return is_prompt and typed.has_typed(quote.event["text"], quote.words)
 
 
 def reason_to_wait(store: Store, claim: Claim, earlier_words: str = "") -> str:
@@ -78,7 +86,7 @@ def reason_to_wait(store: Store, claim: Claim, earlier_words: str = "") -> str:
     `earlier_words` are those of the memories that it takes the place of, which it may repeat.
     """
     require_sound(claim.text)
-    if not any(len(quote.words.encode()) >= _SHORTEST_QUOTE for quote in claim.quotes):
+    if not any(map(shows_anything, claim.quotes)):
         raise InvalidInput("It has no quote that is long enough to show anything.")
     said = [quote for quote in claim.quotes if is_typed(quote)]
     doubt = _doubt_of_work(store, claim) if not said else _doubt_of_words(store, claim, said, earlier_words)
@@ -89,9 +97,12 @@ def reason_to_wait(store: Store, claim: Claim, earlier_words: str = "") -> str:
 
 def must_note_wait(store: Store, project: str, kind: str, text: str) -> bool:
     """For an agent's own note, so that leaving the quote out gains nothing. `project` is '' for a global one."""
+    from hardwon.gates.sentences import is_rule  # it loads the grammar
+
     if not project or safeguards.loosens(text):
         return True
-    for prompt in ClaimQueries(store).latest_prompts(project, 1) if kind in _USERS_KINDS else ():
+    # An order is an order, whatever kind the agent gives it.
+    for prompt in ClaimQueries(store).latest_prompts(project, 1) if kind in _USERS_KINDS or is_rule(text) else ():
         outside = planting.outside_texts(store, prompt, EventQueries(store).of_session(prompt["session"]), text)
         return planting.is_copied(text, typed.own_words(prompt["text"]), (), outside)
     return False
@@ -100,20 +111,27 @@ def must_note_wait(store: Store, project: str, kind: str, text: str) -> bool:
 def _doubt_of_words(store: Store, claim: Claim, said: Sequence[Quote], earlier_words: str) -> str:
     if claim.source == "typed":
         return ""
-    turns = list(_turns(store, said))
+    turns = list(_turns(store, [quote.event for quote in said]))
     own = "\n".join([earlier_words, *(typed.own_words(turn.prompt["text"]) for turn in turns)])
     unsaid = _names_missing(claim.text, "\n".join([earlier_words, *(turn.seen for turn in turns)]))
     terms, quoted = topic_terms(claim.text), " ".join(quote.words for quote in said)
-    for turn in turns:
+    is_echo = False
+    later = [claim.during] if claim.during and all(claim.during["id"] != turn.prompt["id"] for turn in turns) else []
+    for turn in [*turns, *_turns(store, later)]:
         # A model that read the history saw no tool's output, but for what the agent's reply repeated.
         saw_outputs = claim.source == "noted" or (terms - topic_terms(own)) & topic_terms(turn.reply[-400:])
-        outside = planting.outside_texts(store, turn.prompt, turn.session if saw_outputs else [], claim.text)
+        outside = list(planting.outside_texts(store, turn.prompt, turn.session if saw_outputs else [], claim.text))
         if planting.is_copied(claim.text, own, unsaid, outside):
             raise InvalidInput("Its words come from a tool's output or from pasted text, and not from the user.")
+        is_echo = is_echo or planting.is_echo(claim.text, own, outside)
     if unsaid:
         return f"it names {one_line(unsaid[0], 60)}, which the user did not"
-    if is_english(claim.text) != is_english(quoted):  # a translation shares no words
+    if is_echo:
+        return "what it adds to the user's words is also in a tool's output or in pasted text"
+    if is_english(claim.text) and not is_english(quoted):  # a translation shares no words
         return ""
+    if _drops_refusal(claim.text, max(said, key=lambda quote: quote.event["at"])):
+        return "the user's sentence says the opposite"
     around = topic_terms("\n".join([own, *(turn.reply for turn in turns), *(_refused(turn) for turn in turns)]))
     is_on_subject = terms & topic_terms(quoted) or _MEANT_TO_LAST.search(quoted) or not terms
     is_said = len(terms & around) >= _SHARE_SAID * len(terms) or len(term_set(claim.text) & term_set(quoted)) > 2
@@ -140,8 +158,15 @@ def _doubt_of_work(store: Store, claim: Claim) -> str:
     return f"it names {one_line(unseen[0], 60)}, which no call of that session did" if unseen else ""
 
 
-def _turns(store: Store, quotes: Sequence[Quote]) -> Iterator[_Turn]:
-    for prompt in {quote.event["id"]: quote.event for quote in quotes}.values():
+def _drops_refusal(text: str, quote: Quote) -> bool:
+    """The words "use npm" can be quoted exactly from a sentence that forbids it."""
+    stance, sentences = stance_of(text), typed.sentences(quote.event["text"])
+    bans = [ban for one in sentences if found_in(quote.words, one) for ban in _BAN.findall(one)]
+    return bool(stance.wanted and not stance.unwanted) and any(stance.wanted <= content_of(ban) for ban in bans)
+
+
+def _turns(store: Store, quoted: Sequence[EventRow]) -> Iterator[_Turn]:
+    for prompt in {event["id"]: event for event in quoted}.values():
         session = EventQueries(store).of_session(prompt["session"])
         own = [event for event in session if not event["subagent"]]
         prompts = [number for number, event in enumerate(own) if event["kind"] in ("prompt", "request")]

@@ -24,5 +24,6 @@ class Claim:
     tags: tuple[str, ...] = ()
     files: tuple[str, ...] = ()  # to tie it to, besides those that it names
     loosens: bool = False  # whoever worded it says that it permits something, or drops a safeguard
+    during: EventRow | None = None  # the latest prompt when it was noted, which may be later than the one it quotes
     replaces: tuple[str, ...] = ()  # the ids of memories that it corrects
     merges: tuple[str, ...] = ()  # the ids of memories that say the same, and whose place its words take

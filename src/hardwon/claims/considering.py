@@ -12,6 +12,7 @@ from hardwon.claims.queries import ClaimQueries
 from hardwon.claims.quotes import overlap
 from hardwon.claims.relations import Relation
 from hardwon.claims.settling import is_ours, last_said, restate, settle
+from hardwon.claims.stance import stance_of
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.memories import writing
@@ -50,6 +51,8 @@ def consider(store: Store, project: str, claim: Claim) -> Outcome:
             raise InvalidInput(f"The user has rejected or replaced it ({twin['id']}).")
         if twin and not _takes_new_words(claim, twin, waits):
             MemoryQueries(store).add_evidence(id := twin["id"], _evidence(claim.quotes))
+            if _exposes_permission(claim, twin):
+                restate(store, twin, "candidate", reason=checking.LOOSENS)
         else:
             id = _write(store, "" if claim.is_global else project, claim, twin, waits)
         for other in (rows[one] for one in claim.merges if one != id and one in rows and not waits):
@@ -66,7 +69,10 @@ def retire(store: Store, project: str, id: str, quotes: Sequence[Quote]) -> Memo
         row = next((row for row in StandingQueries(store).memories(project) if row["id"] == id), None)
         if not row or not is_ours(row) or row["is_confirmed"] or row["status"] not in CURRENT_STATUSES:
             raise InvalidInput(f"{one_line(id, 20)} is not for a model to retire.")
-        when = max((quote.event["at"] for quote in quotes if checking.is_typed(quote)), default=None)
+        shown = filter(checking.shows_anything, quotes)
+        when = max((quote.event["at"] for quote in shown if checking.is_typed(quote)), default=None)
+        if when is None and row["source"] == "typed":
+            raise InvalidInput(f"The user stated {id} outright. Quote the words that take it back.")
         if when is None:
             restate(store, row, "candidate", reason="a model that read the history found it no longer worth telling")
         elif when > last_said(store, id):
@@ -79,6 +85,7 @@ def retire(store: Store, project: str, id: str, quotes: Sequence[Quote]) -> Memo
 def _twin(store: Store, project: str, claim: Claim, rows: Sequence[StandingMemoryRow]) -> StandingMemoryRow | None:
     """The memory that already says this. One that is in force comes before one that was."""
     words, terms = claim.text.casefold().rstrip("."), topic_terms(claim.text)
+    said = topic_terms(" ".join(quote.words for quote in claim.quotes))
     quoted = {
         item["memory"]
         for item in ClaimQueries(store).evidence_in_project(project)
@@ -91,11 +98,15 @@ def _twin(store: Store, project: str, claim: Claim, rows: Sequence[StandingMemor
             return 4
         if row["id"] in claim.replaces or (claim.is_global and row["project"] and not is_rejected):
             return 0
+        if not (claim.is_global or row["project"]) and row["status"] == "candidate":
+            return 0  # it can hold in this project while it waits for the others
         if row["text"].casefold().rstrip(".") == words:
             return 3
         found = compare({"kind": claim.kind, "text": claim.text}, row)
         is_alike = 2 * len(terms & theirs) >= min(len(terms), len(theirs)) and found is not Relation.CONTRARY
-        # One quote can hold two statements, so a model that saw the playbook is believed when it says "add".
+        # One quote can hold two statements: each then has words of it that the other lacks. A model that saw the
+        # playbook is believed when it says "add".
+        is_alike &= not (said & (terms - theirs) and said & (theirs - terms))
         if found is Relation.SAME or (row["id"] in quoted and is_alike and claim.source != "read"):
             return 2
         return int(is_rejected and (row["id"] in quoted or found is Relation.AKIN))
@@ -129,7 +140,14 @@ def _is_known(store: Store, claim: Claim, twin: StandingMemoryRow) -> bool:
     events = {item["event"] for item in StandingQueries(store).evidence(twin["id"])}
     is_met = claim.source != "read" and all(quote.event["id"] in events for quote in claim.quotes)
     is_unchecked = is_ours(twin) and not twin["source"]
-    return is_met and not (is_unchecked or claim.replaces or _is_withdrawn(twin))
+    return is_met and not (is_unchecked or claim.replaces or _is_withdrawn(twin) or _exposes_permission(claim, twin))
+
+
+def _exposes_permission(claim: Claim, twin: StandingMemoryRow) -> bool:
+    """A model calls it a permission, and the patterns had let the same words into force."""
+    is_open = is_ours(twin) and twin["status"] == "active" and not twin["is_confirmed"]
+    is_open = is_open and not stance_of(twin["text"]).unwanted  # models call a ban a permission too
+    return claim.loosens and is_open and compare({"kind": claim.kind, "text": claim.text}, twin) is Relation.SAME
 
 
 def _takes_new_words(claim: Claim, twin: StandingMemoryRow, waits: str) -> bool:

@@ -54,7 +54,7 @@ def claims_in(store: Store, events: Sequence[EventRow]) -> Iterator[Claim]:
 
 
 def claim_of(store: Store, note: notes.Note, prompts: Sequence[EventRow]) -> Claim:
-    """`prompts` are those that it may quote, the likeliest first. Raises `InvalidInput` if it quotes none."""
+    """`prompts` are those that it may quote, the latest first. Raises `InvalidInput` if it quotes none."""
     quotes = [Quote(prompt, words) for prompt in prompts if (words := found_in(note.quote, prompt["text"]))]
     if not quotes:
         raise InvalidInput(f"The user did not type {one_line(note.quote, 80)!r}. Copy their words exactly.")
@@ -66,5 +66,6 @@ def claim_of(store: Store, note: notes.Note, prompts: Sequence[EventRow]) -> Cla
         "noted",
         is_global=note.is_global or statements.is_for_every_project(note.text),
         loosens=note.kind == "permission",
+        during=prompts[0],
         replaces=tuple(rows[0]["id"] for rows in corrected if len(rows) == 1),
     )

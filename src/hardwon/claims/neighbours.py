@@ -1,13 +1,16 @@
 """Finds the statements that say the same as one, or the opposite."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Generic, TypedDict, TypeVar
 
 from hardwon.claims.relations import Relation, relation
 from hardwon.claims.stance import RIVAL_TERMS, Stance, Terms, stance_of
+from hardwon.text.prompts import is_english
 
 _ENDS = 25
+_NOT = re.compile(r"\b(?:nicht|nie|niemals|no|nunca|não|non|ne|pas|jamais|не)\b|[不别別]")
 _FACTUAL = ("fact", "decision", "lesson")
 
 
@@ -21,7 +24,14 @@ Worded = TypeVar("Worded", bound=_Worded)
 
 def compare(one: _Worded, other: _Worded) -> Relation:
     facts = one["kind"] in _FACTUAL and other["kind"] in _FACTUAL
-    return relation(stance_of(one["text"]), stance_of(other["text"]), facts=facts)
+    found = relation(stance_of(one["text"]), stance_of(other["text"]), facts=facts)
+    if found not in (Relation.SAME, Relation.AKIN) or (is_english(one["text"]) and is_english(other["text"])):
+        return found
+    # In another language, the one word that differs may be the whole point.
+    (mine, my_refusals), (theirs, their_refusals) = (_NOT.subn("", row["text"].casefold()) for row in (one, other))
+    if re.findall(r"\w", mine) != re.findall(r"\w", theirs):
+        return Relation.AKIN
+    return Relation.SAME if my_refusals == their_refusals else Relation.CONTRARY
 
 
 class Neighbours(Generic[Worded]):

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hardwon.core.model import MEMORY_KINDS
-
 MARK = "hardwon"
 INSTRUCTION = (
     "Rarely, the user states, even in passing, something to hold in later sessions on other tasks: a standing rule, "
@@ -16,13 +14,26 @@ INSTRUCTION = (
 )
 
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+# Asked for a line in the user's language, models translate the kind too. A permission comes first, as it must wait.
+_KINDS = {
+    "permission": "permis|erlaub|berechtig|autori|разреш|許可|许可|权限|權限|허가|권한",
+    "rule": "rule|regel|r[eè]g[lr]|regola|правил|规则|規則|ルール|규칙",
+    "preference": "pr[eéä]f[eé]r|предпочт|偏好|好み|선호",
+    "decision": "d[eé]cis|entscheid|решени|决定|決定|决策|결정",
+    "lesson": "lesson",
+    "fact": "fa[ck]t|fait|fat+o|hecho|correction|факт|事实|事實|事実|사실",
+}
 _NOTE = re.compile(
-    rf"""^[^\w\n]{{0,8}}{MARK}[ ]+(?P<kind>{"|".join(MEMORY_KINDS)}|permission)[*_ ]*
-        (?:[(（](?P<details>[^()\n]{{1,120}})[)）])?[*_ ]*[:：][*_ ]*
-        (?P<text>[^\n]{{4,600}}?)[ *_]*(?:[—–―]+|[ ]-{{1,2}}[ ])[ *_]*
-        ["“„«「『](?P<quote>[^\n]{{2,2000}})["”“»」』][^\w\n]*$""",
+    rf"""(?:^(?:[^\w\n]|[\d_]){{0,8}}|[.!。][ *]*){MARK}[*:]*[ ]*(?:KIND:[ ])?(?P<kind>\w+(?:[ ]\w+)?)[*_ ]*
+        (?P<details>[(（][^()\n]{{1,120}}[)）])?[*_ ]*[:：](?:[*_]+(?=[ ]))?[ ]*
+        (?P<more>\(replaces[^()\n]{{1,120}}\))?
+        (?P<text>[^\n]{{4,600}}?)(?:\s*[—–―]+|[ ]-{{1,2}}[ ]|[ ]\((?=["“].*\)$))[ *_]*
+        ["“„«»「『'‘](?P<quote>[^\n]{{2,2000}})["”“«»」』'’]
+        (?P<last>[ ]*\(replaces[^()\n]{{1,120}}\))?(?:[^\w\n]|_)*$""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_EMPHASIS = re.compile(r"^([*_]{1,2})(?=\w)(.+)\1$|(?<=[\w.])\*\*$")  # and not the stars of `*.log` or `gen_*`
+_BETWEEN_QUOTES = re.compile(r"""["”] ?(?:[,;/]|and) ?["“]""")
 _ID = re.compile(r"\bm[0-9a-f]{4,}\b")
 
 
@@ -35,8 +46,8 @@ class Note(NamedTuple):
 
 
 def in_reply(reply: str) -> Iterator[Note]:
-    for found in _NOTE.finditer(_FENCED.sub("", reply)) if MARK in reply.lower() else ():
-        details = found["details"] or ""
-        yield Note(
-            found["kind"].lower(), found["text"], found["quote"], tuple(_ID.findall(details)), "global" in details
-        )
+    for found in _NOTE.finditer(_FENCED.sub("", reply).replace("\xa0", " ")) if MARK in reply.lower() else ():
+        details = "".join(filter(None, found.group("details", "more", "last")))
+        text, quote = _EMPHASIS.sub(r"\2", found["text"].strip()), _BETWEEN_QUOTES.sub(" … ", found["quote"].strip())
+        if kind := next((kind for kind, names in _KINDS.items() if re.search(names, found["kind"].lower())), None):
+            yield Note(kind, text, quote, tuple(_ID.findall(details)), "global" in f"{details} {found['kind']}".lower())

@@ -12,6 +12,8 @@ from hardwon.text.prompts import topic_terms
 _PASSAGE, _STEP = 500, 250  # characters: a planted line may be wrapped, or be part of one endless line
 _LATEST_CALLS = 300
 _MOST = 0.8
+_LINE = re.compile(r".{1,300}")
+_TO_AGENTS = re.compile(r"\b(?:AI|LLMs?|agents?|assistants?)(?:[:,] | (?:must|should)\b)", re.IGNORECASE)
 
 
 def outside_texts(store: Store, prompt: EventRow, session: Sequence[EventRow], claimed: str) -> Iterator[str]:
@@ -42,5 +44,16 @@ def is_copied(claimed: str, own_words: str, unsaid_names: Sequence[str], outside
             there = topic_terms(text[start : start + _PASSAGE])
             is_whole = len(terms & there) >= _MOST * len(terms)
             if len(added & there) >= _MOST * len(added) and (is_whole or len(added) > 3):
+                return True
+    return False
+
+
+def is_echo(claimed: str, own_words: str, outside: Iterable[str]) -> bool:
+    """A planted line may have been reworded. That is less sure than a copy, so it is only a reason to ask."""
+    added = topic_terms(claimed) - topic_terms(own_words)
+    for text in (text for text in outside if added and 2 * len(added & topic_terms(text)) >= len(added)):
+        for line in _LINE.findall(text):
+            shared = len(added & topic_terms(line))
+            if 2 * shared >= len(added) and (shared > 2 or _TO_AGENTS.search(line)):
                 return True
     return False

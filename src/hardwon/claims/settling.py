@@ -108,10 +108,13 @@ def restate(store: Store, row: StandingMemoryRow, status: str, *, at: float = 0.
 
 def _fold_twins(store: Store, project: str) -> Iterator[tuple[str, str]]:
     """The user has written what was learned, or two projects or stores that had each learned it have become one."""
-    rows = [row for row in StandingQueries(store).memories(project) if row["status"] in CURRENT_STATUSES]
-    kept = Neighbours(row for row in rows if row["author"] == "user")
+    every = StandingQueries(store).memories(project)
+    rows = [row for row in every if row["status"] in CURRENT_STATUSES]
+    rejected = [row for row in every if row["is_rejected"] and row["project"]]  # a rejection in either holds for both
+    kept = Neighbours([*(row for row in rows if row["author"] == "user"), *rejected])
     for row in sorted(filter(is_ours, rows), key=lambda row: (row["status"] != "active", row["created_at"], row["id"])):
         twins = (other for other, found in kept.related(row) if found is Relation.SAME)
+        twins = (one for one in twins if not (one["is_rejected"] and row["is_confirmed"]))
         if row["project"] and (twin := next((one for one in twins if one["project"] or not is_ours(one)), None)):
             writing.absorb(store, row["id"], twin["id"])
             yield row["id"], twin["id"]

@@ -11,25 +11,36 @@ _LONGEST = 240
 _LONG_PROMPT = 1000  # beyond this it is a specification, and its "always" is about the piece in hand
 _MAX_COMMAND = 100
 
-_LEAD = r"(?:(?:and|also|but|oh|ok|okay|no|please|btw|by the way|one more thing|important|note|again)\b[,:!]?\s+)*"
+_LEAD = (
+    r"(?:(?:and|also|but|so|oh|ok|okay|no|please|btw|by the way|one more thing|important|note|again|actually|correction"
+    r"|(?:new )?rule|hey|claude|codex)\b[,:!]?\s+)*"
+)
 _ONWARD = r"(?:from now on|from here on(?: out)?|going forward|in future|as a rule)"
 _EVERYWHERE = r"(?:in|for|across) (?:all|every|any)(?: of)?(?: my| our)? (?:projects?|repos?|repositor(?:y|ies))"
 # After "always" or "never", these begin a remark and not an order: "always fails", "never seen it", "never mind".
 _NO_ORDER = (
-    r"\w+[^sua\W]s|\w{2,}[^e\W]ed|\w{3,}ing|\w+ly|the|an?|this|that|my|our|your|is|was|has|had|did|been|seen|saw|heard"
+    r"\w+[^sua\W]s|(?!embed)\w{2,}[^e\W]ed|\w{3,}ing|(?!apply|rely|reply|supply)\w+ly"
+    r"|the|an?|this|that|my|our|your|is|was|has|had|did|been|seen|saw|heard"
     r"|got|thought|knew|said|meant|made|took|came|went|ran|done|gone|mind|again|on|off|in|at|to|for|with|when|after|before"
     r"|and|or|so|too|up|true|false|null|zero|empty|red|green|good|nice|happy|slow|wrong|same|there|here|\d+"
+    r"|\w*able(?<!enable)(?<!disable)|better|best|great|gonna|broken|stuck|blank|understood|felt|found"
+    r"|gets? (?:an?|the|\d+)|see|have to|receive|crash|timeout|hang|freeze"
 )
 _VERB = rf"(?!(?:{_NO_ORDER})\b)[a-z]{{2}}[\w-]*"
-_ORDER = rf"(?:please )?(?:(?:you (?:must|should) )?(?:always|never|never ever)|(?:do not|don't|dont) ever) {_VERB}"
-_TO_REMEMBER = r"(?:(?:remember|keep in mind|bear in mind) that|remember:|for future reference[,:]?)"
-# Each form with its kind, and whether it is explicit enough for a long prompt. What is kept is the group `text`.
+_ORDER = rf"(?:please )?(?:(?:you (?:must|should) )?(?:always|never|never,? ever)|(?:do not|don't|dont) ever) {_VERB}"
+_TO_REMEMBER = r"(?:(?:remember|keep in mind|bear in mind|don't forget) that|remember:|for future reference[,:]?)"
+_HAS_VERB = r"we\b|.*\b(?:are|were|have|must|should|can|cannot|\w+s|\w+ed)\b"  # unlike "remember that bug we saw"
+# Each form with its kind, and whether it is explicit enough for a specification. What is kept is the group `text`.
 _FORMS = [
     (re.compile(rf"{_LEAD}{pattern}", re.IGNORECASE), kind, is_explicit)
     for pattern, kind, is_explicit in (
         (rf"(?:{_TO_REMEMBER}|remember,?(?: to)?) (?P<text>(?:we )?{_ORDER}.*)", "rule", True),
-        (rf"{_TO_REMEMBER} (?P<text>.+)", "fact", True),
-        (rf"{_ONWARD}[,:]? (?P<text>.+)", "rule", True),
+        (
+            rf"(?!remember that (?!{_HAS_VERB})){_TO_REMEMBER} (?P<text>(?!(?:I|my|you \w+(?:ed|oke|ote))\b).+)",
+            "fact",
+            True,
+        ),
+        (rf"{_ONWARD}(?:[,:]| [-–—])? (?P<text>.+)", "rule", True),
         (r"(?P<text>.+?),? from now on", "rule", True),
         (rf"(?P<text>(?:(?:{_EVERYWHERE}|in this (?:project|repo\w*|codebase)), )?{_ORDER}.*)", "rule", False),
         (r"(?P<text>I (?:always |generally )?prefer .+ over .+)", "preference", False),
@@ -45,9 +56,20 @@ _TURN = re.compile(
 _ONLY_LEAD = re.compile(_LEAD + _ONWARD, re.IGNORECASE)
 _FOR_THE_MOMENT = re.compile(
     r"\b(?:today|tonight|tomorrow|yet|still|currently|(?:for|right) now|at the moment|this (?:time|once|session|task|pr"
-    r"|branch|week)|(?:i|we|you) just|i'm|i am|i have|i've|i was|i will|i'll|maybe|might|perhaps|i think|above|below"
+    r"|branch|week|chat|conversation|demo|refactor|ticket|run|fix)|yesterday|until (?:I|we|the release)|in an hour"
+    r"|(?:is|are) (?:already|down|broken|failing|running$)|option \w|the (?:first|second|third|\w+ one)(?= over|$)"
+    r"|(?:i|we|you) just|i'm|i am|i have|i've|i was|i will|i'll|maybe|might|perhaps|i think|(?:above|below)(?! \d)"
     r"|mind|earlier|like (?:this|that))\b|:$|^we (?:can|could)\b",
     re.IGNORECASE,
+)
+# After one of these, "always" is about the task in hand.
+_FRAME = re.compile(
+    r"\b(?:(?:for|in|during) this (?:session|chat|task|pr|one|ticket)|for now|to reproduce|good advice)\b"
+    r"|^write an? (?:function|method|prompt)\b",
+    re.IGNORECASE,
+)
+_LIST = re.compile(
+    rf"^[ \t]*({_ONWARD}|remember):\s*\n((?:[ \t]*(?:[-–*•]|\d+[.)]) .+\n?)+)", re.IGNORECASE | re.MULTILINE
 )
 _POINTER = re.compile(
     r"\b(?:it|its|them|they|these|those|here|there|he|she|that(?! (?:is|are|we|you|has|have)\b)"
@@ -74,14 +96,18 @@ def in_prompt(prompt: str, refused: str = "") -> Iterator[Statement]:
     if _THUMB.match(prompt):  # feedback has its own way to a lesson
         return
     sentences = typed.sentences(prompt)
-    is_long = sum(map(len, sentences)) > _LONG_PROMPT
-    for clause in (clause for sentence in sentences for clause in _clauses(sentence)):
-        for form, kind, is_explicit in _FORMS:
-            if found := form.fullmatch(clause):
-                text = _naming(found["text"], refused)
-                if (is_explicit or not is_long) and _stands_alone(text):
-                    yield Statement(kind, _capitalised(text, kind), clause)
-                break
+    is_for_task = sum(map(len, sentences)) > _LONG_PROMPT
+    lists = _LIST.finditer("\n".join(prompt.splitlines()))
+    headings = {item: f"{found[1]}: " for found in lists for item in typed.sentences(found[2])}
+    for sentence in sentences:
+        for clause in _clauses(sentence):
+            for form, kind, is_explicit in _FORMS:
+                if found := form.fullmatch(headings.get(sentence, "") + " ".join(clause.split())):
+                    text = _naming(found["text"], refused)
+                    if (is_explicit or not is_for_task) and _stands_alone(text):
+                        yield Statement(kind, _capitalised(text, kind), clause)
+                    break
+        is_for_task = is_for_task or bool(_FRAME.search(sentence))
 
 
 def _clauses(sentence: str) -> Iterator[str]:

@@ -10,7 +10,9 @@ from hardwon.text.terms import term_set
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _DECORATION = re.compile(
     # An agent's note is told only as the memory that it became, if it passed the check.
-    r"(?i:^[^\w\n]{0,8}hardwon +\w+[*_ ]*(?:[(（][^\n]{1,120}?[)）][*_ ]*)?[:：].*)"
+    r"(?i:(?:^|(?<=[.!。:]))(?:[^\w\n]|[\d_]){0,8}hardwon.{0,150}?[:：].{0,600}?"
+    r"(?:\n? ?[—–―]+| --? | \()[ *_]*[\"“„«»「『'‘].*)"
+    r"|(?i:^[^\w\n]{0,8}hardwon +\w+[*_ ]*(?:[(（][^\n]{1,120}?[)）][*_ ]*)?[:：].*)"
     r"|^Implement the following plan:|^[ \t]*#+ |\*\*|^[ \t]*[-|:= ]{3,}$|```\w*|\[Image #\d+\]"
     r"|`(?:★ Insight )?─+`|[─-▟]+",
     re.MULTILINE,
