@@ -57,11 +57,12 @@ _ONLY_LEAD = re.compile(_LEAD + _ONWARD, re.IGNORECASE)
 _FOR_THE_MOMENT = re.compile(
     r"\b(?:today|tonight|tomorrow|yet|still|currently|(?:for|right) now|at the moment|this (?:time|once|session|task|pr"
     r"|branch|week|chat|conversation|demo|refactor|ticket|run|fix)|yesterday|until (?:I|we|the release)|in an hour"
-    r"|(?:is|are) (?:already|down|broken|failing|running$)|option \w|the (?:first|second|third|\w+ one)(?= over|$)"
+    r"|option \w|the (?:first|second|third|\w+ one)(?= over|$)"
     r"|(?:i|we|you) just|i'm|i am|i have|i've|i was|i will|i'll|maybe|might|perhaps|i think|(?:above|below)(?! \d)"
     r"|mind|earlier|like (?:this|that))\b|:$|^we (?:can|could)\b",
     re.IGNORECASE,
 )
+_PASSING_STATE = re.compile(r"\b(?:is|are) (?:already|down|broken|failing|running$)\b", re.IGNORECASE)
 # After one of these, "always" is about the task in hand.
 _FRAME = re.compile(
     r"\b(?:(?:for|in|during) this (?:session|chat|task|pr|one|ticket)|for now|to reproduce|good advice)\b"
@@ -104,7 +105,7 @@ def in_prompt(prompt: str, refused: str = "") -> Iterator[Statement]:
             for form, kind, is_explicit in _FORMS:
                 if found := form.fullmatch(headings.get(sentence, "") + " ".join(clause.split())):
                     text = _naming(found["text"], refused)
-                    if (is_explicit or not is_for_task) and _stands_alone(text):
+                    if (is_explicit or not is_for_task) and _stands_alone(text, kind):
                         yield Statement(kind, _capitalised(text, kind), clause)
                     break
         is_for_task = is_for_task or bool(_FRAME.search(sentence))
@@ -126,8 +127,10 @@ def _naming(text: str, refused: str) -> str:
     return _THAT_CALL.sub(lambda _: f"run `{refused}`", text, count=1)
 
 
-def _stands_alone(text: str) -> bool:
+def _stands_alone(text: str, kind: str) -> bool:
     plain = typed.masked(text)
+    if kind == "fact" and _PASSING_STATE.search(plain):
+        return False
     pointer = _POINTER.search(plain)
     # "Never edit dist/, because it is generated" has named its subject by then.
     is_dangling = pointer and not topic_terms(_OPENING.sub("", text[: pointer.start()]))

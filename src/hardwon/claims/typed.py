@@ -29,7 +29,7 @@ _MACHINE_LINE = re.compile(
 )
 # What agents and review tools write, and people at a prompt rarely do.
 _DOCUMENT = re.compile(
-    r"""^[ \t]*\|.*\| | \w\.\w{1,4}:\d+ | ^[ \t]*[⏺⎿]
+    r"""^[ \t]*\#{1,4}\ (?!Rules$)\w | ^[ \t]*\|.*\| | \w\.\w{1,4}:\d+ | ^[ \t]*[⏺⎿]
       | (?i:\b(?:high|medium|low|critical)\ severity\b)
       | (?i:^\W{0,8}(?:\d\.\ )?(?:high|medium|low|nit|minor|major|p[0-3])\s*[:\]])
       | ^You\ are\ (?:an?|the)\ """,
@@ -120,7 +120,7 @@ def _prose(text: str) -> Iterator[str]:
     for paragraph in re.split(r"\n\s*\n", text):
         lines: list[str] = []
         for line in paragraph.split("\n"):
-            if re.match(r"#{1,4} \w+$", line):  # a heading such as "## Rules"
+            if re.fullmatch("#{1,4} Rules", line):
                 continue
             if _MACHINE_LINE.search(line) or (line.startswith(("    ", "\t")) and not _BULLET.match(line)):
                 break  # output goes on to the next blank line, and some of it reads like prose
