@@ -2,7 +2,7 @@
 
     python -m benchmarks.answers [QUESTIONS.jsonl] [--told FILE] [--replay FILE]
 
-The questions quote other people's logs, so they lie with the data. Each line has a `project`, a `query` and a `kind`:
+The questions quote other people's logs, so none are kept here. Each line has a `project`, a `query` and a `kind`:
 
 answer     a search, whose first 4,000 bytes must match the regular expression `wanted`
 never      a search for something that did not happen in that project, which must have no hits
@@ -109,11 +109,14 @@ def report(results):
 
 
 def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("questions", nargs="?", type=Path, default=bench.DATA / "recall_questions.jsonl")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("questions", nargs="?", type=Path)
     parser.add_argument("--told", type=Path)
     parser.add_argument("--replay", type=Path)
     given = parser.parse_args()
+    if not given.questions:
+        parser.print_help()
+        return
     questions = [json.loads(line) for line in given.questions.open(encoding="utf-8")]
     with bench.scratch(model=True) as folder, hardwon.open() as memory:
         logs = bench.real_logs(folder)

@@ -19,7 +19,6 @@ from hardwon.text.prompts import CHORES, name_terms, topic_terms
 from hardwon.text.terms import UNSPACED, term_set
 
 _WRITTEN_DOWN = (Role.MEMORY, Role.NOTE)
-_OFTEN_ASKS = topic_terms("Often asks")  # to say so to someone who is asking tells nothing
 _MOST_SESSIONS, _FEW_SESSIONS = 0.5, 0.25
 _TURNS_JUDGED = 3
 _LONG_NOTE = 30  # words
@@ -93,7 +92,7 @@ def _is_about(found: Found, prompt: Prompt) -> bool:
     (item, rank), topic = found, prompt.topic
     own = topic_terms(f"{item.text} {item.row.get('tags', '')}")
     shared, telling = len(topic & own), len(prompt.telling(own, _MOST_SESSIONS))
-    if not own or (item.memory and item.memory["author"] == "learned" and own - _OFTEN_ASKS <= topic):
+    if not own or (item.memory and item.memory["author"] == "learned" and own <= topic):
         return False
     if item.memory and item.memory["kind"] == FIX and (parts := json.loads(item.memory["parts"])):
         # Every fix has "failed", a command and some paths, as does any pasted log. Only its error sets it apart.
