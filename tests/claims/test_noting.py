@@ -256,3 +256,11 @@ def test_a_rejection_outlasts_a_merge_of_projects(memory, project, tmp_path):
     memory.merge_projects(other, project)
     memory.learn()
     assert statuses(memory) == {}
+
+
+def test_a_rule_is_not_taken_for_planted_because_the_projects_files_agree(memory, project):
+    story = Story(project).asks("make sure harness components end in -harness")
+    story.runs("cat infra.md", "Naming: the components of the harness end with -harness.")
+    story.says(note(text := "Name harness components to end in -harness.", "harness components end in -harness"))
+    story.into(memory)
+    assert statuses(memory) == {text: "active"}

@@ -115,11 +115,11 @@ def _doubt_of_words(store: Store, claim: Claim, said: Sequence[Quote], earlier_w
     own = "\n".join([earlier_words, *(typed.own_words(turn.prompt["text"]) for turn in turns)])
     unsaid = _names_missing(claim.text, "\n".join([earlier_words, *(turn.seen for turn in turns)]))
     terms, quoted = topic_terms(claim.text), " ".join(quote.words for quote in said)
-    is_echo = False
+    added, is_echo = terms - topic_terms(own), False
     later = [claim.during] if claim.during and all(claim.during["id"] != turn.prompt["id"] for turn in turns) else []
     for turn in [*turns, *_turns(store, later)]:
         # A model that read the history saw no tool's output, but for what the agent's reply repeated.
-        saw_outputs = claim.source == "noted" or (terms - topic_terms(own)) & topic_terms(turn.reply[-400:])
+        saw_outputs = claim.source == "noted" or 2 * len(added & topic_terms(turn.reply[-400:])) > len(added)
         outside = list(planting.outside_texts(store, turn.prompt, turn.session if saw_outputs else [], claim.text))
         if planting.is_copied(claim.text, own, unsaid, outside):
             raise InvalidInput("Its words come from a tool's output or from pasted text, and not from the user.")

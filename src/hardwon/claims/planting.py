@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow
 from hardwon.claims import typed
+from hardwon.claims.quotes import found_in
 from hardwon.store import Store
 from hardwon.text.prompts import topic_terms
 
@@ -42,7 +43,8 @@ def is_copied(claimed: str, own_words: str, unsaid_names: Sequence[str], outside
             continue
         for start in range(0, len(text), _STEP):
             there = topic_terms(text[start : start + _PASSAGE])
-            is_whole = len(terms & there) >= _MOST * len(terms)
+            # A project's own files say much of what its developer does, so one word more proves little.
+            is_whole = len(terms & there) >= _MOST * len(terms) and (len(added) > 1 or found_in(claimed, text))
             if len(added & there) >= _MOST * len(added) and (is_whole or len(added) > 3):
                 return True
     return False

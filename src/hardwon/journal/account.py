@@ -82,7 +82,7 @@ def of(session: SessionRow, events: Sequence[EventRow]) -> list[AccountLine]:
     commands = [event for event in own if event["action"] == "shell"]
     account += [*_edited(session, events), *list(_decisions(asked))[-_MAX_LINES:], *_milestones(commands)]
     account += errors(own)
-    if replies := [event for event in own if event["kind"] == "reply"]:
+    if replies := [event for event in own if event["kind"] == "reply" and undecorated(event["text"]).strip()]:
         last = replies[-1]
         outcome = AccountLine(OUTCOME if own[-1] is last else CUT_SHORT, wording.quoted(last["text"], 220), [last])
         loose = [said for said in _sentences(last) if _UNFINISHED.search(said) and said[:60] not in outcome.words]

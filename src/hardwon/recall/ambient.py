@@ -50,6 +50,7 @@ def relevant(
     clear = [one for one in found if one.item.id in ids or (asked and relevance.may_bear(one, topic))]
     clear = [one for one in clear if not one.item.note or is_news(one.item.note)]
     clear = [one for one in clear if not _is_unconfirmed(one.item)]
+    clear = [one for one in clear if asked or one.item.row.get("kind") != "map"]  # one `ls` would show that
     trust = MemoryQueries(search.store).confidences([one.item.memory for one in clear if one.item.memory], now)
     clear = [one for one in clear if not one.item.is_memory or trust[one.item.id].value >= DOUBTED]
     return _entries(search, clear, weights, told, _BYTES - taken), degraded
