@@ -149,7 +149,9 @@ def _write_script(connection: psycopg.Connection, file: Path, schema: Sequence[s
 
     The caller is the only writer, so the tables agree. They come in the order of their making: parents first.
     """
-    tables = [found[1] for statement in schema if (found := re.match(r"\s*CREATE TABLE (\w+)", statement))]
+    tables: list[str] = []
+    for found in filter(None, (re.match(r"\s*(CREATE|DROP) TABLE (\w+)", statement) for statement in schema)):
+        (tables.append if found[1] == "CREATE" else tables.remove)(found[2])
     connection.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
     with gzip.open(file, "wb", compresslevel=1) as script:
         opening = ["BEGIN", "SET client_encoding = 'UTF8'", *schema, "DELETE FROM hardwon_schema"]
