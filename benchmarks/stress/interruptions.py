@@ -1,10 +1,12 @@
 """An import, a round of learning and a migration, each killed part-way and then run again."""
 
 import contextlib
+import os
 import random
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import hardwon
 from benchmarks.bench import ROOT
@@ -17,7 +19,10 @@ from hardwon.store.opening import connect
 def _run(last, *arguments):
     """How often it used the database, or None if it was killed."""
     command = [sys.executable, "-m", "benchmarks.stress.dying", str(last), *map(str, arguments)]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    # Not in the checkout, whose commits `learn` would read.
+    done = subprocess.run(
+        command, cwd=Path.home(), env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True, text=True
+    )
     assert done.returncode in (0, -signal.SIGKILL), done.stdout + done.stderr
     return None if done.returncode else int(done.stderr.splitlines()[-1])
 

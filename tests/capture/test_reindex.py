@@ -16,7 +16,7 @@ def test_passages_are_rebuilt_as_they_were_first_made(memory, project):
     memory.learn()
     store = memory.store
     before = store.tuples(_ALL)
-    assert {row[0][0] for row in before} == set("emno")
+    assert {row[0][0] for row in before} == set("emnor")
     assert reindex.everything(store) == 0
 
     PassageQueries(store).delete([row[0] for row in before])

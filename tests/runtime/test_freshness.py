@@ -30,6 +30,8 @@ def is_armed(memory):
 
 
 def test_nested_writes_are_published_once_and_reads_never(memory, project, publications):
+    memory.remember("The shop sells tea"), memory.learn()  # or the first search would read the commits
+    publications.clear()
     memory.add_starter_gates()
     assert len(publications) == 1 and is_armed(memory)
     memory.list(), memory.search("terraform"), memory.forget_matching("terraform", preview=True)

@@ -12,6 +12,7 @@ from hardwon.forgetting import traces
 from hardwon.forgetting.traces import TraceQueries
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
+from hardwon.ledger import citations
 from hardwon.outputs import streams
 from hardwon.store import backups, migrations
 from hardwon.store.upgrade import UpgradeQueries
@@ -38,6 +39,7 @@ def earlier_release(memory, monkeypatch):
             patch.setattr(sanitise, "withheld", lambda call, *_: call)
             patch.setattr(withholding.Viewpoint, "objection", lambda *_: "")
             patch.setattr(spool, "FORMAT", 1)
+            patch.setattr(citations, "_MOST", 0)  # it anchored a memory to files alone
             yield
         UpgradeQueries(memory.store).note(("", ""))
 
