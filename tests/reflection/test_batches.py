@@ -20,6 +20,7 @@ def read(entries):
         LINES,
         WRAPPED,
         json.dumps(ENTRIES),
+        json.dumps([entry | {"do": "Add."} for entry in ENTRIES]),
         f"```json\n{WRAPPED}\n```\n",
         ("\n\n" + LINES.replace("\n", "\r\n \r\n")).encode("utf-8-sig"),
         LINES.encode("utf-16"),

@@ -197,6 +197,7 @@ def at_terminal(keys, *arguments):
 @pytest.mark.sqlite
 def test_nothing_but_a_typed_yes_spends_the_quota(an_agent):
     assert "1 call and about" in at_terminal(b"y\n", "setup", "--yes")
+    assert YARN_SAID in hardwon("reflect", "--dry-run").stdout
     assert "Nothing was sent" in hardwon("reflect", code=1).stderr
     assert "May Claude Code read them? [y/N]" in at_terminal(b"\n", "setup")
     assert "quota" not in at_terminal(b"y\n", "setup")

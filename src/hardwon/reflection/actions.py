@@ -140,9 +140,13 @@ def ask_model(
     dry_run: bool = False,
 ) -> Reflected:
     """`reflect`, for callers that have brought the store up to date themselves."""
+    from hardwon.providers.llm import installed_agents
     from hardwon.reflection.runner import Runner
 
-    runner = Runner(runtime.store, _following_the_file(runtime))
+    settings = _following_the_file(runtime)
+    if dry_run and runtime.config.llm == "off" and (agents := installed_agents()):  # to see it before agreeing
+        return Runner(runtime.store, lambda: replace(settings(), llm=agents[0])).preview(scope, limit)
+    runner = Runner(runtime.store, settings)
     done = runner.preview(scope, limit) if dry_run else runner.run(scope, limit, unasked=unasked, retry=retry)
     if done.stored:
         runtime.publish()

@@ -86,7 +86,7 @@ def change(entry: BatchEntry) -> Change:
     if isinstance(entry.value, InvalidInput):
         raise entry.value
     given = _fields(entry.value, "An entry", '{"text": "..."}')
-    do, ids = _string(given, "do").lower() or "add", _strings(given, "ids")
+    do, ids = _choice(given, "do") or "add", _strings(given, "ids")
     if do not in _CHANGES:
         raise InvalidInput(f"`do` must be one of: {', '.join(_CHANGES)}.")
     if do != "add" and not ids:
@@ -94,7 +94,7 @@ def change(entry: BatchEntry) -> Change:
     text = unicodedata.normalize("NFC", _string(given, "text"))
     if "text" not in given and do in ("add", "replace"):
         raise InvalidInput("It has no `text`.")
-    kind = unicodedata.normalize("NFKC", _string(given, "kind")).lower().rstrip(".")
+    kind = _choice(given, "kind")
     kind = "preference" if kind == "habit" else kind  # the instructions speak of habits
     if kind and kind not in MEMORY_KINDS:
         raise InvalidInput(f"There is no kind {one_line(kind, 40)!r}. Choose from: {', '.join(MEMORY_KINDS)}.")
@@ -168,6 +168,10 @@ def _string(given: Mapping[str, Any], name: str) -> str:
     if not isinstance(value := given.get(name, ""), str):
         raise InvalidInput(f"`{name}` must be a string.")
     return clean(value).strip()
+
+
+def _choice(given: Mapping[str, Any], name: str) -> str:
+    return unicodedata.normalize("NFKC", _string(given, name)).lower().rstrip(".")
 
 
 def _strings(given: Mapping[str, Any], name: str) -> tuple[str, ...]:
