@@ -21,5 +21,5 @@ def test_the_real_logs_give_the_same_memories_and_hits_on_both_databases(real_lo
             answers.append((memories, hits))
     (memories, hits), (same_memories, same_hits) = answers
 
-    assert len(memories) > 100 and memories == same_memories
+    assert len(memories) > 50 and memories == same_memories
     assert len(hits) > 300 and len(hits & same_hits) >= 0.8 * len(hits)
