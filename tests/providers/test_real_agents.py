@@ -87,7 +87,9 @@ class User:
             ".config/opencode/opencode.json",
             settings | ({"model": "own/small", "provider": {"own": own}} if login else {}),
         )
-        self.put(".config/opencode/plugins/mine.js", f'require("fs").writeFileSync("{self.ran}", "")')
+        # Even with --pure it may import the file. What matters is that it never starts the plugin.
+        start = f'require("fs").writeFileSync("{self.ran}", ""); return {{}}'
+        self.put(".config/opencode/plugins/mine.js", f"export const Mine = async () => {{ {start} }}")
         return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
 
 
