@@ -16,8 +16,8 @@ _FIRST_RECORDS = 4096  # bytes of a table; HEAD sorts before all of refs/
 
 def git_folder(top: str) -> str:
     git = os.path.join(top, ".git")
-    if os.path.isdir(git):
-        return git
+    if os.path.isdir(git):  # Codex's sandbox puts an empty one in /tmp, and can leave it there
+        return git if os.path.lexists(os.path.join(git, "HEAD")) else ""
     link = read(git)
     return os.path.realpath(os.path.join(top, link[7:].strip())) if link.startswith("gitdir:") else ""
 

@@ -32,7 +32,8 @@ def check_hook(site: InstallTarget, settings: Config, store: Store, agent: str, 
         folder = Path(scratch)
         # A repository of its own, so that the probe never joins a project that encloses the home.
         (folder / ".git").mkdir()
-        (folder / ".git" / "description").touch()
+        for name in ("HEAD", "description"):
+            (folder / ".git" / name).touch()
         if not (probe := installer.probe(site, session.id, folder, _PROMPT)):
             return None
         if probe.command not in site.own_commands(agent):
