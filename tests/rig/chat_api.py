@@ -1,10 +1,25 @@
-"""The scripted model's side of the OpenAI Chat Completions API, for OpenCode, Pi and gptme."""
+"""The scripted model's side of the Chat Completions API, for every client but Claude Code, Codex and Gemini."""
 
 import json
 import os
+from collections import namedtuple
 from uuid import uuid4
 
 SUBTASK = "Subtask:"  # these hosts do not mark a subagent's requests, so a test begins its assignment with this
+
+Host = namedtuple("Host", "shell read write edit path content old mcp label", defaults=[""])
+# Each is known by a tool that none before it has: Copilot CLI, Qwen Code, Kimi Code, Droid, Cline, OpenCode and Pi.
+_HOSTS = {
+    "view": Host("bash", "view", "create", "edit", "path", "file_text", "old_str", "{}-{}", "description"),
+    "read_file": Host(
+        "run_shell_command", "read_file", "write_file", "edit", "file_path", "content", "old_string", "mcp__{}__{}"
+    ),
+    "Bash": Host("Bash", "Read", "Write", "Edit", "path", "content", "old_string", "mcp__{}__{}"),
+    "Execute": Host("Execute", "Read", "Create", "Edit", "file_path", "content", "old_str", "{}___{}", "summary"),
+    "run_commands": Host("run_commands", "read_files", "editor", "editor", "path", "new_text", "old_text", "{}__{}"),
+    "glob": Host("bash", "read", "write", "edit", "filePath", "content", "oldString", "{}_{}", "description"),
+    "bash": Host("bash", "read", "write", "edit", "path", "content", "oldText", "mcp__{}__{}"),
+}
 
 
 def purpose(body, headers):
@@ -48,41 +63,33 @@ def _message(step, body):
         block = json.dumps(arguments) if "mcp" in step else "".join(arguments.values()).rstrip("\n")
         return {"role": "assistant", "content": f"```{label}\n{block}\n```"}, "stop"
     offered = {tool["function"]["name"] for tool in body.get("tools", [])}
-    host = _gptme_call if "save" in offered else _opencode_call if "glob" in offered else _pi_call
-    name, arguments = host(step)
+    name, arguments = _gptme_call(step) if "save" in offered else _call(step, offered)
     call = {"index": 0, "id": step.get("id") or f"call_{uuid4().hex}", "type": "function"}
     call["function"] = {"name": name, "arguments": json.dumps(arguments)}
     return {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
 
 
-def _opencode_call(step):
+def _call(step, offered):
+    if "tool" in step:
+        return step["tool"], step["input"]
+    host = next(host for mark, host in _HOSTS.items() if mark in offered)
+    path = step.get("read") or step.get("write") or step.get("edit") or ""
+    path = path if host.old == "oldText" else os.path.abspath(path)  # Pi's tests cover relative paths
     match step:
+        case {"shell": command} if host.shell == "run_commands":
+            return host.shell, {"commands": [command]}
         case {"shell": command}:
-            return "bash", {"command": command, "description": "A step"}
-        case {"read": path}:
-            return "read", {"filePath": os.path.abspath(path)}
-        case {"write": path, "content": content}:
-            return "write", {"filePath": os.path.abspath(path), "content": content}
-        case {"edit": path, "old": old, "new": new}:
-            return "edit", {"filePath": os.path.abspath(path), "oldString": old, "newString": new}
-        case {"mcp": name}:
-            return name.replace("/", "_"), step.get("input", {})
-    return step["tool"], step["input"]
-
-
-def _pi_call(step):
-    match step:
-        case {"shell": command}:
-            return "bash", {"command": command}
-        case {"read": path}:
-            return "read", {"path": path}
-        case {"write": path, "content": content}:
-            return "write", {"path": path, "content": content}
-        case {"edit": path, "old": old, "new": new}:
-            return "edit", {"path": path, "edits": [{"oldText": old, "newText": new}]}
-        case {"mcp": name}:
-            return "mcp__" + name.replace("/", "__"), step.get("input", {})
-    return step["tool"], step["input"]
+            return host.shell, {"command": command, **dict.fromkeys(host.label.split(), "A step")}
+        case {"read": _} if host.read == "read_files":
+            return host.read, {"files": [{"path": path}]}
+        case {"read": _}:
+            return host.read, {host.path: path}
+        case {"write": _, "content": content}:
+            return host.write, {host.path: path, host.content: content}
+        case {"edit": _, "old": old, "new": new}:
+            change = {host.old: old, host.old.replace("old", "new"): new}
+            return host.edit, {host.path: path, **({"edits": [change]} if host.old == "oldText" else change)}
+    return host.mcp.format(*step["mcp"].split("/")), step.get("input", {})
 
 
 def _gptme_call(step):
