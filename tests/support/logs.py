@@ -24,6 +24,9 @@ TEXT_SAMPLES = {
     "pi/session.jsonl": "pi",
     "gptme/conversation.jsonl": "gptme",
     "chatgpt/conversations.json": "chatgpt",
+    "claude-ai/conversations.json": "claude-ai",
+    "vscode/session.json": "vscode",
+    "vscode/session.jsonl": "vscode",
     "generic/events.jsonl": "generic",
 }
 

@@ -25,7 +25,12 @@ AGENTS = {
     "aider": "Aider",
     "pi": "Pi",
     "gptme": "gptme",
+    "vscode": "VS Code",
+    "goose": "Goose",
+    "zed": "Zed",
+    "kilo": "Kilo",
     "chatgpt": "ChatGPT",
+    "claude-ai": "Claude.ai",
 }
 
 

@@ -38,6 +38,13 @@ def connect(log: LogFile) -> Iterator[sqlite3.Connection]:
             raise UnreadableLog(f"the database cannot be read: {error}") from error
 
 
+def named_rows(database: sqlite3.Connection, query: str, *values: object) -> Iterator[Json]:
+    """For a table that has gained columns from version to version."""
+    cursor = database.execute(query, values)
+    names = [column[0] for column in cursor.description]
+    return (dict(zip(names, row, strict=True)) for row in cursor)
+
+
 def row_object(log: LogFile, name: str, value: object) -> Json:
     """The JSON object in a row. A bad one is reported, and read as empty."""
     if not isinstance(value, str | bytes):

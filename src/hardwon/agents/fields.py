@@ -103,3 +103,14 @@ def user_home(environ: Mapping[str, str]) -> Path:
 
 def data_home(environ: Mapping[str, str]) -> Path:
     return Path(environ.get("XDG_DATA_HOME") or user_home(environ) / ".local" / "share")
+
+
+def editor_settings(environ: Mapping[str, str]) -> list[Path]:
+    """Where VS Code and its forks keep their folders: on Linux, macOS and Windows."""
+    home = user_home(environ)
+    windows = environ.get("APPDATA") or home / "AppData/Roaming"
+    return [
+        Path(environ.get("XDG_CONFIG_HOME") or home / ".config"),
+        home / "Library/Application Support",
+        Path(windows),
+    ]

@@ -87,7 +87,7 @@ class LogFile:
         if self._refusal or _DEEP_START.match(self.start):
             return self._refusal or _TOO_DEEP
         if _ARRAY_START.match(self.start):
-            return "a JSON array that is not a ChatGPT export; other logs have one record on each line"
+            return "a JSON array that is not an export of ChatGPT or Claude.ai; other logs have one record on each line"
         return "not a log of any agent that Hardwon knows" if self.start.strip() else "the file is empty"
 
     @property

@@ -38,7 +38,7 @@ def reader(tool: str, subject: str) -> Reader | None:
 
 def _whole_list(items: Items, call: ToolCall) -> None:
     """Each call replaces the list. Only Cursor can also merge into it, by id."""
-    given = next((call.input[name] for name in ("todos", "plan", "finalTodos") if name in call.input), None)
+    given = next((call.input[name] for name in ("todos", "plan", "finalTodos", "todoList") if name in call.input), None)
     if isinstance(given, str):
         with suppress(ValueError, RecursionError):
             given = json.loads(given)
@@ -46,7 +46,7 @@ def _whole_list(items: Items, call: ToolCall) -> None:
         if call.input.get("merge") is not True:
             items.clear()
         for entry in mappings(given):
-            title = first_string(entry, "content", "step", "description")
+            title = first_string(entry, "content", "step", "title", "description")
             item = items.setdefault(_key(entry.get("id")) or title, TodoItem())
             item.title, item.state = title or item.title, _state(entry, item)
             item.after += _keys(entry.get("dependencies"))
@@ -116,6 +116,7 @@ _READERS: dict[str, Reader] = {
     "updatetodos": _whole_list,  # Cursor's command line
     "updateplan": _whole_list,  # Codex
     "writetodos": _whole_list,  # Gemini CLI
+    "managetodolist": _whole_list,  # VS Code
     "taskcreate": _create,
     "taskupdate": _update,
     "todo": _gptme,

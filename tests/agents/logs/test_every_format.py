@@ -150,10 +150,25 @@ def test_each_agent_finds_its_own_logs(home, project):
         "aider": [project / ".aider.chat.history.md"],
         "pi": [".pi/agent/sessions/--shop--/a.jsonl"],
         "gptme": [".local/share/gptme/logs/a/conversation.jsonl"],
+        "vscode": [
+            ".config/Code/User/workspaceStorage/1a/chatSessions/a.jsonl",
+            "Library/Application Support/Code - Insiders/User/globalStorage/emptyWindowChatSessions/b.json",
+            "AppData/Roaming/Code/User/workspaceStorage/2b/chatSessions/c.json",
+        ],
+        "goose": [
+            f"{folder}/sessions/sessions.db" for folder in (".local/share/goose", "AppData/Roaming/Block/goose/data")
+        ],
+        "zed": [
+            f"{folder}/threads/threads.db"
+            for folder in (".local/share/zed", "AppData/Local/Zed", "Library/Application Support/Zed")
+        ],
+        "kilo": [".local/share/kilo/kilo.db"],
     }
     expected = {agent: sorted(write(home / path, "") for path in paths) for agent, paths in places.items()}
-    found = {agent: log_format.locations({"HOME": str(home)}) for agent, log_format in agents.log_formats().items()}
-    assert found == expected | {"chatgpt": [], "generic": []}
+    found = {
+        agent: sorted(log_format.locations({"HOME": str(home)})) for agent, log_format in agents.log_formats().items()
+    }
+    assert found == expected | {"chatgpt": [], "claude-ai": [], "generic": []}
 
 
 def test_what_hooks_share_with_readers_is_light_to_import():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.agents import database, paths
 from hardwon.agents.cursor import NAME, config_folder, folder, state, steps, transcript
-from hardwon.agents.fields import mapping, user_home
+from hardwon.agents.fields import editor_settings, mapping
 from hardwon.agents.logfile import LogFile
 from hardwon.core.model import Event, SessionRef
 
@@ -14,13 +14,7 @@ _TEXT_SIGN = re.compile(rb"<user_query>|[\r\n](?:assistant|A):[ \t]*[\r\n]")
 
 
 def locations(environ: Mapping[str, str]) -> list[Path]:
-    home = user_home(environ)
-    roots = (
-        environ.get("XDG_CONFIG_HOME") or home / ".config",
-        home / "Library/Application Support",
-        environ.get("APPDATA"),
-    )
-    databases = [Path(root, "Cursor/User/globalStorage/state.vscdb") for root in roots if root]
+    databases = [root / "Cursor/User/globalStorage/state.vscdb" for root in editor_settings(environ)]
     written = paths.files_under(config_folder(environ).glob("projects/*/agent-transcripts"), "*")
     # The database goes first, because it knows times, folders and results that transcripts lack.
     return [*filter(Path.is_file, databases), *(path for path in written if path.suffix in (".jsonl", ".txt"))]

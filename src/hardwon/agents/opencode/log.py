@@ -15,6 +15,7 @@ from hardwon.agents.opencode import data_folder, events, stores
 from hardwon.core.model import Event, SessionRef
 
 _EXPORT = re.compile(rb'\s*\{\s*"info"\s*:\s*\{.{0,4000}?"(?:projectID"|id"\s*:\s*"ses_)', re.DOTALL)
+_KILO_EXPORT = re.compile(rb'\s*\{\s*"info"(?:(?!"messages").){0,4000}?"version"\s*:\s*"[7-9]\.', re.DOTALL)
 _MESSAGES_FIRST = re.compile(rb'\s*\{\s*"messages"\s*:\s*\[\s*\{\s*"(?:info|parts)"')
 
 
@@ -28,6 +29,17 @@ def companions(path: Path) -> list[Path]:
 
 
 def recognises(log: LogFile) -> bool:
+    return has_format(log) and not is_kilos(log)
+
+
+def is_kilos(log: LogFile) -> bool:
+    """Kilo is a fork with the same format. Its versions went on from those of its older extension, at 7."""
+    if tables := database.tables(log):
+        return log.name.startswith("kilo") or "kilo_board" in tables
+    return log.path.absolute().parts[-5:-3] == ("kilo", "storage") or bool(_KILO_EXPORT.match(log.start))
+
+
+def has_format(log: LogFile) -> bool:
     return (
         bool(_EXPORT.match(log.start) or _MESSAGES_FIRST.match(log.start)) or _is_session_file(log) or _is_database(log)
     )

@@ -1,0 +1,3 @@
+"""Claude.ai, by way of its data export."""
+
+NAME = "claude-ai"

@@ -1,0 +1,3 @@
+"""Goose."""
+
+NAME = "goose"

@@ -1,0 +1,3 @@
+"""Kilo Code: its command line, and its editor extensions."""
+
+NAME = "kilo"

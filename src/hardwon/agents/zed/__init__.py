@@ -1,0 +1,3 @@
+"""The agent in the Zed editor."""
+
+NAME = "zed"
