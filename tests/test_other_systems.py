@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,8 @@ from hardwon.gates.location import CallLocation
 from hardwon.gates.rulebook import Rulebook
 from hardwon.hook.client import socket_folder
 from hardwon.setup import connecting
+from hardwon.worker import loopback
+from hardwon.worker.listening import Listener
 from tests.support.outside import ROOT
 
 
@@ -105,6 +109,34 @@ def test_the_workers_socket_fits_macos_in_any_home():
     assert max(len(f"{socket_folder(home)}/worker".encode()) for home in homes) < 104
 
 
+def test_on_a_port_the_worker_and_its_callers_each_prove_themselves(home):
+    first, second = (Listener(home / name, on_port=True) for name in ("first", "second"))
+    own = (home / "first").read_bytes()
+    # A worker has died, and something else has its port: one that checks, and one that takes any caller.
+    (home / "stale").write_bytes((home / "second").read_bytes()[:32] + own[32:])
+
+    def serve(admit):
+        with first.socket.accept()[0] as connection:
+            admit(connection)
+            return connection.recv(100)
+
+    with first.socket, second.socket, ThreadPoolExecutor(1) as pool:
+        heard = pool.submit(serve, first.admit)
+        with closing(loopback.connect(str(home / "first"), 30)) as connection:
+            connection.sendall(b"prompt")
+        assert heard.result() == b"prompt"
+
+        heard = pool.submit(serve, first.admit)
+        with pytest.raises(ConnectionError):
+            loopback.connect(str(home / "stale"), 30)
+        assert isinstance(heard.exception(), PermissionError)
+
+        heard = pool.submit(serve, lambda connection: connection.sendall(connection.recv(16)))
+        with pytest.raises(ConnectionError):
+            loopback.connect(str(home / "stale"), 30)
+        assert heard.result() == b""
+
+
 def test_no_command_leans_on_the_locales_encoding(project):
     strict = [sys.executable, "-X", "warn_default_encoding", "-m", "hardwon"]
     environ = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
@@ -118,7 +150,4 @@ def test_no_command_leans_on_the_locales_encoding(project):
 def test_the_source_uses_nothing_that_windows_lacks(tmp_path):
     command = [sys.executable, "-m", "mypy", "--platform", "win32", "--cache-dir", tmp_path]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    faulty = {
-        line.partition(":")[0].removeprefix("src/hardwon/") for line in done.stdout.splitlines() if ": error:" in line
-    }
-    assert faulty == {"hook/client.py", "hook/worker.py"}, done.stdout  # the socket, which Windows never opens
+    assert done.returncode == 0, done.stdout

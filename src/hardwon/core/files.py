@@ -101,6 +101,7 @@ def _lock(descriptor: int, wait: bool) -> bool:
             if sys.platform == "win32":
                 import msvcrt
 
+                os.lseek(descriptor, 1 << 30, os.SEEK_SET)  # a locked byte can be neither read nor written
                 msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)  # its own way of waiting gives up after ten seconds
             else:
                 import fcntl

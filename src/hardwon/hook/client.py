@@ -10,6 +10,18 @@ forwarded variable, an empty field, and the payload. The worker answers `+` at o
 import sys
 import time
 
+if sys.platform == "win32":
+    import os as system
+
+    def environment() -> dict[bytes, bytes]:
+        return {system.fsencode(name): system.fsencode(value) for name, value in system.environ.items()}
+else:
+    import posix as system
+
+    def environment() -> dict[bytes, bytes]:
+        return system.environ
+
+
 ACCEPT_SECONDS = 0.5  # a worker that has not taken the request by then is hung
 ANSWER_SECONDS = 2.5
 BYTES_A_SECOND = 2e6  # a very large payload gets longer, because it must be redacted before it is safe on disk
@@ -30,29 +42,32 @@ FORWARDED = (
 
 def socket_folder(home: str) -> str:
     """A socket's path may be only about 100 bytes long, so a long home gets a private folder elsewhere."""
-    if len(home.encode("utf-8", "replace")) < 85:
+    if sys.platform == "win32" or len(home.encode("utf-8", "replace")) < 85:
         return home + "/run"
-    import posix
     import zlib
 
-    return f"/tmp/hardwon-{posix.getuid()}-{zlib.crc32(home.encode('utf-8', 'replace')):08x}"
+    return f"/tmp/hardwon-{system.getuid()}-{zlib.crc32(home.encode('utf-8', 'replace')):08x}"
 
 
 def ask_worker(home: str, agent: str, payload: bytes, now: float) -> bytes | None:
     """The hook's output, or None if this process must handle the payload. Raises OSError if no worker answers."""
-    import _socket
-    import posix
-
     folder = socket_folder(home)
-    if posix.stat(folder).st_uid != posix.getuid():
-        return None
-    variables = [pair for pair in map(b"=".join, posix.environ.items()) if pair.startswith(FORWARDED)]
+    variables = [pair for pair in map(b"=".join, environment().items()) if pair.startswith(FORWARDED)]
     start = f"{__file__}\0{agent}\0{now!r}".encode("utf-8", "surrogateescape")
     request = b"\0".join([start, *variables, b"", payload])
-    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
-    try:
+    if sys.platform == "win32":
+        from hardwon.worker.loopback import connect
+
+        connection = connect(folder + "/worker", ACCEPT_SECONDS)
+    else:
+        import _socket
+
+        if system.stat(folder).st_uid != system.getuid():
+            return None
+        connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
         connection.settimeout(ACCEPT_SECONDS)
         connection.connect((folder + "/worker").encode("utf-8", "surrogateescape"))
+    try:
         connection.sendall(len(request).to_bytes(8, "big") + request)
         if connection.recv(1) != b"+":
             return None
@@ -68,44 +83,31 @@ def ask_worker(home: str, agent: str, payload: bytes, now: float) -> bytes | Non
 
 
 def answer(agent: str, payload: bytes) -> bytes:
-    if _is_our_own_call():
+    environ = environment()
+    if b"HARDWON_MODEL_CALL" in environ:  # an agent that Hardwon is asking as a model may run hooks all the same
         return b""
     trouble: OSError | None = None
     now = time.time()  # one time for both tries, so that an event without an id is still stored once
-    if sys.platform != "win32":
-        import posix
+    home = environ.get(b"HARDWON_HOME", b"").decode("utf-8", "surrogateescape").rstrip("/")
+    if not (home[1:3] == ":\\" if sys.platform == "win32" else home.startswith("/")):  # run without the launcher
+        _reach_package()
+        from hardwon.core.config import find_home
 
-        home = posix.environ.get(b"HARDWON_HOME", b"").decode("utf-8", "surrogateescape").rstrip("/")
-        if not home.startswith("/"):  # only when run without the launcher
-            _reach_package()
-            from hardwon.core.config import find_home
-
-            home = str(find_home())
-        # In a pause, a session's start still tells the user, and an agent's `hardwon` command is still noted.
-        is_paused = posix.access(home + "/paused", posix.F_OK)
-        if is_paused and b'"SessionStart"' not in payload and b"hardwon" not in payload.lower():
-            return b""
-        if posix.environ.get(b"HARDWON_WORKER") != b"off":
-            try:
-                if (output := ask_worker(home, agent, payload, now)) is not None:
-                    return output
-            except OSError as error:
-                trouble = error
+        home = str(find_home())
+    # In a pause, a session's start still tells the user, and an agent's `hardwon` command is still noted.
+    is_paused = system.access(home + "/paused", system.F_OK)
+    if is_paused and b'"SessionStart"' not in payload and b"hardwon" not in payload.lower():
+        return b""
+    if environ.get(b"HARDWON_WORKER") != b"off":
+        try:
+            if (output := ask_worker(home, agent, payload, now)) is not None:
+                return output
+        except OSError as error:
+            trouble = error
     _reach_package()
     from hardwon.hook.fallback import handle_here
 
     return handle_here(agent, payload, now, trouble, len(payload) / BYTES_A_SECOND)
-
-
-def _is_our_own_call() -> bool:
-    """An agent that Hardwon is asking as a model may run hooks all the same, as one in `llm_command` does."""
-    if sys.platform == "win32":
-        import os
-
-        return "HARDWON_MODEL_CALL" in os.environ
-    import posix
-
-    return b"HARDWON_MODEL_CALL" in posix.environ
 
 
 def adopt_home(program: str) -> None:
@@ -146,11 +148,7 @@ def main() -> None:
             sys.stdout.flush()
     except BaseException:  # a broken install, a closed pipe, an interrupt: the agent carries on
         pass
-    if sys.platform == "win32":
-        from os import _exit
-    else:
-        from posix import _exit
-    _exit(0)  # the interpreter's own shutdown takes longer than the hook
+    system._exit(0)  # the interpreter's own shutdown takes longer than the hook
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ from hardwon.hook import client
 from hardwon.hook.background import Background
 from hardwon.hook.handle import handle
 from hardwon.hook.hook_runtime import WAIT, HookRuntime
+from hardwon.worker import listening
 from hardwon.worker.control import running_pid
 
 _CHECK_SECONDS = 1.0
@@ -67,17 +68,12 @@ class Worker:
         self._stamps = self._stamped()
         self._store_file = self._store_inode()
         self._socket = private_folder(Path(client.socket_folder(str(settings.home)))) / "worker"
+        self._listener = listening.Listener(self._socket)
 
     def serve(self) -> NoReturn:
-        if self._socket.parent.stat().st_uid != os.getuid():
-            raise PermissionError(f"{self._socket.parent} belongs to another user")
-        self._socket.parent.chmod(0o700)
-        self._socket.unlink(missing_ok=True)
-        listener = socket.socket(socket.AF_UNIX)
-        listener.bind(str(self._socket))
-        listener.listen(128)
+        listener = self._listener.socket
         listener.settimeout(_CHECK_SECONDS)
-        for sent in (signal.SIGTERM, signal.SIGHUP):
+        for sent in listening.STOP_SIGNALS:
             signal.signal(sent, lambda *_: self._leave())
         Home(self._home).worker_starting.clear()
         threading.Thread(target=self._background.run, daemon=True).start()
@@ -90,6 +86,7 @@ class Worker:
 
     def _answer(self, connection: socket.socket) -> None:
         with connection, contextlib.suppress(OSError, ValueError, ConfigError), self._background.paused():
+            self._listener.admit(connection)
             connection.settimeout(_READ_SECONDS)
             with connection.makefile("rb") as stream:
                 size = int.from_bytes(stream.read(8), "big")

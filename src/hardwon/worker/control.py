@@ -11,7 +11,7 @@ from pathlib import Path
 from hardwon.core import interpreter, pauses
 from hardwon.core.config import Config
 from hardwon.core.errors import HardwonError
-from hardwon.core.files import locked
+from hardwon.core.files import locked, remove_file
 from hardwon.core.home import Home
 
 _RETRY_SECONDS = 15  # how soon a worker that failed to start is tried again
@@ -34,7 +34,7 @@ def running_pid(home: Path) -> int | None:
 
 
 def may_run(config: Config) -> bool:
-    return config.worker == "on" and sys.platform != "win32" and pauses.since(config.home) is None
+    return config.worker == "on" and pauses.since(config.home) is None
 
 
 def revive(config: Config, *, hung: bool = False) -> None:
@@ -49,12 +49,20 @@ def revive(config: Config, *, hung: bool = False) -> None:
     if (age := starting.age()) is not None and age < _RETRY_SECONDS:
         return
     starting.set()
+    settings = {"HARDWON_HOME": str(config.home), "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
+    command, environ = interpreter.running("hardwon.hook.worker"), {**os.environ, **settings}
+    if sys.platform == "win32":
+        from hardwon.worker import windows
+
+        remove_file(Home(config.home).run / "worker")  # a dead worker's port refuses only after two seconds
+        windows.launch(command, environ)
+        return
     import subprocess
 
     # The shell leaves at once, so the worker is nobody's child and no caller has to reap it.
     subprocess.run(
-        ["/bin/sh", "-c", '"$@" &', "sh", *interpreter.running("hardwon.hook.worker")],
-        env={**os.environ, "HARDWON_HOME": str(config.home), "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"},
+        ["/bin/sh", "-c", '"$@" &', "sh", *command],
+        env=environ,
         cwd="/",
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
@@ -65,8 +73,8 @@ def revive(config: Config, *, hung: bool = False) -> None:
 
 
 def start(config: Config) -> None:
-    if config.worker == "off" or sys.platform == "win32":
-        raise HardwonError('The worker is off. It needs worker = "on", and a system with Unix sockets.')
+    if config.worker == "off":
+        raise HardwonError('The worker is off. It needs worker = "on".')
     if pauses.since(config.home) is not None:
         raise HardwonError(pauses.NOTICE)
     starting = Home(config.home).worker_starting
@@ -78,21 +86,23 @@ def start(config: Config) -> None:
 
 
 def stop(home: Path, patience: float = 3) -> None:
-    if sys.platform == "win32":
-        return
     starting = Home(home).worker_starting
     if (age := starting.age()) is not None and age < patience:  # one that is on its way would outlive this call
         _soon(lambda: not starting.is_set(), patience)
     if not (pid := running_pid(home)):
         return
-    for sent, seconds in ((signal.SIGTERM, patience), (signal.SIGKILL, 1)):
-        with contextlib.suppress(ProcessLookupError):
+    for sent, seconds in ((signal.SIGTERM, patience), (getattr(signal, "SIGKILL", signal.SIGTERM), 1)):
+        with contextlib.suppress(OSError):  # it has gone, or is going
             os.kill(pid, sent)
         if _soon(lambda: running_pid(home) != pid, seconds):
             return
 
 
 def _is_alive(pid: int) -> bool:
+    if sys.platform == "win32":
+        from hardwon.worker import windows
+
+        return windows.is_alive(pid)
     try:
         os.kill(pid, 0)
     except OSError:
