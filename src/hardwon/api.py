@@ -29,6 +29,7 @@ from hardwon.outputs import actions as outputs_actions
 from hardwon.pausing import actions as pausing_actions
 from hardwon.playbook import actions as playbook_actions
 from hardwon.playbook import feedback as playbook_feedback
+from hardwon.playbook import muting as playbook_muting
 from hardwon.projects import actions as projects_actions
 from hardwon.reflection import actions as reflection_actions
 from hardwon.repair import actions as repair_actions
@@ -81,6 +82,7 @@ class Hardwon(Runtime):
     review = claims_actions.to_review
     accept = _by_its_actor(claims_actions.accept)
     reject = _by_its_actor(claims_actions.reject)
+    restore = _by_its_actor(claims_actions.restore)
     rule_on = _by_its_actor(claims_actions.rule_on)
     scan = claims_actions.scan_prompts
     export = exchange_actions.write_export
@@ -131,6 +133,7 @@ class Hardwon(Runtime):
     revise = _by_its_actor(playbook_actions.revise)
     list = playbook_actions.list_memories
     feedback = _by_its_actor(playbook_feedback.give_feedback)
+    mute = _by_its_actor(playbook_muting.mute)
     feedback_log = playbook_feedback.feedback_log
     projects = projects_actions.list_projects
     project_folders = projects_actions.project_folders

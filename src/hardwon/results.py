@@ -35,6 +35,7 @@ from hardwon.notes.records import Note, NoteFile
 from hardwon.offers.records import Offer, Offers, Translations, Untranslated
 from hardwon.outputs.records import Compacted, CompactionReport, Excerpt, Saving, StoredOutput
 from hardwon.pausing.actions import Paused
+from hardwon.playbook.muting import Muted
 from hardwon.projects.records import Regrouped
 from hardwon.recall.records import (
     FileChange,

@@ -33,6 +33,8 @@ COMMANDS = {
         ("claims.commands:why", "why m3f2a", "Show a memory's evidence"),
         ("playbook.commands:correct", 'correct m3f2a "Use BIGINT cents"', "Reword a memory"),
         ("playbook.commands:archive", "archive m3f2a", "Stop recalling a memory"),
+        ("playbook.commands:restore", "restore m3f2a", "Undo an archive, a rejection or an edit"),
+        ("playbook.commands:mute", "mute e91c04", "Stop telling a past turn or a commit"),
         ("tidying.commands:tidy", "tidy --apply", "Merge and archive what is in the way"),
         ("forgetting.commands:forget", "forget m3f2a", "Delete something for good"),
         ("claims.commands:beliefs", "beliefs", "List what was learned from your words"),
@@ -303,8 +305,10 @@ WITHOUT_WORKER = ["teams.jobs:sync_briefly"]
 
 # What tool hooks read in place of the store. Those that can stop a call are also refreshed on their own.
 BLOCKING_SNAPSHOTS = ["gates.snapshot:SNAPSHOT"]
+MUTED = "recall.muted:SNAPSHOT"
 SNAPSHOTS = [
     *BLOCKING_SNAPSHOTS,
+    MUTED,
     "lessons.snapshot:SNAPSHOT",
     "lessons.trial:SNAPSHOT",
     "brief.snapshot:SNAPSHOT",

@@ -67,6 +67,7 @@ def fill(memory, folder):
     memory.compact(LOG, command="tail -n 5000 worker.log", **here)
     memory.checkpoint(session="session-1", note="Before the refunds work", **here)
     memory.onboard_mark_done("session-1")
+    memory.mute(schema.id)
     session = SessionQueries(memory.store).named("session-2")[0]["id"]
     TrialQueries(memory.store).expose(
         {"memory": lesson.id, "session": session, "withheld": 0, "source": "prompt", "at": time.time()}

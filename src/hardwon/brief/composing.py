@@ -4,6 +4,7 @@ from hardwon import wiring
 from hardwon.brief.known import known_to_host
 from hardwon.brief.records import Brief
 from hardwon.core.loading import load
+from hardwon.recall.muted import muted_ids
 from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Section, Withhold
 from hardwon.store import Store
 from hardwon.text.plain import estimate_tokens, marked, one_line
@@ -28,6 +29,9 @@ def compose(
             offered[section], passed_over = section.find(store, audience, now)
             left_out += passed_over
     known = known_to_host(store, audience, [entry.ids[0] for entries in offered.values() for entry in entries])
+    muted = muted_ids(store)
+    for one in (one for entries in offered.values() for one in entries if not muted.isdisjoint(one.ids)):
+        known[one.ids[0]] = LeftOut(one.ids[0], one_line(one.line[2:], 100), "you marked it wrong")
     offered = {section: [one for one in entries if one.ids[0] not in known] for section, entries in offered.items()}
     left_out += known.values()
 

@@ -18,11 +18,10 @@ from hardwon.claims.suggestions import suggestion_in
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS
-from hardwon.gates import rewording
+from hardwon.gates import arming, rewording
 from hardwon.gates.ownership import spare_teammates_rule
-from hardwon.gates.queries import GateQueries
 from hardwon.memories import writing
-from hardwon.memories.lookup import find_memory
+from hardwon.memories.lookup import find_memory, unless_replaced, unless_retired
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Memory
 from hardwon.memories.standing_queries import StandingQueries
@@ -108,6 +107,8 @@ def rule_on(
         accepted = {find_memory(runtime, id)["id"] for id, _ in accept}
         if both := accepted & {find_memory(runtime, id)["id"] for id in reject}:
             raise InvalidInput(f"{min(both)} cannot be both accepted and rejected.")
+        for id in reject:
+            unless_replaced(find_memory(runtime, id))
         for id, text in accept:
             row = spare_teammates_rule(runtime, find_memory(runtime, id))
             wish = suggestion_in(row)
@@ -115,14 +116,28 @@ def rule_on(
                 spare_teammates_rule(runtime, target)
             wanted = row["text"] if text is None else writing.checked_text(text), kind or row["kind"]
             unchanged = wanted == (row["text"], row["kind"])
-            old_gate = GateQueries(store).get(wish.about if wish and unchanged else row["id"])
+            change = rewording.Rewording(store, row if unchanged else unless_retired(row), *wanted)
+            for target in MemoryQueries(store).by_ids([wish.about] if wish and unchanged else []).values():
+                change = rewording.Rewording(store, target, wish.words if wish else "", target["kind"])
             done.append(new := review.accept(store, row, now) if unchanged else review.edit(store, row, *wanted, now))
             if new["status"] == "active" and (wish or not unchanged):
-                gates[new["id"]] = rewording.carry_over(store, old_gate, new, now, by_user=True)
+                gates[new["id"]] = change.carry_over(new, now, by_user=True)
         done += [review.reject(store, spare_teammates_rule(runtime, find_memory(runtime, id)), now) for id in reject]
         for project in {row["project"] for row in done}:
             settle(store, project)
     return [replace(one, gate=gates.get(one.id)) for one in MemoryQueries(store).described(done)]
+
+
+@writes(USER_ONLY)
+def restore(runtime: Runtime, actor: Actor, id: str) -> Memory:
+    """Undo an archive, a rejection or an edit. Unlike `accept`, it makes nothing the user's word that was not."""
+    store, now = runtime.store, time.time()
+    with store.transaction():
+        row = review.restore(store, spare_teammates_rule(runtime, find_memory(runtime, id)), now)
+        settle(store, row["project"])
+        row = MemoryQueries(store).by_ids([row["id"]]).get(row["id"], row)
+    arming.keep_up(store, now)
+    return replace(MemoryQueries(store).described([row])[0], gate=arming.gate_of_memory(store, row["id"]))
 
 
 @reads(Fresh.AS_IS)

@@ -26,7 +26,7 @@ class Belief:
 @dataclass(frozen=True, slots=True)
 class Happening:
     at: str
-    change: str  # "written", "learned", "confirmed", "accepted", "edited", "rejected", "superseded" or "archived"
+    change: str  # written, learned, confirmed, accepted, edited, rejected, superseded, archived or restored
     memory: str
     text: str
 

@@ -46,6 +46,7 @@ def edit(store: Store, row: MemoryRow, text: str, kind: str, now: float) -> Memo
         evidence=[*StandingQueries(store).evidence(row["id"]), own],
         now=now,
         tags=lines(row["tags"]),
+        files=[file for file in lines(row["files"]) if file not in row["text"]],
     )
     if new["id"] != row["id"]:
         writing.set_status(store, row, "superseded", now, new["id"])
@@ -58,6 +59,41 @@ def reject(store: Store, row: MemoryRow, now: float) -> MemoryRow:
     rejected = writing.set_status(store, row, "archived", now)
     StandingQueries(store).add_verdict(row["id"], "rejected", now)
     return rejected
+
+
+def restore(store: Store, row: MemoryRow, now: float) -> MemoryRow:
+    """Puts it back as it was, with its author, its date and what it had replaced. What replaced it makes way."""
+    standings, memories = StandingQueries(store), MemoryQueries(store)
+    if row["status"] in CURRENT_STATUSES:
+        raise InvalidInput(f"{row['id']} is {row['status']}, so there is nothing to restore.")
+    earlier, standing = standings.before_retirement(row), standings.of([row["id"]]).get(row["id"])
+    learned = standing["status"] if standing and row["author"] != "user" else None
+    if learned == "superseded":
+        raise InvalidInput(f"You said otherwise later. `hardwon review --accept {row['id']}` makes it hold again.")
+    if (successor := _last_successor(store, row)) and not store.is_teammates(successor):
+        writing.set_status(store, successor, "superseded", now, row["id"])
+    # Without a record, as on another machine, an agent's note waits for review.
+    status, at = learned or ("candidate" if row["author"] == "agent" else "active"), row["updated_at"]
+    if was := earlier.pop(row["id"], None):
+        status, at = was["status"], was["updated_at"]
+    writing.save(store, row := row | {"status": status, "updated_at": at, "superseded_by": ""}, ())
+    for id, revived in memories.by_ids([*earlier]).items():
+        given = standings.of([id]).get(id)
+        if given and revived["author"] != "user" and given["status"] == revived["status"] in CURRENT_STATUSES:
+            writing.set_status(store, revived, "superseded", earlier[id]["updated_at"], row["id"])
+            standings.save(given | {"status": "superseded"})
+    standings.add_verdict(row["id"], "restored", now)
+    return row
+
+
+def _last_successor(store: Store, row: MemoryRow) -> MemoryRow | None:
+    """The words that are in force in its place, after any number of edits."""
+    passed, id = {row["id"]}, row["superseded_by"]
+    while id not in passed and (found := MemoryQueries(store).by_ids([id]).get(id)):
+        if found["status"] in CURRENT_STATUSES:
+            return found if found["project"] == row["project"] else None
+        passed, id = passed | {id}, found["superseded_by"]
+    return None
 
 
 def _grant(store: Store, suggestion: MemoryRow, wish: Suggestion, now: float) -> MemoryRow:

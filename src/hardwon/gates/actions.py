@@ -24,7 +24,7 @@ from hardwon.gates.records import GateEntry, Lift, Verdict
 from hardwon.gates.rows import GateRow
 from hardwon.gates.snapshot import SNAPSHOT
 from hardwon.memories import writing
-from hardwon.memories.lookup import find_memory
+from hardwon.memories.lookup import find_memory, unless_replaced
 from hardwon.memories.records import Gate
 from hardwon.runtime import snapshots
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, writes
@@ -141,6 +141,8 @@ def _noted_lift(runtime: Runtime, id: str, now: float) -> CompiledGate:
         with runtime.store.transaction():
             row = _find_gate(runtime, id)
             gate = state.gate_of(row)
+            if row["status"] != "active" or (row["switch"] == "off" and not row["is_teammates"]):
+                raise InvalidInput(f"{gate.id} stops nothing, so it needs no lift. {state.described(row).reason}")
             arming.note(runtime.store, row, "lifted" if gate.firm else "overridden", now)
             return gate
     except StoreError:
@@ -201,7 +203,9 @@ def _switch(runtime: Runtime, id: str, switch: str, action: str) -> Gate:
     try:
         with runtime.store.transaction():
             row = _find_gate(runtime, id)
-            gates, memory = GateQueries(runtime.store), row["memory"]
+            gates, memory = GateQueries(runtime.store), unless_replaced(find_memory(runtime, row["memory"]))["id"]
+            if switch == "off" and row["switch"] == "firm" and not gates.was_made_firm(memory):
+                arming.note(runtime.store, row, "made firm", row["switched_at"])  # so that it comes back firm
             if row["is_teammates"]:
                 (gates.distrust if switch == "off" else gates.trust)(memory)
             if not is_joint(runtime, find_memory(runtime, memory)):
@@ -209,6 +213,8 @@ def _switch(runtime: Runtime, id: str, switch: str, action: str) -> Gate:
                 gates.mark_announced([memory])
                 if switch == "firm" or "off" not in (switch, row["switch"]):
                     gates.drop_overrides(memory)
+            if switch != "off" and row["status"] != "active":
+                raise InvalidInput(f"{memory} cannot be armed. {state.described(row).reason}")
             arming.note(runtime.store, row, action, time.time())
     except StoreError as error:
         raise StoreError(f"{error} Meanwhile, `hardwon gate lift ID --for 1d` works without it.") from error

@@ -64,6 +64,12 @@ def after_writing(store: Store, memory: MemoryRow, now: float, *, by_user: bool)
     return gate if gate and (gate.understood or memory["kind"] == "rule") else None
 
 
+def gate_of_memory(store: Store, id: str) -> memories_records.Gate | None:
+    """None where its words match no call."""
+    gate = state.described(row) if (row := GateQueries(store).get(id)) else None
+    return gate if gate and gate.understood else None
+
+
 def switch_when_on(store: Store, row: GateRow) -> str:
     """A confirmation outlasts being turned off."""
     return "firm" if row["switch"] == "firm" or GateQueries(store).was_made_firm(row["memory"]) else ""

@@ -31,6 +31,7 @@ class GateEntry:
     subject: str | None
     agent: str | None
     session: str | None
+    id: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,8 +85,8 @@ def in_full(row: GateRow, actions: Mapping[str, int], home: Path, now: float) ->
 
 
 def entry_of(row: GateLogRow) -> GateEntry:
-    details = row["gate"], row["text"], row["subject"], row["agent"], row["session"]
-    return GateEntry(iso(row["at"]), row["action"], *(one or None for one in details))
+    call = row["subject"] or None, row["agent"] or None, row["session"] or None
+    return GateEntry(iso(row["at"]), row["action"], row["gate"], row["text"], *call, row["id"])
 
 
 def _gate(row: GateRow, rule: str = "", origin: str = "") -> CompiledGate:
@@ -110,7 +110,8 @@ def _state(row: GateRow, gate: CompiledGate) -> tuple[str, str]:
     if not gate.form.patterns:
         return "advice", _UNCOMPILED
     if row["status"] != "active":
-        return "off", f"Its memory is {row['status']}."
+        mend = "review --accept" if row["status"] == "candidate" else "restore"
+        return "off", f"Its memory is {row['status']}. `hardwon {mend} {gate.id}` puts it in force."
     if row["is_teammates"] and gate.firm:
         return stop, f"You trusted this teammate's rule, so it always {stop}s."
     if row["switch"] == "off":

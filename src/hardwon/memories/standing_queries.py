@@ -8,7 +8,9 @@ from hardwon.memories.rows import MemoryRow, QuoteRow
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, visible
 
-_FIRM = "EXISTS (SELECT 1 FROM gates g WHERE g.memory = m.id AND g.switch = 'firm')"
+# Turning a gate off leaves its rule as advice, so it takes no confirmation back.
+_FIRM = """EXISTS (SELECT 1 FROM gates g WHERE g.memory = m.id AND (g.switch = 'firm' OR g.switch = 'off'
+               AND EXISTS (SELECT 1 FROM gate_log l WHERE l.gate = m.id AND l.action = 'made firm')))"""
 
 
 class StandingRow(TypedDict):
@@ -39,6 +41,12 @@ class VerdictRow(TypedDict):
     verdict: str
 
 
+class EarlierRow(TypedDict):
+    memory: str
+    status: str
+    updated_at: float
+
+
 class StandingQueries(Queries):
     def memories(self, project: str) -> list[StandingMemoryRow]:
         """The project's and the global statements, with the status that learning last gave each, if it made it.
@@ -49,8 +57,8 @@ class StandingQueries(Queries):
             f"""SELECT m.*, s.status AS given_status, s.reason, s.conflicts, s.source, {_FIRM} AS is_firm,
                       {_FIRM} OR EXISTS (SELECT 1 FROM feedback f
                           WHERE f.memory = m.id AND f.author = 'user' AND f.verdict = 'up') AS is_confirmed,
-                      m.status = 'archived' AND EXISTS (
-                          SELECT 1 FROM verdicts v WHERE v.memory = m.id AND v.verdict = 'rejected') AS is_rejected,
+                      m.status = 'archived' AND COALESCE((SELECT v.verdict FROM verdicts v WHERE v.memory = m.id
+                          ORDER BY v.at DESC LIMIT 1), '') = 'rejected' AS is_rejected,
                       (SELECT MAX(t.at) FROM tidyings t WHERE t.memory = m.id AND t.left_at = m.updated_at
                            AND m.status = 'archived') AS tidied_at
                FROM memories m LEFT JOIN standings s ON s.memory = m.id
@@ -87,6 +95,20 @@ class StandingQueries(Queries):
     def replaced_by(self, memories: Sequence[str]) -> list[MemoryRow]:
         select = f"SELECT * FROM memories m WHERE superseded_by IN (:ids) AND {visible('m')} ORDER BY id"
         return self.db.rows(select, MemoryRow, ids=memories)
+
+    def note_retirement(self, id: str, left_at: float) -> None:
+        """Before a memory is retired: how it stands, and what it had replaced."""
+        self.db.execute("DELETE FROM retirements WHERE retired = :id", id=id)
+        self.db.execute(
+            """INSERT INTO retirements SELECT :id, id, :left_at, status, updated_at FROM memories
+               WHERE id = :id OR superseded_by = :id""",
+            id=id,
+            left_at=left_at,
+        )
+
+    def before_retirement(self, row: MemoryRow) -> dict[str, EarlierRow]:
+        select = "SELECT memory, status, updated_at FROM retirements WHERE retired = :id AND left_at = :at"
+        return {one["memory"]: one for one in self.db.rows(select, EarlierRow, id=row["id"], at=row["updated_at"])}
 
     def hand_on(self, old: str, new: str) -> None:
         """Two memories have turned out to be one. What people ruled about the old one holds for the new."""

@@ -59,6 +59,7 @@ TABLES = [
     ),
     Table("evidence", within="memory", person=f"COALESCE({_PERSON_OF_EVENT}, {PERSON_OF_MEMORY})", copied=True),
     Table("standings", local=("is_news",), within="memory", words=()),
+    Table("retirements", export=False, words=()),
     Table("verdicts", words=(), copied=True),
     Table(
         "triggers",

@@ -175,8 +175,12 @@ def is_users(row: MemoryRow) -> bool:
 
 
 def set_status(store: Store, row: MemoryRow, status: str, now: float, superseded_by: str = "") -> MemoryRow:
-    row = row | {"status": status, "updated_at": now, "superseded_by": superseded_by}
+    retires = row["status"] in CURRENT_STATUSES and status not in CURRENT_STATUSES
+    is_retired = row["status"] == status == "archived"  # a second archiving changes nothing
+    row = row if is_retired else row | {"status": status, "updated_at": now, "superseded_by": superseded_by}
     with store.transaction():
+        if retires:
+            StandingQueries(store).note_retirement(row["id"], now)
         save(store, row, ())
         if superseded_by:
             TriggerQueries(store).hand_on(row["id"], superseded_by)

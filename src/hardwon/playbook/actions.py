@@ -19,7 +19,7 @@ from hardwon.gates.queries import GateQueries
 from hardwon.ledger.checking import check_code
 from hardwon.lessons import demotion
 from hardwon.memories import writing
-from hardwon.memories.lookup import find_memory
+from hardwon.memories.lookup import find_memory, unless_replaced, unless_retired
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate, Memory, Triggers
 from hardwon.memories.rows import QuoteRow
@@ -109,27 +109,28 @@ def correct(runtime: Runtime, actor: Actor, id: str, text: str) -> Memory:
     with runtime.store.transaction():
         old = spare_teammates_rule(runtime, find_memory(runtime, id))
         require_right_to(runtime, actor, old, "replace")
+        unless_retired(old)
         if not actor.is_user and must_note_wait(runtime.store, old["project"], old["kind"], text):
             raise InvalidInput("These words need the user's review. Remember them anew, and they will wait for it.")
-        old_gate = GateQueries(runtime.store).get(old["id"])
+        change = rewording.Rewording(runtime.store, old, text, old["kind"])
         tied = [file for file in lines(old["files"]) if file not in old["text"]]
         new = writing.write_as(runtime.store, actor, old["project"], old["kind"], text, now, lines(old["tags"]), tied)
         if not actor.is_user and is_beyond_agents(runtime, new):  # which must not inherit the agent's triggers
             writing.set_status(runtime.store, old, "archived", now)
         elif new["id"] != old["id"]:
             writing.set_status(runtime.store, old, "superseded", now, new["id"])
-        gate = rewording.carry_over(runtime.store, old_gate, new, now, by_user=actor.is_user)
+        gate = change.carry_over(new, now, by_user=actor.is_user)
     return replace(MemoryQueries(runtime.store).described([new])[0], gate=gate)
 
 
 @writes(ANYONE)
 def archive(runtime: Runtime, actor: Actor, id: str) -> Memory:
-    """Retire a memory without deleting it. Remembering the same words again brings it back."""
+    """Retire a memory without deleting it. `restore` brings it back."""
     with runtime.store.transaction():
         row = spare_teammates_rule(runtime, find_memory(runtime, id))
         require_right_to(runtime, actor, row, "archive")
         was_guarding = arming.is_guarding(runtime.store, row["id"])
-        row = writing.set_status(runtime.store, row, "archived", time.time())
+        row = writing.set_status(runtime.store, unless_replaced(row), "archived", time.time())
     ended = GateQueries(runtime.store).get(row["id"]) if was_guarding else None
     return replace(MemoryQueries(runtime.store).described([row])[0], gate=state.described(ended) if ended else None)
 

@@ -4,13 +4,14 @@ from typing import BinaryIO
 
 import click
 
+from hardwon.claims.actions import restore as restore_memory
 from hardwon.core.model import LEARNED_KINDS, MEMORY_KINDS, MEMORY_STATUSES
 from hardwon.gates.render import line as gate_line
 from hardwon.gates.render import understood
 from hardwon.lessons.commands import trigger_options
 from hardwon.memories.records import Triggers
 from hardwon.memories.render import memory_line
-from hardwon.playbook import actions
+from hardwon.playbook import actions, muting
 from hardwon.reflection import render as reflection_render
 from hardwon.reflection.actions import remember_batch
 from hardwon.runtime.command import Run, all_projects_option, command, limit_option, piped_text
@@ -116,6 +117,32 @@ def archive(run: Run, id: str) -> None:
     """
     memory = actions.archive(run.runtime, run.actor, id)
     run.emit(memory, lambda: "Archived " + memory_line(memory) + understood(memory.gate))
+
+
+@command()
+@click.argument("id")
+def restore(run: Run, id: str) -> None:
+    """Bring back an archived, rejected or reworded memory, exactly as it was.
+
+    \b
+    hardwon restore m3f2a
+    """
+    memory = restore_memory(run.runtime, run.actor, id)
+    run.emit(memory, lambda: "Restored " + memory_line(memory) + understood(memory.gate))
+
+
+@command()
+@click.argument("id")
+@click.option("--undo", is_flag=True, help="Let it be told again.")
+def mute(run: Run, id: str, undo: bool) -> None:
+    """Stop telling agents a past turn, a commit, a note or a task. A search still finds it.
+
+    \b
+    hardwon mute e91c04
+    """
+    done = muting.mute(run.runtime, run.actor, id, undo=undo)
+    undoing = f"Agents are no longer told {done.id}. Undo: hardwon mute {done.id} --undo"
+    run.emit(done, lambda: undoing if done.is_muted else f"Agents may be told {done.id} again.")
 
 
 @command()

@@ -149,11 +149,12 @@ def exclude(
     if os.path.isdir(os.path.expanduser(text)):
         place = runtime.place(text)
         text = place.repository or place.root
-    if remove and text not in runtime.config.exclude:
+    saved = config.load(runtime.config.home).exclude  # another process may have changed them since this one began
+    if remove and text not in saved:
         raise NotFound(f"{text} is not excluded. `hardwon exclude` lists what is.")
     if not remove:
         globs.check(text)
-    patterns = [other for other in runtime.config.exclude if other != text] + ([] if remove else [text])
+    patterns = [other for other in saved if other != text] + ([] if remove else [text])
     config.save(runtime.config, "exclude", patterns)
     runtime.config = replace(runtime.config, exclude=tuple(patterns))
     return runtime.config.exclude

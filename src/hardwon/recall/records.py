@@ -19,6 +19,7 @@ class Recall:
     paths: tuple[str, ...]
     tokens: int
     milliseconds: float
+    id: str = ""
 
 
 @dataclass(frozen=True, slots=True)

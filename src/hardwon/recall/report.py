@@ -29,6 +29,7 @@ def described(row: RecallRow) -> Recall:
         paths=tuple(row["paths"].split()),
         tokens=row["tokens"],
         milliseconds=round(row["milliseconds"], 1),
+        id=row["id"],
     )
 
 

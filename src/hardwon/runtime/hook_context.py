@@ -87,6 +87,8 @@ class HookContext:
         """The text for as many whole, new lines as the budgets allow. They are counted as told, and logged."""
         text, told = "", list[Line]()
         for line in lines:
+            if not load(wiring.MUTED).read(self.config.home).isdisjoint(line[0]):
+                continue
             longer = marked("\n".join([heading, *(words for _, words in [*told, line])]))
             if line[0][0] not in self.told and estimate_tokens(longer) <= self.budget():
                 text = longer

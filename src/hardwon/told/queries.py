@@ -113,3 +113,14 @@ class RecallQueries(Queries):
             all=query is None,
             query=query or "",
         )
+
+    def was_told(self, item: str) -> bool:
+        return bool(self.db.value("SELECT 1 FROM recall_hits WHERE item = :item LIMIT 1", item=item))
+
+    def muted(self) -> list[str]:
+        return self.db.column(f"SELECT item FROM mutes WHERE is_muted = 1 AND {own('mutes')} ORDER BY item")
+
+    def set_muted(self, items: Sequence[str], is_muted: bool, now: float) -> None:
+        self.db.execute(f"DELETE FROM mutes WHERE item IN (:items) AND {own('mutes')}", items=items)
+        rows = [{"item": item, "person": self.db.person, "at": now, "is_muted": int(is_muted)} for item in items]
+        self.db.insert("mutes", rows)

@@ -7,4 +7,5 @@ from hardwon.told.queries import KEPT
 TABLES = [
     Table("recalls", export=False, words=("query", "text"), follows=NAMED_SESSION_HAS_MOVED, expires=True, kept=KEPT),
     Table("recall_hits", export=False, words=()),
+    Table("mutes", words=()),
 ]

@@ -8,7 +8,6 @@ from hardwon.core.actor import Actor
 from hardwon.core.model import MEMORY_KINDS
 from hardwon.forgetting.actions import forget
 from hardwon.gates.actions import confirm_gate, end_lift, gate_off, gate_on, lift_gate
-from hardwon.gates.rewording import CHANGES
 from hardwon.playbook.actions import archive, correct
 from hardwon.playbook.feedback import give_feedback
 from hardwon.runtime.page import Button, Form, Successor
@@ -23,8 +22,7 @@ def _edit(runtime: Runtime, actor: Actor, id: str, form: Form) -> Successor:
         new = accept(runtime, actor, id, text=text, kind=kind)
     else:
         new = correct(runtime, actor, id, text)
-    change = (new.gate.change or "") if new.gate else ""
-    return Successor(new.id, next((name for name, words in CHANGES.items() if change.startswith(words)), ""))
+    return Successor(new.id)
 
 
 def _thumb(verdict: str, runtime: Runtime, actor: Actor, id: str, form: Form) -> object:
@@ -39,7 +37,7 @@ BUTTONS = {
     "memory/accept": Button(
         lambda runtime, actor, id, form: Successor(accept(runtime, actor, id).id), "Accepted: it is now your word."
     ),
-    "memory/edit": Button(_edit, "Saved. Any earlier words are kept as history.", outcomes=CHANGES),
+    "memory/edit": Button(_edit, "Saved. Any earlier words are kept as history."),
     "memory/reject": Button(_without_form(reject), "Rejected: it will not be learned again."),
     "memory/up": Button(partial(_thumb, "up"), "Marked helpful."),
     "memory/down": Button(partial(_thumb, "down"), "Marked harmful."),
