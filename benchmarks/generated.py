@@ -1,10 +1,13 @@
 """A large store without a large history: Zipf-distributed words, and random vectors."""
 
 import itertools
+import shutil
+import subprocess
 import time
 
 import numpy as np
 
+import hardwon
 from hardwon.capture import places
 from hardwon.capture.ingest import Ingest
 from hardwon.capture.session_queries import SessionQueries
@@ -27,6 +30,19 @@ class Talk:
     def say(self, length):
         words = self.words[self.odds.searchsorted(self.random.random(length) * self.odds[-1])].tolist()
         return " ".join([*words[1:], words[0] + ".py"])
+
+
+def kept(folder, size):
+    """A home with this many items in the project `folder/shop`. It is made only if an earlier run has not left it."""
+    home, project = folder / str(size), folder / "shop"
+    if not home.exists():
+        subprocess.run(["git", "init", "-q", project], check=True)
+        shutil.rmtree(draft := folder / "draft", ignore_errors=True)
+        with hardwon.open(draft) as memory:
+            fill(memory, project, Talk(), 0, size)
+            memory.search("builds the cache of the index", project=project)
+        draft.rename(home)
+    return home, project
 
 
 def fill(memory, project, talk, start, stop):

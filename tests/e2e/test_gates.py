@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from hardwon.core.config import find_home
 from tests.rig import clients, plugin_hosts
 from tests.rig.gemini import gemini
 from tests.support.commands import git, hardwon, hardwon_json
@@ -152,3 +153,19 @@ def test_a_host_that_can_ask_puts_the_question_to_its_user(set_up, shop, name):
     run = EVERY_CLIENT[name](shop, "Ship it", steps, answers="ny")
     assert run.output.count("Ask me before touching") == 2 and "The user said no" in run.sent(index=-1)
     assert [(shop / file).exists() for file in ("refused", "allowed")] == [False, True]
+
+
+@pytest.mark.full
+def test_claude_code_does_not_wait_for_reads_but_records_them_and_heeds_a_new_gate(set_up, shop):
+    set_up("claude-code")
+    (shop / "keys.txt").write_text("under the mat\n")
+    hardwon("remember", "--kind", "rule", RULE)
+    launcher = find_home() / "bin/hardwon-hook"  # what is recorded without waiting now outlasts the client
+    slow = """call=$(cat); case $call in *'"PostToolUse"'*'"Read"'*) sleep 600;; esac"""
+    launcher.rename(real := launcher.with_name("real"))
+    launcher.write_text(f'#!/bin/sh\n{slow}\nprintf %s "$call" | {real} "$@"\n')
+    launcher.chmod(0o700)
+    (shop / "arm").write_text("hardwon remember --kind rule 'Never read keys.txt'")  # unseen, so it is the user's
+    run = clients.claude_code(shop, "Look around", [{"read": "prices.py"}, {"shell": "sh arm"}, {"read": "keys.txt"}])
+    assert "Blocked, and not run" in run.sent(index=-1) and "under the mat" not in run.sent(index=-1)
+    assert any("prices.py" in hit["text"] for hit in hardwon_json("search", "prices.py", "--kind", "tool")["hits"])

@@ -15,4 +15,5 @@ Each step answers one request of the model's. When the steps run out, the model 
     {"status": 429, "error": {}, "headers": {}}        refuse the request
 
 `"tokens": N` on a step is the context size that the model reports; a large one makes the host compact.
+`"pause": SECONDS` delays the answer.
 """

@@ -11,6 +11,7 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -31,11 +32,12 @@ class Model(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         purpose = api.purpose(body, self.headers)
-        request = {"purpose": purpose, "body": body, "headers": dict(self.headers)}
+        request = {"purpose": purpose, "body": body, "headers": dict(self.headers), "at": time.monotonic()}
         with self.server.lock:
             print(json.dumps(request), file=self.server.requests, flush=True)
             steps = self.server.steps.get(purpose) or self.server.steps.get("any")
             step = steps.pop(0) if steps else {"text": STOCK_ANSWERS[purpose]}
+        time.sleep(step.get("pause", 0))
         if "status" in step:
             self.refuse(step)
             return

@@ -23,6 +23,7 @@ _NEVER_FAIL = " 2>/dev/null || true"  # hosts take exit code 2 for "block this c
 # What goes before the launcher and after the agent's name, for the hooks that Cursor runs. It appends the payload as a
 # here-document, which without the braces would reach only the last command. Its own hooks must always print JSON.
 _GROUPED = {"claude-code": ("{ ", _NEVER_FAIL + "; }"), "cursor": ("{ ", " 2>/dev/null | grep . || echo '{}'; }")}
+BEFORE_READ = "--before-read"  # after the agent's name: the launcher starts Python only if something heeds reads
 # Hardwon's home in the user's, on Linux and on macOS. One person's dotfiles often serve both.
 USUAL_HOMES = (".local/share/hardwon", "Library/Application Support/hardwon")
 
@@ -62,11 +63,12 @@ class InstallTarget:
         """A path in Hardwon's home, for a host that expands `~`."""
         return f"~/{path.relative_to(user_home(self.environ))}" if self.homes_from_user() else str(path)
 
-    def hook_command(self, agent: str) -> str:
+    def hook_command(self, agent: str, *, before_read: bool = False) -> str:
         """For a shell. Changing this spelling makes every Codex user review our hooks again."""
         if self.is_windows:
             return windows.hook_command(str(self.launcher), agent)
-        return _shell_command(agent, _from_home(self.homes_from_user()) or [shlex.quote(str(self.launcher))])
+        launchers = _from_home(self.homes_from_user()) or [shlex.quote(str(self.launcher))]
+        return _shell_command(agent, launchers, f" {BEFORE_READ}" * before_read)
 
     def own_commands(self, agent: str) -> set[str]:
         """Each spelling that reaches this home."""
@@ -80,21 +82,22 @@ def _from_home(homes: Sequence[str]) -> list[str]:
     return ['"$HOME"/' + shlex.quote(f"{home}/bin/hardwon-hook") for home in homes]
 
 
-def _shell_command(agent: str, launchers: Sequence[str]) -> str:
+def _shell_command(agent: str, launchers: Sequence[str], option: str = "") -> str:
     """A launcher always succeeds, so the next is tried only where it is missing."""
     opening, closing = _GROUPED.get(agent, ("", _NEVER_FAIL))
-    tries = " 2>/dev/null || ".join(f"{launcher} {agent}" for launcher in launchers)
+    tries = " 2>/dev/null || ".join(f"{launcher} {agent}{option}" for launcher in launchers)
     return opening + (f"{{ {tries}; }}" if agent == "cursor" and len(launchers) > 1 else tries) + closing
 
 
 def is_hook_command(command: object, agent: str) -> bool:
     """Whether set-up wrote this command, for any home. One that only mentions Hardwon is the user's."""
-    if isinstance(command, str) and windows.is_hook_command(command, agent):
-        return True
-    if command == _shell_command(agent, _from_home(USUAL_HOMES)):
+    if not isinstance(command, str):
+        return False
+    command = command.replace(f" {agent} {BEFORE_READ} ", f" {agent} ")
+    if windows.is_hook_command(command, agent) or command == _shell_command(agent, _from_home(USUAL_HOMES)):
         return True
     opening, closing = _GROUPED.get(agent, ("", _NEVER_FAIL))
-    if not isinstance(command, str) or not command.endswith(ending := f" {agent}{closing}"):
+    if not command.endswith(ending := f" {agent}{closing}"):
         return False
     try:
         words = shlex.split(command.removeprefix(opening).removesuffix(ending))

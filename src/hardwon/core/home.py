@@ -1,7 +1,7 @@
 """The home folder: every path in it, and the two kinds of small file that hooks keep there.
 
-No other module names a path in the home, except `hook/client.py`, which may import nothing. A home is passed around as
-a plain `Path`, and `Home(path)` costs nothing, so make one where it is needed.
+No other module names a path in the home, except `hook/client.py` and the launcher, which may import nothing. A home
+is passed around as a plain `Path`, and `Home(path)` costs nothing, so make one where it is needed.
 """
 
 import contextlib
@@ -112,6 +112,7 @@ class Home:
     sessions = Entry("sessions")
     callers = Entry("sessions/callers")
     notices = Entry("sessions/rules")
+    heeding = Entry("sessions/heeding")
     run = Entry("run")
     model_call = Entry("run/model")  # where an agent's command runs when it is asked as a model
 
@@ -160,6 +161,10 @@ class Home:
         """Set once the user has been told."""
         return Marker(self.notices / key)
 
+    def heeds_reads(self, session: str) -> Marker:
+        """The session has a gate of its own on reading, so the launcher must not pass over reads."""
+        return Marker(self.heeding / session)
+
     def session(self, key: str, topic: str = "") -> SessionFile:
         """Without a topic, the session's state."""
         return SessionFile(self.sessions / (f"{key}.{topic}" if topic else key))
@@ -186,7 +191,8 @@ class Home:
 
     def sweep(self) -> None:
         """Remove the files of sessions long over, and the drafts of killed writers."""
-        for paths, seconds in ((self.sessions.glob("s*"), _SESSION_SECONDS), (self.drafts(), _DRAFT_SECONDS)):
+        of_sessions = [*self.sessions.glob("s*"), *self.heeding.glob("s*")]
+        for paths, seconds in ((of_sessions, _SESSION_SECONDS), (self.drafts(), _DRAFT_SECONDS)):
             for path in paths:
                 with contextlib.suppress(OSError):
                     if path.stat().st_mtime < time.time() - seconds:

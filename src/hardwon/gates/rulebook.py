@@ -227,6 +227,15 @@ def _wording(
     return next((one for one in text.splitlines() if content.has(pattern.text, one)), whole)
 
 
+def heeds_reads(gates: Iterable[CompiledGate]) -> bool:
+    """Whether any could meet a call of a host's own tools for reading and searching."""
+    return any(
+        "read" in one.access or (one.tool and any(map(one.matches_tool, ("Read", "Grep", "Glob"))))
+        for gate in gates
+        for one in gate.form.patterns
+    )
+
+
 def pack(gates: Iterable[CompiledGate]) -> Json:
     packed: list[Json] = []
     index: dict[str, list[int]] = {}

@@ -19,9 +19,9 @@ _RESUMED_WITHIN = 12 * 3600  # a script ends its session after every turn, and a
 _LISTED_FOR = 86_400  # after its last hook: a session that was killed never says that it has ended
 
 
-def read(home: Path, session: str) -> Armed:
+def read(home: Path, session: str, topic: str = _LIVE) -> Armed:
     try:
-        return Armed(json.loads(_path(home, session).read_bytes()))
+        return Armed(json.loads(_path(home, session, topic).read_bytes()))
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return Armed({})
 
@@ -42,15 +42,15 @@ def remove(home: Path, session: str, id: str) -> None:
 def end(home: Path, session: str) -> None:
     with contextlib.suppress(FileNotFoundError, NotADirectoryError):
         _path(home, session).replace(ended := _path(home, session, _ENDED))
+        Home(home).heeds_reads(session).clear()
         ended.touch()
 
 
 def resume(home: Path, session: str) -> None:
     with contextlib.suppress(FileNotFoundError, NotADirectoryError):
         if (ended := _path(home, session, _ENDED)).stat().st_mtime > time.time() - _RESUMED_WITHIN:
-            ended.replace(_path(home, session))
-        else:
-            ended.unlink()
+            _write(home, session, read(home, session, _ENDED).gates)
+        ended.unlink()
 
 
 def running(home: Path) -> Iterator[tuple[str, CompiledGate]]:
@@ -68,7 +68,11 @@ def described(gate: CompiledGate, *, is_on: bool = True) -> Gate:
 
 
 def _write(home: Path, session: str, gates: Sequence[CompiledGate]) -> None:
+    if heeds := rulebook.heeds_reads(gates):  # first, so that no gate is ever there without it
+        Home(home).heeds_reads(session).set()
     write_atomically(_path(home, session), json.dumps(rulebook.pack(gates)).encode())
+    if not heeds:
+        Home(home).heeds_reads(session).clear()
 
 
 def _path(home: Path, session: str, topic: str = _LIVE) -> Path:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from hardwon.core.model import Json
 from hardwon.gates import rulebook
 from hardwon.gates.rulebook import Rulebook
-from hardwon.runtime.snapshots import Snapshot
+from hardwon.runtime.snapshots import HEEDS_READS, Snapshot
 
 if TYPE_CHECKING:
     from hardwon.store import Store
@@ -28,6 +28,7 @@ def _build(store: "Store") -> Json:
     every = [(row, state.gate_of(row)) for row in GateQueries(store).active()]
     armed = {gate.id: (row, gate) for row, gate in every if state.is_armed(row, gate)}
     return {
+        HEEDS_READS: rulebook.heeds_reads(gate for _, gate in armed.values()),
         **rulebook.pack(gate for _, gate in armed.values()),
         "grounds": sorted({id for gate, *ids in GateQueries(store).grounds() if gate in armed for id in ids}),
         "learned": any(not gate.firm for _, gate in armed.values()),

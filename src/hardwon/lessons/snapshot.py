@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.core.model import Json, digest
-from hardwon.runtime.snapshots import Snapshot
+from hardwon.runtime.snapshots import HEEDS_READS, Snapshot
 
 if TYPE_CHECKING:
     from hardwon.memories.rows import MemoryRow
@@ -67,7 +67,9 @@ def _build(store: "Store") -> Json:
     trust = MemoryQueries(store).confidences(rows, time.time())
     # Rounded, or decay alone would make each refresh a new version for the worker to compile.
     shapes = {id: (round(one.alpha, 1), round(one.beta, 1)) for id, one in trust.items()}
+    tools = {tool.lower() for row in rows for tool in row["triggers"].tools}
     return {
+        HEEDS_READS: any(row["triggers"].files for row in rows) or bool(tools - {"bash", "shell", "edit", "write"}),
         "lessons": [[r["id"], r["project"], _line(store, r), *shapes[r["id"]], asdict(r["triggers"])] for r in rows],
         "globs": {glob: glob_pattern(glob) for row in rows for glob in row["triggers"].files},
     }

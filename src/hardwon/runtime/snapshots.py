@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 Loaded = TypeVar("Loaded")
 
+HEEDS_READS = "heeds_reads"  # as a snapshot's first key, it gets a line of its own, which the hook's launcher reads
+
 
 class Snapshot(Generic[Loaded]):
     def __init__(self, name: str, build: Callable[["Store"], Json], load: Callable[[Json], Loaded]) -> None:
@@ -34,7 +36,8 @@ class Snapshot(Generic[Loaded]):
         return held[1]
 
     def write(self, store: "Store", home: Path) -> None:
-        content = json.dumps(self._build(store)).encode()
+        built = self._build(store)
+        content = json.dumps(built).encode().replace(b", ", b",\n", next(iter(built), "") == HEEDS_READS)
         try:
             write_if_changed(self._path(home), content)
         except OSError:  # an old copy would be believed, where a missing one is made again

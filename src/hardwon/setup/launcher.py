@@ -23,6 +23,11 @@ _SCRIPT = """\
 # Written by `hardwon setup`. Agents run it for every hook; `hardwon uninstall` removes it.
 [ -n "$HARDWON_HOME" ] || HARDWON_HOME={home}
 export HARDWON_HOME
+# Python need not start before a read that nothing heeds. Outside a repository, it may reach one that has rules.
+ignores() {{ read -r first <"$HARDWON_HOME/snapshots/$1.json" && [ "$first" = '{{"heeds_reads": false,' ]; }}
+none() {{ [ ! -e "$1" ]; }}
+[ "$2" = --before-read ] && [ -e "$CLAUDE_PROJECT_DIR/.git" ] && {{ ignores gates && ignores lessons; }} 2>/dev/null &&
+    none "$HARDWON_HOME"/sessions/heeding/* && {{ while read -r _; do :; done; echo '{{}}'; exit 0; }}
 [ -x {python} ] && [ -r {client} ] &&
     exec {python} -I -S -c 'import sys;sys.path[:0]=[sys.argv.pop()];import client;del sys.path[0];client.main()' \\
         "$@" {folder}

@@ -6,8 +6,9 @@ from hardwon.agents.claude_code import NAME, config_folder, mcp
 from hardwon.agents.fields import strings
 from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.settings import layers
-from hardwon.agents.settings.hook_table import HookTable
+from hardwon.agents.settings.hook_table import HookTable, group
 from hardwon.core.findings import Check
+from hardwon.core.model import Json
 
 # In seconds. They only matter when something hangs, and leave room for a cold start on a busy machine.
 TIMEOUTS = {
@@ -21,6 +22,23 @@ TIMEOUTS = {
     "SubagentStop": 15,
     "SessionEnd": 10,
 }
+_READS = "Read|Grep|Glob"
+_OTHER_TOOLS = f"^(?!({_READS})$)"
+
+
+def hook_groups(command: str, before_read: str) -> dict[str, list[Json]]:
+    """The whole `hooks` table. `before_read` is `command` with `installer.BEFORE_READ` after the agent's name.
+
+    No digest replaces what was read, so the client need not wait while that is recorded.
+    """
+    for_reads: dict[str, Json] = {"PreToolUse": {"command": before_read}}
+    for_reads["PostToolUse"] = {"command": command, "async": True}
+    return {
+        event: [group(command, timeout, _OTHER_TOOLS), group(timeout=timeout, matcher=_READS, **for_reads[event])]
+        if event in for_reads
+        else [group(command, timeout)]
+        for event, timeout in TIMEOUTS.items()
+    }
 
 
 def detected(site: InstallTarget) -> bool:
@@ -28,7 +46,8 @@ def detected(site: InstallTarget) -> bool:
 
 
 def install(site: InstallTarget) -> list[PlannedEdit]:
-    return _table(site).install(site, TIMEOUTS) + mcp.install(site)
+    groups = hook_groups(site.hook_command(NAME), site.hook_command(NAME, before_read=True))
+    return _table(site).install_groups(site, groups) + mcp.install(site)
 
 
 def uninstall(site: InstallTarget) -> list[PlannedEdit]:

@@ -5,7 +5,7 @@ timeout or matcher that the user has tuned is theirs.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,11 @@ class Handler:
     @property
     def keys(self) -> tuple[str | int, ...]:
         return ("hooks", self.event, self.group, "hooks", self.index)
+
+
+def group(command: str, timeout: int, matcher: str = "", **fields: object) -> Json:
+    handler = {"type": "command", "command": command, "timeout": timeout, **fields}
+    return {"matcher": matcher, "hooks": [handler]} if matcher else {"hooks": [handler]}
 
 
 class HookTable:
@@ -58,18 +63,30 @@ class HookTable:
 
     def install(self, site: InstallTarget, timeouts: Mapping[str, int], **fields: str) -> list[PlannedEdit]:
         """`fields` are what else this host wants in a new handler."""
-        command, touched = site.hook_command(self._agent), []
-        for event, timeout in timeouts.items():
-            before = self.document.text
-            if present := self.ours(event):
+        command = site.hook_command(self._agent)
+        return self.install_groups(site, {name: [group(command, one, **fields)] for name, one in timeouts.items()})
+
+    def install_groups(self, site: InstallTarget, table: Mapping[str, Sequence[Json]]) -> list[PlannedEdit]:
+        """An event may have several groups, whose matchers share out the tools between them."""
+        touched = []
+        for event, groups in table.items():
+            before, present = self.document.text, self.ours(event)
+            kept = [*present[:1], *(one for one in present[1:] if present[0].matcher != one.matcher)][: len(groups)]
+            for handler, wanted in zip(kept, groups, strict=False):
                 # A host that knows a hook by its place also trusts it by its spelling, so one that works stays.
-                if not (self._positional and present[0].definition["command"] in site.own_commands(self._agent)):
-                    self.document.set([*present[0].keys, "command"], command)
-                for repeat in reversed(present[1:]):
-                    self._remove(repeat)
-            else:
-                handler = {"type": "command", "command": command, "timeout": timeout, **fields}
-                self.document.append(["hooks", event], {"hooks": [handler]})
+                if not (self._positional and handler.definition["command"] in site.own_commands(self._agent)):
+                    self.document.set([*handler.keys, "command"], wanted["hooks"][0]["command"])
+            missing = groups[len(kept) :]
+            if kept and missing and kept[0].matcher != groups[0]["matcher"]:
+                is_shared = len(self.document.get(kept[0].keys[:4])) > 1
+                if kept[0].matcher or is_shared:  # the user has chosen its tools, or has a hook beside it
+                    missing = []
+                else:
+                    self.document.set([*kept[0].keys[:3], "matcher"], groups[0]["matcher"])
+            for repeat in reversed([one for one in present if one not in kept]):
+                self._remove(repeat)
+            for one in missing:
+                self.document.append(["hooks", event], one)
             if self.document.text != before:
                 touched.append(event)
         return self._changes(f"run {site.launcher} on {', '.join(touched)}")
