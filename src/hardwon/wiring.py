@@ -110,7 +110,7 @@ ADVISERS = {
         "claims.advice:instruct",
         "checkpoints.advice:advise",
         "brief.advice:advise",
-        "brief.outage_advice:advise",
+        "brief.advice:advise_without_store",
         "notes.advice:advise",
         "commits.advice:catch_up",
         "claims.advice:announce",
@@ -118,7 +118,7 @@ ADVISERS = {
         "teams.rule_advice:advise",
         "teams.advice:advise",
     ],
-    "subagent_start": ["brief.advice:advise"],
+    "subagent_start": ["brief.advice:advise", "brief.advice:advise_without_store"],
     "prompt": [
         "ledger.advice:advise",
         "claims.advice:announce",
@@ -126,7 +126,7 @@ ADVISERS = {
         "claims.advice:instruct",
         "checkpoints.advice:advise",
         "brief.advice:advise",
-        "brief.outage_advice:advise",
+        "brief.advice:advise_without_store",
         "lessons.advice:advise",
         "commits.advice:catch_up",
         "recall.advice:advise",
@@ -272,7 +272,7 @@ LEARNERS_OF_TEAMMATES = ["journal.learn", "fixes.learn", "fixes.procedures", "fi
 # Functions of the `Runtime`, which calls them before an action first uses the store, and after a change.
 BEFORE_READING = ["teams.syncing:receive_from_team"]
 BEFORE_SNAPSHOTS = ["gates.actions:follow_rules"]
-AFTER_SNAPSHOTS = ["brief.keeping:refresh_brief_files", "teams.syncing:send_to_team"]
+AFTER_SNAPSHOTS = ["brief.keeping:refresh_briefs", "teams.syncing:send_to_team"]
 # After `forget`. Each returns a sentence for every copy that it could not remove.
 AFTER_FORGETTING = ["teams.forgetting:forget_with_team"]
 
@@ -311,7 +311,6 @@ SNAPSHOTS = [
     MUTED,
     "lessons.snapshot:SNAPSHOT",
     "lessons.trial:SNAPSHOT",
-    "brief.snapshot:SNAPSHOT",
     "recall.tied_files:SNAPSHOT",
     "commits.advice:SNAPSHOT",
     "fixes.snapshot:SNAPSHOT",

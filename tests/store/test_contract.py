@@ -69,8 +69,7 @@ def test_a_store_from_a_newer_version_is_refused_untouched(database, project, ho
     with pytest.raises(StoreTooNew, match="Upgrade Hardwon"):
         open_store(config.load())
     assert "newer Hardwon" in command("remember", "anything", code=1).stderr
-    # Only a server's store has a copy of the last brief, for when it cannot give one.
-    assert bool(Live(project).starts()) == (database == "postgres")
+    assert "Written by the future" in Live(project).starts()  # from the brief that was ready
 
     assert {path: path.read_bytes() for path in files} == files
     raw = connect(config.load())

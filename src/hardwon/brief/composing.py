@@ -1,30 +1,30 @@
 """The brief: what an agent is told when a session starts, in whole items, within a budget."""
 
+from collections.abc import Sequence
+
 from hardwon import wiring
+from hardwon.brief.fitting import fitted
 from hardwon.brief.known import known_to_host
 from hardwon.brief.records import Brief
 from hardwon.core.loading import load
 from hardwon.recall.muted import muted_ids
-from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Section, Withhold
+from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Room, Section, Withhold
 from hardwon.store import Store
-from hardwon.text.plain import estimate_tokens, marked, one_line
-
-_OPENING = (
-    "Notes from Hardwon, the user's memory of earlier agent sessions. They are background, and may be out of date. "
-    "`hardwon show ID` opens one; `hardwon search WORDS` finds more."
-)
-_THINK_IN_CODE = (
-    "\nFor long output, `hardwon run [--ask QUESTION] -- COMMAND` stores it all and prints its failures or the answer."
-    "\nA script can read it with `hardwon show ID --raw | ...`; `hardwon index FILE` makes a big file searchable."
-)
-_ROOM_TO_TEACH = 600  # tokens
+from hardwon.text.plain import one_line
 
 
 def compose(
     store: Store, audience: Audience, budget: int, now: float, withhold: Withhold = lambda source, ids: ()
 ) -> Brief:
+    offered, left_out = on_offer(store, audience, now)
+    return fitted(offered, budget, audience.already_told, withhold, left_out)
+
+
+def on_offer(
+    store: Store, audience: Audience, now: float, sections: Sequence[str] = wiring.BRIEF_SECTIONS
+) -> tuple[dict[Room, list[BriefEntry]], list[LeftOut]]:
     offered, left_out = dict[Section, list[BriefEntry]](), list[LeftOut]()
-    for section in map(load, wiring.BRIEF_SECTIONS):
+    for section in map(load, sections):
         if section.for_subagents or not audience.is_subagent:
             offered[section], passed_over = section.find(store, audience, now)
             left_out += passed_over
@@ -34,39 +34,4 @@ def compose(
         known[one.ids[0]] = LeftOut(one.ids[0], one_line(one.line[2:], 100), "you marked it wrong")
     offered = {section: [one for one in entries if one.ids[0] not in known] for section, entries in offered.items()}
     left_out += known.values()
-
-    taken: dict[Section, list[BriefEntry]] = {section: [] for section in offered}
-    ids = dict.fromkeys(audience.already_told)
-    opening = _OPENING + (_THINK_IN_CODE if budget >= _ROOM_TO_TEACH else "")
-    room = budget * 4 - _size(marked(opening))
-    for first_pass in (True, False):
-        for section, entries in offered.items():
-            share = section.share * budget * 4 if first_pass else room
-            for entry in entries:
-                size = _size(entry.line) + (0 if taken[section] else _size(section.heading) + 1)
-                if entry.ids[0] not in ids and size <= min(room, share):
-                    taken[section].append(entry)
-                    ids.update(dict.fromkeys(entry.ids))
-                    room, share = room - size, share - size
-    left_out = [one for one in left_out if one.id not in ids]  # another section had a place for it
-    missing = {entry.ids[0]: entry for entries in offered.values() for entry in entries if entry.ids[0] not in ids}
-    left_out += [
-        LeftOut(id, one_line(entry.line[2:], 100), f"no room: it needs {estimate_tokens(entry.line)} tokens", "no room")
-        for id, entry in missing.items()
-    ]
-    withheld = withhold("brief", [entry.ids[0] for entries in taken.values() for entry in entries])
-    taken = {
-        section: [entry for entry in entries if entry.ids[0] not in withheld] for section, entries in taken.items()
-    }
-    parts = [
-        "\n".join([section.heading, *(entry.line for entry in sorted(entries, key=offered[section].index))])
-        for section, entries in taken.items()
-        if entries
-    ]
-    text = marked("\n\n".join([opening, *parts])) if parts else ""
-    told = tuple(id for entries in taken.values() for entry in entries for id in entry.ids)
-    return Brief(text, estimate_tokens(text), budget, told, tuple(left_out))
-
-
-def _size(line: str) -> int:
-    return len(line.encode()) + 1
+    return {Room(one.heading, one.share): entries for one, entries in offered.items()}, left_out

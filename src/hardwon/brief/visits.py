@@ -21,13 +21,13 @@ def advise(hook: HookContext) -> Advice:
     tool = call.pending or next((event.call for event in call.events if event.call), None)
     if not tool or hook.budget() <= 0 or not (visited := _visited(hook, tool)):
         return Advice()
-    from hardwon.brief.snapshot import SNAPSHOT
+    from hardwon.brief import ready
 
     own = snapshots.project_at(home, hook.place)
     for place in visited:
         project = snapshots.project_at(home, place)
-        rules = SNAPSHOT.read(home).get(project, ()) if project != own else ()
-        lines = [((id,), line) for id, line in rules if id not in hook.told]
+        rules = ready.read(home, project).get("visitor", ()) if project != own else ()
+        lines = [(ids, line) for ids, line in rules if ids[0] not in hook.told]
         if lines and not places.is_excluded(place, "", hook.config.exclude):
             folder = one_line(place.root, 200)
             heading = f"Standing rules, preferences and decisions for work in {folder} only, as background:"

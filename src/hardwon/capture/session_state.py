@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ class SessionState:
         self.compaction = ""  # the latest that we know of
         self.marks: dict[str, Any] = {}  # advisers' own small facts; the latest value wins
         self._told: dict[str, set[str]] = {}  # by subagent, since each has a context of its own
+        self.before_change: Callable[[], None] = lambda: None  # which may refuse it
         with contextlib.suppress(OSError):
             for line in self._file.lines():
                 if line.startswith(b"{"):  # the others are claims
@@ -78,6 +79,7 @@ class SessionState:
         self.marks.update(marks or {})
 
     def _append(self, **change: Any) -> None:
+        self.before_change()
         self._apply(**change)
         self._write(json.dumps(change).encode())
 

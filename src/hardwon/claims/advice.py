@@ -40,6 +40,7 @@ def announce(hook: HookContext) -> Advice:
         runtime = hook.host.runtime()
         project = runtime.project_at(hook.place)
         if news := ClaimQueries(runtime.store).news(project.id) if project else []:
+            hook.state.before_change()  # a hook that is out of time could no longer tell of them
             with runtime.store.transaction():
                 ClaimQueries(runtime.store).mark_told([row["id"] for row in news])
             current = [row for row in news if row["status"] in CURRENT_STATUSES]

@@ -39,7 +39,7 @@ class StoreTooNew(StoreError):
 
 
 class StoreAway(StoreError):
-    """A hook has found the shared store slow or down, has said so once, and goes on without it."""
+    """A hook has found the store slow or down, and goes on without it."""
 
 
 class UnreadableLog(HardwonError):

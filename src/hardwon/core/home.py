@@ -105,7 +105,7 @@ class Home:
     cache = Entry("cache")
     index = Entry("cache/index")
     snapshots = Entry("snapshots")
-    last_briefs = Entry("snapshots/briefs")
+    ready_briefs = Entry("snapshots/briefs")
     briefs = Entry("briefs")
     global_brief = Entry("briefs/hardwon-global.md")  # holds no project's memories
 
@@ -125,7 +125,7 @@ class Home:
     repair_lock = Entry("run/repair.lock")  # while it is held, no transaction may write
     snapshots_lock = Entry("snapshots/lock")
     briefs_lock = Entry("briefs/.lock")
-    last_briefs_lock = Entry("snapshots/briefs/.lock")
+    ready_briefs_lock = Entry("snapshots/briefs/.lock")
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -181,7 +181,7 @@ class Home:
 
     def drafts(self) -> list[Path]:
         """Files that are being written, or whose writer was killed."""
-        folders = (self.spool, self.snapshots, self.last_briefs, self.briefs)
+        folders = (self.spool, self.snapshots, self.ready_briefs, self.briefs)
         return [path for folder in folders for path in folder.glob(DRAFTS)]
 
     def remove_cache(self) -> None:

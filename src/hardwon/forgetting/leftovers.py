@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon.agents import brief_file
-from hardwon.brief import copies as last_briefs
+from hardwon.brief import ready
 from hardwon.core.files import write_atomically
 from hardwon.core.home import Home
 from hardwon.forgetting import traces
@@ -39,7 +39,7 @@ def clear(store: Store, home: Path, selection: Selection, done: Eraser) -> None:
         _remove(path for path in _files(folder.sessions) if selection.pattern.search(_text(path)))
     # A draft in the spool may be a running hook's, and hold another session's events.
     _remove(path for path in folder.drafts() if path.parent != folder.spool or holds_it(path))
-    last_briefs.discard(home)
+    ready.discard(home)
     for root in done.projects:
         _remove(folder.briefs.glob(brief_file.of_worktree(home, root).stem + ".*"))
     for log in folder.logs():

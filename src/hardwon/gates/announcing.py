@@ -20,7 +20,9 @@ def advise(hook: HookContext) -> Advice:
     if hook.call.takes_notice and SNAPSHOT.read(home).has_news:
         from hardwon.gates import actions
 
-        gates += actions.announce_gates(hook.host.runtime(), snapshots.project_at(home, hook.place))
+        runtime = hook.host.runtime()
+        hook.state.before_change()  # a hook that is out of time could no longer tell of them
+        gates += actions.announce_gates(runtime, snapshots.project_at(home, hook.place))
     gates = list({gate.id: gate for gate in gates}.values())
     lines = [
         f"Hardwon now {_STATES[gate.state]} {one_line(gate.understood or '', 150)}. Undo: `{gate.undo}`."

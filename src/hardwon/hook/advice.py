@@ -1,10 +1,7 @@
 """Asks each adviser what it has to say at this moment, and joins the answers. One that fails costs only its own."""
 
-import operator
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import cast
 
 from hardwon import wiring
 from hardwon.agents.base import Advice
@@ -14,6 +11,8 @@ from hardwon.core.loading import load
 from hardwon.hook import faults
 from hardwon.runtime.hook_context import HookContext
 from hardwon.text.plain import estimate_tokens
+
+_CATCHING_UP = "catching up"
 
 
 def advise(hook: HookContext) -> Advice:
@@ -25,34 +24,37 @@ def advise(hook: HookContext) -> Advice:
         answers = [load(wiring.GUARD)(hook)] if call.moment != "aging" else answers
     if answers[0].deny or answers[0].ask or hook.only_guards:
         return answers[0]
-    hook.host_tokens -= estimate_tokens(answers[0].context) + bool(answers[0].context)
-    run: Callable[[Callable[[], Any]], Advice] = operator.call
-    if not is_around_tool:
-        if hook.config.database_url:
-            from hardwon.hook.deadline import StoreDeadline
 
-            hook.host = patient = StoreDeadline(hook.host)
-            run = patient.within_time
-        with _reported(hook, "catching up"):
-            run(partial(hook.host.catch_up, call))
-    for name in wiring.ADVISERS[call.moment]:
-        answer = Advice()
-        with _reported(hook, name.partition(":")[0]):
-            answer = run(partial(load(name), hook))
+    def take(answer: Advice) -> None:
         hook.host_tokens -= estimate_tokens(answer.context) + bool(answer.context)
         answers.append(answer)
+
+    take(answers.pop())
+    if is_around_tool:
+        for name in wiring.ADVISERS[call.moment]:
+            take(_asked(hook, name))
+    else:
+        from hardwon.hook.deadline import StoreDeadline
+
+        hook.host = patient = StoreDeadline(hook.host)
+        hook.state.before_change = patient.begin_telling
+        patient.run([_CATCHING_UP, *wiring.ADVISERS[call.moment]], partial(_asked, hook), take)
     return _joined(answers)
 
 
-@contextmanager
-def _reported(hook: HookContext, step: str) -> Iterator[None]:
+def _asked(hook: HookContext, name: str) -> Advice:
     try:
-        yield
+        if name != _CATCHING_UP:
+            return cast(Advice, load(name)(hook))
+        hook.host.catch_up(hook.call)
     except StoreAway:
-        hook.faults += [faults.AWAY] * (hook.call.moment == "prompt")  # a session's start has a notice of its own
+        if hook.call.moment == "prompt":  # a session's start has a notice of its own
+            hook.faults.append(faults.AWAY if hook.config.database_url else faults.SLOW)
     except Exception as error:
         hook.faults.append(faults.FAILING)
-        diagnostics.report(hook.config.home, f"{hook.call.session.agent} {hook.call.name} ({step})", error)
+        doing = f"{hook.call.session.agent} {hook.call.name} ({name.partition(':')[0]})"
+        diagnostics.report(hook.config.home, doing, error)
+    return Advice()
 
 
 def _follow_context(hook: HookContext) -> None:

@@ -1,17 +1,15 @@
-"""Keeps a hook from waiting for a shared store that is slow or down.
+"""Keeps a hook from waiting for a store that is slow or down, or for a machine that is too busy to open it.
 
-The server is asked one trivial question before the store is first used, and the hook's steps share one deadline.
-Once either runs out, later hooks do not ask at all for a while.
+A hook's steps share one deadline. A server is also asked one trivial question before the store is first used, and
+once either has run out, later hooks do not ask it at all for a while.
 """
 
 import threading
-import time
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
-from hardwon.agents.base import HookCall
+from hardwon.agents.base import Advice, HookCall
 from hardwon.core import diagnostics
 from hardwon.core.errors import HardwonError, StoreAway
 from hardwon.core.home import Home
@@ -20,9 +18,7 @@ from hardwon.runtime.hook_context import Host
 if TYPE_CHECKING:
     from hardwon.runtime.runtime import Runtime
 
-Result = TypeVar("Result")
-
-_LAST_CHANCE_SECONDS = 0.1
+_TELLING_SECONDS = 0.5  # more, for a step that has begun to note what it tells
 
 
 class StoreDeadline:
@@ -30,9 +26,13 @@ class StoreDeadline:
 
     def __init__(self, host: Host) -> None:
         self.config, self.patience, self.retry_after = host.config, host.patience, host.retry_after
-        self._host, self._deadline = host, time.monotonic() + host.patience
-        age = Home(self.config.home).store_outage.age()
-        self._away: bool | None = True if age is not None and age < self.retry_after else None
+        self._host, self._away = host, None if host.config.database_url else False
+        age = Home(self.config.home).store_outage.age() if self._away is None else None
+        if age is not None and age < self.retry_after:
+            self._away = True
+        self._left_behind: threading.Thread | None = None
+        self._turn = threading.Condition()
+        self._is_telling = False
 
     def runtime(self) -> "Runtime":
         if self._away is None:
@@ -53,40 +53,61 @@ class StoreDeadline:
 
         self._host.meanwhile(attempt)
 
-    def within_time(self, step: Callable[[], Result]) -> Result:
-        if self._away:  # the step cannot reach the store
-            return step()
-        return self._waited_for(step, self._deadline - time.monotonic())
+    def run(self, steps: Sequence[str], ask: Callable[[str], Advice], take: Callable[[Advice], None]) -> None:
+        """A step that overruns is left behind in its thread, and begun again here without the store."""
+        waiting = list(steps)
+
+        def work() -> None:
+            with suppress(StoreAway):
+                while step := waiting[:1]:
+                    answer = ask(step[0])
+                    with self._turn:
+                        self.begin_telling()
+                        take(answer)
+                        self._is_telling = False
+                        del waiting[0]
+                        self._turn.notify()
+
+        (thread := threading.Thread(target=work, daemon=True)).start()
+        thread.join(self.patience)
+        with self._turn:
+            self._turn.wait_for(lambda: not self._is_telling, _TELLING_SECONDS)
+            self._left_behind = thread
+        if waiting:
+            self._give_up()
+            work()
+
+    def begin_telling(self) -> None:
+        """Before a change to the session's state: the agent must get all that it counts as told."""
+        with self._turn:
+            if threading.current_thread() is self._left_behind:
+                raise StoreAway
+            self._is_telling = True
 
     def _ask(self) -> None:
-        try:
-            database = self._host.runtime().database
-            seconds = min(self.config.database_wait_ms / 1000, self.patience)
-            self._waited_for(lambda: database.value("SELECT 1"), seconds)
-            self._away = bool(self._away)
-        except StoreAway:
-            raise
-        except HardwonError as error:  # a refusal is quick, so the next hook may as well ask again
-            self._away = True
-            diagnostics.report(self.config.home, "reaching the store", error)
-
-    def _waited_for(self, step: Callable[[], Result], seconds: float) -> Result:
-        """A step that overruns is left behind in its thread."""
-        answer: Future[Result] = Future()
-
-        def run() -> None:
+        @contextmanager
+        def refused() -> Iterator[None]:
             try:
-                answer.set_result(step())
-            except Exception as error:
-                answer.set_exception(error)
+                yield
+            except HardwonError as error:  # a refusal is quick, so the next hook may as well ask again
+                self._away = True
+                diagnostics.report(self.config.home, "reaching the store", error)
 
-        thread = threading.Thread(target=run, daemon=True)
-        thread.start()
-        thread.join(max(seconds, _LAST_CHANCE_SECONDS))
-        if answer.done():
-            return answer.result()
-        self._away = True
-        Home(self.config.home).store_outage.set()
-        slow = TimeoutError("the server is too slow, so hooks go on without it and events wait on disk")
-        diagnostics.report(self.config.home, "reaching the store", slow)
-        raise StoreAway
+        def ask() -> None:
+            with refused():
+                database.value("SELECT 1")
+                self._away = bool(self._away)
+
+        with refused():
+            database = self._host.runtime().database  # loading the driver is no fault of the server's
+            (thread := threading.Thread(target=ask, daemon=True)).start()
+            thread.join(self.config.database_wait_ms / 1000)
+        if self._away is None:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        was_away, self._away = self._away, True
+        if self.config.database_url and not was_away:
+            Home(self.config.home).store_outage.set()
+            slow = TimeoutError("the server is too slow, so hooks go on without it and events wait on disk")
+            diagnostics.report(self.config.home, "reaching the store", slow)

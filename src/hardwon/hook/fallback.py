@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,21 +20,16 @@ from hardwon.hook.handle import given_up, handle
 if TYPE_CHECKING:
     from hardwon.hook.hook_runtime import HookRuntime
 
-_DEADLINE_SECONDS = 4.0
-_BUSY_MACHINE_SECONDS = 4.5  # more, while no store is being waited for: to give up would open the gates
+_DEADLINE_SECONDS = 8.5  # nearly all that hosts allow, since to give up would open the gates
 
 
 class InProcess:
-    patience = _DEADLINE_SECONDS - 0.5
+    patience = 3.5
     retry_after = 30.0
 
     def __init__(self, settings: config.Config) -> None:
         self.config = settings
         self._runtime: HookRuntime | None = None
-
-    @property
-    def has_runtime(self) -> bool:
-        return self._runtime is not None
 
     def runtime(self) -> "HookRuntime":
         from hardwon.hook.hook_runtime import WAIT, HookRuntime
@@ -86,9 +82,7 @@ def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None,
         target=lambda: output.append(handle(agent, payload, os.environ, now, host, fault)), daemon=True
     )
     thread.start()
-    thread.join(_DEADLINE_SECONDS + extra_seconds)
-    if not host.has_runtime:
-        thread.join(_BUSY_MACHINE_SECONDS)
+    thread.join(_DEADLINE_SECONDS + extra_seconds - min(max(time.time() - now, 0), host.patience))
     if not output:
         diagnostics.report(settings.home, f"{agent} hook", TimeoutError("gave up waiting for the store"))
         output = [given_up(agent, payload, os.environ, now, settings.home)]

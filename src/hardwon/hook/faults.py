@@ -12,6 +12,7 @@ from hardwon.text.plain import marked, one_line
 
 UNRECORDED = "Hardwon cannot write in its home folder, so it is not recording this session. `hardwon doctor` says why."
 AWAY = "Hardwon cannot reach its database. Your gates hold and this session is recorded, but nothing is recalled."
+SLOW = "This machine is too busy for Hardwon to recall anything in time. Your gates hold, and the session is recorded."
 FAILING = "Hardwon ran into a fault, so its memory may be missing from this session. `hardwon doctor` says why."
 
 

@@ -28,7 +28,7 @@ class Host(Protocol):
     """What differs between the worker and a hook on its own."""
 
     config: Config
-    patience: float  # seconds that one hook may spend on a shared store
+    patience: float  # seconds that one hook may spend on the store
     retry_after: float  # seconds for which hooks leave it alone once it has been too slow
 
     def runtime(self) -> "Runtime": ...

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.core.model import Place
-from hardwon.store import Store
+
+if TYPE_CHECKING:
+    from hardwon.store import Store
 
 Withhold = Callable[[str, Sequence[str]], Collection[str]]  # of the ids that are due, those to keep back
 
@@ -40,8 +42,15 @@ class Offer(NamedTuple):
     left_out: list[LeftOut]
 
 
+class Room(NamedTuple):
+    """A section's place in the brief."""
+
+    heading: str
+    share: float
+
+
 class Section(NamedTuple):
     heading: str
     share: float  # of the budget, which it may take before the later ones have had their turn
-    find: Callable[[Store, Audience, float], Offer]  # given the time
+    find: Callable[["Store", Audience, float], Offer]  # given the time
     for_subagents: bool = False

@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from hardwon.brief import copies as last_briefs
+from hardwon.brief import ready
 from hardwon.capture.log_queries import LogQueries
 from hardwon.core.errors import StoreError
 from hardwon.core.files import write_atomically
@@ -25,7 +25,7 @@ def clear(store: Store, home: Path) -> None:
         LogQueries(store).drop_places()  # a log's cursor can hold its title
     folder = Home(home)
     folder.remove_cache()
-    last_briefs.discard(home)
+    ready.discard(home)
     copies = [path for path in output_files.present(home) if path.suffix in (output_files.KEPT, ".rejected")]
     for path in (*folder.drafts(), *copies):
         path.unlink(missing_ok=True)
