@@ -122,7 +122,7 @@ def test_the_agent_carries_on_whatever_is_wrong(project, home, monkeypatch, trou
     brief = session.starts()
     session.asks("add refunds"), session.runs("ls"), session.says("Done."), session.ends()
     holder.close()
-    assert ("reversible" in brief) == (trouble in ("locked", "no spool"))
+    assert ("reversible" in brief) == (trouble not in ("no home", "bad settings"))
     if trouble in ("locked", "no server"):
         monkeypatch.delenv("HARDWON_DATABASE_URL", raising=False)
         stats = hardwon_json("stats")
