@@ -41,7 +41,9 @@ def score(failures, corrections, passed):
     prompts = [blank | {"kind": "prompt", "text": text} for text in ["Add refunds", *["No, not that"] * corrections]]
     run = blank | {"kind": "tool", "action": "shell", "text": "pytest"}
     runs = [run | {"status": "failed", "error": ERROR}] * failures + [run | {"status": "ok"}] * passed
-    return grades.grade("", prompts + runs)["score"]
+    tally = grades.Tally()
+    tally.count(prompts + runs)
+    return tally.grade("")["score"]
 
 
 def simulate():

@@ -252,7 +252,7 @@ BEFORE_SPOOL = ["outputs.storing:gather"]
 # Functions of (store, events), called as the spool's events go in.
 AFTER_EVENTS = ["outputs.storing:claim"]
 
-# Modules that are offered each session that has changed: see `Learner`.
+# Modules that are offered each session that has changed: see `runtime/learning_run.py`.
 LEARNERS = [
     "claims.learn",
     "journal.learn",

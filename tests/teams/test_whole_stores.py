@@ -190,18 +190,18 @@ def test_a_live_session_is_left_to_its_own_machine(join):
 
 
 def test_workers_that_start_together_learn_each_session_once(join, monkeypatch):
-    members, studied, real = [join(name) for name in ("one", "two", "three")], Counter(), diary.from_session
+    members, studied, real = [join(name) for name in ("one", "two", "three")], Counter(), diary.Tally.conclude
     say(members[0].memory, members[0].project, 0, "Set up the shop")
     members[0].memory.import_logs(
         [log(members[0].project, day, "Always use tabs in this project.") for day in (1, 2, 3)]
     )
 
-    def counted(study, session, *arguments, **options):
+    def counted(tally, study, session, *arguments, **options):
         studied[session["native_id"]] += 1
         time.sleep(0.1)
-        real(study, session, *arguments, **options)
+        real(tally, study, session, *arguments, **options)
 
-    monkeypatch.setattr(diary, "from_session", counted)
+    monkeypatch.setattr(diary.Tally, "conclude", counted)
     left = []
 
     def learn(memory):

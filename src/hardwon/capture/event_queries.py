@@ -21,6 +21,12 @@ _SELECT = """
            e.action, e.status, e.exit_code, e.hidden_failure, e.error, e.files, e.text, s.agent, s.native_id, s.project,
            s.person, s.received
     FROM events e JOIN sessions s ON s.id = e.session"""
+_OWN_MESSAGES = "AND e.kind <> 'tool' AND e.subagent = ''"  # in the words of their index
+_BACKWARDS = "ORDER BY e.at DESC, e.seq DESC"
+
+Position = tuple[float, int]  # in a session's order: an event's `at` and `seq`
+START: Position = (-1e300, 0)
+_END: Position = (1e300, 0)
 
 _thread = threading.local()
 
@@ -50,6 +56,10 @@ class EventTotalsRow(TypedDict):
     prompts: int
     tool_calls: int
     failed_tool_calls: int
+
+
+def position(row: MomentRow) -> Position:
+    return row["at"], row["seq"]
 
 
 def pack_detail(call: ToolCall) -> bytes:
@@ -159,6 +169,28 @@ class EventQueries(Queries):
             session=session,
             limit=limit,
             offset=offset,
+        )
+
+    def between(self, session: str, after: Position, before: Position = _END) -> list[EventRow]:
+        return self._between(session, after, before, "ORDER BY e.at, e.seq")
+
+    def prompts(self, session: str, before: Position = _END) -> list[EventRow]:
+        """Those typed to the session's own agent, the latest first."""
+        return self._between(session, START, before, f"{_OWN_MESSAGES} AND e.kind = 'prompt' {_BACKWARDS}")
+
+    def opening(self, row: MomentRow) -> str:
+        """The id of the request that opened an event's turn, or else that of its session's first event."""
+        where = f"{_OWN_MESSAGES} AND e.kind <> 'reply' {_BACKWARDS} LIMIT 1"
+        found = self._between(row["session"], START, (row["at"], row["seq"] + 1), where)
+        return next((one["id"] for one in found or self.of_session(row["session"], 1)), "")
+
+    def _between(self, session: str, after: Position, before: Position, rest: str) -> list[EventRow]:
+        return self.db.rows(
+            f"""{_SELECT} WHERE e.session = :session
+                AND (e.at, e.seq) > (:at, :seq) AND (e.at, e.seq) < (:end_at, :end_seq) {rest}""",
+            EventRow,
+            session=session,
+            **dict(zip(("at", "seq", "end_at", "end_seq"), (*after, *before), strict=True)),
         )
 
     def latest_calls(self, project: str, limit: int, offset: int = 0, native_id: str = "") -> list[EventRow]:

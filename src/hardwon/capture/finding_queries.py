@@ -17,19 +17,24 @@ class QuotingRow(TypedDict):
 
 class FindingQueries(Queries):
     def of_session(self, session: str, kind: str) -> dict[str, Json]:
-        select = "SELECT key, data FROM findings WHERE session = :session AND kind = :kind"
-        return {key: json.loads(data) for key, data in self.db.tuples(select, session=session, kind=kind)}
+        return {key: json.loads(data) for key, data in self._held(session, kind).items()}
 
-    def replace(self, session: str, kind: str, findings: Mapping[str, Json]) -> None:
-        if findings == self.of_session(session, kind):
-            return
+    def replace(self, session: str, kind: str, findings: Mapping[str, Json]) -> bool:
+        """Returns whether any of them changed."""
+        held, wanted = self._held(session, kind), {key: json.dumps(data) for key, data in findings.items()}
+        if held == wanted:
+            return False
         with self.db.transaction():
-            self.db.execute("DELETE FROM findings WHERE session = :id AND kind = :kind", id=session, kind=kind)
-            rows = [
-                {"session": session, "kind": kind, "key": key, "data": json.dumps(data)}
-                for key, data in findings.items()
-            ]
-            self.db.insert("findings", rows)
+            held = self._held(session, kind)
+            changed = [key for key in held | wanted if held.get(key) != wanted.get(key)]
+            rows = [{"session": session, "kind": kind, "key": key, "data": wanted.get(key)} for key in changed]
+            self.db.execute_many("DELETE FROM findings WHERE session = :session AND kind = :kind AND key = :key", rows)
+            self.db.insert("findings", [row for row in rows if row["data"]])
+        return True
+
+    def _held(self, session: str, kind: str) -> dict[str, str]:
+        select = "SELECT key, data FROM findings WHERE session = :session AND kind = :kind"
+        return dict(self.db.tuples(select, session=session, kind=kind))
 
     def findings(self, project: str | None, kind: str, sessions: int = 2**31) -> list[Json]:
         """From the latest `sessions` that have any, the oldest first. Each is its data, with whose it is."""
@@ -80,6 +85,7 @@ class FindingQueries(Queries):
         for session, project in {(event["session"], event["project"]) for event in events}:
             # A diary's findings are only the times at which its entries begin.
             self.db.execute("DELETE FROM findings WHERE session = :id AND kind <> 'diary'", id=session)
+            self.db.execute("DELETE FROM studies WHERE session = :id", id=session)
             # The session itself may be on its way out, so another one brings the project up for learning.
             self.db.execute(
                 """UPDATE sessions SET revision = revision + 1 WHERE id = :id

@@ -1,5 +1,6 @@
 """The one way in. Whatever is added twice, or seen both live and in a log, is stored once."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
@@ -11,6 +12,7 @@ from hardwon.capture.row_types import BareEventRow, CallRow, SessionRow
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
 from hardwon.capture.sanitise import formerly_safe
 from hardwon.capture.session_queries import SessionQueries, blank_session
+from hardwon.capture.tally_queries import NO_EVENT, TallyQueries
 from hardwon.core.loading import load
 from hardwon.core.model import Event, Place, SessionRef, digest
 from hardwon.index.queries import PassageQueries, passage_rows
@@ -140,9 +142,12 @@ class Ingest:
             return
         events = [event for event in events if not forgotten & {event.row["id"], event.row["fingerprint"]}]
         events = list(filter(None, map(self._checked, events)))
+        stored_at = {row["id"]: row["at"] for row in stored}
         new, repeats = self._match(events, stored)
         counts["sessions"] += session is None
         session = self._save_session(activity, session, [event.row["at"] for event in new])
+        if not activity.afresh:  # which may change any event
+            self._note_change(session["id"], new, [(old, stored_at[old["id"]]) for old, _ in repeats])
         project = ProjectQueries(store).get(session["project"])
         assert project
         improved = [better for old, event in repeats if (better := self._improved(old, event, counts))]
@@ -174,6 +179,15 @@ class Ingest:
             counts["tool_calls"] += row["kind"] == "tool"
             counts["failed_tool_calls"] += row["status"] in _FAILED
             counts["hidden_failures"] += row["hidden_failure"]
+
+    def _note_change(self, session: str, new: list[Prepared], repeated: list[tuple[TwinRow, float]]) -> None:
+        """A new event follows all others of its time, unless it takes their place. A repeat may be a fork's."""
+        times = (event.row["at"] if event.polls else math.nextafter(event.row["at"], math.inf) for event in new)
+        since = {session: min(times, default=NO_EVENT)}
+        for old, former_at in repeated:
+            since[old["session"]] = min(since.get(old["session"], NO_EVENT), old["at"], former_at)
+        for id, at in since.items():
+            TallyQueries(self._store).note_change(id, at, revisions=int(id == session))
 
     def _checked(self, event: Prepared) -> Prepared | None:
         """A poll that was stored apart, and then forgotten or let expire, must not come back inside its run."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.capture.row_types import CallRow, EventRow, SessionRow
+from hardwon.capture.tally_queries import TallyQueries
 from hardwon.store import catalogue
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
@@ -22,6 +23,7 @@ class RevisionQueries(Queries):
         """What was learned from a message is learned again."""
         self.db.execute("UPDATE events SET kind = :kind, text = :text WHERE id = :id", **row)
         self.db.execute("UPDATE sessions SET learned = 0, revision = revision + 1 WHERE id = :session", **row)
+        TallyQueries(self.db).note_change(row["session"], row["at"])
 
     def recast(self, row: CallRow) -> None:
         self.db.execute("UPDATE events SET action = :action, text = :text WHERE id = :id", **row)

@@ -72,6 +72,8 @@ TABLES = [
     ),
     # Learning can make these again, but with only some of them it would withdraw memories and their feedback.
     Table("findings", needs={"session": "sessions"}, json={"data": json_object}, merge=_finding, words=("key", "data")),
+    # Tallies quote events. Whatever forgets anything drops them all.
+    *(Table(name, export=False, words=(), times=(), rebuilt=True) for name in ("studies", "tallies")),
     # Without these, the import after a repair reads every log, and so brings back what was lost.
     Table("logs", export=False, json={"resume": json.loads}, words=(), rebuilt=True),
 ]

@@ -31,7 +31,7 @@ def disown_sent(store: Store, arrived: Sequence[BareEventRow]) -> list[str]:
     prompts = [row for row in arrived if row["kind"] == "prompt"]
     times = [row["at"] for row in (*prompts, *filter(_is_sender, arrived))]
     senders = [row for span in _spans(times) for row in queries.calls_between(*span)]
-    senders += [row for row in queries.other_calls(list({one["session"] for one in prompts})) if _is_scheduler(row)]
+    senders += [row for id in {one["session"] for one in prompts} for row in queries.other_calls(id, _SCHEDULER.search)]
     found = set()
     for call in filter(_is_sender, {row["id"]: row for row in senders}.values()):
         if heard := [row for row in _reached(store, call) if fresh & {row["id"], call["id"]}]:

@@ -1,6 +1,6 @@
 """Messages and calls of the viewer's own, across sessions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypedDict
 
 from hardwon.capture.row_types import CallRow, MomentRow
@@ -10,7 +10,7 @@ from hardwon.store.queries import Queries, made_here
 _OWN = f"events e CROSS JOIN sessions s WHERE s.id = e.session AND {made_here('s')}"
 _CALL = "SELECT e.id, e.tool, e.action, e.text, e.files, e.status, e.exit_code, e.session, e.at, e.seq, e.subagent"
 _MESSAGE = "SELECT e.id, e.session, e.at, e.text, s.native_id"
-_IS_MESSAGE = "kind IN ('prompt', 'request') AND subagent = ''"
+_IS_MESSAGE = "kind <> 'tool' AND kind <> 'reply' AND subagent = ''"  # in the words of their index
 
 
 class SenderRow(CallRow, MomentRow):
@@ -30,9 +30,15 @@ class UntypedQueries(Queries):
         select = f"{_CALL} FROM {_OWN} AND e.at BETWEEN :start AND :end AND e.action IN ('shell', 'other')"
         return self.db.rows(select, SenderRow, start=start, end=end)
 
-    def other_calls(self, sessions: Sequence[str]) -> list[SenderRow]:
-        select = f"{_CALL} FROM events e WHERE e.session IN (:ids) AND e.action = 'other'"
-        return [row for batch in in_batches(sessions) for row in self.db.rows(select, SenderRow, ids=batch)]
+    def other_calls(self, session: str, is_wanted: Callable[[str], object]) -> list[SenderRow]:
+        """To the tools that are wanted, among those that neither run commands nor read or edit files."""
+        where = "FROM events e WHERE e.session = :session AND e.action = 'other'"
+        tools = list(filter(is_wanted, self.db.column(f"SELECT DISTINCT e.tool {where}", session=session)))
+        return (
+            self.db.rows(f"{_CALL} {where} AND e.tool IN (:tools)", SenderRow, session=session, tools=tools)
+            if tools
+            else []
+        )
 
     def prompts_between(self, start: float, end: float) -> list[MessageRow]:
         select = f"{_MESSAGE} FROM {_OWN} AND e.at BETWEEN :start AND :end AND e.kind = 'prompt'"

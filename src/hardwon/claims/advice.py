@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from hardwon.agents.base import Advice
-from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.claims import notes
 from hardwon.claims.queries import ClaimQueries
@@ -54,17 +53,15 @@ def _take_notes(hook: HookContext) -> Iterator[str]:
     found = [note for event in hook.call.events if event.kind == "reply" for note in notes.in_reply(event.text)]
     if not found:
         return
-    from hardwon.claims.considering import consider  # few hooks need these
-    from hardwon.claims.learn import claim_of
+    from hardwon.claims.learn import take_note  # few hooks need it
 
     runtime, key = hook.host.runtime(), hook.call.session.key
     drain(runtime.store, runtime.config, wait=runtime.wait, logs=False)
     if not (session := SessionQueries(runtime.store).get(key)):
         return
-    prompts = [event for event in EventQueries(runtime.store).of_session(key) if event["kind"] == "prompt"]
     for note in found:
         try:
-            consider(runtime.store, session["project"], claim_of(runtime.store, note, prompts[::-1]))
+            take_note(runtime.store, session, note)
         except InvalidInput as error:
             yield f'Hardwon did not keep the note "{one_line(note.text, 100)}". {error}'
     hook.host.meanwhile(runtime.publish)

@@ -34,8 +34,11 @@ class Outcome(NamedTuple):
     is_new: bool
 
 
-def consider(store: Store, project: str, claim: Claim) -> Outcome:
-    """Raises `InvalidInput` with the cause if the claim is refused. Considering one twice changes nothing."""
+def consider(store: Store, project: str, claim: Claim, *, settles: bool = True) -> Outcome:
+    """Raises `InvalidInput` with the cause if the claim is refused. Considering one twice changes nothing.
+
+    Whoever has many claims may leave the settling out, and `settle` the project after the last.
+    """
     rows = {row["id"]: row for row in StandingQueries(store).memories(project)}
     twin = _twin(store, project, claim, list(rows.values()))
     if twin and _is_known(store, claim, twin):
@@ -59,7 +62,7 @@ def consider(store: Store, project: str, claim: Claim) -> Outcome:
             if is_ours(other) and other["status"] == "active" and twin and is_ours(twin):
                 writing.absorb(store, other["id"], id)
         _replace(store, id, [rows[one] for one in claim.replaces if one != id and one in rows])
-        id = settle(store, project).get(id, id)
+        id = settle(store, project).get(id, id) if settles else id
         return Outcome(MemoryQueries(store).by_ids([id])[id], not twin)
 
 
@@ -136,7 +139,7 @@ def _is_withdrawn(twin: StandingMemoryRow) -> bool:
 
 
 def _is_known(store: Store, claim: Claim, twin: StandingMemoryRow) -> bool:
-    """A session is learned from each time that it grows, so most claims have been met before."""
+    """A turn is read again when its log arrives, so most claims have been met before."""
     events = {item["event"] for item in StandingQueries(store).evidence(twin["id"])}
     is_met = claim.source != "read" and all(quote.event["id"] in events for quote in claim.quotes)
     is_unchecked = is_ours(twin) and not twin["source"]

@@ -6,6 +6,7 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.claims import explaining, learn
 from hardwon.claims.records import Pattern
+from hardwon.claims.settling import settle
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.runtime.learning_run import LearningRun
 
@@ -21,8 +22,8 @@ def scan(run: LearningRun, name: str) -> tuple[int, int, list[Pattern]]:
     with suppress(_RollBack), store.transaction():
         before = {row["id"]: row["status"] for row in StandingQueries(store).memories(run.project)}
         for session in (row for row in reversed(sessions) if row["learned"] < row["revision"]):
-            learn.from_session(run, session, EventQueries(store).of_session(session["id"]), ended=True)
-        learn.from_project(run)
+            learn.Tally().add(run, session, EventQueries(store).of_session(session["id"]))
+        settle(store, run.project)
         rows = [row for row in StandingQueries(store).memories(run.project) if row["status"] == row["given_status"]]
         patterns = [
             Pattern(

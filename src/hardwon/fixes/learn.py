@@ -1,8 +1,9 @@
 """Learns, for each error that a project has seen cured, the cure that has the best record."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypedDict
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
@@ -11,32 +12,84 @@ from hardwon.core.model import FIX, Json, digest
 from hardwon.fixes import cures
 from hardwon.fixes.attempts import Attempt
 from hardwon.fixes.choosing import best_cure, is_current
-from hardwon.fixes.trials import Trial
 from hardwon.memories import wording
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
-from hardwon.runtime.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun, SessionTally
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
 _QUOTED_SESSIONS = 3
 
 
-def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    load = EventQueries(run.store).call
-    attempts = [Attempt(event, session, load) for event in events if _bears_on_errors(event)]
-    FindingQueries(run.store).replace(session["id"], FIX, findings(attempts))
+class _Watch(TypedDict):
+    """A failure, for as long as a later call may yet be its cure."""
+
+    number: int
+    subagent: str
+    tool: str
+    events: list[str]  # the failure, and the calls that have followed it
+    found: dict[str, Json]
+
+
+@dataclass
+class Tally(SessionTally):
+    """For each error and each thing tried against it, how that last went."""
+
+    failures: int = 0
+    found: dict[str, tuple[int, Json]] = field(default_factory=dict)  # with the number of its failure
+    watched: list[_Watch] = field(default_factory=list)
+
+    def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
+        queries, followed = EventQueries(run.store), dict[int, _Watch]()
+        attempts = {event["id"]: Attempt(event, session, queries.call) for event in events if _bears_on_errors(event)}
+        for id, attempt in attempts.items():
+            for watch in (watch for watch in self.watched if _follows(attempt, watch)):
+                watch["events"].append(id)
+                followed[watch["number"]] = watch
+            self.watched = [watch for watch in self.watched if len(watch["events"]) <= cures.WINDOW]
+            if (event := attempt.event)["status"] == "failed" and event["action"] != "edit":
+                self.failures += 1
+                new = _Watch(
+                    number=self.failures, subagent=event["subagent"], tool=event["tool"], events=[id], found={}
+                )
+                self.watched.append(followed.setdefault(self.failures, new))
+        earlier = queries.by_ids(list({id for watch in followed.values() for id in watch["events"]} - attempts.keys()))
+        attempts |= {id: Attempt(event, session, queries.call) for id, event in earlier.items()}
+        for watch in followed.values():
+            if all(id in attempts for id in watch["events"]):  # or one has just been forgotten
+                watch["found"] = _findings(*(attempts[id] for id in watch["events"]))
+            if len(watch["events"]) > cures.WINDOW:
+                _take_latest(self.found, watch)
+
+    def conclude(self, run: LearningRun, session: SessionRow, *, ended: bool) -> None:
+        found = dict(self.found)
+        for watch in self.watched:
+            _take_latest(found, watch)
+        run.keep(session, FIX, {key: finding for key, (_, finding) in found.items()})
 
 
 def _bears_on_errors(event: EventRow) -> bool:
     return event["kind"] == "prompt" or event["action"] in ("shell", "edit", "other")
 
 
-def findings(attempts: Sequence[Attempt]) -> dict[str, Json]:
-    """For each error and each thing tried against it, how that last went."""
+def _follows(attempt: Attempt, watch: _Watch) -> bool:
+    """Subagents work side by side, but on the same files."""
+    event = attempt.event
+    is_own = event["subagent"] == watch["subagent"]
+    return event["action"] in ("", "edit") or (is_own and bool(attempt.steps or event["tool"] == watch["tool"]))
+
+
+def _take_latest(found: dict[str, tuple[int, Json]], watch: _Watch) -> None:
+    for key, finding in watch["found"].items():
+        if key not in found or found[key][0] < watch["number"]:
+            found[key] = watch["number"], finding
+
+
+def _findings(failure: Attempt, *later: Attempt) -> dict[str, Json]:
     found: dict[str, Json] = {}
-    for failure, trial in _trials(attempts):
+    for trial in cures.trials(failure, later):
         signature, error = failures.signature(trial.error), one_line(failure.local(trial.error), 160)
         said = [[one.event["id"], one_line(one.event["text"], 200)] for one in trial.attempts]
         found[digest(signature, trial.key)] = {
@@ -54,21 +107,9 @@ def findings(attempts: Sequence[Attempt]) -> dict[str, Json]:
     return found
 
 
-def _trials(attempts: Sequence[Attempt]) -> Iterator[tuple[Attempt, Trial]]:
-    for index, failure in enumerate(attempts):
-        event = failure.event
-        if event["status"] == "failed" and event["action"] != "edit":
-            # Subagents work side by side, but on the same files.
-            later = (
-                one
-                for one in islice(attempts, index + 1, None)
-                if one.event["action"] in ("", "edit")
-                or (one.event["subagent"] == event["subagent"] and (one.steps or one.event["tool"] == event["tool"]))
-            )
-            yield from ((failure, trial) for trial in cures.trials(failure, [*islice(later, cures.WINDOW)]))
-
-
 def from_project(run: LearningRun) -> None:
+    if not run.has_changed(FIX):
+        return
     trials: dict[str, list[Json]] = defaultdict(list)
     for found in FindingQueries(run.store).findings(run.project, FIX):
         trials[found["signature"]].append(found)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
@@ -12,7 +13,7 @@ from hardwon.fixes import blame
 from hardwon.fixes.attempts import Attempt
 from hardwon.fixes.slips import NO_PROJECT
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
-from hardwon.runtime.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun, SessionTally
 from hardwon.shell.chores import chore, is_dry
 from hardwon.shell.steps import steps
 from hardwon.text import failures
@@ -43,43 +44,50 @@ _NOT_INSTALLED = re.compile(r"No module named (?:pytest|mypy|ruff|black)|Failed 
 Runs = list[Json]  # findings of one family of commands, the oldest first
 
 
-def from_session(learning: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    found: dict[str, Json] = {}
-    for event in events:
-        if event["action"] != "shell":
-            continue
-        chores = [(step, one) for step in steps(event["text"]) if (one := chore(step))]
-        if not chores or event["status"] not in ("ok", "failed"):
-            continue
-        attempt = Attempt(event, session, EventQueries(learning.store).call)
-        # A command that ran and found faults is neither proof nor disproof.
-        broken = event["status"] == "failed"
-        if broken:
-            blamed = blame.suspects(attempt) if _could_not_start(event["error"]) else []
-            chores = [
-                (step, one)
-                for step, one in chores
-                if [culprit.core for culprit in blamed] == [attempt.local(step.core)]
-            ]
-        for step, one in chores if broken or not _NOTHING_DONE.search(attempt.call.output[-_END:]) else ():
-            folder = attempt.folder(step)
-            if folder is not None and len(one.command) <= _MAX_COMMAND and "`" not in one.command:
-                key = f"{folder} {one.command}"
-                if broken and not one.whole:  # the fault may lie in the arguments that were taken off
-                    continue
-                whole = one.whole or found.get(key, {}).get("whole", False)
-                quote = [event["id"], one_line(step.text, 200)]
-                found[key] = one._asdict() | {
-                    "folder": folder,
-                    "whole": whole,
-                    "broken": broken,
-                    "at": event["at"],
-                    "quote": quote,
-                }
-    FindingQueries(learning.store).replace(session["id"], KIND, found)
+@dataclass
+class Tally(SessionTally):
+    found: dict[str, Json] = field(default_factory=dict)
+
+    def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
+        for event in events:
+            if event["action"] == "shell" and event["status"] in ("ok", "failed"):
+                _note_chores(self.found, Attempt(event, session, EventQueries(run.store).call))
+
+    def conclude(self, run: LearningRun, session: SessionRow, *, ended: bool) -> None:
+        run.keep(session, KIND, self.found)
+
+
+def _note_chores(found: dict[str, Json], attempt: Attempt) -> None:
+    event = attempt.event
+    if not (chores := [(step, one) for step in steps(event["text"]) if (one := chore(step))]):
+        return
+    # A command that ran and found faults is neither proof nor disproof.
+    broken = event["status"] == "failed"
+    if broken:
+        blamed = blame.suspects(attempt) if _could_not_start(event["error"]) else []
+        chores = [
+            (step, one) for step, one in chores if [culprit.core for culprit in blamed] == [attempt.local(step.core)]
+        ]
+    for step, one in chores if broken or not _NOTHING_DONE.search(attempt.call.output[-_END:]) else ():
+        folder = attempt.folder(step)
+        if folder is not None and len(one.command) <= _MAX_COMMAND and "`" not in one.command:
+            key = f"{folder} {one.command}"
+            if broken and not one.whole:  # the fault may lie in the arguments that were taken off
+                continue
+            whole = one.whole or found.get(key, {}).get("whole", False)
+            quote = [event["id"], one_line(step.text, 200)]
+            found[key] = one._asdict() | {
+                "folder": folder,
+                "whole": whole,
+                "broken": broken,
+                "at": event["at"],
+                "quote": quote,
+            }
 
 
 def from_project(learning: LearningRun) -> None:
+    if not learning.has_changed(KIND):
+        return
     findings = sorted(
         FindingQueries(learning.store).findings(learning.project, KIND, _SESSIONS), key=lambda run: run["at"]
     )

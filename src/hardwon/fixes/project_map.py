@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import Json
 from hardwon.memories.derived import DrawnMemory, Quote, quality_of, settle
-from hardwon.runtime.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun, SessionTally
 from hardwon.store.queries import lines
 
 KIND = "map"
@@ -34,18 +35,25 @@ _BYSTANDER = re.compile(r"(?i).*(?:\.md|\.lock|\.sum|-lock\.\w+)$")
 Touched = dict[str, dict[str, Quote]]  # for each name, its latest event in each session
 
 
-def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    touched: dict[str, dict[str, str]] = {"edit": {}, "read": {}}
-    for event in events:
-        if event["action"] in touched and event["status"] == "ok":
-            for file in lines(event["files"]):
-                wanted = not _NOT_SOURCE.match(file) and (event["action"] == "edit" or _ENTRY.fullmatch(file))
-                if wanted and len(touched[event["action"]]) < _MAX_FILES:
-                    touched[event["action"]].setdefault(file, event["id"])
-    FindingQueries(run.store).replace(session["id"], KIND, {"files": touched} if any(touched.values()) else {})
+@dataclass
+class Tally(SessionTally):
+    touched: dict[str, dict[str, str]] = field(default_factory=lambda: {"edit": {}, "read": {}})
+
+    def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
+        for event in events:
+            if event["action"] in self.touched and event["status"] == "ok":
+                for file in lines(event["files"]):
+                    wanted = not _NOT_SOURCE.match(file) and (event["action"] == "edit" or _ENTRY.fullmatch(file))
+                    if wanted and len(self.touched[event["action"]]) < _MAX_FILES:
+                        self.touched[event["action"]].setdefault(file, event["id"])
+
+    def conclude(self, run: LearningRun, session: SessionRow, *, ended: bool) -> None:
+        run.keep(session, KIND, {"files": self.touched} if any(self.touched.values()) else {})
 
 
 def from_project(run: LearningRun) -> None:
+    if not run.has_changed(KIND):
+        return
     findings = FindingQueries(run.store).findings(run.project, KIND, _SESSIONS)
     settle(run, KIND, [*_folders(findings), *_entry_points(findings), *_pairs(findings)])
 

@@ -9,6 +9,7 @@ from hardwon.capture.log_queries import LogQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.session_queries import SessionQueries, blank_session
+from hardwon.capture.tally_queries import TallyQueries
 from hardwon.checkpoints.queries import CheckpointQueries
 from hardwon.claims import forgotten
 from hardwon.claims.settling import settle
@@ -56,6 +57,7 @@ class Eraser:
             self._wipe(selection.cells)
             self._strays()
             LogQueries(store).drop_places()
+            TallyQueries(store).drop()
             for project in sorted(self._unsettled):  # what rested on it must not wait for the next learning run
                 settle(store, project)
             for one in filter(None, map(ProjectQueries(store).get, ids["project"])):

@@ -2,7 +2,6 @@
 
 import time
 
-from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.ledger import learn as learner
@@ -15,7 +14,7 @@ from hardwon.told.queries import RecallQueries
 def before_event(store: Store, event: EventRow) -> None:
     """What hooks saw of files goes with its event only once it is in the ledger."""
     if session := SessionQueries(store).get(event["session"]):
-        learner.record(store, session, EventQueries(store).of_session(session["id"]))
+        learner.record(store, session)
 
 
 def work_of(store: Store, session: SessionRow) -> int:

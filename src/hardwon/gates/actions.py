@@ -184,7 +184,7 @@ def follow_rules(runtime: Runtime) -> None:
 def take_typed_feedback(runtime: Runtime, session: SessionRef) -> list[Gate]:
     """For the prompt hook, so that a thumb holds from the agent's very next call."""
     drain(runtime.store, runtime.config, wait=runtime.wait, logs=False)
-    rows = typed.take(runtime.store, EventQueries(runtime.store).of_session(session.key), time.time())
+    rows = typed.take(runtime.store, EventQueries(runtime.store).prompts(session.key)[::-1], time.time())
     runtime.refresh_snapshots(wiring.BLOCKING_SNAPSHOTS)
     return [state.described(row) for row in rows]
 

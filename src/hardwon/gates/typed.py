@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hardwon.capture.event_queries import EventQueries, bare_call
+from hardwon.capture.event_queries import START, EventQueries, bare_call, position
 from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import is_own
 from hardwon.gates.queries import GateQueries
@@ -27,19 +27,17 @@ def thumb(text: str) -> tuple[str, str] | None:
 
 
 def take(store: Store, events: Sequence[EventRow], now: float) -> list[GateRow]:
-    """Act on each of a session's typed thumbs once. Returns the gates that they bore on."""
+    """Act on each typed thumb among these events once. Returns the gates that they bore on."""
     gates = []
-    for number, prompt in enumerate(events):
+    for prompt in events:
         if prompt["kind"] != "prompt" or prompt["subagent"] or not (prompt["rejects"] or thumb(prompt["text"])):
             continue
         from hardwon.gates import thumbs  # it loads the grammar
 
         verdict, note = thumb(prompt["text"]) or ("down", prompt["text"])
-        refused = next((event for event in events if event["id"] == prompt["rejects"]), None)
+        refused = EventQueries(store).by_ids([prompt["rejects"]]).get(prompt["rejects"])
         with store.transaction():
-            if GateQueries(store).is_taken(prompt["id"]) or not (
-                event := refused or _judged(store, events[:number], note)
-            ):
+            if GateQueries(store).is_taken(prompt["id"]) or not (event := refused or _judged(store, prompt, note)):
                 continue
             if len(EventQueries(store).by_ids([event["id"], prompt["id"]])) < 2:  # forgotten meanwhile
                 continue
@@ -60,10 +58,11 @@ def take(store: Store, events: Sequence[EventRow], now: float) -> list[GateRow]:
     return list(filter(None, gates))
 
 
-def _judged(store: Store, before: Sequence[EventRow], note: str) -> EventRow | None:
+def _judged(store: Store, prompt: EventRow, note: str) -> EventRow | None:
     """In the agent's last turn: the call that the note names, or the most dangerous, or the last. Or else its reply."""
     from hardwon.gates import generalise, thumbs
 
+    before = EventQueries(store).between(prompt["session"], START, position(prompt))
     end = max((number for number, event in enumerate(before) if event["kind"] in ("tool", "reply")), default=-1)
     start = max((number for number, event in enumerate(before[: end + 1]) if event["kind"] == "prompt"), default=-1)
     turn = before[start + 1 : end + 1]

@@ -1,10 +1,13 @@
 """How far a session got: what it edited, committed, got to pass and left failing. Names are kept as hashes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from hardwon.capture.row_types import EventRow
-from hardwon.core.model import Json, digest
+from hardwon.core.model import Json
 from hardwon.journal import account
+from hardwon.journal.errors import Errors, name_of
+from hardwon.runtime.learning_run import keep_latest
 from hardwon.shell.chores import chore
 from hardwon.shell.steps import steps
 from hardwon.store.queries import lines
@@ -12,50 +15,56 @@ from hardwon.text.prompts import is_substantial
 
 KIND = "progress"
 _MAX_FILES = 200
+_MAX_STEPS = 500
+
+
+@dataclass
+class Progress:
+    has_subject: bool = False
+    mid_turn: bool = False
+    edited: list[str] = field(default_factory=list)
+    edited_at: float = 0
+    committed_at: float = 0
+    checks: dict[str, float] = field(default_factory=dict)  # when each kind last passed as a whole
+    worked: dict[str, float] = field(default_factory=dict)  # when each step last did
+    errors: Errors = field(default_factory=Errors)
+
+    def add(self, event: EventRow) -> None:
+        if not event["subagent"]:
+            self.has_subject |= event["kind"] in ("prompt", "request") and is_substantial(event["text"])
+            self.mid_turn = event["kind"] != "reply"
+            self.errors.add(event)
+        if event["status"] != "ok":
+            return
+        # An agent's plans and scratch files lie outside the project, and are never committed.
+        if event["action"] == "edit" and not all(file.startswith("/") for file in lines(event["files"])):
+            self.edited = sorted({*self.edited, *map(name_of, lines(event["files"]))})[:_MAX_FILES]
+            self.edited_at = event["at"]
+        elif event["action"] == "shell":
+            self.committed_at = event["at"] if account.commits(event) else self.committed_at
+            for step in (step for step in steps(event["text"]) if not (step.only_looks or step.piped)):
+                self.worked.pop(name := name_of(step.core), None)
+                self.worked[name] = event["at"]
+                if (known := chore(step)) and known.whole:  # a run of a few tests proves nothing of the others
+                    self.checks[known.purpose] = event["at"]
+            keep_latest(self.worked, _MAX_STEPS)
+
+    def finding(self) -> Json:
+        return {
+            "has_subject": self.has_subject,
+            "mid_turn": self.mid_turn,
+            "edited": self.edited,
+            "edited_at": self.edited_at,
+            "committed_at": self.committed_at,
+            "passed": self.worked | self.checks,
+            "failing": {
+                name_of(one["words"]): {"at": one["at"], "cleared_by": one["cleared_by"]} for one in self.errors.open()
+            },
+        }
 
 
 def of(events: Sequence[EventRow]) -> Json:
-    own = [event for event in events if not event["subagent"]]
-    worked = [event for event in events if event["status"] == "ok"]
-    edits = [event for event in worked if event["action"] == "edit" and any(map(_is_inside, lines(event["files"])))]
-    commands = [event for event in worked if event["action"] == "shell"]
-    return {
-        "has_subject": any(is_substantial(event["text"]) for event in own if event["kind"] in ("prompt", "request")),
-        "mid_turn": bool(own) and own[-1]["kind"] != "reply",
-        "edited": sorted({name_of(file) for event in edits for file in lines(event["files"])})[:_MAX_FILES],
-        "edited_at": edits[-1]["at"] if edits else 0,
-        "committed_at": max((event["at"] for event in commands if account.commits(event)), default=0),
-        "passed": {work: event["at"] for event in commands for work in _shown_to_work(event)},
-        "failing": {
-            name_of(line.words): {"at": line.events[0]["at"], "cleared_by": _cleared_by(line.events[0])}
-            for line in account.errors(own)
-            if line.label == account.OPEN
-        },
-    }
-
-
-def name_of(text: str) -> str:
-    return digest(text, size=4)
-
-
-def _is_inside(file: str) -> bool:
-    """An agent's plans and scratch files lie outside the project, and are never committed."""
-    return not file.startswith("/")
-
-
-def _shown_to_work(event: EventRow) -> list[str]:
-    """A run of a few tests proves nothing of the others, so only a whole one stands for its kind."""
-    works = []
-    for step in steps(event["text"]):
-        if not (step.only_looks or step.piped):
-            known = chore(step)
-            works += [name_of(step.core), *([known.purpose] if known and known.whole else [])]
-    return works
-
-
-def _cleared_by(failure: EventRow) -> list[str]:
-    """The same step, or a whole check of its kind."""
-    kind, tried = account.failed_kind(failure), steps(failure["text"])
-    checks = [step for step in tried if (known := chore(step)) and known.purpose == kind]
-    others = [step for step in tried if not (step.only_looks or step.piped)][-1:]
-    return [*([kind, "check"] if checks else []), *(name_of(step.core) for step in checks or others)]
+    progress = Progress()
+    for event in events:
+        progress.add(event)
+    return progress.finding()

@@ -9,6 +9,7 @@ from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.commits.queries import CommitQueries
 from hardwon.core.model import DIARY, Json
 from hardwon.journal import account, progress
+from hardwon.journal.errors import name_of
 from hardwon.memories.queries import MemoryQueries
 from hardwon.store import Store
 from hardwon.store.queries import lines
@@ -88,11 +89,11 @@ class Stop:
         if not (edited := set(self.progress["edited"])):
             return False
         commits = CommitQueries(self._store).since(self.session["project"], self.session["last_at"], _MAX_COMMITS)
-        committed = edited & {progress.name_of(file) for row in commits for file in lines(row["files"])}
+        committed = edited & {name_of(file) for row in commits for file in lines(row["files"])}
         return len(committed) > len(edited) / 2
 
     def _is_resolved(self, words: str) -> bool:
-        failure = self.progress["failing"].get(progress.name_of(words))
+        failure = self.progress["failing"].get(name_of(words))
         return self._has_passed(failure) if failure else self._was_taken_up
 
     def _has_passed(self, failure: Json) -> bool:
@@ -119,7 +120,7 @@ class Stop:
             evidence = findings.evidence([row["id"] for row in rows])
             return [account.stored(row) for row in rows], [id for ids in evidence.values() for id in ids]
         told = account.of(self.session, self._events)
-        return [told], [event["id"] for line in told for event in line.events]
+        return [told], [id for line in told for id in line.events]
 
     @property
     def _is_learned(self) -> bool:

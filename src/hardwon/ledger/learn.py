@@ -3,74 +3,118 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.rows import event_id
-from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Json, SessionRef, ToolCall, digest
 from hardwon.ledger import hunks, lines, outcomes, recorded
 from hardwon.ledger.journal import is_inside
 from hardwon.ledger.queries import BareChangeRow, LedgerQueries
-from hardwon.runtime.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun, SessionTally
 from hardwon.shell.steps import steps
 from hardwon.store import Store
 
 _APPENDING = ("append", "NotebookEdit", "morph")
 _INTERIM = 0  # as a row's `seen`: it was found while its turn was open
 _SAME_CALL_SECONDS = 120  # between a hook's time for a call and the log's, where the two share no id
+_WEIGHED_A_CALL = 8  # changes, at most, on average
+_UNWEIGHED = "outcomes to weigh"
 
 
-def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    record(run.store, session, events)
+@dataclass
+class Tally(SessionTally):
+    turn: str = ""
+    has_verdicts: bool = False  # where the host gives them, a call without one never ran
+    calls: int = 0
+    working_turn: tuple[str, int] = ("", 0)  # the latest with a call, and how many calls came before it
+    mid_turn: bool = False
 
+    def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
+        is_open = bool(self.turn) and not self.has_verdicts
+        has_voided = self.record_edits(run.store, session, events)
+        if is_open and (self.has_verdicts or has_voided):  # the first verdict, or its loss, bears on earlier edits
+            Tally().record_edits(run.store, session, EventQueries(run.store).of_session(session["id"]))
 
-def record(store: Store, session: SessionRow, events: Sequence[EventRow]) -> None:
-    turns = _turns(events)
-    stored, sightings = LedgerQueries(store).of_session(session["id"]), LedgerQueries(store).sightings(session["id"])
-    # Where the host gives verdicts, a call without one never ran.
-    applied = ("ok",) if any(e["action"] == "edit" and e["status"] == "ok" for e in events) else ("ok", "unknown")
-    edits = {event["id"]: event for event in events if event["action"] == "edit" and event["status"] in applied}
-    rows = {row["id"]: row for row in stored if row["source"] == "shell" or row["event"] in edits}
-    current = {(row["event"], row["seen"]) for row in rows.values()}
-    for event in edits.values():
-        if (event["id"], event["seen"]) not in current and (call := EventQueries(store).call(event)):
-            for row in _of_edit(session, event, call):
-                old = rows.get(row["id"], row)
-                rows[row["id"]] = row | {
-                    "sha_before": old["sha_before"],
-                    "sha_after": old["sha_after"],
-                    "prior": old["prior"],
-                }
-    for data in sorted((json.loads(one["data"]) for one in sightings), key=lambda data: "interim" not in data):
-        _take_in(rows, session, events, data)
-    fresh = [row | {"turn": turns.get(row["event"], "")} for row in rows.values()]
-    before = {row["id"]: row for row in stored}
-    changed, void = [row for row in fresh if row != before.get(row["id"])], list(before.keys() - rows.keys())
-    if changed or void or sightings:
-        with store.transaction():
-            present = EventQueries(store).by_ids([row["event"] for row in changed])  # some may be forgotten by now
-            LedgerQueries(store).replace(void, [row for row in changed if row["event"] in present])
-            LedgerQueries(store).drop_sightings([sighting["id"] for sighting in sightings])
+    def conclude(self, run: LearningRun, session: SessionRow, *, ended: bool) -> None:
+        """Weighing reads files and all of the project's changes. So the more there are, the more calls go between."""
+        _record_sightings(run.store, session)
+        if not self.mid_turn or ended:
+            step = 1 << (0 if ended else LedgerQueries(run.store).count(run.project) // _WEIGHED_A_CALL).bit_length()
+            if step == 1 or self.calls // step != self.working_turn[1] // step:
+                run.changes.add(_UNWEIGHED)
+
+    def record_edits(self, store: Store, session: SessionRow, events: Sequence[EventRow]) -> bool:
+        """Returns whether a change that was stored turned out not to have been made."""
+        turns = {}
+        for event in events:
+            if not self.turn or (event["kind"] in ("prompt", "request") and not event["subagent"]):
+                self.turn = event["id"]
+            self.has_verdicts |= event["action"] == "edit" and event["status"] == "ok"
+            self.mid_turn = event["kind"] == "tool"
+            if self.mid_turn:
+                self.working_turn = self.working_turn if self.working_turn[0] == self.turn else (self.turn, self.calls)
+                turns[event["id"]], self.calls = self.turn, self.calls + 1
+        applied = ("ok",) if self.has_verdicts else ("ok", "unknown")
+        edits = {event["id"]: event for event in events if event["action"] == "edit" and event["status"] in applied}
+        stored = LedgerQueries(store).of_events(list(turns))
+        rows = {id: row for id, row in stored.items() if row["source"] == "shell" or row["event"] in edits}
+        current, has_voided = {(row["event"], row["seen"]) for row in rows.values()}, len(rows) < len(stored)
+        for event in edits.values():
+            if (event["id"], event["seen"]) not in current and (call := EventQueries(store).call(event)):
+                for row in _of_edit(session, event, call):
+                    old = rows.get(row["id"], row)
+                    rows[row["id"]] = row | {
+                        "sha_before": old["sha_before"],
+                        "sha_after": old["sha_after"],
+                        "prior": old["prior"],
+                    }
+        _save(store, stored, {id: row | {"turn": turns[row["event"]]} for id, row in rows.items()})
+        return has_voided
 
 
 def from_project(run: LearningRun) -> None:
-    """Not after every call of a turn, since it reads files."""
-    latest = SessionQueries(run.store).recent(run.project, 1, mine=True)
-    calls = EventQueries(run.store).latest_calls(run.project, 1)
-    if calls and not (is_running(latest[0], run.now) and calls[0]["at"] >= latest[0]["last_at"]):
+    if _UNWEIGHED in run.changes:
         outcomes.weigh(run.store, run.project, run.now)
 
 
-def _turns(events: Sequence[EventRow]) -> dict[str, str]:
-    turn, found = "", {}
-    for event in events:
-        if not turn or (event["kind"] in ("prompt", "request") and not event["subagent"]):
-            turn = event["id"]
-        found[event["id"]] = turn
-    return found
+def record(store: Store, session: SessionRow) -> None:
+    Tally().record_edits(store, session, EventQueries(store).of_session(session["id"]))
+    _record_sightings(store, session)
+
+
+def _record_sightings(store: Store, session: SessionRow) -> None:
+    ledger = LedgerQueries(store)
+    if not (sightings := ledger.sightings(session["id"])):
+        return
+    seen = sorted((json.loads(one["data"]) for one in sightings), key=lambda data: "interim" not in data)
+    calls = [
+        [call for key, at in data["calls"] if (call := _call(store, session, data["source"], key, at))] for data in seen
+    ]
+    events = {call["id"]: call for own in calls for call in own}
+    stored = ledger.of_events(list(events)) | ledger.interim(session["id"])
+    rows = dict(stored)
+    for data, own in zip(seen, calls, strict=True):
+        _take_in(rows, own, data)
+    rows |= {
+        id: row | {"turn": EventQueries(store).opening(events[row["event"]])}
+        for id, row in rows.items()
+        if not row["turn"]
+    }
+    with store.transaction():
+        _save(store, stored, rows)
+        ledger.drop_sightings([sighting["id"] for sighting in sightings])
+
+
+def _save(store: Store, stored: dict[str, BareChangeRow], rows: dict[str, BareChangeRow]) -> None:
+    changed, void = [row for id, row in rows.items() if row != stored.get(id)], list(stored.keys() - rows.keys())
+    if changed or void:
+        with store.transaction():
+            present = EventQueries(store).by_ids([row["event"] for row in changed])  # some may be forgotten by now
+            LedgerQueries(store).replace(void, [row for row in changed if row["event"] in present])
 
 
 def _of_edit(session: SessionRow, event: EventRow, call: ToolCall) -> Iterator[BareChangeRow]:
@@ -129,10 +173,8 @@ def _row(event: EventRow, file: str, kind: str, body: Sequence[str]) -> BareChan
     }
 
 
-def _take_in(rows: dict[str, BareChangeRow], session: SessionRow, events: Sequence[EventRow], seen: Json) -> None:
+def _take_in(rows: dict[str, BareChangeRow], calls: list[EventRow], seen: Json) -> None:
     file, before, after = places.normal(seen["path"]), seen["sha_before"], seen["sha_after"]
-    fitting = [e for e in events if e["action"] == seen["source"] and e["status"] != "rejected"]
-    calls = list(filter(None, (_event(session, fitting, key, at) for key, at in seen["calls"])))
     if seen["source"] == "edit":
         if calls and (row := rows.get("c" + digest(calls[0]["id"], file))):
             prior = recorded.packed(seen["prior"]) if row["kind"] == "write" and seen["prior"] is not None else None
@@ -149,12 +191,14 @@ def _take_in(rows: dict[str, BareChangeRow], session: SessionRow, events: Sequen
         rows[row["id"]] = row | {"sha_before": before, "sha_after": after, "prior": "" if kind == "write" else None}
 
 
-def _event(session: SessionRow, events: Sequence[EventRow], key: str, at: float) -> EventRow | None:
+def _call(store: Store, session: SessionRow, action: str, key: str, at: float) -> EventRow | None:
     if key:
         id = event_id(SessionRef(session["agent"], session["native_id"]), "tool", key)
-        return next((event for event in events if id in (event["id"], event["alias"])), None)
-    near = (event for event in events if abs(event["at"] - at) < _SAME_CALL_SECONDS)
-    return min(near, key=lambda event: abs(event["at"] - at), default=None)
+        near = [event for event in EventQueries(store).starting_with(id) if event["session"] == session["id"]]
+    else:
+        near = EventQueries(store).between(session["id"], (at - _SAME_CALL_SECONDS, 0), (at + _SAME_CALL_SECONDS, 0))
+    fitting = (event for event in near if event["action"] == action and event["status"] != "rejected")
+    return min(fitting, key=lambda event: abs(event["at"] - at), default=None)
 
 
 def _culprit(calls: list[EventRow], file: str) -> EventRow | None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
+from hardwon.capture.tally_queries import TallyQueries
 from hardwon.core.model import CURRENT_STATUSES, DIARY, Json, digest
 from hardwon.memories.rows import MemoryRow
 from hardwon.store.database import in_batches
@@ -83,8 +84,20 @@ class AnchorRow(TypedDict):
 
 
 class LedgerQueries(Queries):
-    def of_session(self, session: str) -> list[BareChangeRow]:
-        return self.db.rows("SELECT * FROM changes WHERE session = :session", BareChangeRow, session=session)
+    def of_events(self, events: Sequence[str]) -> dict[str, BareChangeRow]:
+        select = "SELECT * FROM changes WHERE event IN (:ids)"
+        return {
+            row["id"]: row for batch in in_batches(events) for row in self.db.rows(select, BareChangeRow, ids=batch)
+        }
+
+    def interim(self, session: str) -> dict[str, BareChangeRow]:
+        """Those that were found while their turn was open."""
+        select = "SELECT * FROM changes WHERE session = :session AND seen = 0"
+        return {row["id"]: row for row in self.db.rows(select, BareChangeRow, session=session)}
+
+    def count(self, project: str) -> int:
+        select = "SELECT COUNT(*) FROM changes WHERE session IN (SELECT id FROM sessions WHERE project = :project)"
+        return int(self.db.value(select, project=project))
 
     def ids_in_order(self, session: str) -> list[str]:
         return self.db.column(
@@ -124,6 +137,7 @@ class LedgerQueries(Queries):
                 {"id": digest(session, data), "session": session, "data": data} for data in map(json.dumps, sightings)
             ]
             self.db.insert("sightings", rows, "ON CONFLICT DO NOTHING")
+            TallyQueries(self.db).note_change(session)
 
     def sightings(self, session: str) -> list[SightingRow]:
         return self.db.rows(

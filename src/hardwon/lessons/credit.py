@@ -4,6 +4,7 @@ Being shown earns nothing, and a session that went badly for other reasons costs
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow, SessionRow
@@ -13,7 +14,7 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.triggers import Matcher
-from hardwon.runtime.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun, SessionTally
 from hardwon.shell.chores import chore
 from hardwon.shell.steps import CommandStep, steps
 from hardwon.text.failures import signature
@@ -22,15 +23,26 @@ from hardwon.told.queries import RecallQueries
 _FAILED_RETRIES = 2
 
 
-def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    store, failures = run.store, [event for event in events if event["status"] == "failed"]
-    if not ended or not failures:
-        return
+@dataclass
+class Tally(SessionTally):
+    has_failed: bool = False
+
+    def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
+        self.has_failed |= any(event["status"] == "failed" for event in events)
+
+    def conclude(self, run: LearningRun, session: SessionRow, *, ended: bool) -> None:
+        if ended and self.has_failed:
+            _credit(run, session)
+
+
+def _credit(run: LearningRun, session: SessionRow) -> None:
+    store = run.store
     recalls = RecallQueries(store).latest(None, told=True, session=session["native_id"], anyones=True)
     told = {hit["item"]: recall["at"] for recall in recalls for hit in recall["hits"]}  # the earliest wins
     rules = TriggerQueries(store).by_ids([id for id in told if id.startswith("m")])
     matcher = Matcher({id: row["triggers"] for id, row in rules.items()})
-    for failure in failures:
+    events = EventQueries(store).of_session(session["id"]) if rules else []
+    for failure in (event for event in events if event["status"] == "failed"):
         scene = replay.scene(store, failure) if rules else None
         for id in rules.keys() & scene.matches(matcher) if scene else ():
             later = [event for event in events[events.index(failure) + 1 :] if event["at"] > told[id]]

@@ -1,18 +1,19 @@
 """Grades each finished session from 0 to 1, by what can be observed. No lesson has a part in its own grade."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.lessons.queries import GradeRow, TrialQueries
-from hardwon.runtime.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun, SessionTally
 from hardwon.shell.chores import chore
 from hardwon.shell.steps import steps
 from hardwon.text.failures import signature
 
 _TESTS = {"passed": 0.4, "": 0.2, "failed": 0.0}
 _PART = 0.3  # for errors, and for corrections: each one halves what is left of it
+_MAX_CAUSES = 200
 _CORRECTION = re.compile(
     r"""\W*(?:no(?:pe)?\s*[,.!-]|no\ (?:no|i|that|you)\b|wrong\b|stop\s*[,.!]
         |(?:undo|revert)\ (?:that|this|it)|thumbs\ down)
@@ -25,31 +26,46 @@ _CORRECTION = re.compile(
 )
 
 
-def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    if ended and any(event["kind"] in ("tool", "reply") for event in events):
-        with run.store.transaction():
-            TrialQueries(run.store).grade(grade(session["id"], events))
+@dataclass
+class Tally(SessionTally):
+    has_work: bool = False
+    has_prompt: bool = False
+    corrections: int = 0
+    causes: list[str] = field(default_factory=list)  # the latest
+    repeated_errors: int = 0
+    tests: str = ""
+    models: dict[str, int] = field(default_factory=dict)
 
+    def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
+        self.count(events)
 
-def grade(session: str, events: Sequence[EventRow]) -> GradeRow:
-    errors = Counter(signature(event["error"]) for event in events if event["status"] == "failed")
-    repeated = sum(count - 1 for cause, count in errors.items() if cause)
-    corrections, tests = _corrections(events), _final_tests(events)
-    models = Counter(event["model"] for event in events if event["model"] and not event["subagent"])
-    return {
-        "session": session,
-        "model": max(models, key=models.__getitem__, default=""),
-        "repeated_errors": repeated,
-        "corrections": corrections,
-        "tests": tests,
-        "score": _TESTS[tests] + _PART * (0.5**repeated + 0.5**corrections),
-    }
+    def conclude(self, run: LearningRun, session: SessionRow, *, ended: bool) -> None:
+        if ended and self.has_work:
+            with run.store.transaction():
+                TrialQueries(run.store).grade(self.grade(session["id"]))
 
+    def count(self, events: Sequence[EventRow]) -> None:
+        self.tests = _final_tests(events) or self.tests
+        for event in events:
+            self.has_work |= event["kind"] in ("tool", "reply")
+            if event["kind"] == "prompt":  # the first has nothing of this session to correct
+                self.corrections += self.has_prompt and bool(event["rejects"] or _CORRECTION.match(event["text"]))
+                self.has_prompt = True
+            if event["status"] == "failed" and (cause := signature(event["error"])):
+                self.repeated_errors += cause in self.causes
+                self.causes = [*(one for one in self.causes if one != cause), cause][-_MAX_CAUSES:]
+            if event["model"] and not event["subagent"]:
+                self.models[event["model"]] = self.models.get(event["model"], 0) + 1
 
-def _corrections(events: Sequence[EventRow]) -> int:
-    """A session's first prompt has nothing of this session to correct."""
-    prompts = [event for event in events if event["kind"] == "prompt"]
-    return sum(bool(prompt["rejects"] or _CORRECTION.match(prompt["text"])) for prompt in prompts[1:])
+    def grade(self, session: str) -> GradeRow:
+        return {
+            "session": session,
+            "model": max(self.models, key=self.models.__getitem__, default=""),
+            "repeated_errors": self.repeated_errors,
+            "corrections": self.corrections,
+            "tests": self.tests,
+            "score": _TESTS[self.tests] + _PART * (0.5**self.repeated_errors + 0.5**self.corrections),
+        }
 
 
 def _final_tests(events: Sequence[EventRow]) -> str:

@@ -8,13 +8,13 @@ from hardwon import wiring
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries, is_running
-from hardwon.core import diagnostics
+from hardwon.capture.tally_queries import TallyQueries
 from hardwon.core.config import Config
-from hardwon.core.errors import StoreError
 from hardwon.core.files import locked
 from hardwon.core.home import Home
 from hardwon.core.loading import load
-from hardwon.runtime.learning_run import Learner, LearningRun
+from hardwon.runtime.learning_run import LearningRun
+from hardwon.runtime.study import TALLIES_LAST, attempt, study
 from hardwon.store import Store
 
 if TYPE_CHECKING:
@@ -58,20 +58,20 @@ def learn(
 
 def _study(run: LearningRun, stop: Callable[[], bool]) -> int:
     """The sessions are looked up again here, since another machine may have learned from them by now."""
-    store, config, done = run.store, run.config, []
-    learners: list[Learner] = list(map(load, wiring.LEARNERS))
+    store, done = run.store, []
     for session in SessionQueries(store).unlearned(run.now, _SESSIONS_A_PASS, project=run.project):
-        events, ended = EventQueries(store).of_session(session["id"]), not is_running(session, run.now)
-        for name, learner in zip(wiring.LEARNERS, learners, strict=True):
-            if name in wiring.LEARNERS_OF_TEAMMATES or not session["received"]:
-                _attempt(config, learner.from_session, run, session, events, ended=ended)
+        ended = not is_running(session, run.now)
+        study(run, session, ended=ended)
         done.append(session | {"closed": int(ended)})
         if stop():
             break
-    for learner in learners if done else ():
+    for learner in map(load, wiring.LEARNERS) if done else ():
         if step := getattr(learner, "from_project", None):
-            _attempt(config, step, run)
-    SessionQueries(store).mark_learned(done)
+            attempt(run.config, step, run)
+    with store.transaction():
+        SessionQueries(store).mark_learned(done)
+        TallyQueries(store).finish([session["id"] for session in done])
+        TallyQueries(store).drop(before=run.now - TALLIES_LAST)
     return len(done)
 
 
@@ -80,13 +80,3 @@ def _next_project(store: Store, waiting: list[SessionRow]) -> str:
     projects: dict[str, str] = {row["id"]: row["project"] for row in waiting}
     hardest = EventQueries(store).hardest_won(list(projects)) if len(set(projects.values())) > 1 else None
     return projects[hardest or waiting[0]["id"]]
-
-
-def _attempt(config: Config, step: Callable[..., None], *arguments: object, **options: object) -> None:
-    """One odd session must not end all learning. `doctor` shows the fault."""
-    try:
-        step(*arguments, **options)
-    except StoreError:
-        raise
-    except Exception as error:
-        diagnostics.report(config.home, f"learning ({step.__module__})", error)

@@ -1,15 +1,23 @@
-"""What a learner is handed, and what it must offer."""
+"""What a learner is handed, and what it must offer.
 
-from collections.abc import Callable, Sequence
+A learner is a module in `wiring.LEARNERS` with a `Tally`. It may also have `from_project(run)`, for what needs more
+than one session, which runs after some of them.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any
 
+from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.config import Config
+from hardwon.core.model import Json
 from hardwon.store import Store
 
 if TYPE_CHECKING:
     from hardwon.providers.base import Embedder
+
+EVERYTHING = "everything"  # as a change: more has happened than that a running session grew
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,15 +29,33 @@ class LearningRun:
     project: str
     now: float
     embedder: Callable[[], "Embedder"]  # loads the model on first use; raises `ProviderError` when there is none
-    flags: set[str] = field(default_factory=set)  # what a learner notes for its later steps in this pass
+    changes: set[str] = field(default_factory=set)  # kinds of finding, and what else a learner notes for itself
+
+    def keep(self, session: SessionRow, kind: str, findings: Mapping[str, Json]) -> None:
+        if FindingQueries(self.store).replace(session["id"], kind, findings):
+            self.changes.add(kind)
+
+    def has_changed(self, kind: str) -> bool:
+        return kind in self.changes or EVERYTHING in self.changes
 
 
-class Learner(Protocol):
-    """A module in `wiring.LEARNERS`. A session is offered again whenever it grows, so its steps must be idempotent.
+@dataclass
+class SessionTally:
+    """What one learner has made of a session's events so far.
 
-    It may also have `from_project(run)`, for what needs more than one session. That runs after some of them.
+    It is stored between readings, so its fields are JSON, or dataclasses of JSON, and must stay small however long the
+    session gets. Its result must not depend on how the events are split among the calls of `add`. After a late event
+    an earlier tally is given the same events again, so what it writes must be harmless to write twice.
     """
 
-    def from_session(
-        self, run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool
-    ) -> None: ...
+    def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
+        """The next events, in order."""
+
+    def conclude(self, run: LearningRun, session: SessionRow, *, ended: bool) -> None:
+        """Write what the session has shown up to now. It leaves the tally as it is."""
+
+
+def keep_latest(entries: dict[str, Any], limit: int, but: Sequence[str] = ()) -> list[Any]:
+    """Takes out the oldest entries beyond the limit, and returns their values."""
+    spare = [key for key in entries if key not in but][: len(entries) - limit] if len(entries) > limit else []
+    return [entries.pop(key) for key in spare]

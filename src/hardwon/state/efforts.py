@@ -1,8 +1,7 @@
-"""What each tool call was an effort at, and the setbacks among them: a piece of work that failed, until it worked."""
+"""What each tool call was an effort at, and which success ends which failure."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,12 +18,10 @@ NAVIGATION = "navigation"
 DEPENDENCIES = "dependencies"
 CHECKS = ("test", "check", "build", "typecheck", "lint", "format")  # a line that does several counts as the first
 
-_STRUGGLE = 2  # failures
 _INSTALLING = re.compile(
     r"(?:npm|pnpm|yarn|bun|pip3?|uv(?: pip)?|poetry|pdm|cargo|go(?: mod)?|bundle|gem|composer|brew|apt(?:-get)?|mise)"
     r" (?:install|i|ci|add|remove|uninstall|update|upgrade|sync|lock|get|tidy|download|require)(?= |$)"
 )
-_NO_MATCH = re.compile(r"(?i)not found in|(?:failed to|not) find|not match")
 _GIT = re.compile(r"(?:git|gh|glab|jj|hg)(?: -C \S+)?( \w+)?(?= |$)")
 
 
@@ -34,22 +31,6 @@ class Effort(NamedTuple):
     work: str  # the same for another try at the same thing
     failed: bool
     changes: bool = False
-
-
-@dataclass(slots=True)
-class Setback:
-    failures: list[Effort]
-    edits: list[EventRow] = field(default_factory=list)  # since the first failure
-    success: Effort | None = None
-
-    @property
-    def is_struggle(self) -> bool:
-        """A failed read or edit is mostly mended by looking again, which teaches nothing."""
-        first = self.failures[0]
-        if first.event["action"] == "edit":
-            by_shell = bool(self.success and self.success.event["action"] == "shell")
-            return len(self.failures) >= _STRUGGLE and by_shell and bool(_NO_MATCH.search(first.event["error"]))
-        return len(self.failures) >= _STRUGGLE and first.event["action"] == "shell" and first.capability != NAVIGATION
 
 
 def effort(event: EventRow) -> Effort:
@@ -70,29 +51,14 @@ def efforts(events: Sequence[EventRow]) -> list[Effort]:
     return [effort(event) for event in events if event["kind"] == "tool"]
 
 
-def clears(success: Effort, failure: Effort) -> bool:
+def clears(success: Effort, failure: EventRow, work: str) -> bool:
     """A project's own `check` task stands for all of its checks, and an edit may be made through the shell."""
     if success.event["status"] != "ok":
         return False
-    if failure.event["action"] == "edit" and success.event["action"] == "shell":
-        name = failure.event["text"].rpartition("/")[2]
+    if failure["action"] == "edit" and success.event["action"] == "shell":
+        name = failure["text"].rpartition("/")[2]
         return bool(success.changes and name and name in success.event["text"])
-    return success.work == failure.work or (success.work == "check" and failure.work in CHECKS)
-
-
-def setbacks(calls: Sequence[Effort]) -> Iterator[Setback]:
-    """Those that ended, as they did; then those that did not. Work that a subagent takes up is the same work."""
-    unended: dict[str, Setback] = {}
-    for one in calls:
-        if one.failed:
-            unended.setdefault(one.work, Setback([])).failures.append(one)
-        for work, setback in list(unended.items()):
-            if clears(one, setback.failures[0]):
-                setback.success = one
-                yield unended.pop(work)
-            elif one.capability == EDITING and one.event["status"] == "ok":
-                setback.edits.append(one.event)
-    yield from unended.values()
+    return success.work == work or (success.work == "check" and work in CHECKS)
 
 
 @lru_cache(maxsize=4096)

@@ -88,7 +88,8 @@ def signals(window: Sequence[Effort], calls: int, seconds: float, looping: bool)
 
 
 def _mended_at(window: Sequence[Effort], failure: int) -> int:
-    return next((index for index in range(failure + 1, len(window)) if clears(window[index], window[failure])), 0)
+    event, work = window[failure].event, window[failure].work
+    return next((index for index in range(failure + 1, len(window)) if clears(window[index], event, work)), 0)
 
 
 def _share(count: float, full: float) -> float:

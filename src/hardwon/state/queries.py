@@ -8,12 +8,13 @@ _MAX_SUBJECTS = 1000
 
 
 class StateQueries(Queries):
-    def gated(self, session: SessionRow) -> list[float]:
+    def gated(self, session: SessionRow, since: float) -> list[float]:
         """When gates objected to the session's calls."""
         return self.db.column(
-            """SELECT at FROM gate_log WHERE project = :project AND at >= :started_at AND agent = :agent
+            """SELECT at FROM gate_log WHERE project = :project AND at >= :since AND agent = :agent
                    AND session = :native_id AND action IN ('warned', 'blocked')""",
             **session,
+            since=max(since, session["started_at"]),
         )
 
     def live_subjects(self, now: float, each: int) -> list[tuple[str, str]]:

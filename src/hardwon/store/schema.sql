@@ -131,6 +131,8 @@ CREATE INDEX events_by_fingerprint ON events (fingerprint) WHERE fingerprint IS 
 -- Charts and lists over a span of time read this alone, and never the bulky rows.
 CREATE INDEX events_by_time ON events (at, seq, session, kind, status);
 CREATE INDEX failures_by_time ON events (at, seq) WHERE status = 'failed';
+CREATE INDEX messages_by_session ON events (session, at, seq) WHERE kind <> 'tool';
+CREATE INDEX other_calls_by_session ON events (session, tool) WHERE action = 'other';
 
 -- Derived: what each session's tool calls showed. A project's fixes, procedures and map are worked out from these
 -- alone, so the order in which sessions arrive does not matter.
@@ -142,6 +144,26 @@ CREATE TABLE findings (
     PRIMARY KEY (session, kind, key)
 );
 CREATE INDEX findings_by_kind ON findings (kind);
+
+-- Derived: a session that is still growing, and that learning takes up where it left off.
+CREATE TABLE studies (
+    session TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,
+    terms TEXT NOT NULL,  -- a hash of all that its tallies rest on, besides its events
+    revision BIGINT NOT NULL,  -- the session's, for as long as each change to it has said where it begins
+    changed_from DOUBLE PRECISION NOT NULL,  -- the time of the earliest event that has changed since the last reading
+    began DOUBLE PRECISION NOT NULL,  -- when that reading did
+    finished INTEGER NOT NULL
+);
+
+-- Derived: what the learners had made of a session's events, up to one of them.
+CREATE TABLE tallies (
+    session TEXT NOT NULL REFERENCES studies (session) ON DELETE CASCADE,
+    events BIGINT NOT NULL,  -- how many
+    at DOUBLE PRECISION NOT NULL,  -- of the last of them, as is `seq`
+    seq BIGINT NOT NULL,
+    data BLOB NOT NULL,  -- JSON, compressed with Zstandard
+    PRIMARY KEY (session, events)
+);
 
 -- How far each log has been read. `id` covers the machine and the path.
 CREATE TABLE logs (
@@ -581,6 +603,7 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_by_session ON changes (session);
 CREATE INDEX changes_by_event ON changes (event);
+CREATE INDEX interim_changes ON changes (session, path) WHERE seen = 0;
 
 -- What hooks saw of files, until learning has made changes of it.
 CREATE TABLE sightings (

@@ -1,6 +1,7 @@
 """Mirrors what is left of agents' recent to-do lists as tasks, and takes away what no longer is."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
@@ -9,10 +10,11 @@ from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Json
 from hardwon.notes.reading import words
-from hardwon.runtime.learning_run import LearningRun
+from hardwon.runtime.learning_run import LearningRun, SessionTally, keep_latest
 from hardwon.store.tombstones import TombstoneQueries
-from hardwon.tasks import changes, leftovers, todos
+from hardwon.tasks import changes, todos
 from hardwon.tasks.board import TODO, TODO_LIFETIME
+from hardwon.tasks.leftovers import WorkSince
 from hardwon.tasks.queries import TaskQueries, TaskRow
 from hardwon.tasks.records import UNFINISHED_STATES
 from hardwon.tasks.work import MAX_LINE, MAX_NAME, WorkWriter, id_of
@@ -21,37 +23,63 @@ from hardwon.text.plain import one_line
 _LATER_SESSIONS = 3  # on its branch that did not take a list up, after which nobody will
 _SESSIONS_CONSIDERED = 100
 _MAX_ITEMS = 20  # of one list
+_MAX_DONE = 100  # that are no longer on the list
 
 
-def from_session(run: LearningRun, session: SessionRow, events: Sequence[EventRow], *, ended: bool) -> None:
-    items: todos.Items = {}
-    last, done_at = 0, dict[str, float]()
-    if session["last_at"] > run.now - TODO_LIFETIME and not session["parent"]:
-        for position, event in enumerate(events):
-            if event["subagent"] or event["status"] in ("failed", "rejected"):
-                continue
-            if (read := todos.reader(event["tool"], event["text"])) and (call := EventQueries(run.store).call(event)):
+@dataclass
+class Tally(SessionTally):
+    items: dict[str, Json] = field(default_factory=dict)  # each has the fields of a `TodoItem`
+    changed_at: float = 0
+    done_at: dict[str, float] = field(default_factory=dict)  # by title
+    since: WorkSince = field(default_factory=WorkSince)
+
+    def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
+        if session["parent"]:
+            return
+        items = self._items()
+        for event in events:
+            counts = not event["subagent"] and event["status"] not in ("failed", "rejected")
+            read = todos.reader(event["tool"], event["text"]) if counts else None
+            if read and (call := EventQueries(run.store).call(event)):
                 read(items, call)
-                last = position
-                done_at = {_title(item): event["at"] for item in items.values() if item.state == "done"} | done_at
-    left = leftovers.still_open(items, events[last + 1 :])[:_MAX_ITEMS] if items else []
-    findings: dict[str, Json] = {
-        words(title): {"title": title, "state": "done", "at": at} for title, at in done_at.items()
-    }
-    for order, (key, item) in enumerate(items.items()):
-        if (title := _title(item)) and (key in left or words(title) not in findings):
-            findings[words(title)] = {
-                "title": title,
-                "state": item.state if key in left else "dropped",
-                "at": events[last]["at"],
-                "order": order,
-                "notes": one_line(item.notes, MAX_LINE),
-                "after": [_title(items[other]) for other in item.after if other in left],
-            }
-    FindingQueries(run.store).replace(session["id"], TODO, findings)
+                self.changed_at, self.since = event["at"], WorkSince()
+                done = [_title(item) for item in items.values() if item.state == "done"]
+                self.done_at |= {title: event["at"] for title in done if title not in self.done_at}
+                keep_latest(self.done_at, _MAX_DONE + len(done), but=done)
+            elif items:
+                self.since.add(event)
+            if event["kind"] != "tool":  # between turns, tasks and other sessions may have changed too
+                run.changes.add(TODO)
+        self.items = {key: asdict(item) for key, item in items.items()}
+
+    def conclude(self, run: LearningRun, session: SessionRow, *, ended: bool) -> None:
+        run.keep(session, TODO, self._findings() if session["last_at"] > run.now - TODO_LIFETIME else {})
+
+    def _findings(self) -> dict[str, Json]:
+        items = self._items()
+        left = self.since.still_open(items)[:_MAX_ITEMS]
+        findings: dict[str, Json] = {
+            words(title): {"title": title, "state": "done", "at": at} for title, at in self.done_at.items()
+        }
+        for order, (key, item) in enumerate(items.items()):
+            if (title := _title(item)) and (key in left or words(title) not in findings):
+                findings[words(title)] = {
+                    "title": title,
+                    "state": item.state if key in left else "dropped",
+                    "at": self.changed_at,
+                    "order": order,
+                    "notes": one_line(item.notes, MAX_LINE),
+                    "after": [_title(items[other]) for other in item.after if other in left],
+                }
+        return findings
+
+    def _items(self) -> todos.Items:
+        return {key: todos.TodoItem(**item) for key, item in self.items.items()}
 
 
 def from_project(run: LearningRun) -> None:
+    if not run.has_changed(TODO):
+        return
     store = run.store
     findings = FindingQueries(store).findings(run.project, TODO, _SESSIONS_CONSIDERED)
     # What any list said of an item last is what holds.

@@ -1,7 +1,7 @@
 """Decides what is really left of a to-do list. Agents often do the work and never tick it off."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass, field
 
 from hardwon.capture.row_types import EventRow
 from hardwon.shell.chores import chore
@@ -15,25 +15,38 @@ _OUTRUN = 12
 _PROMPTS_TO_MOVE_ON = 3
 
 
-def still_open(items: Items, since: Sequence[EventRow]) -> list[str]:
-    """The keys of the unfinished items. `since` holds the session's events after the last change to the list."""
-    left = [key for key, item in items.items() if item.state in UNFINISHED_STATES]
-    if _other_work(since) >= _PROMPTS_TO_MOVE_ON:
-        return []
-    work = [event for event in _finished_turns(since) if _is_work(event)]
-    if len(work) >= _OUTRUN:
-        return []
-    if not work or work[-1]["status"] in ("failed", "rejected"):
-        return left
-    # It worked and then signed off: on the item in hand, or on the last one if the work is what that names.
-    is_last_done = len(left) == 1 and not term_set(items[left[0]].title).isdisjoint(_subjects(work))
-    return [] if is_last_done else [key for key in left if items[key].state != "active"]
+@dataclass
+class WorkSince:
+    """What a session has done since the last change to its list."""
 
+    other_work: int = 0  # new prompts that led to edits. A question in between does not put the list aside
+    is_prompted: bool = False
+    work: list[EventRow] = field(default_factory=list)
+    finished: int = 0  # how much of it lies in turns that ended. Work that was cut short proves nothing
+    signed_off: int | None = None  # how much came before the agent's reply, while that is its last word
 
-def _other_work(events: Sequence[EventRow]) -> int:
-    """How many new prompts led to edits. A question in between does not put the list aside."""
-    kinds = [event["action"] or event["kind"] for event in events if event["action"] == "edit" or _is_typed(event)]
-    return sum(pair == ("prompt", "edit") for pair in pairwise(kinds))
+    def add(self, event: EventRow) -> None:
+        if event["action"] == "edit" or _is_typed(event):
+            self.other_work += self.is_prompted and event["action"] == "edit"
+            self.is_prompted = event["action"] != "edit"
+        if not event["subagent"]:
+            if event["kind"] in ("prompt", "request") and self.signed_off is not None:
+                self.finished = self.signed_off
+            self.signed_off = len(self.work) if event["kind"] == "reply" else None
+        if len(self.work) < _OUTRUN and _is_work(event):
+            self.work.append(event)
+
+    def still_open(self, items: Items) -> list[str]:
+        """The keys of the unfinished items."""
+        left = [key for key, item in items.items() if item.state in UNFINISHED_STATES]
+        work = self.work[: self.finished if self.signed_off is None else self.signed_off]
+        if self.other_work >= _PROMPTS_TO_MOVE_ON or len(work) >= _OUTRUN:
+            return []
+        if not work or work[-1]["status"] in ("failed", "rejected"):
+            return left
+        # It worked and then signed off: on the item in hand, or on the last one if the work is what that names.
+        is_last_done = len(left) == 1 and not term_set(items[left[0]].title).isdisjoint(_subjects(work))
+        return [] if is_last_done else [key for key in left if items[key].state != "active"]
 
 
 def _is_typed(event: EventRow) -> bool:
@@ -52,15 +65,3 @@ def _subjects(work: Sequence[EventRow]) -> frozenset[int]:
     named = [word for step in ran for word in step.core.split()[:2]]
     named += [f"{known.purpose} verify" for step in ran if (known := chore(step))]
     return term_set(" ".join([*named, *(event["files"] for event in work)]))
-
-
-def _finished_turns(events: Sequence[EventRow]) -> Sequence[EventRow]:
-    """Up to the last reply that ended a turn. Work that was cut short proves nothing."""
-    end, next_kind = 0, "prompt"
-    for position in reversed(range(len(events))):
-        if not events[position]["subagent"]:
-            if events[position]["kind"] == "reply" and next_kind in ("prompt", "request"):
-                end = position
-                break
-            next_kind = events[position]["kind"]
-    return events[:end]
