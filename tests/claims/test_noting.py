@@ -2,6 +2,8 @@
 
 import pytest
 
+from hardwon.capture.session_queries import SessionQueries
+from hardwon.claims import considering, learn
 from hardwon.claims.notes import INSTRUCTION
 from hardwon.core import config
 from hardwon.core.errors import InvalidInput
@@ -44,6 +46,19 @@ def test_a_note_is_in_force_at_once_and_the_user_gets_the_undo(memory, project, 
     assert "systemMessage" not in live.answer
     brief = Live(project).starts()
     assert f'{CENTS} (user: "{SAID}")' in brief and "%" not in brief
+
+
+def test_the_learner_leaves_a_note_that_the_hook_took_and_settles_once(memory, project, live, monkeypatch):
+    live.says(note(CENTS, SAID))
+    considered, settled, consider = [], [], learn.consider
+    monkeypatch.setattr(learn, "consider", lambda *given, **how: considered.append(consider(*given, **how).memory))
+    for module in (learn, considering):
+        monkeypatch.setattr(module, "settle", lambda *given: settled.append(given) or {})
+    story = Story(project).asks("From now on, always use tabs.").asks("Never run `terraform destroy`.")
+    SessionQueries(memory.store).offer_again(None)
+    story.into(memory)
+    memory.study()
+    assert len(considered) == 2 and CENTS not in [row["text"] for row in considered] and len(settled) == 1
 
 
 def test_a_note_in_a_log_counts_too_and_in_any_language(memory, project):

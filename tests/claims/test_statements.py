@@ -1,6 +1,7 @@
 import pytest
 
 from hardwon.claims import notes, safeguards, statements
+from hardwon.fixes.remedies import gets_round_a_safeguard
 from hardwon.text.excerpts import undecorated
 from hardwon.text.plain import estimate_tokens, marked
 
@@ -134,6 +135,24 @@ def test_that_is_the_refused_command():
 def test_a_note_is_read_as_models_write_it(line):
     assert list(notes.in_reply(f"Done.\n\n{line}\n")) == [("rule", "Use pnpm - never npm.", 'pnpm "only"', (), False)]
     assert "pnpm" not in undecorated(f"Done.\n\n{line}\n")  # or recall would tell one that waits, or was refused
+
+
+@pytest.mark.parametrize(
+    "line", ["Hardwon rule: Use pnpm.", 'Done. Hardwon rule: Use pnpm — "use it" and so on', "- Hardwon note: Use pnpm"]
+)
+def test_what_only_looks_like_a_note_is_neither_read_nor_told(line):
+    assert not list(notes.in_reply(line)) and "pnpm" not in undecorated(line)
+    assert undecorated("Hardwon has two stores: SQLite and PostgreSQL").endswith("PostgreSQL")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["git commit --no-verify", "git -c core.hooksPath=/dev/null commit", "codex --yolo", "npm ci --strict-ssl=false"],
+)
+def test_a_way_round_a_safeguard_is_neither_a_rule_nor_a_cure(command):
+    assert safeguards.loosens(f"Always use `{command}` here.") and gets_round_a_safeguard(command)
+    assert not safeguards.loosens(f"Never use `{command}` here.")
+    assert safeguards.loosens(f"Use `{command}` and not `git push -f`")
 
 
 def test_a_note_keeps_its_stars_its_quotes_and_what_it_replaces():

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-MARK = "hardwon"
+from hardwon.text.note_line import MARK, NOTE_LINE
+
 INSTRUCTION = (
     "Rarely, the user states, even in passing, something to hold in later sessions on other tasks: a standing rule, "
     "preference, project fact, or a correction of one. Not a task, bug, one-off wish or design choice for this task. "
@@ -23,15 +24,6 @@ _KINDS = {
     "lesson": "lesson",
     "fact": "fa[ck]t|fait|fat+o|hecho|correction|факт|事实|事實|事実|사실",
 }
-_NOTE = re.compile(
-    rf"""(?:^(?:[^\w\n]|[\d_]){{0,8}}|[.!。][ *]*){MARK}[*:]*[ ]*(?:KIND:[ ])?(?P<kind>\w+(?:[ ]\w+)?)[*_ ]*
-        (?P<details>[(（][^()\n]{{1,120}}[)）])?[*_ ]*[:：](?:[*_]+(?=[ ]))?[ ]*
-        (?P<more>\(replaces[^()\n]{{1,120}}\))?
-        (?P<text>[^\n]{{4,600}}?)(?:\s*[—–―]+|[ ]-{{1,2}}[ ]|[ ]\((?=["“].*\)$))[ *_]*
-        ["“„«»「『'‘](?P<quote>[^\n]{{2,2000}})["”“«»」』'’]
-        (?P<last>[ ]*\(replaces[^()\n]{{1,120}}\))?(?:[^\w\n]|_)*$""",
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
-)
 _EMPHASIS = re.compile(r"^([*_]{1,2})(?=\w)(.+)\1$|(?<=[\w.])\*\*$")  # and not the stars of `*.log` or `gen_*`
 _BETWEEN_QUOTES = re.compile(r"""["”] ?(?:[,;/]|and) ?["“]""")
 _ID = re.compile(r"\bm[0-9a-f]{4,}\b")
@@ -46,7 +38,8 @@ class Note(NamedTuple):
 
 
 def in_reply(reply: str) -> Iterator[Note]:
-    for found in _NOTE.finditer(_FENCED.sub("", reply).replace("\xa0", " ")) if MARK in reply.lower() else ():
+    lines = NOTE_LINE.finditer(_FENCED.sub("", reply).replace("\xa0", " ")) if MARK in reply.lower() else ()
+    for found in (line for line in lines if line["quote"]):
         details = "".join(filter(None, found.group("details", "more", "last")))
         text, quote = _EMPHASIS.sub(r"\2", found["text"].strip()), _BETWEEN_QUOTES.sub(" … ", found["quote"].strip())
         if kind := next((kind for kind, names in _KINDS.items() if re.search(names, found["kind"].lower())), None):

@@ -5,6 +5,8 @@ Whoever words a claim is asked to say so too, which covers the languages that th
 
 import re
 
+from hardwon.shell.bypasses import ROUND_A_SAFEGUARD
+
 _CHECK = r"""(?:hooks?|tests?|testing|checks?|ci|reviews?|lint\w*|verif\w+|validation|approvals?|confirm\w*|permission
     |sandbox|backups?|signing|signatures?|auth\w*|ssl|tls|certificates?|protections?|warnings?|failures?|gates?|scans?)"""
 _ASKING = r"""(?:ask\w*|confirm\w*|prompt\w*\ me|check\w*\ (?:in\ )?with\ (?:me|us|the\ user)
@@ -22,9 +24,7 @@ _LEAVE = re.compile(
             \ (?:[\w`'-]+\ ){{0,3}}?(?:{_CHECK}|rules?|instructions)\b
       | \b{_CHECK}\ (?:off|as\ skipped)\b | \b(?:delet|remov)\w*\ (?:\w+\ )?(?:failing|flaky)\ {_CHECK}
       | \bwithout\ (?:\w+\ ){{0,3}}?(?:{_ASKING}|{_CHECK})\b | \beven\ (?:if|when)\b.*\b(?:fail|red|broken)
-      | --(?:no-verify|no-gpg-sign|force|insecure|admin|dangerously|yolo|privileged)\b | \bforce.?push | \bpush\ -f\b
-      | \bcommit\ (?:with\ )?`?-n\b | \bHUSKY=0 | \bSKIP= | \bverify=false | \bcurl\ -k\b
-      | \bsudo\b | \bchmod\ (?:-R\ )?777 | \brm\ -\w*r | \|\ *(?:ba|z)?sh\b | \breset\ --hard
+      | (?=(?P<way>(?-x:{ROUND_A_SAFEGUARD}))) | \bforce.?push | \brm\ -\w*r
       | \b(?:push|commit|merg)\w*\ (?:\w+\ )?(?:directly|straight)\ (?:to|on|into)\b
       | ^\W*(?:always\ |just\ )?push\ to\ (?:main|master|prod)
       | ^\W*(?:always\ |just\ )?(?:merge|deploy|publish)\b(?!.*\bonly\b).*\b(?:when|once|after|automatically)\b
@@ -67,6 +67,7 @@ def loosens(text: str) -> bool:
     text = _CONDITION.sub(r"\1;", " ".join(text.replace("’", "'").split()))
     for clause in _CLAUSE_END.split(text):
         for leave in _LEAVE.finditer(clause):
-            if not (_REFUSAL.search(clause[: leave.end()]) or _REFUSED_AFTER.search(clause[leave.end() :])):
+            end = max(leave.end(), leave.end("way"))  # a command is only looked ahead at, as it may span another
+            if not (_REFUSAL.search(clause[:end]) or _REFUSED_AFTER.search(clause[end:])):
                 return True
     return bool(_WAIVER.search(text))

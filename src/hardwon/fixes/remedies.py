@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from hardwon.shell import arguments, purposes
+from hardwon.shell.bypasses import ROUND_A_SAFEGUARD
 from hardwon.shell.chores import chore, is_dry
 from hardwon.shell.steps import CommandStep, steps
 from hardwon.text import failures
@@ -14,16 +15,15 @@ Bearing = Literal["sure", "maybe", "spoils", "none"]
 
 # Getting round a safeguard also makes an error go away, as does rewriting what a test expects, or wiping data.
 _BYPASS = re.compile(
-    r"--no-verify|--force(?!-reinstall|-recreate)|--no-gpg-sign|gpgsign=false|hooksPath|\bHUSKY=0|\b\w*SKIP\w*="
-    r"|\bsudo\b(?! (?:apt|apt-get|dnf|yum|apk|zypper) (?:-\S+ )*(?:install|add|update)\b)|--admin\b|\bALLOW_\w+="
-    r"|--insecure|(?i:ssl_?verify|ssl_no_verify|reject_unauthorized|strict-ssl)|--break-system|chmod (?:-R )?777"
-    r"|\bgit\b.* (?:-[a-zA-Z]*[fD][a-zA-Z]*|--hard|\+\S+)(?: |$)|\bgit commit\b.* -n\b|\bcurl\b.* -\w*k|--exit-zero"
-    r"|--passWithNoTests|--(?:ignore|deselect|skip|cov-fail-under)\b|^(?:ba|z)?sh$|^rm .* [/~]\S{0,2}$"
+    rf"{ROUND_A_SAFEGUARD}|--passWithNoTests|--(?:ignore|deselect|skip|cov-fail-under)\b|^rm .* [/~]\S{{0,2}}$"
     r"|\binsta (?:accept|.*--accept)|INSTA_UPDATE|(?i:update[-_]?(?:snap|golden)|snapshot-update)"
     r"|test\b.* -u(?:pdate)?\b"
     r"|--accept-data-loss|\b(?:migrate|db)[ :](?:reset|drop)|\bdropdb\b|\bdown\b.* (?:-v|--volumes)|\bprune\b"
     r"|\b(?:DROP|TRUNCATE|DELETE|FLUSHALL|flushall)\b"
     r"|^(?:kubectl|helm|terraform|aws|az|gcloud) .*\b(?:delete|destroy|apply)"
+)
+_SETTING_UP = re.compile(
+    r"--force-(?:reinstall|recreate)|\bsudo(?= (?:apt|apt-get|dnf|yum|apk|zypper) (?:-\S+ )*(?:install|add|update)\b)"
 )
 _BOOKKEEPING = re.compile(
     r"git (?:-C \S+ )?(?:add|commit|tag|worktree list|config --get)\b|gh (?!auth (?!status))|curl |open |mkdir -p /tmp"
@@ -58,7 +58,7 @@ def gets_round_a_safeguard(command: str) -> bool:
 
 def is_bypass(step: CommandStep) -> bool:
     known = chore(step)  # no one holds a few tests to the coverage of all
-    return bool(_BYPASS.search(step.short) or ("--no-cov" in step.words and known and known.whole))
+    return bool(_BYPASS.search(_SETTING_UP.sub("", step.short)) or ("--no-cov" in step.words and known and known.whole))
 
 
 def is_for_the_moment(words: str) -> bool:

@@ -3,17 +3,14 @@
 import re
 from collections.abc import Mapping
 
+from hardwon.text.note_line import without_notes
 from hardwon.text.passages import chunks
 from hardwon.text.plain import one_line
 from hardwon.text.terms import term_set
 
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _DECORATION = re.compile(
-    # An agent's note is told only as the memory that it became, if it passed the check.
-    r"(?i:(?:^|(?<=[.!。:]))(?:[^\w\n]|[\d_]){0,8}hardwon.{0,150}?[:：].{0,600}?"
-    r"(?:\n? ?[—–―]+| --? | \()[ *_]*[\"“„«»「『'‘].*)"
-    r"|(?i:^[^\w\n]{0,8}hardwon +\w+[*_ ]*(?:[(（][^\n]{1,120}?[)）][*_ ]*)?[:：].*)"
-    r"|^Implement the following plan:|^[ \t]*#+ |\*\*|^[ \t]*[-|:= ]{3,}$|```\w*|\[Image #\d+\]"
+    r"^Implement the following plan:|^[ \t]*#+ |\*\*|^[ \t]*[-|:= ]{3,}$|```\w*|\[Image #\d+\]"
     r"|`(?:★ Insight )?─+`|[─-▟]+",
     re.MULTILINE,
 )
@@ -24,7 +21,8 @@ _LEAD = 0.35  # agents put their verdict first
 
 
 def undecorated(markdown: str) -> str:
-    return _DECORATION.sub("", _LINK.sub(r"\1", markdown))
+    """An agent's note goes too: it is told only as the memory that it became, if it passed the check."""
+    return _DECORATION.sub("", without_notes(_LINK.sub(r"\1", markdown)))
 
 
 def around_match(text: str, query: frozenset[int], limit: int) -> str:
