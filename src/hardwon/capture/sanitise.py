@@ -7,6 +7,7 @@ from typing import Any
 from hardwon.capture.withholding import withheld
 from hardwon.core.model import SHELL_FOLDER, Event, SessionRef, ToolCall
 from hardwon.core.redact import redact, redact_json
+from hardwon.shell.endings import is_unfinished
 from hardwon.text.plain import clean, without_marked
 
 _OWN_TOOL = re.compile(r"(?:mcp_{1,2}|MCP:)?hardwon[_:.]")
@@ -50,6 +51,8 @@ def safe_event(event: Event, session: SessionRef, exclude: tuple[str, ...] = ())
     text, call = safe_text(event.text).strip(), event.call
     if call:
         call = replace(call, output=clean(call.output))
+        if call.action == "shell" and call.status == "ok" and call.exit_code is None and is_unfinished(call):
+            call = replace(call, status="unknown")  # its host reports a success, but it is no pass
         if call.action == "shell" and event.folder not in ("", session.folder):
             call = replace(call, input={**call.input, SHELL_FOLDER: event.folder})
         # A hook names the folder in which a command ended, which need not be where it began.

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from hardwon.core.model import ToolCall
 from hardwon.gates.location import CallLocation, File
 from hardwon.gates.pattern import CallPattern
+from hardwon.shell.endings import is_unfinished
 from hardwon.shell.invocation import Invocation
 
 TESTS, LINT, TYPES, BUILD = (
@@ -17,9 +18,6 @@ _LEFT_BY_RUNS = (".log", ".out", ".lcov", ".pyc", "__pycache__", ".pytest_cache"
 _DOCS = (".md", ".rst")
 _END = 20_000
 # What hosts say of a command that they did not see to its end.
-_CUT_OFF = r"""(?xim) ^\W*(?: command\ (?:timed\ out|was\ (?:automatically\ )?cancelled|was\ interrupted|aborted
-    |(?:is\ |was\ )?(?:running\ in|moved\ to|still\ running\ in)\ (?:the\ )?background|was\ manually\ backgrounded)
-    | \w+\ tool\ terminated\ command | user\ aborted\ the\ command | process\ running\ with\ session )"""
 # Behind a pipe, tests that `timeout` or a crash cut short show no failure either.
 _SAYS_PASSED = r"""(?xim) \b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|succeeded|(?:0|no)\ fail\w*)\b | [✓✔✅]
     | (?:^|\b(?:exit|rc|code|status)\w*\W{1,3})0\W*$"""
@@ -52,7 +50,7 @@ def after(
         if took_effect(call, ok):
             standing = _outlasting(standing, changed(one, site))
         ran = {str(need) for need in needs if is_run(need, one, site)}
-        if ran and not (one.in_background or _is_unfinished(call)):
+        if ran and not (one.in_background or is_unfinished(call)):
             is_unproven = not _has_the_say(one, call, line) and not re.search(_SAYS_PASSED, call.output[-_END:])
             standing = standing | (ran - {str(TESTS)} if is_unproven else ran) if ok else standing - ran
     return standing
@@ -68,11 +66,6 @@ def _outlasting(passed: set[str], files: Sequence[File]) -> set[str]:
 def took_effect(call: ToolCall, ok: bool) -> bool:
     """A command that fails may have got some of the way."""
     return ok or (call.action == "shell" and call.status != "rejected")
-
-
-def _is_unfinished(call: ToolCall) -> bool:
-    is_flagged = any(map(call.input.get, ("run_in_background", "is_background", "interrupted")))
-    return is_flagged or bool(re.search(_CUT_OFF, f"{call.output[:300]}\n{call.output[-500:]}"))
 
 
 def _has_the_say(one: Invocation, call: ToolCall, line: Sequence[Invocation]) -> bool:

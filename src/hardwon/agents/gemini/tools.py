@@ -11,6 +11,7 @@ _SEARCH_TOOLS = ("glob", "grep_search", "search_file_content", "list_directory")
 _REFUSAL = re.compile(r"Tool execution (?:blocked|denied)|.{0,40}User (?:did not allow|denied)")
 _TRAILER = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
 _EXIT_CODE = re.compile(r"Exit Code: (-?\d{1,10})\s*$")
+_SIGNAL = re.compile(r"\nSignal: (?:[1-9]|SIG)\w*\n(?:Background PIDs|Process Group PGID): ")
 
 
 def tool_call(
@@ -22,8 +23,9 @@ def tool_call(
         status = "rejected"
     path = first_string(arguments, "file_path", "absolute_path")
     if name == "run_shell_command":
+        is_killed = status == "ok" and bool(_SIGNAL.search(output[-200:]))
         output, exit_code = _shell_result(output) if status == "ok" else (output, None)
-        status = "failed" if exit_code else status
+        status = "failed" if exit_code else "unknown" if is_killed else status
         rest = {key: value for key, value in arguments.items() if key != "command"}
         return ToolCall(name, "shell", string(arguments.get("command")), rest, (), "", output, status, exit_code)
     if name in ("replace", "write_file") and path:
