@@ -155,6 +155,11 @@ class PassageQueries(Queries):
                 return rows
         return []
 
+    def pass_over(self, model: str, seqs: Iterable[int]) -> None:
+        """This model gives them no vector."""
+        rows = [{"seq": seq, "model": model} for seq in seqs]
+        self.db.execute_many("UPDATE passages SET model = :model WHERE seq = :seq", rows)
+
     def coverage(self, model: str, project: int | None) -> tuple[int, int]:
         """How many passages have this model's vector, and how many should."""
         return self.db.tuples(

@@ -1,12 +1,15 @@
 """The worker keeps the index warm, and gives passages their vectors."""
 
+import math
+from contextlib import ExitStack, closing
+
 from hardwon.index.queries import PassageQueries
 from hardwon.index.vectors import vector_queries
 from hardwon.recall.prompting import searcher
 from hardwon.runtime.job import NEVER, NEXT_ROUND, WRITE_WAIT, Job, JobContext
 
 _INDEX_SECONDS = 600.0
-_EMBEDDING_SECONDS = 5.0  # then the index takes in the new vectors
+_BACKLOG = 64  # passages. Fewer take less time than a process does to load the model
 
 
 def _warm(worker: JobContext) -> float:
@@ -23,27 +26,27 @@ def _index_vectors(worker: JobContext) -> float:
 
 
 def _embed(worker: JobContext) -> float:
-    stop = worker.step(_EMBEDDING_SECONDS)
-    while worker.model and _embed_batch(worker):
-        worker.note_work()
-        if stop():
-            worker.has_backlog = True
-            break
-    return NEXT_ROUND
-
-
-def _embed_batch(worker: JobContext) -> int:
+    """A turn's few texts are embedded here. A backlog goes to a process of low priority, until it has run out."""
+    store, config = worker.runtime.store, worker.runtime.config
+    if not worker.model or not (waiting := len(PassageQueries(store).to_embed(worker.model, _BACKLOG))):
+        return NEXT_ROUND
     from hardwon.recall.backfill import embed_next  # it loads numpy
+    from hardwon.recall.idle_embedder import IdleEmbedder
 
-    store = worker.runtime.store
-    if not PassageQueries(store).to_embed(worker.model, 1):
-        return 0
     vector_queries(store).require_model(worker.model)
-    with store.exclusive("embedding") as claimed:  # or every machine would embed the same passages
-        embedder = worker.runtime.embedder()
-        return embed_next(store, embedder, embedder.batch_size, wait=WRITE_WAIT) if claimed else 0
+    with store.exclusive("embedding") as claimed, ExitStack() as stack:  # or every machine would embed the same
+        embedder, left = worker.runtime.embedder(), math.inf if claimed else 0
+        if claimed and config.embeddings == "local":
+            if waiting < _BACKLOG:
+                left = waiting
+            else:
+                embedder = stack.enter_context(closing(IdleEmbedder(config, worker.model)))
+        while left > 0 and (done := embed_next(store, embedder, embedder.batch_size, wait=WRITE_WAIT)):
+            left -= done
+            worker.note_work()
+    return NEXT_ROUND
 
 
 WARM = Job("refreshing the index", _warm)
 INDEX_VECTORS = Job("building the vector index", _index_vectors, apart=True)
-EMBED = Job("embedding", _embed)
+EMBED = Job("embedding", _embed, apart=True)
