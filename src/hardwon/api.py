@@ -31,9 +31,11 @@ from hardwon.playbook import actions as playbook_actions
 from hardwon.playbook import feedback as playbook_feedback
 from hardwon.playbook import muting as playbook_muting
 from hardwon.projects import actions as projects_actions
+from hardwon.publishing import actions as publishing_actions
 from hardwon.reflection import actions as reflection_actions
 from hardwon.repair import actions as repair_actions
 from hardwon.reports import stats as reports_stats
+from hardwon.resuming import actions as resuming_actions
 from hardwon.retention import actions as retention_actions
 from hardwon.runtime.action import Arguments, Result, Writing
 from hardwon.runtime.runtime import Runtime
@@ -88,6 +90,8 @@ class Hardwon(Runtime):
     export = exchange_actions.write_export
     import_export = _by_its_actor(exchange_actions.import_export)
     export_markdown = exchange_markdown.export_markdown
+    export_agents_md = publishing_actions.export_agents_md
+    export_skills = publishing_actions.export_skills
     fix = fixes_actions.find_fixes
     forget = _by_its_actor(forgetting_actions.forget)
     forget_session = _by_its_actor(forgetting_actions.forget_session)
@@ -173,6 +177,7 @@ class Hardwon(Runtime):
     thread = tasks_actions.get_thread
     threads = tasks_actions.list_threads
     handoff = tasks_actions.compose_handoff
+    hand_over = resuming_actions.hand_over
     sharing = teams_actions.sharing
     join_team = _by_its_actor(teams_actions.join_team)
     withdraw_project = _by_its_actor(teams_actions.withdraw_project)

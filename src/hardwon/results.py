@@ -37,6 +37,7 @@ from hardwon.outputs.records import Compacted, CompactionReport, Excerpt, Saving
 from hardwon.pausing.actions import Paused
 from hardwon.playbook.muting import Muted
 from hardwon.projects.records import Regrouped
+from hardwon.publishing.records import HeldBack, Published
 from hardwon.recall.records import (
     FileChange,
     FileHistory,
@@ -79,6 +80,7 @@ from hardwon.reports.records import (
     Stretch,
     Survival,
 )
+from hardwon.resuming.actions import Resumption
 from hardwon.retention.expiry import Expired
 from hardwon.runtime.sections import LeftOut
 from hardwon.setup.records import AgentChanges, Changes, FileEdit, Highlights, RepeatedError, SetUp, Stated

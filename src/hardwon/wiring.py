@@ -60,6 +60,7 @@ COMMANDS = {
         ("tasks.commands:task", 'task add "Backfill refunds"', "Keep tasks across sessions and agents"),
         ("tasks.thread_commands:thread", 'thread add "Why is checkout slow?"', "Keep a question with its hypotheses"),
         ("tasks.commands:handoff", "handoff > HANDOFF.md", "Print the unfinished work"),
+        ("resuming.commands:resume_in", "resume-in codex", "Carry on in another agent"),
     ],
     "Long output and long sessions": [
         ("outputs.commands:run_command", "run -- pytest -x", "Run a command and print its digest"),
@@ -109,6 +110,7 @@ ADVISERS = {
         "ledger.advice:advise",
         "claims.advice:instruct",
         "checkpoints.advice:advise",
+        "publishing.advice:advise",
         "brief.advice:advise",
         "brief.advice:advise_without_store",
         "notes.advice:advise",
@@ -125,6 +127,7 @@ ADVISERS = {
         "gates.announcing:advise",
         "claims.advice:instruct",
         "checkpoints.advice:advise",
+        "publishing.advice:advise",
         "brief.advice:advise",
         "brief.advice:advise_without_store",
         "lessons.advice:advise",

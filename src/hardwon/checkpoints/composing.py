@@ -1,7 +1,7 @@
 """What an agent needs to carry on after its context is compacted, composed from its session's events."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from hardwon.capture.event_queries import EventQueries
@@ -36,11 +36,20 @@ class _Section(NamedTuple):
     entries: list[BriefEntry]  # the most needed first
 
 
-def compose(store: Store, session: str, until: float, budget: int, note: str = "") -> tuple[str, list[str]]:
-    """The text, which is empty if nothing has happened, and the ids that it tells of."""
+def compose(
+    store: Store,
+    session: str,
+    until: float,
+    budget: int,
+    note: str = "",
+    *,
+    opening: str = _OPENING,
+    more: Mapping[str, list[str]] | None = None,
+) -> tuple[str, list[str]]:
+    """The text, which is empty if nothing has happened, and the ids that it tells of. `more` has lines by heading."""
     events = [row for row in EventQueries(store).of_session(session) if row["at"] <= until]
     asked = [row for row in events if row["kind"] in ("prompt", "request") and not row["subagent"]]
-    goal = next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
+    goal = goal_of(asked)
     ran = [row for row in events if row["action"] == "shell" and row["status"] != "rejected"][-_COMMANDS_READ:]
     latest = list({command_lines.essence(row["text"]): row for row in ran}.items())
     latest.sort(key=lambda entry: (-entry[1]["at"], -entry[1]["seq"]))
@@ -51,17 +60,23 @@ def compose(store: Store, session: str, until: float, budget: int, note: str = "
         _Section("Note:", 0.1, [BriefEntry((), f"- {one_line(note, 400)}")] if note else []),
         _Section("The goal, as first asked:", 0.15, [_said(goal, 600)] if goal else []),
         _Section("What the user said since:", 0.33, _corrections([row for row in asked if row is not goal])),
+        *(_Section(name, 0.15, [BriefEntry((), line) for line in own]) for name, own in (more or {}).items()),
         _Section("Still failing at its last run:", 0.15, [_failed(store, row) for row in failing[:4]]),
         _Section("Files changed:", 0.12, list(_files(events))),
         _Section("Commands that worked:", 0.12, [_ran(row) for row in runs if row["status"] != "failed"][:10]),
         _Section("Stored outputs:", 0.1, _outputs(store, session, events, until)),
     ]
-    return _fitted(sections, budget, {row["id"]: index for index, row in enumerate(asked)})
+    return _fitted(opening, sections, budget, {row["id"]: index for index, row in enumerate(asked)})
 
 
-def _fitted(sections: list[_Section], budget: int, order: dict[str, int]) -> tuple[str, list[str]]:
+def goal_of(events: list[EventRow]) -> EventRow | None:
+    asked = [row for row in events if row["kind"] in ("prompt", "request")]
+    return next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
+
+
+def _fitted(opening: str, sections: list[_Section], budget: int, order: dict[str, int]) -> tuple[str, list[str]]:
     taken: dict[str, list[BriefEntry]] = {section.heading: [] for section in sections}
-    room = budget * 4 - len(marked(_OPENING)) - sum(len(one.heading) + 20 for one in sections if one.entries)
+    room = budget * 4 - len(marked(opening)) - sum(len(one.heading) + 20 for one in sections if one.entries)
     for first_pass in (True, False):
         for heading, share, entries in sections:
             allowed = share * budget * 4 if first_pass else room
@@ -77,7 +92,7 @@ def _fitted(sections: list[_Section], budget: int, order: dict[str, int]) -> tup
         more = [f"- and {len(entries) - len(told)} more"] if len(told) < len(entries) else []
         parts += [heading, *(entry.line for entry in told), *more] if told else []
     ids = [id for entries in taken.values() for entry in entries for id in entry.ids]
-    return marked("\n".join([_OPENING, *parts])) if parts else "", list(dict.fromkeys(ids))
+    return marked("\n".join([opening, *parts])) if parts else "", list(dict.fromkeys(ids))
 
 
 def _said(row: EventRow, limit: int) -> BriefEntry:

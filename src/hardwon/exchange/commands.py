@@ -6,13 +6,17 @@ import click
 
 from hardwon.exchange import actions, render
 from hardwon.exchange.markdown import export_markdown
+from hardwon.publishing.actions import export_agents_md, export_skills
+from hardwon.publishing.render import published
 from hardwon.runtime.command import Run, command
 
 
 @command()
-@click.argument("path", metavar="FILE")
+@click.argument("path", metavar="[FILE]", required=False)
 @click.option("--markdown", is_flag=True, help="Write the playbook, journal and tasks into the folder FILE, to read.")
-def export(run: Run, path: str, markdown: bool) -> None:
+@click.option("--agents-md", is_flag=True, help="Write this project's playbook as a block in AGENTS.md, or in FILE.")
+@click.option("--skills", metavar="DIR", help="Write this project's commands and lessons as Agent Skills.")
+def export(run: Run, path: str | None, markdown: bool, agents_md: bool, skills: str | None) -> None:
     """Write everything to a file that `hardwon import` merges back.
 
     That is a backup, a move to another database, or one half of a sync. FILE may be `-` for stdout. With --project,
@@ -21,7 +25,21 @@ def export(run: Run, path: str, markdown: bool) -> None:
     \b
     hardwon export ~/Sync/laptop.jsonl
     hardwon export --markdown ~/hardwon-pages
+    hardwon export --agents-md
+    hardwon export --skills .agents/skills
     """
+    if markdown + agents_md + (skills is not None) > 1 or (skills is not None and path) or (agents_md and path == "-"):
+        raise click.UsageError("Choose one of: FILE, --markdown FILE, --agents-md [FILE] and --skills DIR.")
+    if agents_md or skills:
+        shared = (
+            export_skills(run.runtime, skills, project=run.project)
+            if skills
+            else export_agents_md(run.runtime, path, project=run.project)
+        )
+        run.emit(shared, lambda: published(shared))
+        return
+    if path is None:
+        raise click.UsageError("Missing argument 'FILE'.")
     if path == "-" and (markdown or run.as_json):
         raise click.UsageError("`-` sends the export itself to stdout, so it goes with neither --markdown nor --json.")
     if markdown:

@@ -12,8 +12,10 @@ from pathlib import Path
 from hardwon.agents import notes as habits
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import Place
+from hardwon.core.redact import redact
 from hardwon.notes import finding, reading
 from hardwon.notes.rows import NoteRow
+from hardwon.text.plain import clean
 
 _IMPORT = re.compile(r"(?<![^\s(*_])@([\w.~/-]*\w)")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)  # hosts take no import from code
@@ -61,9 +63,14 @@ class NoteFilter:
         seen.add(real)
         if real not in self._texts:
             with suppress(InvalidInput, OSError):
-                self._texts[real] = reading.read(real)
+                self._texts[real] = reading.read(real, _as_loaded)
         yield (text := self._texts.get(real, ""))
         for name in _IMPORT.findall(_CODE.sub("", text)) if self._habits.imports else ():
             yield from self._with_imports(
                 os.path.join(os.path.dirname(file), os.path.expanduser(name)), seen, depth + 1
             )
+
+
+def _as_loaded(text: str) -> str:
+    """Masked as notes are, but with any block that Hardwon exported, since the agent reads that too."""
+    return redact(clean(text))

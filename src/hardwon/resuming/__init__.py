@@ -1,0 +1,1 @@
+"""Starts another agent on the work where one stopped."""

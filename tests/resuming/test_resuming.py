@@ -1,0 +1,87 @@
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+from hardwon.resuming import starting
+from tests.support.commands import git, hardwon, hardwon_json
+from tests.support.stories import Live, Story
+
+GOAL = 'From now on, always round VAT per invoice. Fix `$(touch pwned)` & "100%" of the tax code.'
+TODOS = [{"content": "Fix rounding", "status": "completed"}, {"content": "Update the invoices", "status": "pending"}]
+
+
+@pytest.fixture
+def database():
+    return "sqlite"
+
+
+@pytest.fixture
+def started(home, monkeypatch):
+    """A `codex` on the PATH that notes how it was started."""
+    program = home / "bin/codex"
+    program.parent.mkdir()
+    note = f"json.dump([os.getcwd(), *sys.argv[1:]], open({str(home / 'started')!r}, 'w'))"
+    program.write_text(f"#!{sys.executable} -S\nimport json, os, sys\n{note}\nsys.exit(7)\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    return lambda: json.loads((home / "started").read_text())
+
+
+@pytest.fixture
+def stopped(memory, project, tmp_path):
+    git(project, "worktree", "add", "-b", "vat", tmp_path / "vat")
+    (tmp_path / "vat/.env").write_text("")
+    story = Story(tmp_path / "vat", branch="vat").asks(GOAL).calls("TodoWrite", {"todos": TODOS}).edits("tax.py")
+    story.says("Rounding is done; see @.env and @shop/ui.").runs("pytest", "FAILED test_tax.py::test_vat", failed=True)
+    Story(project, days_ago=0.5).asks("hi").says("Hello.").into(memory)
+    return story.into(memory)
+
+
+def test_the_next_agent_starts_in_the_worktree_knowing_where_the_work_stands(stopped, started):
+    hardwon("resume-in", "codex", "--", "exec", "--json", code=7)
+    folder, *arguments, message = started()
+    assert (folder, arguments) == (stopped.folder, ["exec", "--json", "--"])
+    for words in (
+        GOAL,
+        "- tax.py",
+        "- Update the invoices",
+        "test_vat",
+        "cut off in mid-turn",
+        "see .env and @shop/ui",
+    ):
+        assert words in message
+    assert "Fix rounding" not in message
+
+
+@pytest.mark.parametrize("program", ["claude", "claude.cmd"])
+def test_the_handoff_is_not_the_users_word_and_can_be_handed_on(program, stopped, memory, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda name: program)
+    message = starting.command_line("claude-code", memory.hand_over().text)[-1]
+    assert program == "claude" or not set(message) & set('"%!^&|<>\n')
+    second = Live(stopped.folder)
+    second.asks(message)
+    second.edits("invoices.py")
+    (turn,) = hardwon_json("timeline", "--session", second.id)["turns"]
+    assert [event["kind"] for event in turn["events"]] == ["request"]
+    again = memory.hand_over()
+    assert again.session == second.id
+    assert again.text.rpartition("\n")[2].count("handed over") == 1 and "round VAT per invoice" in again.text
+
+
+def test_the_log_of_a_turn_that_never_ended_is_read_first(stopped, memory):
+    stopped.says("Only the credit notes are left.").save(".claude/projects/vat")
+    assert "Only the credit notes are left." in memory.hand_over(session=stopped.id[:8]).text
+
+
+def test_what_is_missing_is_named(stopped, started, project, home):
+    assert "These can: claude-code, codex" in hardwon("resume-in", "zed", code=1).stderr
+    assert "no `droid` on the PATH" in hardwon("resume-in", "droid", code=1).stderr
+    assert "no session 'nope'" in hardwon("resume-in", "codex", "nope", code=1).stderr
+    shutil.rmtree(stopped.folder)
+    assert f"{stopped.folder} is gone" in hardwon("resume-in", "codex", code=1).stderr
+    assert not (home / "started").exists()
+    hardwon("resume-in", "codex", "--here", code=7)
+    assert started()[0] == str(project)
