@@ -122,6 +122,7 @@ ADVISERS = {
     ],
     "subagent_start": ["brief.advice:advise", "brief.advice:advise_without_store"],
     "prompt": [
+        "playbook.advice:advise",
         "ledger.advice:advise",
         "claims.advice:announce",
         "gates.announcing:advise",

@@ -5,6 +5,9 @@ import re
 from hardwon.core.model import EventKind
 from hardwon.text.plain import SLASH_COMMAND
 
+# Copilot CLI gives hooks the whole of a skill in place of the command that was typed.
+_INVOKED_SKILL = re.compile(r'The user explicitly invoked the "(/[\w:-]+)" skill')
+
 
 def without(text: str, *tags: str) -> str:
     """The text less every `<tag>…</tag>` span. A tag that is never closed is only being talked about."""
@@ -26,6 +29,9 @@ def is_command(text: str) -> bool:
 def typed(text: str) -> tuple[EventKind, str] | None:
     """A prompt, or a request for a slash command with arguments. A bare command says nothing."""
     text = text.strip()
+    if skill := _INVOKED_SKILL.match(text):
+        given = text.partition("<to-remember>")[2].rpartition("</to-remember>")[0]  # as the plugin's skill has it
+        text = f"{skill[1]} {given}".strip()
     if command := SLASH_COMMAND.match(text):
         return ("request", text) if text[command.end() :] else None
     return ("prompt", text) if text else None

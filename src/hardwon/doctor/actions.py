@@ -7,6 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from hardwon import agents, wiring
+from hardwon.agents import marketplace
 from hardwon.agents.installer import Installer, InstallTarget, installers
 from hardwon.core import config
 from hardwon.core.config import Config
@@ -84,7 +85,7 @@ class _Examination:
                 from hardwon.doctor.mcp_probe import check_server  # the SDK takes a second to load
 
                 self._check("MCP server", lambda: check_server(self._site, settings))
-        else:
+        elif not any(marketplace.is_enabled(agent, self._site) for agent in installers()):
             self._checks.append(Check("agents", "warning", "No agent is connected.", SET_UP))
         if store:
             for agent, format in agents.log_formats().items():
@@ -96,10 +97,15 @@ class _Examination:
         site, title = self._site, agents.title(agent)
         name, mend = f"{title}: settings", f"Run `hardwon setup --agent {agent}`."
         try:
+            has_plugin = marketplace.is_enabled(agent, site)
             if not installer.uninstall(site):
-                if installer.detected(site):
+                if has_plugin:
+                    self._check(f"{title}: plugin", lambda: marketplace.check(agent, site))
+                elif installer.detected(site):
                     self._checks.append(Check(name, "warning", "It is on this machine, but not set up.", mend))
                 return False
+            if has_plugin:
+                self._checks.append(Check(f"{title}: plugin", "ok", "It stands by while the hooks of set-up run."))
             # Paths that are spelled in full work as well, on this machine.
             unfit = {change.path for change in installer.install(site.in_full)}
             for change in (change for change in installer.install(site) if change.path in unfit):

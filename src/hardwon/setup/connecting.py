@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hardwon import agents
+from hardwon.agents import marketplace
 from hardwon.agents.installer import Installer, InstallTarget, PlannedEdit, installers
 from hardwon.core import config
 from hardwon.core.config import Config
@@ -46,7 +47,7 @@ def connect(site: InstallTarget, settings: Config, names: Sequence[str], *, writ
 
 def disconnect(site: InstallTarget, *, write: bool) -> Changes:
     results = (_disconnect(site, name, installer, write=write) for name, installer in installers().items())
-    affected = tuple(result for result in results if result.edits or result.error)
+    affected = tuple(result for result in results if result.edits or result.steps or result.error)
     scripts = launcher.uninstall(site)
     if write:  # even if some hooks had to stay: without the launcher they do nothing
         for change in scripts:
@@ -103,7 +104,10 @@ def _disconnect(site: InstallTarget, agent: str, installer: Installer, *, write:
         for change in changes:
             done.append(_described(change, edits.uninstall(site.home, change) if write else None))
         edits.remove_empty(made if write else [])  # last, since a folder made for one file can hold the others
-        return AgentChanges(agent, tuple(done), tuple(step for change in changes for step in change.steps))
+        steps = [step for change in changes for step in change.steps]
+        if marketplace.is_enabled(agent, site):
+            steps.append("Hardwon's plugin goes on working. To stop that too, remove it with the agent's `/plugin`.")
+        return AgentChanges(agent, tuple(done), tuple(steps))
     except ConfigError as error:
         return AgentChanges(agent, tuple(done), error=str(error))
 

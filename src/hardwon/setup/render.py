@@ -63,7 +63,7 @@ def _history(done: SetUp) -> list[str]:
 
 
 def uninstalled(done: Changes) -> str:
-    lines = [f"Removed from {agents.title(agent.agent)}." for agent in done.agents if not agent.error]
+    lines = [f"Removed from {agents.title(agent.agent)}." for agent in done.agents if agent.edits and not agent.error]
     kept = f"The memory is kept in {done.home}, or in your PostgreSQL database if you chose one."
     return printable_lines([*(lines or ["No agent's settings were changed."]), kept, *_steps(done)])
 

@@ -11,8 +11,9 @@ CLOSE_MARK = "[/hardwon]"
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[@-_]?)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-# `/undo` is a command. `/etc/hosts is wrong` is not.
-SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s+|$)")
+# `/undo` is a command. `/etc/hosts is wrong` is not. The plugin's `remember` holds nothing but the person's words.
+SLASH_COMMAND = re.compile(r"/(?!hardwon:remember\s+\S)[\w:-]+(?:\s+|$)")
+REMEMBER_COMMAND = re.compile(r"[/$]hardwon:remember\s+")
 
 
 def clean(text: str) -> str:

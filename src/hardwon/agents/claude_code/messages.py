@@ -3,7 +3,7 @@
 import re
 
 from hardwon.core.model import EventKind
-from hardwon.text.plain import SLASH_COMMAND
+from hardwon.text.plain import REMEMBER_COMMAND, SLASH_COMMAND
 
 _MACHINE_TEXT = (
     "[Request interrupted",
@@ -27,7 +27,8 @@ def classify(text: str) -> tuple[EventKind, str] | None:
     if text.startswith("<command-"):
         parts = dict(_COMMAND_PART.findall(text))
         text = f"{parts.get('name', '').strip()} {parts.get('args', '').strip()}".strip()
-        return ("request", text) if parts.get("args", "").strip() else None
+        if not REMEMBER_COMMAND.match(text):
+            return ("request", text) if parts.get("args", "").strip() else None
     if not text or text.startswith(_MACHINE_TEXT) or is_machine_text(text):
         return None
     if command := SLASH_COMMAND.match(text):

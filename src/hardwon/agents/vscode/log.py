@@ -67,7 +67,8 @@ def _replayed(log: LogFile) -> Json:
 
 
 def _apply(top: Json, change: Json) -> None:
-    *parents, last = ["chat", *change.get("k", [])]
+    steps: list[Any] = ["chat", *change.get("k", [])]
+    *parents, last = steps
     holder: Any = top
     for step in parents:
         holder = holder[step]
