@@ -45,6 +45,7 @@ from hardwon.setup import actions as setup_actions
 from hardwon.state import actions as state_actions
 from hardwon.status import actions as status_actions
 from hardwon.store.opening import DEFAULT_WAIT
+from hardwon.syncing import actions as syncing_actions
 from hardwon.tasks import actions as tasks_actions
 from hardwon.teams import actions as teams_actions
 from hardwon.teams import rule_actions as teams_rule_actions
@@ -166,6 +167,8 @@ class Hardwon(Runtime):
     packets = state_actions.list_packets
     capabilities = state_actions.list_capabilities
     state = state_actions.living_state
+    sync = _by_its_actor(syncing_actions.sync)
+    stop_sync = _by_its_actor(syncing_actions.stop_sync)
     add_task = _by_its_actor(tasks_actions.add_task)
     update_task = _by_its_actor(tasks_actions.update_task)
     task = tasks_actions.get_task

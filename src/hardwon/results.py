@@ -86,6 +86,7 @@ from hardwon.runtime.sections import LeftOut
 from hardwon.setup.records import AgentChanges, Changes, FileEdit, Highlights, RepeatedError, SetUp, Stated
 from hardwon.state.records import Capability, Concern, Drift, LivingState, Packet, Stage
 from hardwon.status.records import Holdings, NextStep, Status
+from hardwon.syncing.records import Synced
 from hardwon.tasks.records import (
     HYPOTHESIS_STATUSES,
     TASK_STATES,

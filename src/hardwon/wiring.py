@@ -77,7 +77,8 @@ COMMANDS = {
     ],
     "In and out": [
         ("importing.commands:import_logs", "import ~/old/.claude/projects", "Read agents' logs, or an export"),
-        ("exchange.commands:export", "export backup.jsonl", "Back up, move or sync everything"),
+        ("exchange.commands:export", "export backup.jsonl", "Back up or move everything"),
+        ("syncing.commands:sync", "sync ~/Dropbox", "Keep your machines the same"),
         ("teams.commands:team", "team share", "Share rules, or a project, with a team"),
     ],
     "With a model": [
@@ -274,15 +275,16 @@ LEARNERS = [
 LEARNERS_OF_TEAMMATES = ["journal.learn", "fixes.learn", "fixes.procedures", "fixes.project_map"]
 
 # Functions of the `Runtime`, which calls them before an action first uses the store, and after a change.
-BEFORE_READING = ["teams.syncing:receive_from_team"]
+BEFORE_READING = ["teams.syncing:receive_from_team", "syncing.jobs:receive"]
 BEFORE_SNAPSHOTS = ["gates.actions:follow_rules"]
-AFTER_SNAPSHOTS = ["brief.keeping:refresh_briefs", "teams.syncing:send_to_team"]
+AFTER_SNAPSHOTS = ["brief.keeping:refresh_briefs", "teams.syncing:send_to_team", "syncing.jobs:send"]
 # After `forget`. Each returns a sentence for every copy that it could not remove.
-AFTER_FORGETTING = ["teams.forgetting:forget_with_team"]
+AFTER_FORGETTING = ["teams.forgetting:forget_with_team", "syncing.forgetting:forget_in_folder"]
 
 # What `doctor` tests once the store works: functions of (settings, store) that return a `Check`, or None.
 CHECKS = {
     "team": "teams.health:check_sharing",
+    "sync": "syncing.health:check_sync",
     "notes": "notes.health:check_notes",
     "language model": "reflection.health:check_model",
 }
@@ -292,6 +294,7 @@ JOBS = [
     "worker.jobs:LOAD_MODEL",
     "worker.jobs:CLEAR_UP",
     "teams.jobs:SYNC",
+    "syncing.jobs:SYNC",
     "worker.jobs:DRAIN",
     "worker.jobs:LEARN",
     "reflection.jobs:REFLECT",
@@ -305,7 +308,7 @@ JOBS = [
     "recall.jobs:EMBED",
 ]
 # Where the worker is off: functions of the `Runtime` that hooks call at a session's start and a turn's end.
-WITHOUT_WORKER = ["teams.jobs:sync_briefly"]
+WITHOUT_WORKER = ["teams.jobs:sync_briefly", "syncing.jobs:sync_briefly"]
 
 # What tool hooks read in place of the store. Those that can stop a call are also refreshed on their own.
 BLOCKING_SNAPSHOTS = ["gates.snapshot:SNAPSHOT"]
@@ -340,6 +343,7 @@ TABLES = [
     "tasks.tables",
     "retention.tables",
     "commits.tables",
+    "syncing.tables",
 ]
 
 # What capture and the writing of a memory have to ask of a feature above them.

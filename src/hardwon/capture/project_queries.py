@@ -14,7 +14,7 @@ from hardwon.store.queries import Queries
 FORMER_ID = "id:"
 FORMER_REMOTE = "was:"  # then the remote and, after a space, the folder of the clone that had it
 BIRTH = "born:"  # then a mark that survives a move to another disk and, after a space, the clone
-NAMED = "named:"  # then the project's id: a person chose its name
+NAMED = "named:"  # then the project's id: a person chose its name. With a space and a count: that often
 PARTED = "parted:"  # then its id and, after a space, that of the project which it left
 SPLIT = "split:"  # likewise, but a person did it, and only a person joins them again
 

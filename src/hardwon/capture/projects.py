@@ -92,6 +92,11 @@ def merge(store: Store, reasons: dict[Project, str], target: Project) -> None:
     SessionQueries(store).unsettle(target.id)
 
 
+def times_named(keys: Sequence[str]) -> int:
+    counts = (key.partition(" ")[2] for key in keys if key.startswith(NAMED))
+    return max(map(int, filter(str.isdecimal, counts)), default=0)
+
+
 def note_written(store: Store, project: str, place: Place, items: Sequence[str]) -> None:
     """Should its clones part, these stay with the one in which they were written."""
     if project and place.exists:

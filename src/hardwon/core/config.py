@@ -34,6 +34,7 @@ class Config:
     database_url: str = field(default="", repr=False)  # empty: SQLite in the home folder
     own_database: str = "off"  # that database is one person's, whatever names their machines go by
     team_url: str = field(default="", repr=False)  # the database through which chosen projects are shared
+    sync_folder: str = ""  # through which your machines are kept the same
     database_wait_ms: int = 600  # how long a hook waits for PostgreSQL's first answer
     person: str = ""  # your name in a shared store; empty: your email address in git
     machine: str = ""  # empty: the host name

@@ -50,6 +50,14 @@ class BadExport(HardwonError):
     code = "bad_export"
 
 
+class SyncError(HardwonError):
+    code = "sync_failed"
+
+
+class NeedsPassphrase(SyncError):
+    code = "needs_passphrase"
+
+
 class ProviderError(HardwonError):
     code = "provider_failed"
 

@@ -101,6 +101,7 @@ class Home:
     damaged = Entry("damaged")
     lifts = Entry("lifts")
     past_pauses = Entry("pauses")
+    sync_keys = Entry("sync-keys")
 
     cache = Entry("cache")
     index = Entry("cache/index")
@@ -121,6 +122,7 @@ class Home:
     reflection_lock = Entry("run/reflection.lock")
     model_lock = Entry("run/model.lock")
     team_lock = Entry("run/team.lock")
+    sync_lock = Entry("run/sync.lock")
     worker_lock = Entry("run/worker.lock")
     repair_lock = Entry("run/repair.lock")  # while it is held, no transaction may write
     snapshots_lock = Entry("snapshots/lock")
@@ -146,6 +148,11 @@ class Home:
     @property
     def team_outage(self) -> Marker:
         return Marker(self.run / "team-outage", hint=True)
+
+    @property
+    def sync_state(self) -> Marker:
+        """It holds how the last sync went."""
+        return Marker(self.run / "sync.json", hint=True)
 
     @property
     def worker_starting(self) -> Marker:

@@ -1,6 +1,7 @@
 """Decides which of an export's rows may come in, and puts them under this store's ids."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 
 from hardwon.capture import reindex
@@ -24,6 +25,7 @@ class Admission:
         self.changed_sessions: set[str] = set()
         self.new_memories: set[str] = set()
         self.strangers: set[str] = set()  # people whose global memories were kept out of a shared store
+        self.missing = defaultdict[str, set[str]](set)  # by table: the ids for want of which rows were left out
         self._renamed: dict[str, str] = {}  # events, by their ids in the file
         self._special: dict[str, Callable[[list[Json]], list[Json]]] = {
             "events": self._events,
@@ -59,14 +61,16 @@ class Admission:
     def _there(self, table: str, ids: set[str]) -> set[str]:
         if table == "memories" and not self._trusted:
             ids = ids & self.new_memories
-        return ExchangeQueries(self._store).present(table, ids) - self._deletions.among(ids)
+        present, gone = ExchangeQueries(self._store).present(table, ids), self._deletions.among(ids)
+        self.missing[table] |= ids - present - gone - {""}
+        return present - gone
 
     def _events(self, rows: list[Json]) -> list[Json]:
         """Twins are merged under the hook's id."""
         store, table = self._store, catalogue.table("events")
-        gone = self._deletions.among({key for row in rows for key in (row["alias"], row["fingerprint"]) if key})
-        rows = [row for row in rows if row["alias"] not in gone]
-        rows = [row for row in rows if row["seen"] != SEEN_IN_LOG or row["fingerprint"] not in gone]
+        keys = [{row["alias"], row["fingerprint"] if row["seen"] == SEEN_IN_LOG else None} for row in rows]
+        gone = self._deletions.among({key for some in keys for key in some if key})
+        rows = [row for row, some in zip(rows, keys, strict=True) if gone.isdisjoint(some)]
         found, admitted = twins.of_events(store, rows), []
         for row in rows:
             if not (twin := found.get(row["id"])):
@@ -99,7 +103,8 @@ class Admission:
             if len(evidence) < len(row["evidence"]):
                 # What was drawn from tool activity holds its events' words. It is drawn again from the rest.
                 if row["author"] == "learned" and row["kind"] in LEARNED_KINDS:
-                    if row["status"] == "archived":
+                    is_coming = any(quote["event"] in self.missing["events"] for quote in row["evidence"])
+                    if row["status"] == "archived" and not is_coming:
                         self._deletions.take_tombstones([{"id": row["id"], "at": self._now}])
                     continue
                 if not evidence and row["id"] not in known:
@@ -111,11 +116,11 @@ class Admission:
         return admitted
 
     def _gate_log(self, rows: list[Json]) -> list[Json]:
-        gates = ExchangeQueries(self._store).present("gates", {row["gate"] for row in rows} - {None})
+        gates = self._there("gates", {row["gate"] for row in rows} - {None})
         rows = [row for row in rows if row["gate"] is None or row["gate"] in gates]
-        keys = {row["id"]: SessionRef(row["agent"], row["session"]).key for row in rows}
+        keys = {row["id"]: SessionRef(row["agent"], row["session"]).key for row in rows if row["subject"]}
         gone = self._deletions.among(set(keys.values()))
-        return [row | {"subject": ""} if keys[row["id"]] in gone else row for row in rows]
+        return [row | {"subject": ""} if keys.get(row["id"]) in gone else row for row in rows]
 
     def _team_rules(self, rows: list[Json]) -> list[Json]:
         """That someone else trusts a repository's file is not the user's trust in it."""
@@ -130,7 +135,7 @@ class Admission:
 
     def _reflections(self, rows: list[Json]) -> list[Json]:
         rows = [row | {"through": self._renamed.get(row["through"], row["through"])} for row in rows]
-        events = EventQueries(self._store).by_ids([row["through"] for row in rows])
+        events = EventQueries(self._store).by_ids(list(self._there("events", {row["through"] for row in rows})))
         return [row | {"through": events[row["through"]]["seq"]} for row in rows if row["through"] in events]
 
     def _changes(self, rows: list[Json]) -> list[Json]:

@@ -19,11 +19,11 @@ from hardwon.runtime.command import Run, command
 def export(run: Run, path: str | None, markdown: bool, agents_md: bool, skills: str | None) -> None:
     """Write everything to a file that `hardwon import` merges back.
 
-    That is a backup, a move to another database, or one half of a sync. FILE may be `-` for stdout. With --project,
+    That is a backup, or a move to another database. FILE may be `-` for stdout. With --project,
     only that project is written.
 
     \b
-    hardwon export ~/Sync/laptop.jsonl
+    hardwon export ~/backup.jsonl
     hardwon export --markdown ~/hardwon-pages
     hardwon export --agents-md
     hardwon export --skills .agents/skills

@@ -27,6 +27,7 @@ class Deletions:
         self._ours, self._theirs = ExchangeQueries(store).revivals(), dict[str, int]()
         self._eraser, self._chosen = Eraser(store, now), selection.Selection()
         self.are_due = False
+        self.has_hit = False  # whether anything, here or in the export, had been forgotten
         self.has_spared = False  # whether any would have taken a teammate's work
 
     @property
@@ -39,6 +40,7 @@ class Deletions:
         if ahead := self._allowed([row for row in rows if row["times"] > self._ours.get(row["id"], 0)]):
             ids = [row["id"] for row in ahead]
             ExchangeQueries(store).save(catalogue.table("revivals"), ahead)
+            self.has_hit |= any(ExchangeQueries(store).present(name, ids) for name in ("memories", "tasks", "threads"))
             RecallQueries(store).delete_quoting(ids)
             writing.withdraw(store, ids)
             for table in ("forgotten", "tasks", "threads"):
@@ -53,7 +55,9 @@ class Deletions:
     def among(self, ids: Collection[str]) -> set[str]:
         """Those whose rows in this export must not come in."""
         private = self._teammates.private.intersection(ids)
-        return TombstoneQueries(self._store).among(list(ids)) | set(filter(self._is_outlived, ids)) | private
+        gone = TombstoneQueries(self._store).among(list(ids)) | set(filter(self._is_outlived, ids))
+        self.has_hit |= bool(gone)
+        return gone | private
 
     def without_wiped(self, table: str, rows: list[Json]) -> list[Json]:
         """`forget` also wipes quotes, titles and notes out of rows that stay."""
@@ -61,6 +65,7 @@ class Deletions:
             return rows
         cells = [traces.cells_of(table, row) for row in rows]
         gone = TombstoneQueries(self._store).among([cell.tombstone for some in cells for cell in some])
+        self.has_hit |= bool(gone)
         blanks = [{cell.column: "" for cell in some if cell.tombstone in gone} for some in cells]
         may_go = set(holder.words if holder.forget == "blank" else ())
         return [row | blank for row, blank in zip(rows, blanks, strict=True) if blank.keys() <= may_go]
@@ -74,6 +79,7 @@ class Deletions:
             if row["seen"] != SEEN_IN_LOG and not TombstoneQueries(store).among([id, row["alias"] or id]):
                 self._chosen.ids["event"].remove(id)
         if self._chosen:
+            self.has_hit = True
             self._eraser.erase(self._chosen, as_elsewhere=True)
 
     def clear_leftovers(self, home: Path) -> bool:

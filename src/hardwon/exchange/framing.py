@@ -4,12 +4,13 @@ Each line closes with a CRC-32 of itself and all lines before it, so the first o
 moved can be named. That guards against accidents. It is no signature.
 """
 
+import io
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import orjson
 
@@ -73,10 +74,16 @@ def records(path: Path) -> Iterator[tuple[int, Json]]:
         yield number, _parsed(number, line)
 
 
-def _checked(path: Path) -> Iterator[tuple[int, bytes]]:
+def unpacked(data: bytes) -> tuple[Json, list[tuple[int, Json]]]:
+    """The header and the records of an export that is small enough to hold."""
+    (_, first), *lines = _checked(data)
+    return _header(first), [(number, _parsed(number, line)) for number, line in lines]
+
+
+def _checked(source: Path | bytes) -> Iterator[tuple[int, bytes]]:
     """All but the end."""
     total, last, ended = 0, 0, False
-    with _opened(path) as stream:
+    with _opened(source) as stream:
         for number, raw in enumerate(stream, 1):
             if not (line := raw.strip()):
                 continue
@@ -122,9 +129,10 @@ def _parsed(number: int, line: bytes) -> Json:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
+def _opened(source: Path | bytes) -> Iterator[IO[bytes]]:
     try:
-        with open(path, "rb") as file:
+        raw: Any = io.FileIO(source) if isinstance(source, Path) else io.BytesIO(source)
+        with io.BufferedReader(raw) as file:
             yield as_utf8(decompressed(file))
     except UnreadableLog as error:
         raise BadExport(f"{error}.") from error

@@ -15,6 +15,7 @@ from hardwon.core.model import DIARY, Json
 from hardwon.exchange import codec, former_memories, projects, remasking, twins
 from hardwon.exchange.admitting import Admission
 from hardwon.exchange.deletions import Deletions
+from hardwon.exchange.news import Exclusions
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.forgetting.traces import TraceQueries
 from hardwon.index.queries import PassageQueries
@@ -58,7 +59,7 @@ class Merge:
         self._remasking = remasking.Remasking(store, exclude) if schema and schema <= remasking.LAST_SCHEMA else None
         self.excluded: list[str] = []  # the names of the projects that were left out
         self._admission = Admission(store, self.deletions, now, trusted=trusted)
-        self.strangers = self._admission.strangers
+        self.strangers, self.missing = self._admission.strangers, self._admission.missing
         self._before: dict[str, Json | None] = {}  # the memories that were written
         self._new_outputs: set[str] = set()
         self._changed_sessions, self._changed_projects = self._admission.changed_sessions, set[str]()
@@ -90,7 +91,9 @@ class Merge:
         return self._remasking.masked(table, rows) if self._remasking else rows
 
     def _take_project(self, row: Json) -> None:
-        if places.is_excluded(projects.place_of(row), "", self._exclude):
+        ours = ProjectQueries(self._store).by_key([one["key"] for one in row["project_keys"]]).values()
+        is_excluded_here = any(map(Exclusions(self._store, self._exclude).has_project, set(ours)))
+        if is_excluded_here or places.is_excluded(projects.place_of(row), "", self._exclude):
             self.excluded.append(row["name"])
             return
         store, known, before = self._store, self._admission.projects, ProjectQueries(self._store).keys()

@@ -6,6 +6,7 @@ same words get the same id in both.
 
 from hardwon.capture import places, remotes
 from hardwon.capture.project_queries import FORMER_ID, Project, ProjectQueries
+from hardwon.capture.projects import times_named
 from hardwon.core.model import Json, Place
 from hardwon.store import Store
 
@@ -33,9 +34,13 @@ def adopt(store: Store, row: Json, chosen: str | None, *, trusted: bool) -> Proj
     project = next((one for one in same if one.id == id), here._replace(id=id, number=0))
     project = project._replace(root=here.root, remote=here.remote or given.remote)
     new_keys = [key for key in [*keys, FORMER_ID + given.id] if key not in known and key != FORMER_ID + id]
+    ours = max((times_named(ProjectQueries(store).keys_of(one.id)), one.name) for one in (here, *same))
+    naming = max(ours, (times_named(keys), row["name"]))  # the last name that a person gave it stands
     project = ProjectQueries(store).save(project, new_keys if trusted or not same else _former(store, new_keys))
     if others := [other for other in same if trusted and other.id != id]:
         ProjectQueries(store).merge(dict.fromkeys(others, "the same project in an export"), project)
+    if trusted and naming[0]:
+        ProjectQueries(store).rename(project.id, naming[1])
     return project
 
 

@@ -12,19 +12,28 @@ _PAGE = 100
 
 
 class ExchangeQueries(Queries):
-    def pages(self, table: Table, projects: Sequence[str] | None) -> Iterator[list[UntypedRow]]:
-        """All that the viewer may export, of some projects or of everything. Events keep their order."""
+    def pages(
+        self, table: Table, projects: Sequence[str] | None, only: tuple[str, str] | None = None
+    ) -> Iterator[list[UntypedRow]]:
+        """All that the viewer may export, of some projects or of everything. Events keep their order.
+
+        `only` is a column, and the value that it must have.
+        """
         order = [table.number] if table.number and table.name != "projects" else table.key
         names, after = ", ".join(f"t.{name}" for name in order), ""
         wanted, last = _in_scope(table, "t", projects is not None), dict[str, Any]()
+        wanted += f" AND t.{only[0]} = :only" if only else ""
         while rows := self.db.rows(
             f"SELECT t.* FROM {table.name} t WHERE {wanted} {after} ORDER BY {names} LIMIT {_PAGE}",
             projects=projects or (),
+            only=only and only[1],
             **last,
         ):
             last = {f"last_{name}": rows[-1][name] for name in order}
             after = f"AND ({names}) > (:{', :'.join(last)})"
             yield self.with_parts(table, rows)
+            if len(rows) < _PAGE:
+                return
 
     def with_parts(self, table: Table, rows: list[UntypedRow]) -> list[UntypedRow]:
         for part in parts(table):

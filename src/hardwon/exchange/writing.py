@@ -17,6 +17,8 @@ from hardwon.exchange import codec, framing
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.exchange.records import Exported
 from hardwon.store import Store, catalogue
+from hardwon.store.catalogue import Table
+from hardwon.store.database import UntypedRow
 
 
 def write(store: Store, stream: IO[bytes], project: str | None, now: float) -> Exported:
@@ -43,10 +45,13 @@ def rows(store: Store, projects: Sequence[str] | None) -> Iterator[tuple[str, Js
     """Of these projects, where '' is what is global, or of everything. Each comes with its table's name."""
     for table in (table for table in catalogue.exported().values() if not table.within):
         for page in ExchangeQueries(store).pages(table, projects):
-            for row in page:
-                if table.name == "reflections":
-                    row["through"] = ExchangeQueries(store).last_read(row["session"], row["through"])
-                yield table.name, codec.plain(table, row)
+            yield from ((table.name, travelling(store, table, row)) for row in page)
+
+
+def travelling(store: Store, table: Table, row: UntypedRow) -> Json:
+    if table.name == "reflections":
+        row = row | {"through": ExchangeQueries(store).last_read(row["session"], row["through"])}
+    return codec.plain(table, row)
 
 
 @contextlib.contextmanager

@@ -105,7 +105,10 @@ def rename_project(runtime: Runtime, actor: Actor, name: str, *, project: Folder
     with _regrouping(runtime):
         if others := [one for one in projects.called(runtime.store, name) if one.id != found.id]:
             raise InvalidInput(f"{name} already names the project {others[0].id}, in {others[0].root}.")
-        ProjectQueries(runtime.store).save(_current(runtime, found.id), [NAMED + found.id])
+        times = 1 + projects.times_named(ProjectQueries(runtime.store).keys_of(found.id))  # so that it travels
+        ProjectQueries(runtime.store).save(
+            _current(runtime, found.id), [NAMED + found.id, f"{NAMED}{found.id} {times}"]
+        )
         ProjectQueries(runtime.store).rename(found.id, name)
     return _known(runtime, found.id)
 

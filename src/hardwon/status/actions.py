@@ -16,6 +16,7 @@ from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.setup.actions import agent_site
 from hardwon.status import glance
 from hardwon.status.records import Holdings, Status
+from hardwon.syncing.health import standing
 from hardwon.worker.actions import worker_status
 
 
@@ -58,6 +59,7 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
         problem,
         step,
         offers,
+        standing(runtime.config) if runtime.config.sync_folder else None,
     )
 
 

@@ -6,6 +6,7 @@ from hardwon.offers.render import in_status
 from hardwon.runtime.command import Run, command
 from hardwon.status import actions
 from hardwon.status.records import Holdings, Status
+from hardwon.syncing.health import described
 from hardwon.text.plain import printable
 
 
@@ -34,6 +35,7 @@ def _as_text(found: Status) -> str:
         "Project": f"{found.project}: {_holdings(found.here)}" if found.project else "nothing recorded in this folder",
         "Rules": in_status(found.offers),
         "In all": _holdings(found.everywhere),
+        "Sync": found.sync and described(found.sync),
         "Background": pending and when + ", ".join(pending),
     }
     table = [f"{name:<12}{value}" for name, value in rows.items() if value]

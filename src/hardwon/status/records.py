@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hardwon.offers.records import Offer
+from hardwon.syncing.records import Synced
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +34,4 @@ class Status:
     problem: str | None
     next: NextStep
     offers: tuple[Offer, ...] = ()  # gates that this project could have
+    sync: Synced | None = None

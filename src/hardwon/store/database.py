@@ -53,6 +53,10 @@ class Store(ABC):
     @abstractmethod
     def has_table(self, name: str) -> bool: ...
 
+    @abstractmethod
+    def version(self) -> object:
+        """A cheap value that differs after any process has committed a change."""
+
     def _dialect(self, sql: str) -> str:
         return sql
 

@@ -133,6 +133,9 @@ class Postgres(Store):
                     WHERE relkind = 'r' AND relnamespace = to_regnamespace(quote_ident(current_schema()))"""
         return int(self.value(select))
 
+    def version(self) -> object:
+        return self.value("SELECT CAST(pg_current_snapshot() AS TEXT)")
+
     def has_table(self, name: str) -> bool:
         return bool(
             self.value("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = :name", name=name)

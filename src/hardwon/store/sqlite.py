@@ -56,6 +56,7 @@ class SQLite(Store):
     def __init__(self, path: Path, identity: Identity, wait: float) -> None:
         super().__init__(identity, wait)
         self.name = str(path)
+        self._watcher: _Connection | None = None
         self._repair_lock = Home(path.parent).repair_lock
         if not path.exists():
             try:
@@ -79,7 +80,7 @@ class SQLite(Store):
         with super()._pooled() as connection:
             yield connection
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self) -> _Connection:
         try:
             return self._open(self.name, _Connection)
         except sqlite3.OperationalError as error:
@@ -116,6 +117,21 @@ class SQLite(Store):
 
     def _explain(self, error: Exception) -> str:
         return f"The store {self.name} failed: {error}. {_MENDS.get(_code(error), '')}".strip()
+
+    def version(self) -> object:
+        """SQLite counts other connections' commits, so the one that is asked never writes."""
+        try:
+            if not (self._watcher and self._is_reusable(self._watcher)):
+                self._watcher = self._connect()
+            return (watcher := self._watcher), watcher.execute("PRAGMA data_version").fetchone()[0]
+        except sqlite3.Error as error:
+            raise StoreError(self._explain(error)) from error
+
+    def close(self) -> None:
+        watcher, self._watcher = self._watcher, None
+        if watcher:
+            watcher.close()
+        super().close()
 
     def has_table(self, name: str) -> bool:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = :name", name=name))

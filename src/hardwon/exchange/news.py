@@ -1,0 +1,59 @@
+"""What is new in a store, and what may not leave it. Syncing with a folder and with a team both go by this."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+
+from hardwon.capture import places, projects
+from hardwon.capture.project_queries import Project
+from hardwon.core.model import Place, digest
+from hardwon.store import Store, catalogue
+from hardwon.store.database import AnyRow
+
+_QUIET_SECONDS = 600  # some work falls due by time alone
+
+
+def session_version(row: AnyRow) -> str:
+    """It changes whenever the session, its events or what was learned from them may have."""
+    return digest(
+        *(str(row[name]) for name in (*catalogue.table("sessions").travelling, "revision", "learned", "closed"))
+    )
+
+
+class Exclusions:
+    def __init__(self, store: Store, patterns: tuple[str, ...]) -> None:
+        self._store, self._patterns = store, patterns
+        self._covers = cache(lambda place, folder: places.is_excluded(place, folder, patterns))
+
+    def has_project(self, project: Project) -> bool:
+        """Its root may be another machine's, so its clones on this one count too."""
+        if not self._patterns:
+            return False
+        clones = projects.clones(self._store, project.id)
+        place = Place(project.root, project.root * project.is_repository, project.remote, exists=False)
+        return self._covers(place, "") or (bool(clones) and all(self._covers(one, "") for one in clones))
+
+    def has_session(self, row: AnyRow) -> bool:
+        """One clone or folder of a project may be excluded."""
+        return self._covers(Place(row["root"]), row["folder"])
+
+
+@dataclass(slots=True)
+class Work:
+    is_done: bool
+
+
+class Quiet:
+    """Spares a process that looks again and again from reading a store in which nothing has changed."""
+
+    def __init__(self) -> None:
+        self._done_at: object = None
+
+    @contextmanager
+    def unless_unchanged(self, store: Store, *also: object) -> Iterator[Work]:
+        """The work starts as done if it was done before, and neither the store nor `also` has changed since."""
+        state = store.version(), also, time.monotonic() // _QUIET_SECONDS
+        yield (work := Work(state == self._done_at))
+        self._done_at = state if work.is_done else None

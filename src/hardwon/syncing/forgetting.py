@@ -1,0 +1,24 @@
+"""Passes a deletion on to the sync folder."""
+
+from hardwon.core.errors import HardwonError
+from hardwon.runtime.runtime import Runtime
+from hardwon.syncing.health import current_settings
+
+
+def forget_in_folder(runtime: Runtime) -> list[str]:
+    """Returns a sentence for each copy that may remain."""
+    if not current_settings(runtime).sync_folder:
+        return []
+    from hardwon.syncing.queries import SPOILT, SyncQueries
+    from hardwon.syncing.rounds import running
+    from hardwon.syncing.sending import Purge
+
+    try:
+        Purge(runtime.store, runtime.config.exclude).demand()  # an earlier wording may be all that matched
+        with running(runtime, wait=True) as round:
+            is_done = round and round.receive() and round.send() and not round.receiver.arriving
+    except HardwonError as error:
+        return [f"The sync folder has it until the next sync. {error}"]
+    if is_done and all(row["state"] != SPOILT for row in SyncQueries(runtime.store).files().values()):
+        return []
+    return ["Another machine's file in the sync folder may have it, until that machine next syncs."]
