@@ -68,7 +68,7 @@ def test_the_handoff_is_not_the_users_word_and_can_be_handed_on(program, stopped
     assert [event["kind"] for event in turn["events"]] == ["request"]
     again = memory.hand_over()
     assert again.session == second.id
-    assert again.text.rpartition("\n")[2].count("handed over") == 1 and "round VAT per invoice" in again.text
+    assert again.text.partition("\n")[0].count("handed over") == 1 and "round VAT per invoice" in again.text
 
 
 def test_the_log_of_a_turn_that_never_ended_is_read_first(stopped, memory):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hardwon import agents
 from hardwon.capture.event_queries import EventQueries
-from hardwon.capture.importer import Importer, known_logs
+from hardwon.capture.importer import Importer
 from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.checkpoints import composing
@@ -37,16 +37,23 @@ class Resumption:
     text: str
 
 
-@reads(Fresh.LEARNED)
+@reads()
 def hand_over(runtime: Runtime, *, session: str | None = None, project: Folder = None) -> Resumption:
     """The first message for an agent that carries on a session: by default, the project's latest with work in it."""
     row = find_session(runtime, session, project) if session and session != CURRENT else _latest(runtime, project)
-    # A turn that a rate limit cut off has no end, at which its log would have been read.
-    if logs := [path for path in known_logs() if row["native_id"] in path.name]:
+    _read_log(runtime, row)
+    folder = next(filter(os.path.isdir, (row["folder"], row["root"])), row["root"])
+    with runtime.acting(Fresh.LEARNED):  # for its to-dos
+        return Resumption(row["native_id"], row["agent"], folder, _message(runtime.store, row))
+
+
+def _read_log(runtime: Runtime, row: SessionRow) -> None:
+    """A turn that a rate limit cut off has had no end, at which hooks would have read it."""
+    format = agents.log_formats().get(row["agent"])
+    logs = [path for path in format.locations(os.environ) if row["native_id"] in str(path)] if format else []
+    if logs and not runtime.read_only:
         importer = Importer(runtime.store, runtime.config)
         importer.read(importer.pending(logs))
-    folder = next(filter(os.path.isdir, (row["folder"], row["root"])), row["root"])
-    return Resumption(row["native_id"], row["agent"], folder, _message(runtime.store, row))
 
 
 def _latest(runtime: Runtime, project: Folder) -> SessionRow:
@@ -61,7 +68,7 @@ def _latest(runtime: Runtime, project: Folder) -> SessionRow:
 
 
 def _message(store: Store, row: SessionRow) -> str:
-    """All is marked as ours but the last line, which is stored as a request and names the new session."""
+    """All is marked as ours but the first line, which is stored as a request and names the new session."""
     events = [one for one in EventQueries(store).of_session(row["id"]) if not one["subagent"]]
     said = [one for one in events if one["kind"] == "reply"][-1:]
     standing = [f"- Its last words: {wording.quoted(one['text'], 600)}" for one in said]
@@ -81,4 +88,4 @@ def _message(store: Store, row: SessionRow) -> str:
     text, _ = composing.compose(store, row["id"], float("inf"), composing.TOKENS, opening=opening, more=more)
     goal = composing.goal_of(events)
     task = one_line(goal["text"].rpartition(RESUMED)[2], 600) if goal else ""
-    return printable(f"{text}\n{RESUMED}{task or 'see above.'}".strip())
+    return printable(f"{RESUMED}{task} (from session {short_id(row['native_id'])})\n{text}".strip())

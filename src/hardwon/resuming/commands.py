@@ -43,7 +43,8 @@ def resume_in(run: Run, agent: str, session: str | None, here: bool, dry_run: bo
         return
     folder = os.getcwd() if here else found.folder
     if not os.path.isdir(folder):
-        raise NotFound(f"The session's folder {folder} is gone. Go to where the work is now, and add --here.")
+        cause = f"The session's folder {folder} is gone" if folder else "The session's folder is not known"
+        raise NotFound(f"{cause}. Go to where the work is now, and add --here.")
     line = starting.command_line(agent, starting.without_attachments(found.text, folder), run.context.meta["passed_on"])
     whose = f"{agents.title(found.agent)} session {short_id(found.session)}"
     click.echo(printable(f"Starting {agents.title(agent)} in {folder}, to carry on {whose}."), err=True)

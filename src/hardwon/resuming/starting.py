@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from hardwon import agents
 from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.text.plain import CLOSE_MARK
 
 # The program, and what stands between the user's own arguments and the message.
 _COMMANDS = {
@@ -42,8 +43,8 @@ def command_line(agent: str, message: str, arguments: Sequence[str] = ()) -> lis
         raise NotFound(f"{agents.title(agent)} is not installed: there is no `{name}` on the PATH.")
     if program.lower().endswith((".cmd", ".bat")):
         message = message.translate(_FOR_BATCH)
-        if len(message) > _BATCH_LENGTH:  # its end holds the closing mark and the task
-            message = f"{message[: _BATCH_LENGTH - 1000]}…{message[-999:]}"
+        if len(message) > _BATCH_LENGTH:
+            message = f"{message[:_BATCH_LENGTH]}…{CLOSE_MARK}"
     return [os.path.abspath(program), *arguments, before, message]
 
 

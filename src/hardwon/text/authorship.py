@@ -31,10 +31,10 @@ _NOTICE = re.compile(
     r"|The beginning of the above subagent result is already visible to the user"
     r"|If the available MCP tools do not fully support what the user asked you to do"
 )
-RESUMED = "Carry on the work that Hardwon has handed over: "  # how `resume-in` ends its message
+RESUMED = "Carry on the work that Hardwon has handed over: "  # how `resume-in` starts its message
 _GENERATED_TASK = re.compile(
     r"Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below"
-    rf"|¶?{RESUMED}|Automation: .*\nAutomation ID: |<<autonomous-loop"
+    rf"|{RESUMED}|Automation: .*\nAutomation ID: |<<autonomous-loop"
     r"|<scheduled-task[\s>]|\$[a-z][\w:-]+\Z"  # the last is how Codex calls a skill
 )
 _TYPED_ARGUMENT = 200  # characters. A longer task for `claude -p` comes from a file, a pipe or a program

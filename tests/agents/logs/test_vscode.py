@@ -1,5 +1,6 @@
 import json
 
+from hardwon.agents.vscode import log
 from tests.support.logs import SAMPLES, Reading, sample_rows, write
 
 FILE = "/home/dev/shop/prices.py"
@@ -63,4 +64,8 @@ def test_the_project_is_the_windows_folder(tmp_path):
 
 
 def test_a_panel_that_was_only_opened_is_no_session(tmp_path):
-    assert not Reading(write(tmp_path / "s.jsonl", sample_rows("vscode/session.jsonl")[:1])).sessions
+    path = tmp_path / ".config/Code/User/workspaceStorage/1a/chatSessions/s.jsonl"
+    assert not Reading(write(path, sample_rows("vscode/session.jsonl")[:1])).sessions
+    assert log.locations({"HOME": str(tmp_path)}) == []
+    write(path, sample_rows("vscode/session.jsonl")[:2])
+    assert log.locations({"HOME": str(tmp_path)}) == [path]

@@ -42,7 +42,9 @@ def read(log: LogFile) -> Iterator[Event | SessionRef]:
                         yield Event(session, "tool", f"{key}:{place}", at, "", step)
                     elif text := step.replace(_PLACEHOLDER, "").strip():
                         yield Event(session, "reply", f"{key}:{place}", at, text)
-            elif message.get("sender") == "human" and (text := _typed(blocks)):
+            elif message.get("sender") != "human":
+                log.problem(f"message {key}: its `sender` is neither human nor assistant")
+            elif text := _typed(blocks):
                 yield Event(session, "prompt", key, at, text)
         yield session
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from hardwon.core.model import Event, Json, SessionRef
 _EDITIONS = ("Code", "Code - Insiders", "VSCodium")
 _SESSIONS = ("workspaceStorage/*/chatSessions/*.json*", "globalStorage/emptyWindowChatSessions/*.json*")
 _DOCUMENT = re.compile(rb'\s*\{.*?"(?:responderUsername|requesterUsername|initialLocation)"\s*:', re.DOTALL)
+_UNUSED_BYTES = 16 * 2**10
 _WHOLE, _SET, _PUSH, _DELETE = range(4)
 
 
@@ -23,7 +25,16 @@ def _user_folders(environ: Mapping[str, str]) -> list[Path]:
 
 
 def locations(environ: Mapping[str, str]) -> list[Path]:
-    return sorted(path for folder in _user_folders(environ) for pattern in _SESSIONS for path in folder.glob(pattern))
+    found = (path for folder in _user_folders(environ) for pattern in _SESSIONS for path in folder.glob(pattern))
+    return sorted(path for path in found if not _is_unused(path))
+
+
+def _is_unused(path: Path) -> bool:
+    """Every window that shows the panel leaves a file, which `doctor` would take for a log that cannot be read."""
+    with suppress(OSError):
+        text = path.read_bytes() if path.stat().st_size < _UNUSED_BYTES else b""
+        return b'"requests"' in text and b'"requestId"' not in text
+    return False
 
 
 def recognises(log: LogFile) -> bool:
@@ -32,7 +43,7 @@ def recognises(log: LogFile) -> bool:
 
 def read(log: LogFile) -> Iterator[Event | SessionRef]:
     chat = _replayed(log) if _is_changes(log) else mapping(log.document())
-    if not (turns := mappings(chat.get("requests"))):  # every window that shows the panel leaves one
+    if not (turns := mappings(chat.get("requests"))):
         return
     workspace = embedded(paths.side_file(log.path.absolute().parent.parent / "workspace.json"))
     session = SessionRef(
