@@ -85,3 +85,10 @@ def test_what_is_missing_is_named(stopped, started, project, home):
     assert not (home / "started").exists()
     hardwon("resume-in", "codex", "--here", code=7)
     assert started()[0] == str(project)
+
+
+def test_the_task_is_the_latest_request_whole(stopped, memory):
+    spec = "Now add credit notes to the invoice module:\n" + "".join(f"- case {n} keeps its sign\n" for n in range(60))
+    stopped.asks(spec).says("Starting.").asks("ok").into(memory)
+    task, _, rest = memory.hand_over().text.partition("[hardwon]")
+    assert spec.strip() in task and "round VAT" not in task and "round VAT" in rest

@@ -49,7 +49,7 @@ def compose(
     """The text, which is empty if nothing has happened, and the ids that it tells of. `more` has lines by heading."""
     events = [row for row in EventQueries(store).of_session(session) if row["at"] <= until]
     asked = [row for row in events if row["kind"] in ("prompt", "request") and not row["subagent"]]
-    goal = goal_of(asked)
+    goal = next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
     ran = [row for row in events if row["action"] == "shell" and row["status"] != "rejected"][-_COMMANDS_READ:]
     latest = list({command_lines.essence(row["text"]): row for row in ran}.items())
     latest.sort(key=lambda entry: (-entry[1]["at"], -entry[1]["seq"]))
@@ -67,11 +67,6 @@ def compose(
         _Section("Stored outputs:", 0.1, _outputs(store, session, events, until)),
     ]
     return _fitted(opening, sections, budget, {row["id"]: index for index, row in enumerate(asked)})
-
-
-def goal_of(events: list[EventRow]) -> EventRow | None:
-    asked = [row for row in events if row["kind"] in ("prompt", "request")]
-    return next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
 
 
 def _fitted(opening: str, sections: list[_Section], budget: int, order: dict[str, int]) -> tuple[str, list[str]]:

@@ -25,6 +25,7 @@ _COMMANDS = {
     "droid": ("droid", "--"),
     "kilo": ("kilo", "--prompt"),
 }
+_NO_ATTACHMENTS = {"GPTME_DISABLE_PATH_INCLUDE": "1"}  # gptme sends any file that a message names, even with no `@`
 # Windows hands a batch file's arguments to cmd.exe, for which no quoting is safe. A model reads the lookalikes as well.
 _FOR_BATCH = {ord(sign): ord(sign) + 0xFEE0 for sign in "%!^&|<>"} | {ord('"'): ord("'"), ord("\n"): ord("¶")}
 _BATCH_LENGTH = 7000  # of the 8,191 characters that cmd.exe takes
@@ -61,7 +62,7 @@ def without_attachments(message: str, folder: str) -> str:
 def run(command: Sequence[str], folder: str) -> int:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the agent's to answer
     try:
-        code = subprocess.call(command, cwd=folder, env={**os.environ, "PWD": folder})
+        code = subprocess.call(command, cwd=folder, env={**os.environ, "PWD": folder, **_NO_ATTACHMENTS})
     except OSError as error:
         raise InvalidInput(f"Cannot start {command[0]}: {error.strerror}.") from error
     return code if code >= 0 else 128 - code
