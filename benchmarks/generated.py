@@ -17,6 +17,7 @@ from hardwon.index.vectors import vector_queries
 
 VOCABULARY = 50_000
 TURNS = 100  # in a session
+COMMITS = 300
 
 
 class Talk:
@@ -35,14 +36,26 @@ class Talk:
 def kept(folder, size):
     """A home with this many items in the project `folder/shop`. It is made only if an earlier run has not left it."""
     home, project = folder / str(size), folder / "shop"
+    subprocess.run(["git", "init", "-q", project], check=True)
+    if subprocess.run(["git", "rev-parse", "HEAD"], cwd=project, capture_output=True).returncode:
+        commit(project, Talk(2))
     if not home.exists():
-        subprocess.run(["git", "init", "-q", project], check=True)
         shutil.rmtree(draft := folder / "draft", ignore_errors=True)
         with hardwon.open(draft) as memory:
             fill(memory, project, Talk(), 0, size)
             memory.search("builds the cache of the index", project=project)
         draft.rename(home)
     return home, project
+
+
+def commit(project, talk):
+    branch, script = subprocess.check_output(["git", "symbolic-ref", "HEAD"], cwd=project, text=True).strip(), ""
+    for number in range(COMMITS):
+        message, at = f"{talk.say(6)}\n\n{talk.say(40)}", int(time.time()) - 3600 * (COMMITS - number)
+        script += f"commit {branch}\ncommitter dev <dev@example.com> {at} +0000\ndata {len(message)}\n{message}\n"
+        script += f"M 644 inline {number % 20}.py\ndata {len(str(number))}\n{number}\n"
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=project, input=script, text=True, check=True)
+    subprocess.run(["git", "reset", "-q", "--hard"], cwd=project, check=True)
 
 
 def fill(memory, project, talk, start, stop):

@@ -1,14 +1,17 @@
-"""The installed hook command, whole process, as a multiple of `python -I -S -c pass`.
+"""The installed hook command, whole process, as a multiple of `python -I -S -c pass`. Also a search.
 
-    python -m benchmarks.hook_latency [ITEMS]...
+    python -m benchmarks.hook_latency [--keep FOLDER] [ITEMS]...
 
-The store is filled with generated text (Zipf-distributed words, one project) and generated vectors. Queries are
-embedded by the real model. The hook runs through `sh -c`, as hosts run it; the baseline is started directly.
+The store holds generated text (Zipf-distributed words, one project), vectors and commits. Queries are embedded by the
+real model. The hook runs through `sh -c`, as hosts run it; the baseline is started directly. A million items take six
+minutes to make, and with `--keep` a later run finds them in FOLDER.
 """
 
+import argparse
 import itertools
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -17,39 +20,50 @@ import uuid
 from pathlib import Path
 
 import hardwon
-from benchmarks import bench
-from benchmarks.generated import TURNS, Talk, fill
+from benchmarks import bench, generated
+from benchmarks.generated import TURNS, Talk
+from hardwon.capture.session_queries import SessionQueries
 from hardwon.index.queries import PassageQueries
 
-CALLS = 200
-BACKLOG = 80  # sessions
+CALLS = 120
+BACKLOG = 150  # sessions
 PAUSES = (0.01, 0.01, 0.05, 0.3)  # the longer ones let background work begin, and so collide with hooks
+IDLE_SECONDS = 90  # a worker rests after a sixth of this
+SHELL = {"tool_name": "Bash", "tool_input": {"command": "pytest -q tests/test_cart.py | tail -40"}}
 
 
-def milliseconds(command, payload=None):
+def milliseconds(command, payload=None, folder=None):
     data = json.dumps(payload).encode()
     start = time.perf_counter()
-    subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True)
+    subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True, cwd=folder)
     return (time.perf_counter() - start) * 1000
 
 
-def measure(command, payloads):
-    """Median and 95th percentile as multiples of the baseline, which is timed between the calls."""
+def measure(name, runs, *, median=None, p95=None):
+    """Each run is the arguments of `milliseconds`. The baseline is timed between them."""
     bare, ours = [], []
-    for pause, payload in zip(itertools.cycle(PAUSES), payloads):
+    for pause, run in zip(itertools.cycle(PAUSES), runs):
         time.sleep(pause)
-        timings = [(bare, [sys.executable, "-I", "-S", "-c", "pass"]), (ours, ["/bin/sh", "-c", command])]
-        for times, run in timings if len(bare) % 8 < 4 else reversed(timings):
-            times.append(milliseconds(run, payload))
-    base, median, p95 = statistics.median(bare), statistics.median(ours), statistics.quantiles(ours, n=20)[-1]
-    text = f"median {median:.1f} ms, {median / base:.2f}x; p95 {p95:.1f} ms, {p95 / base:.2f}x"
-    return text, f"bare start {base:.1f} ms", median / base, p95 / base
+        timings = [(bare, [[sys.executable, "-I", "-S", "-c", "pass"]]), (ours, run)]
+        for times, arguments in timings if len(bare) % 8 < 4 else reversed(timings):
+            times.append(milliseconds(*arguments))
+    base, middle, late = statistics.median(bare), statistics.median(ours), statistics.quantiles(ours, n=20)[-1]
+    text = f"median {middle:.1f} ms, {middle / base:.2f}x; p95 {late:.1f} ms, {late / base:.2f}x"
+    target = (f"{median}x", middle <= median * base) if median else (f"p95 {p95}x", late <= p95 * base) if p95 else ()
+    bench.show(name, text, f"bare start {base:.1f} ms", *target)
 
 
-def payloads(project, name, fields, count=CALLS):
+def hooks(command, project, name, talk, count=CALLS):
+    fields = {
+        "PreToolUse": lambda: SHELL,
+        "PostToolUse": lambda: SHELL | {"tool_response": {"stdout": talk.say(300), "stderr": ""}},
+        "UserPromptSubmit": lambda: {"prompt": talk.say(15)},
+    }[name]
+    series = uuid.uuid4()
     for number in range(count):
-        common = {"session_id": f"{name}-{number // 10}", "cwd": str(project), "hook_event_name": name}
-        yield {**common, "prompt_id": str(uuid.uuid4()), "tool_use_id": str(uuid.uuid4()), **fields()}
+        common = {"session_id": f"{series}-{number // 10}", "cwd": str(project), "hook_event_name": name}
+        ids = {"prompt_id": str(uuid.uuid4()), "tool_use_id": str(uuid.uuid4())}
+        yield ["/bin/sh", "-c", command], common | ids | fields()
 
 
 def installed_command(folder):
@@ -62,67 +76,81 @@ def warm_worker(memory, command, project):
     """Start it, and wait until its recalls use vectors."""
     memory.start_worker()
     memory.remember("Invoices are rounded to whole cents in billing.py", project=project)
-    for payload in payloads(project, "UserPromptSubmit", lambda: {"prompt": "how are invoices rounded?"}, 200):
-        milliseconds(["/bin/sh", "-c", command], payload | {"session_id": (session := str(uuid.uuid4()))})
+    for run, payload in hooks(command, project, "UserPromptSubmit", Talk(), 200):
+        session = str(uuid.uuid4())
+        milliseconds(run, payload | {"session_id": session, "prompt": "how are invoices rounded?"})
         if any("vector" in recall.paths for recall in memory.last(session=session)):
             return memory.worker_status().pid
         time.sleep(1)
     raise SystemExit("The worker never recalled by vector.")
 
 
-def while_busy(memory, command, project, talk, tools):
+def megabytes(pid, name):
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{name}:")[2].split()[0]) / 1024
+
+
+def cpu_seconds(pid):
+    return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+
+def when_idle(pid, size, prompt):
+    at_work, peak = megabytes(pid, "VmRSS"), megabytes(pid, "VmHWM")
+    time.sleep(IDLE_SECONDS / 3)
+    before = cpu_seconds(pid)
+    time.sleep(seconds := IDLE_SECONDS / 3)
+    share = (cpu_seconds(pid) - before) / seconds
+    bench.show(f"Idle worker's CPU, {size:,} items", f"{share:.2%} of a core", target="0.5%", met=share < 0.005)
+    memory = f"{at_work:.0f} MB at work, {peak:.0f} MB at its peak, {megabytes(pid, 'VmRSS'):.0f} MB at rest"
+    bench.show(f"Worker's memory, {size:,} items", memory, target="a peak of 1,500 MB", met=peak < 1500)
+    bench.show(f"First prompt after a rest, {size:,} items", f"{milliseconds(*prompt):.0f} ms")
+
+
+def while_busy(memory, command, project, talk):
     """With a fresh import to learn from and to embed, which must outlast the measuring."""
-    other = bench.new_project(project.parent, "backlog")
+    other = bench.new_project(Path.home(), "backlog")
     for number in range(BACKLOG):
         turns = [("assistant" if turn % 2 else "user", talk.say(60)) for turn in range(TURNS)]
         bench.write_session(other / f"{number}.jsonl", f"backlog-{number}", other, time.time() - 86_400, turns)
     memory.import_logs([other])
-    for name, fields in (*tools.items(), ("UserPromptSubmit", lambda: {"prompt": talk.say(15)})):
-        bench.show(f"{name} hook during background work", *measure(command, payloads(project, name, fields, 60))[:2])
-    model = memory.embedder().model
-    assert PassageQueries(memory.store).to_embed(model, 1), "the backlog ran out"
-    memory.stop_worker()
-    for number in range(BACKLOG):
-        memory.forget(f"backlog-{number}")
+    for name in ("UserPromptSubmit", "PreToolUse", "PostToolUse"):
+        left = len(SessionQueries(memory.store).unlearned(time.time(), BACKLOG))
+        runs, target = hooks(command, project, name, talk, CALLS // 2), 6 if name == "UserPromptSubmit" else None
+        measure(f"{name} hook during background work ({left} sessions to learn)", runs, p95=target)
+    assert PassageQueries(memory.store).to_embed(memory.embedder().model, 1), "the backlog ran out"
+
+
+def at_size(size, kept):
+    talk = Talk(1)
+    with bench.scratch(model=True, HARDWON_WORKER="off", HARDWON_WORKER_IDLE_SECONDS=str(IDLE_SECONDS)) as folder:
+        command = installed_command(folder)
+        home, project = generated.kept(kept or folder, size)
+        shutil.copytree(home, folder / "hardwon", dirs_exist_ok=True)
+        os.sync()
+        with hardwon.open() as memory:
+            memory.remember("Never force-push", kind="rule", project=project)
+            memory.search("reads the commits", project=project)
+            generated.embed_at_random(memory, talk.random)
+        os.environ["HARDWON_WORKER"] = "on"
+        with hardwon.open() as memory:
+            pid = warm_worker(memory, command, project)
+            for name, target in (("PreToolUse", 1.3), ("PostToolUse", 1.3), ("UserPromptSubmit", 3 + 3 * (size > 1e5))):
+                measure(f"{name} hook, {size:,} items", hooks(command, project, name, talk), median=target)
+            searches = (([bench.BIN / "hardwon", "search", talk.say(6)], None, project) for _ in range(CALLS // 3))
+            measure(f"hardwon search, {size:,} items", searches, median=8 if size <= 1e5 else None)
+            if Path("/proc").is_dir():
+                when_idle(pid, size, next(hooks(command, project, "UserPromptSubmit", talk)))
+            assert memory.worker_status().pid == pid, "the worker was replaced during the run"
+            if size <= 1e5:
+                while_busy(memory, command, project, talk)
 
 
 def main():
-    talk, stored = Talk(), 0
-    with bench.scratch(model=True, HARDWON_WORKER="on") as folder, hardwon.open() as memory:
-        project = bench.new_project(folder, "shop")
-        subprocess.run(["git", "init", "-q", project], check=True)
-        command = installed_command(folder)
-        shell = {"tool_name": "Bash", "tool_input": {"command": "pytest -q tests/test_cart.py | tail -40"}}
-        tools = {
-            "PreToolUse": lambda: shell,
-            "PostToolUse": lambda: shell | {"tool_response": {"stdout": talk.say(300), "stderr": ""}},
-        }
-        for size in map(int, sys.argv[1:] or [100_000, 1_000_000]):
-            memory.stop_worker()
-            fill(memory, project, talk, stored, stored := size)
-            pid = warm_worker(memory, command, project)
-            for name, fields in tools.items():
-                text, base, median, _ = measure(command, payloads(project, name, fields))
-                bench.show(f"{name} hook, {size:,} items", text, base, "1.5x", median <= 1.5)
-            prompts = payloads(project, "UserPromptSubmit", lambda: {"prompt": talk.say(15)})
-            text, base, median, p95 = measure(command, prompts)
-            target, met = ("4x, p95 8x", median <= 4 and p95 <= 8) if size <= 100_000 else ("10x", median <= 10)
-            bench.show(f"Prompt hook, {size:,} items", text, base, target, met)
-            assert memory.worker_status().pid == pid, "the worker was replaced during the run"
-            if (status := Path(f"/proc/{pid}/status")).exists():
-                peak = int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
-                bench.show(
-                    f"Worker's peak memory, {size:,} items", f"{peak:.0f} MB", target="1,500 MB", met=peak < 1500
-                )
-            if size <= 100_000:
-                while_busy(memory, command, project, talk, tools)
-                memory.stop_worker()
-                os.environ["HARDWON_WORKER"] = "off"
-                for name, fields in (*tools.items(), ("UserPromptSubmit", lambda: {"prompt": talk.say(15)})):
-                    bench.show(
-                        f"{name} hook without the worker", *measure(command, payloads(project, name, fields, 20))[:2]
-                    )
-                os.environ["HARDWON_WORKER"] = "on"
+    parser = argparse.ArgumentParser("python -m benchmarks.hook_latency")
+    parser.add_argument("--keep", type=lambda name: Path(name).resolve(), metavar="FOLDER")
+    parser.add_argument("sizes", nargs="*", type=int, default=[100_000, 1_000_000], metavar="ITEMS")
+    given = parser.parse_args()
+    for size in given.sizes:
+        at_size(size, given.keep)
 
 
 if __name__ == "__main__":

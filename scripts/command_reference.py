@@ -4,7 +4,7 @@ import inspect
 
 import click
 
-from hardwon.cli import cli
+from hardwon.cli.root import cli
 
 OPENING = """\
 # Commands

@@ -10,7 +10,7 @@ import click
 import pytest
 
 from hardwon import Hardwon
-from hardwon.cli import cli
+from hardwon.cli.root import cli
 from hardwon.core import config
 from hardwon.core.config import Config
 from tests.support.commands import hardwon, hardwon_json

@@ -12,7 +12,7 @@ import pytest
 import hardwon as package
 from hardwon.agents.base import HookCall
 from hardwon.capture import callers
-from hardwon.cli import cli
+from hardwon.cli.root import cli
 from hardwon.core.model import SessionRef, ToolCall
 from hardwon.memories.records import Triggers
 from hardwon.shell.own_commands import own_commands

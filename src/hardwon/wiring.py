@@ -87,6 +87,8 @@ COMMANDS = {
         ("reflection.commands:reflect", "reflect --dry-run", "Have a model read past sessions"),
     ],
 }
+# Those that the worker runs when it is up. They may only read, and print through `Run.emit` and `warn`.
+IN_WORKER = {"search": "search.commands:search"}
 # Subcommands that a command takes from other features than its own.
 SUBCOMMANDS = {
     "gate": [

@@ -6,7 +6,7 @@ import sys
 import click
 import pytest
 
-from hardwon.cli import cli
+from hardwon.cli.root import cli
 from tests.support.commands import hardwon
 from tests.support.examples import parsed
 
@@ -56,6 +56,7 @@ def test_help_and_version_load_no_command(option):
         "cli",
         "cli.exits",
         "cli.groups",
+        "cli.root",
         "core",
         "core.errors",
         "core.loading",

@@ -1,3 +1,5 @@
+import contextlib
+import json
 import os
 import random
 import shutil
@@ -13,8 +15,8 @@ import pytest
 import hardwon
 from hardwon.hook import client
 from hardwon.worker.control import running_pid
-from tests.support import outside
-from tests.support.commands import hardwon_json
+from tests.support import forks, outside
+from tests.support.commands import BIN, hardwon_json
 from tests.support.stories import Live, Story
 
 pytestmark = pytest.mark.usefixtures("worker")
@@ -153,3 +155,39 @@ def test_a_worker_lets_go_of_a_store_that_was_moved_aside(project, home):
     Live(project).asks("after the move")
     eventually(lambda: running_pid(folder) != first)
     assert [hit["text"] for hit in hardwon_json("search", "move")["hits"]] == ["after the move"]
+
+
+SEARCHES = [
+    ["search", "invoice totals"],
+    ["--json", "search", "invoice", "--kind", "prompt", "--limit", "1"],
+    ["search", "penguins"],
+    ["search", "invoice", "--kind", "nonsense"],
+    ["search", "invoice", "--project", ".."],
+    ["search", "--limit", "0", "--json"],
+    ["search", "--help"],
+]
+
+
+@pytest.mark.sqlite
+def test_a_search_through_the_worker_is_as_one_without_it(project, home, monkeypatch):
+    def outcomes():
+        runs = (forks.run([BIN / "hardwon", *arguments], b"", timeout=60) for arguments in SEARCHES)
+        return [(done.returncode, done.stdout, done.stderr) for done in runs]
+
+    monkeypatch.setenv("HARDWON_WORKER", "off")
+    hardwon_json("import", Story(project).asks("Round the invoice totals, s'il vous plaît").says("Done.").save())
+    alone = outcomes()
+    monkeypatch.setenv("HARDWON_WORKER", "on")
+    pid = started()
+    request = {"arguments": SEARCHES[0], "folder": str(project), "zone": time.localtime().tm_gmtoff}
+    answer = eventually(lambda: relayed(home / "hardwon", request))
+    assert "plaît" in json.loads(answer)[-1][1]
+    assert outcomes() == alone
+    monkeypatch.setenv("HARDWON_PERSON", "someone else")
+    assert hardwon_json("search", "invoice")["hits"] and running_pid(home / "hardwon") == pid
+
+
+def relayed(folder, request):
+    with contextlib.suppress(TimeoutError), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(client, "environment", lambda: os.environb)
+        return client.ask_worker(str(folder), client.COMMAND, json.dumps(request).encode(), 0)

@@ -3,7 +3,7 @@ import shlex
 
 import click
 
-from hardwon.cli import cli
+from hardwon.cli.root import cli
 
 
 def parsed(example):

@@ -4,32 +4,7 @@ import gc
 import os
 import sys
 
-import click
-
 from hardwon import wiring
-from hardwon.cli.exits import run
-from hardwon.cli.groups import Menu
-from hardwon.core.version import VERSION
-
-
-@click.group(
-    cls=Menu,
-    menu=wiring.COMMANDS,
-    subcommands=wiring.SUBCOMMANDS,
-    invoke_without_command=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="`hardwon COMMAND --help` says more. Every command takes --json, and the start of an id is enough.",
-)
-@click.version_option(VERSION, prog_name="hardwon")
-@click.option("--json", is_flag=True, hidden=True)
-@click.option("--project", hidden=True)
-@click.pass_context
-def cli(context: click.Context, json: bool, project: str | None) -> None:
-    """One local memory for all of your coding agents. Start with `hardwon setup`."""
-    if os.environ.get("NO_COLOR"):
-        context.color = False
-    if not context.invoked_subcommand:
-        context.invoke(cli.command_named("status"))
 
 
 def main() -> None:
@@ -41,4 +16,15 @@ def main() -> None:
     if "run" not in sys.argv[1:5]:  # whose command must get the caller's environment
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pool only slows numpy's import
     gc.set_threshold(50_000)  # an import makes millions of short-lived objects, and next to no cycles
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            # On Windows, a pipe would get the legacy code page, which agents read as UTF-8.
+            stream.reconfigure(errors="replace", encoding="utf-8" if sys.platform == "win32" else None)
+    if next((word for word in sys.argv[1:3] if word != "--json"), "") in wiring.IN_WORKER:
+        from hardwon.cli.relay import relay
+
+        relay()
+    from hardwon.cli.exits import run
+    from hardwon.cli.root import cli
+
     run(cli)

@@ -10,10 +10,6 @@ from hardwon.core.errors import HardwonError
 
 
 def run(group: click.Group) -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            # On Windows, a pipe would get the legacy code page, which agents read as UTF-8.
-            stream.reconfigure(errors="replace", encoding="utf-8" if sys.platform == "win32" else None)
     try:
         code = group.main(prog_name="hardwon", standalone_mode=False)
     except click.ClickException as error:

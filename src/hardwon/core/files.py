@@ -64,6 +64,15 @@ def write_if_changed(path: Path, data: bytes) -> None:
         write_atomically(path, data)
 
 
+def stamp(path: Path) -> tuple[int, int] | None:
+    """The inode and the time of the last change, if it is there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
 def replace_file(source: str | Path, target: Path) -> None:
     _patiently(lambda: os.replace(source, target))
 

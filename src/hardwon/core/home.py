@@ -5,10 +5,11 @@ is passed around as a plain `Path`, and `Home(path)` costs nothing, so make one 
 """
 
 import contextlib
+import os
 import time
 from pathlib import Path
 
-from hardwon.core.files import DRAFTS, open_private, write_atomically
+from hardwon.core.files import DRAFTS, open_private, private_folder, write_atomically
 
 _SESSION_SECONDS = 30 * 86_400
 _DRAFT_SECONDS = 3600
@@ -59,8 +60,10 @@ class SessionFile:
             return file.read(end - file.seek(max(0, end - look_back))).split(b"\n")[1:]
 
     def replace(self, line: bytes) -> None:
-        with open_private(self.path, "wb") as file:
-            file.write(line)
+        """In place: on ext4, to empty or replace a file is to wait for the disk."""
+        private_folder(self.path.parent)
+        with open(os.open(self.path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600), "wb") as file:
+            file.truncate(file.write(line))
 
     def lines(self, *, remove: bool = False) -> list[bytes]:
         """Of two hooks that remove the file at once, only one gets its lines."""

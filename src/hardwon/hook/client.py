@@ -25,6 +25,7 @@ else:
 ACCEPT_SECONDS = 0.5  # a worker that has not taken the request by then is hung
 ANSWER_SECONDS = 2.5
 BYTES_A_SECOND = 2e6  # a very large payload gets longer, because it must be redacted before it is safe on disk
+COMMAND = "a command"  # in place of an agent
 _PLUGINS_STARTS = (b'"session.opened"', b'"session_start"', b'"session.start"')
 _CANNOT_RUN = b"Hardwon cannot run, so your gates do not hold. Install it again, and run `hardwon doctor`."
 FORWARDED = (

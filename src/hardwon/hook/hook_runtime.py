@@ -21,10 +21,15 @@ _STUDY_LIMIT_SECONDS = 2.5
 class HookRuntime(Runtime):
     may_reach_servers = False  # no step of a hook waits for the team's database
 
+    @property
+    def has_model(self) -> bool:
+        """Or needs none."""
+        return bool(self._embedder) or self.config.embeddings == "off"
+
     def embedder(self) -> "Embedder":
-        if not self._embedder:
+        if not self.has_model:
             raise ProviderError("The model is loaded only in the worker.")
-        return self._embedder
+        return self._embedder or super().embedder()
 
     def drain_briefly(self, seconds: float, *, logs: bool) -> None:
         """What does not get in now stays in the spool."""

@@ -21,12 +21,13 @@ from hardwon.agents.base import HookCall
 from hardwon.core import config, diagnostics, pauses
 from hardwon.core.config import Config
 from hardwon.core.errors import ConfigError
-from hardwon.core.files import locked, never_make, private_folder
+from hardwon.core.files import locked, never_make, private_folder, stamp
 from hardwon.core.home import Home
 from hardwon.hook import client
 from hardwon.hook.background import Background
 from hardwon.hook.handle import handle
 from hardwon.hook.hook_runtime import WAIT, HookRuntime
+from hardwon.hook.relayed import run_command
 from hardwon.worker import listening
 from hardwon.worker.control import running_pid
 
@@ -40,6 +41,7 @@ class _Request:
 
     config: Config
     background: Background
+    waiting: list[Callable[[], None]] | None  # jobs that would slow the answer, until it is sent
     patience: float = 1.8
     retry_after: float = math.inf  # the background work watches for its return
 
@@ -53,7 +55,15 @@ class _Request:
             except Exception as error:
                 diagnostics.report(self.config.home, "after a hook", error)
 
-        threading.Thread(target=attempt, daemon=True).start()
+        if (waiting := self.waiting) is None:
+            threading.Thread(target=attempt, daemon=True).start()
+        else:
+            waiting.append(job)
+
+    def answered(self) -> None:
+        waiting, self.waiting = self.waiting, None
+        for job in waiting or ():
+            self.meanwhile(job)
 
     def catch_up(self, call: HookCall) -> None:
         if call.moment == "session_start":  # the last session may have ended a moment ago
@@ -71,18 +81,24 @@ class Worker:
         self._listener = listening.Listener(self._socket)
 
     def serve(self) -> NoReturn:
-        listener = self._listener.socket
-        listener.settimeout(_CHECK_SECONDS)
         for sent in listening.STOP_SIGNALS:
             signal.signal(sent, lambda *_: self._leave())
         Home(self._home).worker_starting.clear()
-        threading.Thread(target=self._background.run, daemon=True).start()
+        threading.Thread(target=self._listen, daemon=True).start()
+        self._background.run()
+
+    def _listen(self) -> NoReturn:
+        listener = self._listener.socket
+        listener.settimeout(_CHECK_SECONDS)
         while True:
             try:
                 threading.Thread(target=self._answer, args=(listener.accept()[0],), daemon=True).start()
             except TimeoutError:
                 if self._is_outdated() or self._background.is_idle() or not self._socket.exists():
                     self._leave()
+            except (OSError, RuntimeError) as error:  # out of files or of threads
+                diagnostics.report(self._home, "the worker", error)
+                self._leave()
 
     def _answer(self, connection: socket.socket) -> None:
         with connection, contextlib.suppress(OSError, ValueError, ConfigError), self._background.paused():
@@ -96,19 +112,28 @@ class Worker:
             if len(request) < size:
                 return
             environ = dict(variable.split("=", 1) for variable in variables)
-            settings = _settings(self._home, tuple(environ.items()), _stamp(Home(self._home).settings))
+            settings = _settings(self._home, tuple(environ.items()), stamp(Home(self._home).settings))
             if _identity(settings) != self._identity or not _is_our_client(client_file) or self._is_outdated():
+                if agent == client.COMMAND:  # a shell's settings say nothing of the agents'
+                    return
                 self._leave()  # the hook handles this call itself, and starts a worker that suits it
             connection.sendall(b"+")
             self._background.runtime.config = settings
-            output = handle(agent, payload, environ, float(now), _Request(settings, self._background))
-            connection.sendall(output.encode() + b"\0")
+            host = _Request(settings, self._background, [])
+            try:
+                if agent == client.COMMAND:
+                    output = run_command(self._background.runtime, payload)
+                else:
+                    output = handle(agent, payload, environ, float(now), host)
+                connection.sendall(output.encode() + b"\0")
+            finally:
+                host.answered()
 
     def _stamped(self) -> list[tuple[int, int] | None]:
         return [
-            _stamp(Path(client.__file__)),
-            _stamp(Path(client.__file__).parents[1] / "__init__.py"),
-            _stamp(Home(self._home).worker_lock),
+            stamp(Path(client.__file__)),
+            stamp(Path(client.__file__).parents[1] / "__init__.py"),
+            stamp(Home(self._home).worker_lock),
         ]
 
     def _is_outdated(self) -> bool:
@@ -119,12 +144,12 @@ class Worker:
         return is_paused or self._stamped() != self._stamps or store_file != self._store_file
 
     def _store_inode(self) -> int | None:
-        stamp = _stamp(Home(self._home).store)
-        return stamp[0] if stamp else None
+        found = stamp(Home(self._home).store)
+        return found[0] if found else None
 
     def _leave(self) -> NoReturn:
         with contextlib.suppress(OSError):
-            if _stamp(Home(self._home).worker_lock) in (self._stamps[-1], None):  # or the socket is a successor's
+            if stamp(Home(self._home).worker_lock) in (self._stamps[-1], None):  # or the socket is a successor's
                 self._socket.unlink()
                 self._socket.parent.rmdir()  # succeeds only for a folder outside the home
         os._exit(0)
@@ -157,14 +182,6 @@ def _settings(home: Path, environ: tuple[tuple[str, str], ...], file_stamp: obje
 @lru_cache(maxsize=8)
 def _is_our_client(file: str) -> bool:
     return os.path.realpath(file) == os.path.realpath(client.__file__)
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns
 
 
 def main() -> None:

@@ -8,9 +8,8 @@ import contextlib
 import io
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 
@@ -30,7 +29,22 @@ Block = TypeVar("Block", TextBlock, VectorBlock)
 
 _LAYOUT = "2"  # of the cached arrays
 _EXACT_SCAN_LIMIT = 4000  # vectors; past this, signs choose that many to be compared in full
+_SAMPLED = 97  # one vector in this many
+_AT_ONCE = 256  # vectors, so that they stay in the processor's cache
+_QUICK_TO_LOAD = 1000  # passages
 _IS_SPOKEN = np.isin(np.arange(max(Role) + 1), SPOKEN)
+
+
+class WordScores(NamedTuple):
+    """What one word has to do with BM25, in one scope."""
+
+    seqs: Array  # of the passages that hold it, in order
+    counts: Array
+    divisors: Array
+    in_sessions: Array  # its count in each
+    turns: Array  # of those passages, in order
+    sessions: Array
+    roles: Array
 
 
 class IndexScope:
@@ -51,12 +65,13 @@ class IndexScope:
         self.session_lengths[0] = 0
         self.sessions = int(np.count_nonzero(self.session_lengths))
         self._role = view.role
-        self._by_roles: dict[frozenset[Role], Array] = {}
+        self.by_roles: dict[frozenset[Role], Array] = {}
+        self.words: dict[int, WordScores] = {}  # of the latest query, since a prompt asks for them more than once
 
     def with_roles(self, roles: frozenset[Role]) -> Array:
-        if roles not in self._by_roles:
-            self._by_roles[roles] = self.mask & np.isin(np.arange(max(Role) + 1), list(roles)).take(self._role)
-        return self._by_roles[roles]
+        if roles not in self.by_roles:
+            self.by_roles[roles] = self.mask & np.isin(np.arange(max(Role) + 1), list(roles)).take(self._role)
+        return self.by_roles[roles]
 
 
 class TextView:
@@ -67,6 +82,7 @@ class TextView:
         self.project, self.session, self.role, self.at, self.length, self.before, self.after, self._turn = (
             np.concatenate([block[column] for block in blocks]) for column in range(8)
         )
+        self.last = (len(blocks) - 1) * BLOCK_SIZE + int(np.flatnonzero(blocks[-1].role).max(initial=-1))
         self.role[[seq for seq in hidden if seq < len(self.role)]] = 0
         self.scopes: dict[int | None, IndexScope] = {}
 
@@ -77,27 +93,23 @@ class TextView:
 
     def turns(self, seqs: Array) -> Array:
         """For what was said, the passage that opens its turn. Anything else stands for itself."""
-        turns: Array = seqs + self._turn[seqs] * _IS_SPOKEN[self.role[seqs]]
+        turns: Array = seqs + self._turn.take(seqs) * _IS_SPOKEN.take(self.role.take(seqs))
         return turns
 
     def postings(self, terms: Sequence[int], mask: Array) -> list[tuple[Array, Array]]:
         """For each term, the passages within `mask` that hold it, in order, and how many times each does."""
         wanted = np.array(terms, np.uint32)
-        spans = [
-            (
-                block,
-                block.starts[block.terms.searchsorted(wanted)].tolist(),
-                block.starts[block.terms.searchsorted(wanted, "right")].tolist(),
-            )
-            for block in self.blocks
-        ]
-        firsts = np.arange(len(self.blocks)) * BLOCK_SIZE
-        found = []
-        for index in range(len(wanted)):
-            rows = [block.rows[starts[index] : stops[index]] for block, starts, stops in spans]
-            counts = np.concatenate([block.counts[starts[index] : stops[index]] for block, starts, stops in spans])
-            seqs = firsts.repeat(list(map(len, rows))) + np.concatenate(rows)
-            inside = mask[seqs]
+        if not len(wanted):
+            return []
+        edges = np.concatenate([wanted, wanted + 1])
+        starts, stops = np.split(np.array([one.starts.take(one.terms.searchsorted(edges)) for one in self.blocks]).T, 2)
+        stops[wanted + 1 == 0] = [len(block.rows) for block in self.blocks]  # nothing comes after the highest hash
+        firsts, found = np.arange(len(self.blocks)) * BLOCK_SIZE, []
+        for begins, ends, sizes in zip(starts.tolist(), stops.tolist(), stops - starts, strict=True):
+            spans = list(zip(self.blocks, map(slice, begins, ends), strict=True))
+            counts = np.concatenate([block.counts[span] for block, span in spans])
+            seqs = firsts.repeat(sizes) + np.concatenate([block.rows[span] for block, span in spans])
+            inside = mask.take(seqs)
             found.append((seqs, counts) if inside.all() else (seqs[inside], counts[inside]))
         return found
 
@@ -115,46 +127,53 @@ class VectorView(Protocol):
 class LocalVectors:
     def __init__(self, blocks: Sequence[VectorBlock]) -> None:
         self.blocks = blocks
-
-    @cached_property
-    def seqs(self) -> Array:
-        return np.concatenate([block.rows + number * BLOCK_SIZE for number, block in enumerate(self.blocks)])
+        self._seqs = np.concatenate([block.rows + number * BLOCK_SIZE for number, block in enumerate(blocks)])
+        self._slots = np.concatenate([block.slot for block in blocks])
+        self._present = self._slots >= 0
+        self._norms = np.ones(len(self._slots), np.float32)
+        self._norms[self._seqs] = np.concatenate([block.norms for block in blocks])
 
     def nearest(self, query: Array, mask: Array, limit: int) -> Array:
-        inside = mask[self.seqs]
-        if np.count_nonzero(inside) > _EXACT_SCAN_LIMIT:
-            distance = self._sign_distance(query)
-            distance[~inside] = 32 * len(query)
-            # Distances are small integers, so counting finds the cut faster than a partition.
-            cut = np.bincount(distance).cumsum().searchsorted(_EXACT_SCAN_LIMIT)
-            inside = distance <= cut
-        seqs = self.seqs[inside][: 4 * _EXACT_SCAN_LIMIT]
+        inside = mask & self._present
+        count = np.count_nonzero(inside)
+        seqs = self._by_signs(query, inside, count) if count > _EXACT_SCAN_LIMIT else np.flatnonzero(inside)
         cosines = self.cosines(query, seqs)
         return seqs[np.argsort(-np.nan_to_num(cosines, nan=-1), kind="stable")[:limit]]
 
     def cosines(self, query: Array, seqs: Array) -> Array:
         """`seqs` must be in order. A passage without a vector gets NaN."""
-        cosines = np.full(len(seqs), np.nan, np.float32)
+        cosines, found = np.full(len(seqs), np.nan, np.float32), np.flatnonzero(self._present[seqs])
+        seqs, values = seqs[found], np.zeros((len(found), len(query)), np.int8)
+        slots, norms = self._slots[seqs].astype(np.intp), self._norms[seqs]
         bounds = seqs.searchsorted(np.arange(len(self.blocks) + 1) * BLOCK_SIZE).tolist()
         for block, start, stop in zip(self.blocks, bounds, bounds[1:], strict=False):
             if start < stop and block.values.shape[1] == len(query):
-                slots = block.slot[seqs[start:stop] % BLOCK_SIZE]
-                present = slots[slots >= 0]
-                # einsum, because a matrix product would wake a pool of BLAS threads for microseconds of work
-                dots = np.einsum("ij,j->i", block.values[present].astype(np.float32), query)
-                cosines[start:stop][slots >= 0] = dots / block.norms[present]
+                block.values.take(slots[start:stop], 0, values[start:stop], "clip")
+            elif start < stop:
+                norms[start:stop] = np.nan
+        for start in range(0, len(found), _AT_ONCE):
+            part = slice(start, start + _AT_ONCE)
+            # einsum, because a matrix product would wake a pool of BLAS threads for microseconds of work
+            cosines[found[part]] = np.einsum("ij,j->i", values[part].astype(np.float32), query) / norms[part]
         return cosines
 
-    def _sign_distance(self, query: Array) -> Array:
-        signs = sign_bits(query[None, :]).T
-        return np.concatenate(
-            [
-                np.bitwise_count(block.signs ^ signs).sum(axis=0, dtype=np.uint16)
-                if len(block.signs) == len(signs)
-                else np.full(len(block.rows), len(query), np.uint16)
-                for block in self.blocks
-            ]
-        )
+    def _by_signs(self, query: Array, inside: Array, count: int) -> Array:
+        """Those of the `count` inside whose signs differ least from the query's."""
+        signs, parts = sign_bits(query[None, :]).T, []
+        for block in self.blocks:
+            is_alike = len(block.signs) == len(signs)
+            differing = np.bitwise_count(block.signs ^ signs) if is_alike else np.full((1, len(block.rows)), len(query))
+            parts.append(differing.sum(axis=0, dtype=np.uint16))
+        distance = np.concatenate(parts)
+        # A sample says roughly where the cut lies, so that only what is near has to be looked at again.
+        sample = np.sort(distance[::_SAMPLED])
+        reach = int(sample[min(len(sample) - 1, len(sample) * _EXACT_SCAN_LIMIT // count)])
+        while True:
+            near = np.flatnonzero(distance <= (reach := reach + 2))
+            if len(near := near[inside[self._seqs[near]]]) >= _EXACT_SCAN_LIMIT:
+                cut = np.bincount(distance[near]).cumsum().searchsorted(_EXACT_SCAN_LIMIT)
+                seqs: Array = self._seqs[near[distance[near] <= cut]][: 4 * _EXACT_SCAN_LIMIT]
+                return seqs
 
 
 class Index:
@@ -165,6 +184,20 @@ class Index:
         self._vectors: dict[str, VectorBlock] = {}
         self._text_view: TextView | None = None
         self._vector_view: VectorView | None = None
+        self._warmed: tuple[str, TextView, VectorView | None] | None = None
+
+    def for_prompt(self, model: str, project: int, not_sessions: Sequence[int]) -> tuple[TextView, VectorView | None]:
+        """Every turn changes the last block. A prompt is told nothing of running sessions, so it need not wait for
+        them: while nothing else is new, it takes a large index as the worker last warmed it."""
+        if warmed := self._warmed:
+            warmed_for, view, vectors = warmed
+            if model == warmed_for and not PassageQueries(self._store).any_after(view.last, project, not_sessions):
+                return view, vectors
+        return self.current(model)
+
+    def as_last_searched(self) -> TextView:
+        """The view that is loaded, without a look at the store."""
+        return self._text_view or self.current()[0]
 
     def current(self, model: str = "") -> tuple[TextView, VectorView | None]:
         """As of now. Without a `model`, vectors are not loaded."""
@@ -195,10 +228,21 @@ class Index:
 
     def warm(self, model: str) -> None:
         """Refresh now, with the scopes that were in use, so that the next query need not."""
-        used = list(self._text_view.scopes) if self._text_view else []
-        view, _ = self.current(model)
-        for project in used:
-            view.scope(project)
+        old = self._warmed[1] if self._warmed else self._text_view
+        used = [(project, list(scope.by_roles)) for project, scope in list(old.scopes.items())] if old else []
+        view, vectors = self.current(model)
+        for project, roles in used:
+            scope = view.scope(project)
+            for some in roles:
+                scope.with_roles(some)
+        is_local = not model or isinstance(vectors, LocalVectors)
+        self._warmed = (model, view, vectors) if is_local and view.last >= _QUICK_TO_LOAD else None
+
+    def release(self) -> None:
+        """Let go of the arrays. The next query reads them from the cache."""
+        with self._lock:
+            self._text, self._vectors = {}, {}
+            self._text_view = self._vector_view = self._warmed = None
 
     def _loaded(
         self, names: list[str], held: dict[str, Block], kind: type[Block], build: Callable[[int], Block]

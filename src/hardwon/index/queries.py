@@ -133,6 +133,12 @@ class PassageQueries(Queries):
     def versions(self) -> list[tuple[int, str, str]]:
         return self.db.tuples("SELECT block, text_version, vector_version FROM index_blocks ORDER BY block")
 
+    def any_after(self, seq: int, project: int, not_sessions: Sequence[int]) -> bool:
+        """Whether the project has a later passage, outside these sessions."""
+        select = """SELECT 1 FROM passages
+                    WHERE seq > :seq AND project + 0 IN (:project, 0) AND session NOT IN (:sessions) LIMIT 1"""
+        return bool(self.db.value(select, seq=seq, project=project, sessions=[-1, *not_sessions]))
+
     def text_block(self, block: int) -> list[tuple[Any, ...]]:
         return self.db.tuples(
             """SELECT seq, project, session, role, at, terms, entities FROM passages

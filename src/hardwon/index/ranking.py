@@ -9,12 +9,13 @@ context  the same three for its whole session, the passages before and after it,
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from hardwon.core.aside import aside
 from hardwon.index.blocks import Array
 from hardwon.index.bm25 import Words, rarity
 from hardwon.index.index import IndexScope, TextView, VectorView
@@ -87,8 +88,12 @@ def rank(
     if in_span is not None and not query.terms:
         latest = _top(view.at * (in_span & (view.role <= Role.REQUEST)), limit)
         return [Ranked(seq, 1.0, ("time",), math.nan, 0.0) for seq in latest.tolist()], {}
+    masks, depth, vector = [mask for mask in (allowed, in_span) if mask is not None], max(limit, 200), query.vector
+    nearest: Callable[[], list[Array]] = list
+    if vectors and vector is not None:
+        nearest = aside(lambda: [vectors.nearest(vector, mask, depth) for mask in masks])
     matcher = _Matcher(view, vectors, scope, query)
-    seqs = matcher.candidates([mask for mask in (allowed, in_span) if mask is not None], max(limit, 200))
+    seqs = matcher.candidates([*(_top(matcher.words.scores, depth, mask) for mask in masks), *nearest()])
 
     match = matcher.match(seqs)
     strength = _scaled(match.score * match.holds * _ROLE_WEIGHT[view.role[seqs]])
@@ -147,10 +152,7 @@ class _Matcher:
         self.words = Words(view, scope, query.terms, query.optional)
         self._best_text, self._best_cosine = 1e-9, 0.5  # so that a poor best cosine stays poor
 
-    def candidates(self, masks: Sequence[Array], depth: int) -> Array:
-        found = [_top(self.words.scores * mask, depth) for mask in masks]
-        if self._vectors and self._query.vector is not None:
-            found += [self._vectors.nearest(self._query.vector, mask, depth) for mask in masks]
+    def candidates(self, found: Sequence[Array]) -> Array:
         seqs = np.unique(np.concatenate(found))
         self._best_text = float(self.words.scores[seqs].max(initial=self._best_text))
         self._best_cosine = float(np.nan_to_num(self._cosines(seqs)).max(initial=self._best_cosine))
@@ -246,10 +248,10 @@ def _nearness(at: Array, span: tuple[float, float]) -> Array:
     return np.where(days > 0, 0.7 * np.exp(-days / 5), 1.0)
 
 
-def _top(scores: Array, limit: int) -> Array:
+def _top(scores: Array, limit: int, mask: Array | None = None) -> Array:
     """The indices of the best positive scores, best first; among equals, the newest."""
-    indices = np.flatnonzero(scores > 0)
+    indices = np.flatnonzero(scores > 0 if mask is None else (scores > 0) & mask)
     if len(indices) > limit:
-        values = scores[indices]
-        indices = indices[values >= np.partition(values, -limit)[-limit]]
+        values = scores[indices]  # of which so many are equal that to sort is quicker than to partition
+        indices = indices[values >= np.sort(values)[-limit]]
     return indices[np.lexsort((-indices, -scores[indices]))][:limit]

@@ -13,7 +13,11 @@ _BACKLOG = 64  # passages. Fewer take less time than a process does to load the 
 
 
 def _warm(worker: JobContext) -> float:
-    searcher(worker.runtime).index.warm(worker.model)
+    index = searcher(worker.runtime).index
+    if worker.is_resting:
+        index.release()
+    else:
+        index.warm(worker.model)
     return NEXT_ROUND
 
 

@@ -9,6 +9,7 @@ from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import Place
 from hardwon.notes.relevance import NoteFilter
 from hardwon.runtime.runtime import Runtime
+from hardwon.text.prompts import subject_of, topic_terms
 
 if TYPE_CHECKING:
     from hardwon.recall.episodes import Relevant
@@ -25,10 +26,11 @@ def bearing_on_prompt(
     from hardwon.recall import ambient, reasons
     from hardwon.recall.search import Filters
 
+    if topic_terms(subject := subject_of(prompt)):
+        searcher(runtime).expect(subject, time.time())
     now, project = time.time(), runtime.project_at(place)
-    filters = Filters(
-        project_number(project), ambient.KINDS, not_sessions=sessions_left_out(runtime, project, session, now)
-    )
+    left_out = sessions_left_out(runtime, project, session, now)
+    filters = Filters(project_number(project), ambient.KINDS, not_sessions=left_out, is_for_prompt=True)
     search = searcher(runtime)
     commits = reasons.entries(search, prompt, filters, place, session, told, now)
     taken, is_news = sum(len(entry.line.encode()) for entry in commits), NoteFilter(agent, place)

@@ -11,10 +11,12 @@ import numpy as np
 
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.commits.records import fate
+from hardwon.core.aside import aside
 from hardwon.core.errors import ProviderError
 from hardwon.core.times import iso
 from hardwon.index import ranking
 from hardwon.index.blocks import DIALOGUE, SPOKEN, Array
+from hardwon.index.bm25 import MAX_LOOKUPS, word_scores
 from hardwon.index.index import Index, IndexScope, TextView
 from hardwon.index.queries import PassageQueries
 from hardwon.index.ranking import Query, Ranked
@@ -41,6 +43,8 @@ _UNCONFIRMED = 0.5  # a candidate must not outrank the words that it was guessed
 _PASTE_LENGTH = 400  # the dates in a longer query are not what it asks about
 _SAME_SESSION_DECAY = 0.85
 _ENOUGH_SESSIONS = 12  # to tell what is common in a project
+_IS_DIALOGUE = np.isin(np.arange(max(Role) + 1), DIALOGUE).astype(float)
+_DEGRADED = "Recall used text and graph only. {}"
 _LATIN = re.compile("[A-Za-z]")
 # Two unrelated sentences, and the same two in Chinese.
 _UNRELATED = ("The cat sleeps by the window", "Interest rates rose this year", "猫在窗户旁边睡觉", "今年的利率上升了")
@@ -68,6 +72,7 @@ class Filters:
     not_sessions: Sequence[int] = ()
     since: float | None = None
     until: float | None = None
+    is_for_prompt: bool = False
 
 
 class Findings(NamedTuple):
@@ -82,7 +87,7 @@ class Search:
         """`embedder` raises `ProviderError` when there is none to be had."""
         self.store, self.index, self._embedder = store, index, embedder
         self._multilingual: dict[str, bool] = {}
-        self._last_query: tuple[str, str, Array] | None = None
+        self._last_query: tuple[str, str, Callable[[], Array]] | None = None
 
     def hits(self, query: str, filters: Filters, limit: int, now: float, *, explain: bool = False) -> Hits:
         top_up = 0 if self.store.read_only else _TOP_UP
@@ -111,19 +116,22 @@ class Search:
         `only` are those of the query's words that count, if not all do.
         """
         query = query[:_MAX_QUERY]
-        topic, span = timeframe.find(query, now) if len(query) < _PASTE_LENGTH else (query, None)
-        vector, model, degraded, is_foreign = None, "", None, False
+        topic, span = _topic(query, now)
+        embedding, model, degraded, is_foreign = None, "", None, False
         try:
             embedder = self._embedder()
             vector_queries(self.store).check_model(embedder.model)
             is_foreign = not is_english(topic) and not self._is_multilingual(embedder)
             if terms(topic) and (not is_foreign or _LATIN.search(topic)):
-                vector, model = self._vector(embedder, topic), embedder.model
-                if embedder.model.startswith("local:"):  # a server's retries are too slow to wait for
+                embedding, model = self._embedding(embedder, topic), embedder.model
+                if top_up and embedder.model.startswith("local:"):  # a server's retries are too slow to wait for
                     backfill.embed_new_memories(self.store, embedder, top_up)
         except ProviderError as error:
-            degraded = f"Recall used text and graph only. {error}"
-        view, vectors = self.index.current(model)
+            degraded = _DEGRADED.format(error)
+        if filters.is_for_prompt and filters.project is not None:
+            view, vectors = self.index.for_prompt(model, filters.project, filters.not_sessions)
+        else:
+            view, vectors = self.index.current(model)
         scope = view.scope(filters.project)
         if span and span.start > (latest := float(view.at.max(where=scope.mask, initial=0))) > 0:
             span = timeframe.as_of(query, latest) or span
@@ -131,8 +139,16 @@ class Search:
         words = [term for term in unpack(terms(query if terms(topic) else topic)) if only is None or term in only]
         named, subject = unpack(pack(entities.in_prose(topic))), topic_terms(topic)
         optional = frozenset(words) - (subject or term_set(topic))  # "change", and "last week"
+        allowed, vector = self._allowed(view, scope, filters), None
+        if not allowed.any() and filters.is_for_prompt:
+            return Findings([], {}, scope.size, degraded)
+        if embedding:
+            word_scores(view, scope, list(dict.fromkeys(words))[:MAX_LOOKUPS])  # while the model is at work
+            try:
+                vector = embedding()
+            except ProviderError as error:
+                self._last_query, degraded = None, _DEGRADED.format(error)
         asked = Query(words, named, vector, span and (span[0], span[1]), optional)
-        allowed = self._allowed(view, scope, filters)
         depth = 4 * limit + 20
         while True:
             ranked, weights = ranking.rank(view, vectors, scope, allowed, asked, depth)
@@ -144,23 +160,28 @@ class Search:
                 return Findings(self._weighed(found, now), weights, scope.size, degraded)
             depth *= 5  # duplicates filled the list
 
+    def expect(self, query: str, now: float) -> None:
+        """Have a local model begin on a query that `find` is about to get."""
+        with suppress(ProviderError):
+            if (embedder := self._embedder()).model.startswith("local:"):
+                self._embedding(embedder, _topic(query[:_MAX_QUERY], now)[0])
+
     def closeness(self, query: str, text: str) -> float:
         """The cosine of a text that is not in the index. 0 without a local model, since a server takes too long."""
         with suppress(ProviderError):
             if (embedder := self._embedder()).model.startswith("local:"):
-                return float(embedder.embed([text])[0] @ self._vector(embedder, query))
+                return float(embedder.embed([text])[0] @ self._embedding(embedder, query)())
         return 0.0
 
     def spread(self, terms: Collection[int], project: int | None) -> dict[int, float]:
-        """For each term, the share of a project's sessions that have it in their dialogue."""
-        view, _ = self.index.current()
+        """For each term, the share of a project's sessions that have it in their dialogue. It follows a `find`."""
+        view = self.index.as_last_searched()
         scope = view.scope(project)
         if scope.sessions < _ENOUGH_SESSIONS:
             return {}
-        postings = view.postings(list(terms), scope.with_roles(frozenset(DIALOGUE)))
         return {
-            term: np.count_nonzero(np.bincount(view.session[seqs])) / scope.sessions
-            for term, (seqs, _) in zip(terms, postings, strict=True)
+            term: np.count_nonzero(np.bincount(word.sessions, _IS_DIALOGUE.take(word.roles))) / scope.sessions
+            for term, word in word_scores(view, scope, terms).items()
         }
 
     def distinct(self, ranked: Sequence[Ranked], limit: int, query: frozenset[int] = frozenset()) -> list[Found]:
@@ -217,10 +238,10 @@ class Search:
         said = [item.event for item, _ in found if item.event and item.role in SPOKEN]
         return dict(zip([event["id"] for event in said], turns.courses(self.store, said, weights), strict=True))
 
-    def _vector(self, embedder: Embedder, query: str) -> Array:
+    def _embedding(self, embedder: Embedder, query: str) -> Callable[[], Array]:
         """A prompt is searched for twice: among commits, and among the rest."""
         if not (last := self._last_query) or last[:2] != (embedder.model, query):
-            last = self._last_query = embedder.model, query, embedder.embed_query(query)
+            last = self._last_query = embedder.model, query, aside(lambda: embedder.embed_query(query))
         return last[2]
 
     def _is_multilingual(self, embedder: Embedder) -> bool:
@@ -257,15 +278,20 @@ class Search:
                 [kind for kind in filters.kinds if kind not in _ROLES]
             ):
                 mask = mask | (scope.mask & np.isin(np.arange(len(mask)), seqs))
-        if filters.sessions is not None or filters.not_sessions:
-            numbers = np.arange(len(scope.session_lengths))
-            wanted = np.isin(numbers, numbers if filters.sessions is None else filters.sessions)
-            mask = mask & (wanted & ~np.isin(numbers, filters.not_sessions)).take(view.session)
+        if filters.sessions is not None:
+            mask = mask & np.isin(view.session, filters.sessions)
+        if filters.not_sessions:  # which are mostly the latest
+            mask, late = mask.copy(), np.flatnonzero(view.session >= min(filters.not_sessions))
+            mask[late[np.isin(view.session[late], filters.not_sessions)]] = False
         if filters.since is not None:
             mask = mask & (view.at >= filters.since)
         if filters.until is not None:
             mask = mask & (view.at < filters.until)
         return mask
+
+
+def _topic(query: str, now: float) -> tuple[str, timeframe.TimeSpan | None]:
+    return timeframe.find(query, now) if len(query) < _PASTE_LENGTH else (query, None)
 
 
 def _by_words_if_foreign(found: Found) -> Found:

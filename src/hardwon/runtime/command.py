@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -28,6 +28,14 @@ def limit_option(default: int | None) -> Callable[[Callable[..., Any]], Callable
     )
 
 
+class Relayed(NamedTuple):
+    """For a command that the worker runs in another process's place."""
+
+    runtime: "Runtime"
+    folder: str
+    printed: list[tuple[bool, str]]  # whether it is a warning, and the text
+
+
 @dataclass(frozen=True)
 class Run:
     """One run of a command."""
@@ -42,6 +50,8 @@ class Run:
         from hardwon.core import config
         from hardwon.runtime.runtime import Runtime
 
+        if relayed := _relayed():
+            return relayed.runtime
         settings = config.Config(config.find_home()) if self.any_settings else config.load()
         return self.context.with_resource(Runtime(settings))
 
@@ -57,9 +67,10 @@ class Run:
 
     def emit(self, data: Any, text: Callable[[], str]) -> None:
         """Print `data`, a dataclass or a dict, under `--json`; otherwise the text."""
-        if self.as_json:
-            print(json.dumps(data, default=_plain), flush=True)
-        elif words := text():
+        words = json.dumps(data, default=_plain) if self.as_json else text()
+        if words and (relayed := _relayed()):
+            relayed.printed.append((False, words))
+        elif words:
             click.echo(words)
 
     def finish(self, data: Any, text: Callable[[], str], failure: tuple[str, str] | None) -> None:
@@ -105,6 +116,8 @@ def command(
             context = click.get_current_context()
             leading = context.find_root().params
             as_json = as_json or bool(leading.get("json"))
+            if relayed := _relayed():
+                return function(Run(context, project or relayed.folder, as_json, any_settings), **options)
             try:
                 function(Run(context, project or leading.get("project"), as_json, any_settings), **options)
             except (InvalidInput, NotConfirmed):
@@ -113,6 +126,7 @@ def command(
 
                 callers.note_refusal(find_home(), sys.argv[1:])
                 raise
+            return None
 
         made: click.Command = click.command(name, **settings)(invoke)
         made.params += [
@@ -125,8 +139,15 @@ def command(
 
 
 def warn(text: str | None) -> None:
-    if text:
+    if text and (relayed := _relayed()):
+        relayed.printed.append((True, text))
+    elif text:
         click.secho(printable(clean(text)), err=True, fg="yellow")
+
+
+def _relayed() -> Relayed | None:
+    context = click.get_current_context(silent=True)
+    return context.find_object(Relayed) if context else None
 
 
 def piped_text() -> str:

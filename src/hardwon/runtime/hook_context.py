@@ -37,7 +37,7 @@ class Host(Protocol):
         """Move the spool into the store, as far as this moment needs and can afford."""
 
     def meanwhile(self, job: Callable[[], None]) -> None:
-        """Start a job now. The answer waits for it only where the process would not outlive the answer."""
+        """Have a job done soon. The answer waits for it only where the process would not outlive the answer."""
 
 
 class HookContext:

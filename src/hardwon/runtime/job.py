@@ -31,6 +31,7 @@ class JobContext:
         self.model = ""  # the embedding model's name, once it is loaded
         self.hook_arrived = threading.Event()  # since this round began
         self.has_backlog = False  # set it, and the next round begins without a pause
+        self.is_resting = False  # no agent has been at work for minutes, so let go of what can be loaded again
         self.last_work = time.monotonic()
 
     def step(self, seconds: float = STEP_SECONDS) -> Callable[[], bool]:
