@@ -144,7 +144,7 @@ def test_approving_when_asked_is_an_override(local, project):
     assert local.gates()[0].overrides == 1
 
 
-def test_cursor_asks_in_its_shell_hook_and_one_lift_covers_all_its_hooks(local, project):
+def test_cursor_is_never_trusted_to_ask_and_one_lift_covers_all_its_hooks(local, project):
     def cursor(command):
         common = {"conversation_id": "c", "workspace_roots": [str(project)], "cwd": str(project)}
         first = {"hook_event_name": "preToolUse", "tool_name": "Shell", "tool_input": {"command": command}}
@@ -155,7 +155,9 @@ def test_cursor_asks_in_its_shell_hook_and_one_lift_covers_all_its_hooks(local, 
     local.feedback("down")
     local.lift_gate(local.remember(RULE, kind="rule").id)
     assert cursor(FORCE) == [None, None]
-    assert cursor(WIPE) == [None, "ask"]
+    assert cursor(WIPE)[0] == "deny"
+    local.remember("Ask before running terraform apply", kind="rule")
+    assert cursor("terraform apply") == ["deny", "deny"]
     assert cursor(FORCE + " --tags") == ["deny", "deny"]
 
 

@@ -18,7 +18,6 @@ from hardwon.text.plain import marked, one_line
 _STOPPED = "gates.stopped"  # first attempts
 _ASKED = "gates.asked"  # by call: the gate that the user was asked about, though it only warns
 _OWED = "gates.owed"  # gates whose warning waits for the host to take it
-_CAN_ASK = "gates.can_ask"
 
 _RETRY = "It only warns. If the user really wants this, the same call will go through the next time."
 
@@ -40,15 +39,13 @@ def advise(hook: HookContext) -> Advice:
 
 
 def _before(watch: Watch, pending: ToolCall) -> Advice:
-    call, state, command = watch.call, watch.state, as_shell(pending)
+    command = as_shell(pending)
     own = line_of(command) if command.action == "shell" and names_us(command.subject) else []
     if forbidden := next(filter(None, (guard.forbidden(own, book) for book in watch.books)), None):
         watch.log(None, "blocked", verdicts.shown(forbidden.text))
         return Advice(deny=marked(verdicts.for_the_user(forbidden.text)))
     if not any(watch.books):
         return Advice()
-    if call.repeats and call.asks and not state.marks.get(_CAN_ASK):
-        state.mark(**{_CAN_ASK: True})
     return _answer(watch, pending, rulings) if (rulings := watch.rulings(pending)) else Advice()
 
 
@@ -74,7 +71,6 @@ def _answer(watch: Watch, pending: ToolCall, rulings: list[Ruling]) -> Advice:
 def _stop(watch: Watch, pending: ToolCall, rulings: Sequence[Ruling]) -> Advice:
     """A warning reaches the model only after the call, which is too late for a destructive one."""
     call, state = watch.call, watch.state
-    next_hook_asks = pending.action == "shell" and call.repeats and not call.asks and state.marks.get(_CAN_ASK)
     for ruling in rulings:
         gate, rule = ruling.hit.gate, one_line(ruling.hit.gate.rule, 100)
         notice = f"Hardwon stopped a call ({rule}). To allow it once: `hardwon gate lift {gate.id}`"
@@ -82,7 +78,7 @@ def _stop(watch: Watch, pending: ToolCall, rulings: Sequence[Ruling]) -> Advice:
             watch.log(gate.id, "blocked", ruling.subject)
             return Advice(notice=notice, deny=marked(verdicts.explained(ruling, "Blocked, and not run")))
         is_waived = not ruling.hit.destructive or ruling.attempt in state.marks.get(_STOPPED, ())
-        if next_hook_asks or (ruling.decision == "warn" and is_waived):
+        if ruling.decision == "warn" and is_waived:
             continue
         watch.log(gate.id, "asked" if call.asks or ruling.decision == "ask" else "stopped", ruling.subject)
         if ruling.decision == "ask":

@@ -22,7 +22,7 @@ MOMENTS: dict[str, Moment] = {
     "sessionStart": "session_start",
     "beforeSubmitPrompt": "prompt",
     "preToolUse": "before_tool",
-    "beforeShellExecution": "before_tool",  # the one hook that can ask the user
+    "beforeShellExecution": "before_tool",
     "postToolUse": "after_tool",
     "postToolUseFailure": "after_tool",
     "preCompact": "session_start",  # of a new context, whose brief waits for the next prompt
@@ -70,7 +70,6 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
         takes_context=name in _TAKING_CONTEXT,
         takes_notice=False,
         cwd=string(payload.get("cwd")),
-        asks=name == "beforeShellExecution",
         repeats=moment == "before_tool",
         # Before a call, both hooks act: there is nothing to store or tell, and a refusal must not depend on a race.
         identity="" if moment == "before_tool" else repr([name, *map(payload.get, _DISTINCTIVE)]),
@@ -78,12 +77,13 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
 
 
 def render(call: HookCall, advice: Advice) -> str:
-    """Always an object, and never an `allow`, which could stand in for the user's approval."""
+    """Always an object, and never an `allow`, which could stand in for the user's approval.
+
+    Nor an `ask`: in Auto-review mode, which no payload names, Cursor runs the command without asking.
+    """
     answer: Json = {}
     if advice.deny and call.moment == "before_tool":
         answer = {"permission": "deny", "agent_message": advice.deny, "user_message": advice.notice or advice.deny}
-    elif advice.ask and call.asks:
-        answer = {"permission": "ask", "agent_message": advice.ask, "user_message": advice.ask}
     elif advice.send_back and call.finishes:
         answer = {"followup_message": advice.send_back}
     elif advice.context and call.takes_context:
