@@ -108,3 +108,10 @@ def test_a_url_of_another_database_is_named_as_the_cause(monkeypatch):
     monkeypatch.setenv("HARDWON_DATABASE_URL", "mysql://localhost/x")
     with pytest.raises(ConfigError, match="postgresql://"):
         open_store(config.load())
+
+
+@pytest.mark.sqlite
+def test_a_sqlite_that_is_too_old_is_named(monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    with pytest.raises(hardwon.HardwonError, match=r"needs 3\.35 or newer"), hardwon.open() as memory:
+        memory.stats()

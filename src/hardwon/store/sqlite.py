@@ -55,6 +55,11 @@ class SQLite(Store):
 
     def __init__(self, path: Path, identity: Identity, wait: float) -> None:
         super().__init__(identity, wait)
+        if sqlite3.sqlite_version_info < (3, 35):  # which brought RETURNING
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Hardwon needs 3.35 or newer. "
+                "Install Hardwon with a Python that brings its own, such as uv's or conda-forge's."
+            )
         self.name = str(path)
         self._watcher: _Connection | None = None
         self._repair_lock = Home(path.parent).repair_lock
