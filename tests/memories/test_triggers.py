@@ -62,7 +62,7 @@ def test_a_pattern_that_would_backtrack_for_ever_returns():
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        ({"patterns": ("(open",)}, "missing"),
+        ({"patterns": ("(open",)}, "unclosed"),
         ({"patterns": ("a(?=b)",)}, "look-around"),
         ({"patterns": (r"\pL{900}",)}, "too large"),
         ({"keywords": ("*",)}, "everything"),

@@ -5,16 +5,16 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
 
 from hardwon.core.errors import InvalidInput
 from hardwon.gates.location import CallLocation
 from hardwon.shell import changes, touches
 from hardwon.shell.invocation import OUTPUT, UNKNOWN, Change, Invocation
+from hardwon.text import patterns
+
+has = patterns.has
 
 _MAX_BYTES = 2**22
-_TRIED_TOGETHER = 50
 _MESSAGE_OPTIONS = ("--title", "--message", "--body", "--notes", "--trailer")
 _MESSAGE_FILES = ("--file", "--body-file", "--notes-file")
 _NAMES_NO_NEW_BRANCH = {"--delete", "--list", "--all", "--remotes", "--contains", "--merged", "--no-merged"}
@@ -23,34 +23,20 @@ _UNEXPANDED = re.compile(r"^\$|\$_|\$\{")
 
 
 def check(regex: str) -> None:
-    import re2
-
     try:
-        is_everywhere = _compiled(regex).search(b"") and _compiled(regex).search(b"\x01")
-    except re2.error as error:
-        cause = error.args[0].decode("utf-8", "replace") if isinstance(error.args[0], bytes) else error.args[0]
+        is_everywhere = has(regex, "") and has(regex, "\x01")
+    except patterns.BadPattern as error:
         raise InvalidInput(
-            f"`{regex}` is not a usable pattern ({cause}). Put a backslash before `(`, `[` and the like to mean the "
+            f"`{regex}` is not a usable pattern ({error}). Put a backslash before `(`, `[` and the like to mean the "
             "character itself. The syntax is RE2's: no look-around or back-references."
         ) from error
     if is_everywhere:
         raise InvalidInput(f"The pattern `{regex}` matches any text.")
 
 
-def has(regex: str, text: str) -> bool:
-    return bool(_compiled(regex).search(text.encode("utf-8", "replace")))
-
-
 def found_among(regexes: Sequence[str], text: str) -> Iterator[str]:
-    """Those that a line of the text may match. Most texts match none, so they are tried many at a time."""
-    import re2
-
-    text = text.replace("\r\n", "\n")
-    for start in range(0, len(regexes), _TRIED_TOGETHER):
-        some = regexes[start : start + _TRIED_TOGETHER]
-        with contextlib.suppress(re2.error):  # too large together
-            some = some if has("|".join(f"(?m:{regex})" for regex in some), text) else []
-        yield from (regex for regex in some if has("(?m)" + regex, text))
+    """Those that a line of the text may match."""
+    return (regexes[place] for place in patterns.found_among(regexes, text.replace("\r\n", "\n"), "m"))
 
 
 def added_line(regex: str, made: Sequence[Change], file: str, is_spared: Callable[[str], bool]) -> str | None:
@@ -123,13 +109,3 @@ def text_of(file: str) -> str:
             with open(file, encoding="utf-8-sig", errors="replace") as opened:
                 return opened.read(_MAX_BYTES)
     return ""
-
-
-@lru_cache(maxsize=4096)
-def _compiled(regex: str) -> Any:
-    """RE2 takes linear time, so no pattern can make the hook time out and the gate open."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    return re2.compile(regex.encode("utf-8", "replace"), options)

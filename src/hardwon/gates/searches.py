@@ -10,6 +10,7 @@ from hardwon.gates import content, globs
 from hardwon.gates.calls import SEARCH_TOOL
 from hardwon.gates.location import CallLocation
 from hardwon.shell.invocation import Invocation
+from hardwon.text import patterns
 
 _MOST = 50  # folders to look in, and files to look at in one that is protected
 _NARROWING = {"--include", "--exclude", "--exclude-dir", "--glob", "--iglob", "--type", "--type-not", "--file"}
@@ -40,14 +41,12 @@ def _listed(folder: str) -> list[os.DirEntry[str]]:
 
 
 def shows(call: Invocation, file: str) -> bool:
-    import re2
-
     options, text = call.options, content.text_of(file)
     flags = "(?mi)" if "--ignore-case" in options else "(?m)"
     is_found = False
     for sought in options.get("--regexp", call.words[:1]):
-        with contextlib.suppress(re2.error):
-            is_found |= bool(text) and (sought in text or content.has(flags + sought.replace("\\|", "|"), text))
+        with contextlib.suppress(patterns.BadPattern):
+            is_found |= bool(text) and (sought in text or patterns.has(flags + sought.replace("\\|", "|"), text))
     if not is_found or call.program == "grep":
         return is_found
     is_skipped = os.path.basename(file).startswith(".") and not options.keys() & {"--hidden", "-u"}

@@ -1,6 +1,6 @@
 """Checks triggers, and matches hundreds of them in one pass.
 
-Plain keywords are looked up by word. All else runs on RE2, whose time is linear in the text whatever the pattern.
+Plain keywords are looked up by word. All else is a pattern, whose time is linear in the text.
 """
 
 import re
@@ -8,19 +8,17 @@ import string
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
-from typing import Any
+from functools import cache
 
 from hardwon.core import globs
 from hardwon.core.errors import InvalidInput
 from hardwon.memories.records import Triggers
+from hardwon.text.patterns import BadPattern, found_among, has
 from hardwon.text.plain import clean
 
 FIELDS = tuple(field.name for field in fields(Triggers))
 
 _MAX_LENGTH = 500
-_MAX_PROGRAM = 5000  # RE2 instructions for one pattern, so that no set of them outgrows its memory
-_SET_MEMORY = 256 * 2**20  # a ceiling, not an allocation
 _HEAD, _TAIL = 1500, 2000  # characters of a long text that are looked at
 _SPACES = bytes(32 if byte > 127 or chr(byte) in string.punctuation else byte for byte in range(256))
 # One lesson serves every agent, whatever each calls its tools.
@@ -100,43 +98,19 @@ def window(text: str) -> str:
 
 class _PatternSet:
     def __init__(self, keyed: Sequence[tuple[str, str]]) -> None:
-        self._keyed = keyed
+        self._keys, self._patterns = [key for key, _ in keyed], [pattern for _, pattern in keyed]
 
     def matching(self, text: str) -> set[str]:
-        hits = self._compiled.Match(text.encode("utf-8", "replace")) if self._keyed else None
-        return {self._keyed[index][0] for index in hits or ()}
-
-    @cached_property
-    def _compiled(self) -> Any:
-        import re2
-
-        compiled = re2.Set.SearchSet(_options())
-        for _, pattern in self._keyed:
-            compiled.Add("(?m)" + pattern)
-        compiled.Compile()
-        return compiled
-
-
-def _options() -> Any:
-    import re2
-
-    options = re2.Options()
-    options.case_sensitive, options.log_errors, options.max_mem = False, False, _SET_MEMORY
-    return options
+        return {self._keys[place] for place in found_among(self._patterns, text, "mi")}
 
 
 def _check_pattern(written: str, pattern: str) -> None:
-    import re2
-
     try:
-        size = re2.compile(pattern, _options()).programsize
-    except re2.error as error:
-        cause = error.args[0].decode("utf-8", "replace") if isinstance(error.args[0], bytes) else error.args[0]
+        has("(?mi)" + pattern, "")
+    except BadPattern as error:
         raise InvalidInput(
-            f"`{written}` is not a usable pattern ({cause}). The syntax is RE2's: no look-around or back-references."
+            f"`{written}` is not a usable pattern ({error}). The syntax is RE2's: no look-around or back-references."
         ) from error
-    if size > _MAX_PROGRAM:
-        raise InvalidInput(f"The pattern `{written}` is too large. Use smaller counts in its repetitions.")
 
 
 def _words(text: str) -> list[bytes]:

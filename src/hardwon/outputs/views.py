@@ -1,11 +1,13 @@
 """Parts of a stored output: a range of lines, the matches of a pattern, or its failures. Each reads it as a stream."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 
 from hardwon.core.errors import InvalidInput
 from hardwon.outputs import lines
 from hardwon.outputs.lines import FAILURES
+from hardwon.text import patterns
 from hardwon.text.plain import clean, printable, readable
 
 _RANGE = re.compile(r"(\d{1,18}+)?\s*+(-|:|,|\.\.)?\s*+(\d{1,18})?")
@@ -53,24 +55,25 @@ def line_range(chunks: Iterable[bytes], wanted: str, count: int) -> str:
 
 def matches(chunks: Iterable[bytes], pattern: str, limit: int) -> str:
     """A regular expression, which ignores case unless it has a capital. Its literal text matches too."""
-    import re2  # an agent writes the pattern, and with `re` one such as `(\w+ ?)+:` would never return
-
     if not pattern:
         raise InvalidInput("The pattern is empty.")
     if len(pattern) > _LONGEST_PATTERN:
         raise InvalidInput(f"The pattern is over {_LONGEST_PATTERN:,} characters long. Look for a part of it.")
-    options, pattern, note = re2.Options(), clean(pattern), ""
-    options.case_sensitive, options.log_errors = bool(re.search(r"(?<!\\)[A-Z]", pattern)), False
+    pattern, note = clean(pattern), ""
+    flags = "(?m)" if re.search(r"(?<!\\)[A-Z]", pattern) else "(?mi)"
     try:
-        search = re2.compile("(?m)" + pattern, options).search
-    except re2.error:
-        search = re.compile(re.escape(pattern), 0 if options.case_sensitive else re.IGNORECASE).search
+        patterns.has(sought := flags + pattern, "")
+    except patterns.BadPattern:
+        sought = flags + re.escape(pattern)
         note = " It was taken as plain text: the syntax is RE2's, with no look-around or back-references."
 
     def place(line: str) -> int:
-        return found.start() if (found := search(line)) else line.find(pattern)
+        """In a long line, where the first match ends: the engine tells only whether there is one."""
+        if not patterns.has(sought, line):
+            return line.find(pattern)
+        return bisect_left(range(len(line)), True, key=lambda end: patterns.has(sought, line[:end]))
 
-    promising = ((number, text) for number, text in blocks(chunks) if place(text) >= 0)
+    promising = ((number, text) for number, text in blocks(chunks) if pattern in text or patterns.has(sought, text))
     return _listed(promising, place, limit) or f"No line matches {printable(pattern)}.{note}"
 
 
