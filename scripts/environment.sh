@@ -1,4 +1,4 @@
-# Shared by ./install and ./check, which source it from the root of the checkout.
+# Shared by ./install, ./check and .ci/run.
 
 fail() {
     printf '%s\n' "error: $*" >&2

@@ -63,7 +63,7 @@ def test_a_field_of_any_type_is_borne(agent):
 def test_a_hook_module_is_light(agent):
     code = f"import sys, hardwon.agents.{agent}.hooks; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"orjson", "tomlkit", "sqlite3", "zstandard", "numpy", "hardwon.agents.logfile"} & set(loaded)
+    assert not {"orjson", "tomlkit", "sqlite3", "hardwon.core.zstd", "numpy", "hardwon.agents.logfile"} & set(loaded)
 
 
 def test_what_is_typed_while_rejecting_an_opencode_call_is_a_prompt():

@@ -71,6 +71,6 @@ def test_a_query_may_start_with_a_dash_and_json_may_come_first(project):
 
 
 def test_starting_loads_no_heavy_library():
-    heavy = "{'numpy', 'onnxruntime', 'psycopg', 'mcp', 'httpx', 'rich'}"
+    heavy = "{'numpy', 'onnxruntime', 'psycopg', 'mcp', 'httpx2', 'rich'}"
     code = f"import sys, hardwon.cli, hardwon.api, hardwon.hook.fallback; print({heavy} & set(sys.modules) or '')"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

@@ -5,8 +5,8 @@ import random
 import subprocess
 
 import pytest
-import zstandard
 
+from hardwon.core import zstd
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.outputs import files as output_files
 from hardwon.outputs.queries import OutputQueries
@@ -43,7 +43,7 @@ def test_the_caller_gets_the_original_words_and_nothing_written_holds_a_secret(m
     [file] = output_files.present(memory.config.home)
     assert f"error: bad token {TOKEN}" in made.text
     assert TOKEN.encode() not in file.read_bytes()
-    assert zstandard.decompress(file.read_bytes()[4:]).startswith(b"error: bad token [redacted]\n")
+    assert zstd.ZstdDecompressor().decompress(file.read_bytes()[4:]).startswith(b"error: bad token [redacted]\n")
 
 
 def test_passages_come_from_the_original_too(memory, project):

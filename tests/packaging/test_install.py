@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,8 @@ import pytest
 
 from tests.support import outside
 from tests.support.commands import git
+
+MOST_MEGABYTES = 221
 
 
 @pytest.fixture
@@ -23,6 +26,8 @@ def user(home, monkeypatch):
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     monkeypatch.setenv("PYTHON", os.path.realpath(sys.executable))
     monkeypatch.setenv("PIP_COMPILE", "false")  # most of the libraries' modules are never imported
+    monkeypatch.setenv("HARDWON_EMBEDDINGS", "local")
+    monkeypatch.setenv("HARDWON_EMBEDDINGS_MODEL", outside.setting("HARDWON_TEST_MODEL", "the embedding model"))
     monkeypatch.delenv("HARDWON_HOME")
     return folder
 
@@ -32,7 +37,7 @@ def checkout(tmp_path):
     folder = tmp_path / "my checkout"
     for name in ("src", "scripts"):
         shutil.copytree(outside.ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("install", "check", "pyproject.toml", "constraints.txt", "README.md", "LICENSE"):
+    for name in ("install", "install.cmd", "check", "pyproject.toml", "constraints.txt", "README.md", "LICENSE"):
         shutil.copy(outside.ROOT / name, folder)
     return folder
 
@@ -43,10 +48,13 @@ def run(*command, code=0):
     return done.stdout + done.stderr
 
 
-def assert_working(command):
+def assert_working(command, embeddings="ok"):
     done = subprocess.run([command, "doctor", "--json"], capture_output=True, timeout=300)
     checks = {check["name"]: check["status"] for check in json.loads(done.stdout)["checks"]}
     assert (done.returncode, checks["Claude Code: hook"]) == (0, "ok"), done.stdout
+    assert checks["embeddings"] == embeddings, done.stdout
+    run(command, "remember", "Customers get their money back within five days of a return")
+    assert "five days" in run(command, "search", "customers money")
 
 
 def test_install_sets_up_upgrades_and_outlives_the_checkout(user, checkout):
@@ -68,6 +76,17 @@ def test_install_sets_up_upgrades_and_outlives_the_checkout(user, checkout):
     run((commands / "hardwon").resolve().with_name("python"), "-c", "import psycopg; from hardwon import UPGRADED")
     assert (user / ".claude/settings.json").read_bytes() == settings
     assert_working(commands / "hardwon")
+    assert int(run("du", "-sm", user / ".local/share/hardwon-venv").split()[0]) <= MOST_MEGABYTES
+
+
+@pytest.mark.full
+def test_where_onnx_runtime_has_no_wheel_the_rest_is_installed(user, checkout):
+    for name in ("pyproject.toml", "constraints.txt"):
+        text = (checkout / name).read_text(encoding="utf-8")
+        (checkout / name).write_text(re.sub(r"onnxruntime[>=][^; ]+", "onnxruntime==0.0.0", text), encoding="utf-8")
+    output = " ".join(run(checkout / "install", "--yes").split())
+    assert "ONNX Runtime did not install" in output and "has no release for this system" in output
+    assert_working(user / ".local/bin/hardwon", embeddings="warning")
 
 
 @pytest.mark.parametrize("script", ["install", "check"])

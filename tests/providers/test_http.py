@@ -1,4 +1,8 @@
+import socket
+import ssl
+import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
 import pytest
@@ -129,3 +133,44 @@ def test_text_for_this_machine_skips_the_proxy(server, monkeypatch):
         server.script = [FINE]
         assert Service(parse_url(server.url, "url")).post({}) == {"fine": True}
         assert proxy.requests == []
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+def test_a_socks_proxy_is_used(monkeypatch, scheme):
+    def proxy():
+        with listener.accept()[0] as caller:
+            caller.settimeout(30)
+            caller.recv(3)
+            caller.sendall(b"\5\0")
+            asked_for = caller.recv(100)
+            caller.sendall(b"\5\0\0\1" + bytes(6))
+            heard = b""
+            while not heard.endswith(b"{}"):
+                heard += caller.recv(1000)
+            caller.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n[]")
+            return asked_for
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        listener.settimeout(30)
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{listener.getsockname()[1]}")
+        service = Service(parse_url("http://models.invalid", "url"))
+        asked_for = pool.submit(proxy)
+        assert service.post({}) == []
+        assert b"models.invalid" in asked_for.result()
+
+
+def test_a_certificate_in_the_systems_store_is_trusted(server, home, monkeypatch):
+    """That is where a company installs its own."""
+    pem, key = str(home / "company.pem"), str(home / "key")
+    request = ["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
+    request += ["-subj", "/CN=company", "-addext", "subjectAltName=IP:127.0.0.1", "-out", pem, "-keyout", key]
+    subprocess.run(request, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem, key)
+    server._server.socket = context.wrap_socket(server._server.socket, server_side=True)
+    server.script, url = [FINE], parse_url(server.url.replace("http:", "https:"), "url")
+    with pytest.raises(ProviderError, match="CERTIFICATE_VERIFY_FAILED"):
+        Service(url).post({})
+    system = ssl.get_default_verify_paths()._replace(openssl_cafile=pem)
+    monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: system)
+    assert Service(url).post({}) == {"fine": True}

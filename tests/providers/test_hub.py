@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -91,7 +92,7 @@ def test_a_damaged_model_is_fetched_again(hub, config):
         (lambda hub: hub.script.append(Reply(401)), "no public model"),
         (lambda hub: hub.script.append(Reply(503)), "503.*again later"),
         (lambda hub: hub.files.pop(WEIGHTS), "ONNX weights"),
-        (lambda hub: hub.files.update({WEIGHTS: b"<html>Sign in</html>"}), "Cannot load"),
+        (lambda hub: hub.files.update({WEIGHTS: b"other weights, with their own tag"}), "arrived damaged"),
         (lambda hub: setattr(hub, "in_transit", lambda data: data[::-1]), "arrived damaged"),
     ],
 )
@@ -100,6 +101,19 @@ def test_a_failed_download_is_explained_and_leaves_nothing(hub, config, trouble,
     with pytest.raises(ProviderError, match=message):
         fetch(config)
     assert stored(config) == []
+
+
+def test_the_default_model_is_pinned_and_another_comes_from_one_commit(hub, config):
+    def revisions():
+        return [request.path.partition("/resolve/")[2].partition("/")[0] for request in hub.requests]
+
+    fetch(config)
+    assert set(revisions()) == {"751bff37182d3f1213fa05d7196b954e230abad9"}
+    hub.requests.clear()
+    hub.files[WEIGHTS] = b"<html>Sign in</html>"
+    with pytest.raises(ProviderError, match="Cannot load"):
+        fetch(replace(config, embeddings_model="some/model"))
+    assert revisions()[0] == "main" and set(revisions()[1:]) == {"a" * 40}
 
 
 def test_an_interrupted_download_leaves_nothing(hub, config):

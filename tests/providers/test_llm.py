@@ -48,6 +48,7 @@ def test_each_api_gets_its_own_form_of_limit_and_key(server, ask):
     openai, ollama, anthropic = server.requests
     assert (openai.body["max_tokens"], openai.headers["Authorization"]) == (4096, f"Bearer {KEY}")
     assert (ollama.body["stream"], ollama.body["options"]) == (False, {"num_predict": 4096, "num_ctx": 8192})
+    assert ollama.body["think"] is False
     assert (anthropic.body["max_tokens"], anthropic.body["system"]) == (4096, "Be brief.")
     assert anthropic.body["messages"] == [{"role": "user", "content": "A session."}]
     sent = anthropic.headers

@@ -153,10 +153,10 @@ def in_new_process(folder, code):
 def test_naming_a_model_loads_no_heavy_library(model):
     loaded = in_new_process(model, "model_name(c); print(*sys.modules)")
     assert "hardwon.providers.embeddings" in loaded
-    assert not loaded & {"numpy", "onnxruntime", "tokenizers", "httpx", "huggingface_hub"}
+    assert not loaded & {"numpy", "onnxruntime", "tokenizers", "httpx2", "huggingface_hub"}
 
 
 def test_running_a_model_writes_nothing_and_loads_no_network_client(model, home):
     loaded = in_new_process(model, "open_embedder(c).embed(['one']); print(*sys.modules)")
-    assert loaded & {"onnxruntime", "httpx", "huggingface_hub"} == {"onnxruntime"}
+    assert loaded & {"onnxruntime", "httpx2", "huggingface_hub"} == {"onnxruntime"}
     assert list(home.iterdir()) == []

@@ -1,3 +1,5 @@
+import socket
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +7,7 @@ import pytest
 
 from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
+from hardwon.providers import http
 from hardwon.providers.embeddings import fetch, model_name, open_embedder
 from tests.support.embeddings import EmbeddingsServer
 from tests.support.loopback import Reply
@@ -151,3 +154,22 @@ def test_openai_itself_needs_a_key(home, monkeypatch):
         open_embedder(config)
     monkeypatch.setenv("OPENAI_API_KEY", "theirs")
     assert open_embedder(config).model == "openai:text-embedding-3-small"
+
+
+def test_a_cold_ollama_is_not_hung_up_on(home, monkeypatch):
+    """It would stop loading the model, and be as cold the next time."""
+    monkeypatch.setattr(http, "INTERACTIVE", http.RetryPolicy(tries=1, timeout=0.01))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        config = Config(home, embeddings="ollama", embeddings_url=f"http://127.0.0.1:{listener.getsockname()[1]}")
+        with pytest.raises(ProviderError, match="may be loading"):
+            open_embedder(config, hurried=True).embed_query("one")
+        with listener.accept()[0] as caller, pytest.raises(TimeoutError):
+            caller.settimeout(0.3)
+            while caller.recv(1000):
+                pass
+
+
+def test_a_command_waits_for_a_cold_ollama(server, home, monkeypatch):
+    monkeypatch.setattr(http, "INTERACTIVE", http.RetryPolicy(tries=1, timeout=0.01))
+    monkeypatch.setattr(server, "answer", lambda request: time.sleep(0.1) or answer([[1.0]]))
+    assert open_embedder(Config(home, embeddings="ollama", embeddings_url=server.url)).embed_query("one") == 1

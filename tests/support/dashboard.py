@@ -6,7 +6,7 @@ from collections import Counter
 from html.parser import HTMLParser
 from urllib.parse import parse_qsl, urlsplit
 
-import httpx
+import httpx2
 
 from hardwon.dashboard.server import serving
 from hardwon.wiring import PAGES
@@ -85,7 +85,7 @@ class Visitor:
 
 @contextlib.contextmanager
 def visiting(memory, **options):
-    with serving(memory, **options) as access, httpx.Client(trust_env=False, timeout=60) as client:
+    with serving(memory, **options) as access, httpx2.Client(trust_env=False, timeout=60) as client:
         yield Visitor(access, client)
 
 

@@ -6,11 +6,10 @@ import re
 import sqlite3
 from pathlib import Path
 
-import zstandard
-
+from hardwon.core import zstd
 from hardwon.text.terms import term_set, unpack
 
-_FRAME = re.compile(re.escape(zstandard.FRAME_HEADER))
+_FRAME = re.compile(re.escape(b"\x28\xb5\x2f\xfd"))
 
 
 def tables(store):
@@ -53,8 +52,8 @@ def _holds(data, needle):
 
 def _unpacked(data, start):
     """As much of a frame as can be read: one that lies across pages breaks off."""
-    reader, found = zstandard.ZstdDecompressor().decompressobj(), b""
-    with contextlib.suppress(zstandard.ZstdError):
+    reader, found = zstd.ZstdDecompressor(), b""
+    with contextlib.suppress(zstd.ZstdError):
         for at in range(start, len(data), 4096):
             found += reader.decompress(data[at : at + 4096])
             if reader.eof:

@@ -1,6 +1,6 @@
 import pytest
-import zstandard
 
+from hardwon.core import zstd
 from tests.support import stores
 
 
@@ -36,8 +36,8 @@ def readable():
 
     def words(folder):
         found = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
-        packed = [data for data in found if data.startswith(zstandard.FRAME_HEADER)]
-        found += [zstandard.ZstdDecompressor().decompressobj().decompress(data) for data in packed]
+        packed = [data for data in found if data.startswith(b"\x28\xb5\x2f\xfd")]
+        found += [zstd.ZstdDecompressor().decompress(data) for data in packed]
         return b"\n".join(found).decode(errors="replace")
 
     return words

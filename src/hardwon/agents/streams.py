@@ -30,9 +30,9 @@ def decompressed(file: io.BufferedReader) -> IO[bytes]:
 
         packed = gzip.GzipFile(fileobj=file)
     elif magic.startswith(b"\x28\xb5\x2f\xfd"):
-        import zstandard
+        from hardwon.core import zstd
 
-        packed = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        packed = zstd.ZstdFile(file)
     elif magic.startswith(b"\xfd7zXZ"):
         import lzma
 

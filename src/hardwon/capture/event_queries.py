@@ -1,14 +1,13 @@
 """Events."""
 
-import threading
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 import orjson
-import zstandard
 
 from hardwon.capture.records import StoredEvent
 from hardwon.capture.row_types import CallRow, EventRow, MomentRow, WholeEventRow
+from hardwon.core import zstd
 from hardwon.core.model import EventKind, Status, ToolCall
 from hardwon.core.times import iso
 from hardwon.store.database import in_batches
@@ -27,8 +26,6 @@ _BACKWARDS = "ORDER BY e.at DESC, e.seq DESC"
 Position = tuple[float, int]  # in a session's order: an event's `at` and `seq`
 START: Position = (-1e300, 0)
 _END: Position = (1e300, 0)
-
-_thread = threading.local()
 
 
 class TwinRow(TypedDict):
@@ -63,9 +60,7 @@ def position(row: MomentRow) -> Position:
 
 
 def pack_detail(call: ToolCall) -> bytes:
-    if not hasattr(_thread, "compressor"):
-        _thread.compressor = zstandard.ZstdCompressor(level=1)
-    return bytes(_thread.compressor.compress(orjson.dumps([call.input, call.patch, call.output])))
+    return zstd.compress(orjson.dumps([call.input, call.patch, call.output]), 1)
 
 
 def bare_call(row: CallRow) -> ToolCall:
@@ -75,7 +70,7 @@ def bare_call(row: CallRow) -> ToolCall:
 
 
 def unpack_call(row: CallRow, detail: bytes) -> ToolCall:
-    arguments, patch, output = orjson.loads(zstandard.decompress(detail))
+    arguments, patch, output = orjson.loads(zstd.decompress(detail))
     action, status, files = row["action"] or "other", row["status"] or "unknown", lines(row["files"])
     return ToolCall(row["tool"], action, row["text"], arguments, files, patch, output, status, row["exit_code"])
 
@@ -160,7 +155,7 @@ class EventQueries(Queries):
     def patches(self, ids: Sequence[str]) -> dict[str, str]:
         select = "SELECT id, detail FROM events WHERE id IN (:ids) AND detail IS NOT NULL"
         rows = (row for batch in in_batches(ids) for row in self.db.tuples(select, ids=batch))
-        return {id: orjson.loads(zstandard.decompress(detail))[1] for id, detail in rows if detail}
+        return {id: orjson.loads(zstd.decompress(detail))[1] for id, detail in rows if detail}
 
     def of_session(self, session: str, limit: int = 2**31, offset: int = 0) -> list[EventRow]:
         return self.db.rows(

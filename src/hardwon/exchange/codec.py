@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 import orjson
-import zstandard
 
 from hardwon.capture.event_queries import pack_detail
+from hardwon.core import zstd
 from hardwon.core.model import Json, ToolCall
 from hardwon.store import catalogue
 from hardwon.store.catalogue import Column, Table, parts
@@ -21,9 +21,9 @@ _BITS = {"INTEGER": 31, "BIGINT": 63}
 def plain(table: Table, row: UntypedRow) -> Json:
     found = {name: row[name] for name in table.travelling}
     if table.name == "events" and row["detail"]:
-        found["detail"] = dict(zip(_DETAIL, orjson.loads(zstandard.decompress(row["detail"])), strict=True))
+        found["detail"] = dict(zip(_DETAIL, orjson.loads(zstd.decompress(row["detail"])), strict=True))
     elif table.name == "output_chunks":
-        found["data"] = _text_or_base64(zstandard.decompress(row["data"]))
+        found["data"] = _text_or_base64(zstd.decompress(row["data"]))
     else:
         found |= {name: {"base64": base64.b64encode(row[name]).decode()} for name in _blobs(table, row)}
     return found | {part.name: [plain(part, one) for one in row[part.name]] for part in parts(table)}
@@ -33,7 +33,7 @@ def stored(table: Table, row: Json) -> UntypedRow:
     if table.name == "events" and row["detail"]:
         return row | {"detail": pack_detail(ToolCall("", **row["detail"]))}
     if table.name == "output_chunks":
-        return row | {"data": zstandard.compress(_bytes(row["data"]), 1)}
+        return row | {"data": zstd.compress(_bytes(row["data"]), 1)}
     return row | {name: _bytes(row[name]) for name in _blobs(table, row)}
 
 

@@ -6,12 +6,11 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, cast
 
-import zstandard
-
 from hardwon.capture import places, withholding
 from hardwon.capture.event_queries import pack_detail, unpack_call
 from hardwon.capture.row_types import CallRow, SiteRow
 from hardwon.capture.withholding import Viewpoint
+from hardwon.core import zstd
 from hardwon.core.redact import MASK, looks, redact, redact_json
 from hardwon.outputs import streams
 from hardwon.store import catalogue
@@ -48,9 +47,9 @@ def event(row: UntypedRow, session: SiteRow, exclude: tuple[str, ...], found: se
 
 
 def chunk(row: UntypedRow, view: Viewpoint) -> UntypedRow:
-    text = streams.decoded(zstandard.decompress(row["data"]))
+    text = streams.decoded(zstd.decompress(row["data"]))
     safe = streams.redacted(view.without_bodies(text))
-    return {} if safe == text else {"data": zstandard.compress(streams.encoded(safe), 1)}
+    return {} if safe == text else {"data": zstd.compress(streams.encoded(safe), 1)}
 
 
 def other(table: str, row: UntypedRow, secrets: Collection[str] = (), view: Viewpoint | None = None) -> UntypedRow:

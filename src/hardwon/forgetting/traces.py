@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-import zstandard
-
 from hardwon.capture.row_types import SessionRow
+from hardwon.core import zstd
 from hardwon.store import catalogue, tombstones
 from hardwon.store.catalogue import Table
 from hardwon.store.database import AnyRow, UntypedRow, in_batches
@@ -60,7 +59,7 @@ def words(table: str, column: str, value: str | bytes | None) -> str:
     """As they were written: unpacked, and without JSON's escapes."""
     if not value:
         return ""
-    text = value if isinstance(value, str) else zstandard.decompress(value).decode(errors="replace")
+    text = value if isinstance(value, str) else zstd.decompress(value).decode(errors="replace")
     return json_words(text) if column in catalogue.table(table).json or (table, column) == _CALL else text
 
 

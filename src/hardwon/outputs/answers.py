@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-import Stemmer
-
 from hardwon.core.errors import InvalidInput
 from hardwon.outputs import views
+from hardwon.text.stems import stems_of
 from hardwon.text.terms import STOP_WORDS
 
 _BUDGET = 2500  # characters
@@ -58,12 +57,12 @@ def best(chunks: Callable[[], Iterable[bytes]], question: str) -> str:
 
 def words(question: str) -> dict[str, float]:
     """What to look for, as lower-case fragments, each with its weight."""
-    lower, stem = question.lower(), Stemmer.Stemmer("porter").stemWord
+    lower = question.lower()
     found = [word for word in re.findall(r"\w+", _UNSPACED.sub(" ", lower)) if word not in STOP_WORDS]
     found += [run[at : at + 2] for run in _UNSPACED.findall(lower) for at in range(len(run) - 1)]
     if not found:
         raise InvalidInput("The question has no words to look for.")
-    roots = ((word, stem(word)) for word in found[:_WORDS])  # a stem's last letter may be changed: `retry`, `retri`
+    roots = zip(found, stems_of(found[:_WORDS]), strict=False)  # a stem's last letter may change: `retry`, `retri`
     stems = [word if len(root) < 4 else root if word.startswith(root) else root[:-1] for word, root in roots]
     names = re.findall(r"\b\w++(?:[./:-]\w+)+", lower)[:_WORDS]
     return dict.fromkeys(_TROUBLE if _ASKS_OF_TROUBLE.search(lower) else (), 0.6) | dict.fromkeys(stems + names, 1.0)

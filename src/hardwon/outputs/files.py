@@ -10,8 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import zstandard
-
+from hardwon.core import zstd
 from hardwon.core.files import private_folder, remove_file, replace_file
 from hardwon.core.home import Home
 from hardwon.core.model import Json
@@ -36,10 +35,9 @@ class Draft:
 
         self._path, descriptor = spill.first_writable(home, create)
         self._file = os.fdopen(descriptor, "wb")
-        self._compressor = zstandard.ZstdCompressor(level=1)
 
     def write(self, data: bytes) -> None:
-        frame = self._compressor.compress(data)
+        frame = zstd.compress(data, 1)
         self._file.write(len(frame).to_bytes(4, "big") + frame)
 
     def finish(self, facts: Json) -> None:
@@ -74,7 +72,7 @@ class OutputFile:
             yield self._file.read(length)
 
     def chunks(self) -> Iterator[bytes]:
-        return map(zstandard.decompress, self.frames())
+        return map(zstd.decompress, self.frames())
 
     def close(self) -> None:
         self._file.close()

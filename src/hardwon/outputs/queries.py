@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
-import zstandard
-
 from hardwon.capture.row_types import EventRow
+from hardwon.core import zstd
 from hardwon.index.queries import PassageQueries
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, prefix_range
@@ -64,7 +63,7 @@ class OutputQueries(Queries):
         for low in range(first, first + most, _AT_ONCE):
             if not (frames := self.db.column(select, id=output, low=low, high=min(low + _AT_ONCE, first + most))):
                 return
-            yield from map(zstandard.decompress, frames)
+            yield from map(zstd.decompress, frames)
 
     def by_ids(self, ids: Sequence[str]) -> dict[str, OutputRow]:
         rows = (

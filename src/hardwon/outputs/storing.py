@@ -7,12 +7,10 @@ from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
-import zstandard
-
 from hardwon.capture import projects, rows, withholding
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.core import diagnostics
+from hardwon.core import diagnostics, zstd
 from hardwon.core.config import Config
 from hardwon.core.errors import HardwonError
 from hardwon.core.model import Event, Json, Place
@@ -166,7 +164,7 @@ def _take(store: Store, file: OutputFile, wait: float | None, stop: Callable[[],
         number += len(batch)
         if len(batch) == _AT_ONCE and stop():
             return False
-    found = list(passages_of(facts, map(zstandard.decompress, file.frames())))
+    found = list(passages_of(facts, map(zstd.decompress, file.frames())))
     with store.transaction(wait):
         if not OutputQueries(store).by_ids([id]):
             _add(store, facts, found)

@@ -9,8 +9,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
-import httpx
+import httpx2
 
 from hardwon.core.errors import ProviderError
 from hardwon.core.redact import MASK, redact
@@ -43,14 +44,28 @@ class Unreachable(ProviderError):
     """No connection was made, so nothing was sent."""
 
 
-def parse_url(text: str, setting: str) -> httpx.URL:
+def parse_url(text: str, setting: str) -> httpx2.URL:
     try:
-        url = httpx.URL(text)
+        url = httpx2.URL(text)
         if url.scheme in ("http", "https") and url.host:
             return url
-    except (httpx.InvalidURL, ValueError):
+    except (httpx2.InvalidURL, ValueError):
         pass
     raise ProviderError(f"{setting} must be a URL that starts with http:// or https:// and names a host.")
+
+
+def open_client(url: httpx2.URL, *, plain: bool = False, **options: Any) -> httpx2.Client:
+    """It trusts the system's certificates. Loading them is slow, so one that is for `plain` HTTP alone goes without."""
+    proxies = {} if _is_loopback(url.host) or proxy_bypass(url.netloc.decode()) else getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if proxy:  # Desktops write `socks://`, and people often no scheme at all.
+        proxy = proxy.replace("socks://", "socks5://") if "://" in proxy else f"http://{proxy}"
+    try:
+        verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if plain else httpx2.create_ssl_context()
+        return httpx2.Client(verify=verify, proxy=proxy or None, trust_env=False, **options)
+    except (OSError, ValueError, httpx2.InvalidURL) as error:
+        cause = one_line(redact(str(error)), 300)
+        raise ProviderError(f"Cannot use the proxy or certificate settings: {cause}.") from None
 
 
 class Service:
@@ -58,7 +73,7 @@ class Service:
 
     def __init__(
         self,
-        url: httpx.URL,
+        url: httpx2.URL,
         key: str = "",
         mends: Mapping[int, str] | None = None,
         sleep: Callable[[float], None] = time.sleep,
@@ -72,14 +87,7 @@ class Service:
         self._mends = mends or {}
         self._sleep = sleep
         headers = headers or ({"Authorization": f"Bearer {key}"} if key else {})
-        try:
-            # Text meant for this machine must not go through a proxy. Loading certificates is slow, so plain
-            # HTTP goes without: redirects are not followed, so it cannot end up on HTTPS.
-            local = _is_loopback(url.host)
-            verify = True if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            self._client = httpx.Client(headers=headers, verify=verify, trust_env=not local)
-        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
-            raise ProviderError(f"Cannot use the proxy or certificate settings: {self._safe(error)}.") from None
+        self._client = open_client(url, headers=headers, plain=url.scheme == "http")
 
     def post(self, body: Mapping[str, Any], patience: RetryPolicy = BACKGROUND) -> Any:
         tries = 0
@@ -90,11 +98,11 @@ class Service:
                 raise ProviderError(f"The connection to {self.name} has been closed.")
             try:
                 response = self._client.post(self._url, json=body, timeout=patience.timeout)
-            except httpx.TimeoutException:
+            except httpx2.TimeoutException:
                 failure = ProviderError(f"{self.name} did not answer within {patience.timeout:g} seconds.")
-            except httpx.HTTPError as error:
+            except httpx2.HTTPError as error:
                 failure = ProviderError(f"Cannot reach {self.name}: {self._safe(error)}. {self._mend(0)}".strip())
-                if isinstance(error, httpx.ConnectError):
+                if isinstance(error, httpx2.ConnectError):
                     failure = Unreachable(str(failure))
                     wait = None  # Nothing is listening, and a few seconds will not change that.
             else:
@@ -109,7 +117,7 @@ class Service:
     def close(self) -> None:
         self._client.close()
 
-    def _parsed(self, response: httpx.Response) -> Any:
+    def _parsed(self, response: httpx2.Response) -> Any:
         try:
             answer = response.json()
         except (ValueError, RecursionError):
@@ -120,7 +128,7 @@ class Service:
             raise self._refusal(response)
         return answer
 
-    def _refusal(self, response: httpx.Response) -> Refused:
+    def _refusal(self, response: httpx2.Response) -> Refused:
         status = response.status_code
         detail = self._safe(_error(response).get("message") or response.text or response.reason_phrase)
         mend, wait = self._mend(status), _asked_wait(response.headers) or 0
@@ -149,7 +157,7 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _error(response: httpx.Response) -> dict[str, Any]:
+def _error(response: httpx2.Response) -> dict[str, Any]:
     """OpenAI's `error` is an object and Ollama's is a string."""
     try:
         error = response.json()["error"]
@@ -158,17 +166,17 @@ def _error(response: httpx.Response) -> dict[str, Any]:
     return error if isinstance(error, dict) else {"message": error}
 
 
-def _is_out_of_quota(response: httpx.Response) -> bool:
+def _is_out_of_quota(response: httpx2.Response) -> bool:
     error = _error(response)
     return "insufficient_quota" in (error.get("type"), error.get("code"))
 
 
-def _is_passing(response: httpx.Response) -> bool:
+def _is_passing(response: httpx2.Response) -> bool:
     status = response.status_code
     return (status in (408, 409, 429) or (status >= 500 and status != 501)) and not _is_out_of_quota(response)
 
 
-def _asked_wait(headers: httpx.Headers) -> float | None:
+def _asked_wait(headers: httpx2.Headers) -> float | None:
     """`Retry-After` holds seconds or a date; OpenAI also sends milliseconds under a name of its own."""
     try:
         if "retry-after-ms" in headers:

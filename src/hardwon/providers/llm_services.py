@@ -136,7 +136,8 @@ class _Ollama(_Service):
         needed = len((instructions + material).encode()) // 2 + self._framing_tokens + self._limit
         options = {"num_predict": self._limit, "num_ctx": math.ceil(needed / _WINDOW_STEP) * _WINDOW_STEP}
         body = {"model": self._model, "messages": _messages(instructions, material), "options": options}
-        return self._service.post(body | {"stream": False, "format": "json"}, self._patience)
+        # A model that can think does so unless told not to, and its thoughts use up the answer's limit.
+        return self._service.post(body | {"stream": False, "format": "json", "think": False}, self._patience)
 
     def _content(self, reply: Any) -> tuple[str | None, str | None]:
         return reply["message"]["content"], reply.get("done_reason")

@@ -2,11 +2,14 @@
 
 import os
 import re
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
-import httpx
+import httpx2
 import numpy as np
 
 from hardwon.core.errors import ProviderError
@@ -20,6 +23,7 @@ _OPENAI_URL = "https://api.openai.com/v1"
 # so 32 inputs of this size fit whatever the language.
 _INPUT_BYTES = 8000
 _SHORTEST_CUT = 128
+_LOADING_SECONDS = 15  # Ollama unloads a model after five idle minutes
 _TOO_LARGE = re.compile(
     r"context (?:length|window|size)|too (?:long|large|many)|batch size|max(?:imum)?[\w ]{0,30}(?:tokens|length)"
     r"|(?:less|fewer) than \d+ tokens",
@@ -81,7 +85,8 @@ class _RemoteEmbedder(ABC):
 
 
 class OllamaEmbedder(_RemoteEmbedder):
-    def __init__(self, model: str, name: str, url: str, key: str) -> None:
+    def __init__(self, model: str, name: str, url: str, key: str, *, hurried: bool = False) -> None:
+        self._query_seconds = http.INTERACTIVE.timeout if hurried else _LOADING_SECONDS
         base = http.parse_url(url or _OLLAMA_URL, "embeddings_url")
         root = re.sub(r"/(?:api(?:/embed(?:dings)?)?|v1)$", "", base.path.rstrip("/"))
         mends = {
@@ -91,6 +96,23 @@ class OllamaEmbedder(_RemoteEmbedder):
         }
         super().__init__(model, http.Service(base.copy_with(path=root + "/api/embed"), key, mends))
         self._name = name
+
+    def embed_query(self, text: str) -> Vectors:
+        """Ollama stops loading a model when its caller hangs up, so the request outlives our wait for it."""
+        answer: Future[Vectors] = Future()
+
+        def ask() -> None:
+            try:
+                answer.set_result(self._request([_fitted(text, _INPUT_BYTES)], replace(http.BACKGROUND, tries=1)))
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=ask, daemon=True).start()
+        try:
+            return answer.result(self._query_seconds).ravel()
+        except TimeoutError:
+            late = f"{self._service.name} did not answer within {self._query_seconds:g} seconds."
+            raise ProviderError(f"{late} It may be loading the model.") from None
 
     def _body(self, inputs: list[str]) -> dict[str, Any]:
         return {"model": self._name, "input": inputs, "truncate": True}
@@ -130,7 +152,7 @@ class OpenAIEmbedder(_RemoteEmbedder):
         return [rows[index] for index in range(len(items))]
 
 
-def _is_openai(url: httpx.URL) -> bool:
+def _is_openai(url: httpx2.URL) -> bool:
     return (url.scheme, url.host, url.port) == ("https", "api.openai.com", None)
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
-import zstandard
 
 from hardwon.capture.event_queries import pack_detail
+from hardwon.core import zstd
 from hardwon.core.errors import InvalidInput, StoreTooNew
 from hardwon.core.model import ToolCall
 from hardwon.repair.pages import Pages, SalvagedRow, page_size_of, read_log
@@ -204,8 +204,8 @@ class _Copy:
 
 def _unpacks(data: bytes | None) -> bool:
     try:
-        zstandard.decompress(data or b"")
-    except (zstandard.ZstdError, MemoryError, TypeError):
+        zstd.decompress(data or b"")
+    except (zstd.ZstdError, MemoryError, TypeError):
         return False
     return True
 
@@ -213,8 +213,8 @@ def _unpacks(data: bytes | None) -> bool:
 def _is_detail(data: bytes | None) -> bool:
     """Compression has no checksum, so a changed byte may unpack into something else."""
     try:
-        return [*map(type, orjson.loads(zstandard.decompress(data or b"")))] == [dict, str, str]
-    except (zstandard.ZstdError, MemoryError, TypeError, ValueError):
+        return [*map(type, orjson.loads(zstd.decompress(data or b"")))] == [dict, str, str]
+    except (zstd.ZstdError, MemoryError, TypeError, ValueError):
         return False
 
 

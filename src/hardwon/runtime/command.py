@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, is_dataclass
@@ -18,6 +19,8 @@ from hardwon.text.plain import clean, printable, printable_lines
 if TYPE_CHECKING:
     from hardwon.core.actor import Actor
     from hardwon.runtime.runtime import Runtime
+
+_BAR = 30  # characters
 
 all_projects_option = click.option("--all-projects", is_flag=True, help="Look in every project.")
 
@@ -88,18 +91,20 @@ class Run:
         if not sys.stderr.isatty():
             yield None
             return
-        from rich.console import Console
-        from rich.progress import BarColumn, DownloadColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+        click.echo(f"{label}...", nl=False, err=True)
 
-        with Progress(label, BarColumn(), console=Console(stderr=True), transient=True) as bar:
-            task, figures = bar.add_task(label, total=None), DownloadColumn() if in_bytes else MofNCompleteColumn()
-            columns = (*bar.columns, figures, TimeRemainingColumn())
+        def advance(done: int, total: int) -> None:
+            nonlocal drawn
+            if time.monotonic() - drawn > 0.1:
+                drawn, filled = time.monotonic(), _BAR * done // max(total, done, 1)
+                figures = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB" if in_bytes else f"{done:,} of {total:,}"
+                click.echo(f"\r{label} [{'#' * filled:-<{_BAR}}] {figures}\x1b[K", nl=False, err=True)
 
-            def advance(done: int, total: int) -> None:
-                bar.columns = columns  # a stage that cannot measure itself shows no figures
-                bar.update(task, completed=done, total=total)
-
+        drawn = 0.0
+        try:
             yield advance
+        finally:
+            click.echo("\r\x1b[K", nl=False, err=True)
 
 
 def command(

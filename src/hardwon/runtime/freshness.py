@@ -161,7 +161,7 @@ class FreshStore:
         from hardwon.providers.embeddings import open_embedder
 
         with self._loading_model:
-            self._embedder = self._embedder or open_embedder(self.config)
+            self._embedder = self._embedder or open_embedder(self.config, hurried=not self.may_reach_servers)
             return self._embedder
 
     def catch_up(self) -> None:

@@ -7,13 +7,12 @@ from itertools import pairwise
 from typing import Any
 
 import orjson
-import zstandard
 
 from hardwon import wiring
 from hardwon.capture.event_queries import START, EventQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.tally_queries import TallyQueries, TallyRow
-from hardwon.core import diagnostics
+from hardwon.core import diagnostics, zstd
 from hardwon.core.config import Config
 from hardwon.core.errors import StoreError
 from hardwon.core.loading import load
@@ -36,9 +35,9 @@ def study(run: LearningRun, session: SessionRow, *, ended: bool) -> None:
     if may_grow:
         terms = digest(VERSION, *names, *(session[name] for name in ("project", "folder", "root", "parent")))
         stored, finished = TallyQueries(run.store).begin(session["id"], terms, run.now)
-        with suppress(zstandard.ZstdError, ValueError, TypeError, KeyError):  # damaged, or of other code
+        with suppress(zstd.ZstdError, ValueError, TypeError, KeyError):  # damaged, or of other code
             if stored:
-                data = orjson.loads(zstandard.decompress(stored["data"]))
+                data = orjson.loads(zstd.decompress(stored["data"]))
                 tallies = {name: _revived(type(tally), data[name]) for name, tally in tallies.items()}
                 count, place, is_resumed = stored["events"], (stored["at"], stored["seq"]), finished
     if ended or not is_resumed or not session["learned"]:
@@ -67,7 +66,7 @@ def attempt(config: Config, step: Callable[..., None], *arguments: object, **opt
 
 
 def _keep(run: LearningRun, tallies: dict[str, SessionTally], count: int, last: EventRow) -> None:
-    data = zstandard.compress(orjson.dumps(tallies, default=list), 1)
+    data = zstd.compress(orjson.dumps(tallies, default=list), 1)
     row = TallyRow(session=last["session"], events=count, at=last["at"], seq=last["seq"], data=data)
     TallyQueries(run.store).add(row)
 

@@ -10,8 +10,8 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import orjson
-import zstandard
 
+from hardwon.core import zstd
 from hardwon.core.model import Json, digest
 from hardwon.core.times import iso
 from hardwon.core.version import VERSION
@@ -163,5 +163,5 @@ class Sender:
             for row in self._rows.get(table, {}).values():
                 writer.add(table, row)
         writer.end()
-        data = zstandard.compress(stream.getbuffer())
+        data = zstd.compress(stream.getbuffer())
         return self._keys.seal(data) if self._keys else data

@@ -5,12 +5,11 @@ A term is the CRC-32 of a stemmed word. The index so holds no text, and a query 
 
 import re
 import struct
-import threading
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterable
 
-import Stemmer
+from hardwon.text.stems import stems_of
 
 STOP_WORDS = frozenset(
     """a about am an and any are as at be been being but by can could d did didn do does doesn don for from had has
@@ -42,10 +41,6 @@ _UNICODE_WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W{UNSPACED}]|[\u0900-\u0dff
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _HASH_LIKE = re.compile(r"[0-9a-f]{7,}|(?:[A-Za-z_]*+\d++){4}")
-
-# Porter's algorithm is frozen, so that stored terms stay right when the library is upgraded.
-_stemmer = Stemmer.Stemmer("porter", 0)
-_stemmer_lock = threading.Lock()
 
 
 class WordCache(dict[bytes, bytes]):
@@ -112,8 +107,7 @@ def _identifier(word: str) -> list[str]:
     parts = [whole]
     if not (word.isalpha() and word.islower()) and len(pieces := _IDENTIFIER_PART.findall(word)) > 1:
         parts += [lower for piece in pieces if len(piece) > 1 and (lower := piece.lower()) not in STOP_WORDS]
-    with _stemmer_lock:
-        return list(_stemmer.stemWords([_IRREGULAR.get(part, part) for part in parts]))
+    return stems_of([_IRREGULAR.get(part, part) for part in parts])
 
 
 _cache = WordCache(_analyse)

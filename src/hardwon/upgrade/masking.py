@@ -8,14 +8,13 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 
-import zstandard
-
 from hardwon.capture import places, reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.row_types import SessionRow
 from hardwon.capture.session_queries import SessionQueries, blank_session
 from hardwon.capture.withholding import Viewpoint
+from hardwon.core import zstd
 from hardwon.core.config import Config
 from hardwon.core.model import Place
 from hardwon.exchange import masked_rows
@@ -105,7 +104,7 @@ class _Batch:
         store = self._store
         TraceQueries(store).rewrite(table, row, changes)
         if table == "output_chunks":
-            old, new = (zstandard.decompress(one["data"]) for one in (row, changes))
+            old, new = (zstd.decompress(one["data"]) for one in (row, changes))
             OutputQueries(store).resize(row["output"], len(new) - len(old), new.count(b"\n") - old.count(b"\n"))
             return [row["output"]]
         if table == "events" and changes.keys() & {"text", "error"}:

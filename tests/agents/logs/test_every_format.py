@@ -8,11 +8,11 @@ import subprocess
 import sys
 
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon import agents
+from hardwon.core import zstd
 from hardwon.core.errors import UnreadableLog
 from tests.support.logs import SAMPLES, TEXT_SAMPLES, Reading, assert_resumes, claims, sample_rows, write
 from tests.support.odd_json import QUICK, assert_well_typed, mutate
@@ -27,7 +27,7 @@ SAVED_AS = {
     "no last newline": lambda text: text.rstrip("\n").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
     "gzip of utf-16": lambda text: gzip.compress(text.encode("utf-16")),
-    "zstd": lambda text: zstandard.compress(text.encode()),
+    "zstd": lambda text: zstd.compress(text.encode()),
     "xz": lambda text: lzma.compress(text.encode(), preset=0),
     "bzip2": lambda text: bz2.compress(text.encode()),
 }

@@ -5,10 +5,10 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hardwon.core import zstd
 from tests.support.commands import hardwon
 from tests.support.logs import SAMPLES, Reading, claims, write
 from tests.support.odd_json import QUICK, assert_well_typed, mutate
@@ -74,7 +74,7 @@ def test_gooses_older_tools_are_understood(goose):
 
 
 def zed(path, thread, updated="2026-03-01T09:30:00.123456789+00:00", id="t1"):
-    data = thread if isinstance(thread, bytes) else zstandard.compress(json.dumps(thread).encode())
+    data = thread if isinstance(thread, bytes) else zstd.compress(json.dumps(thread).encode())
     insert = "INSERT OR REPLACE INTO threads VALUES (?, 'Tax', ?, 'zstd', ?, NULL, '/home/dev/shop', ?)"
     return run(run(path, THREADS), insert, id, updated, data, "2026-03-01T09:00:00+00:00")
 

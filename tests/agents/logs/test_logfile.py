@@ -2,11 +2,11 @@ import gzip
 import json
 
 import pytest
-import zstandard
 
 from hardwon.agents import logfile, streams
 from hardwon.agents.fields import MAX_NESTING, embedded
 from hardwon.agents.logfile import LogFile
+from hardwon.core import zstd
 from hardwon.core.errors import UnreadableLog
 from tests.support.logs import write
 
@@ -113,11 +113,11 @@ def test_a_document_over_the_limit_is_refused(path, monkeypatch):
 def test_a_file_that_unpacks_too_far_is_refused_before_any_of_it_is_parsed(path, monkeypatch, limit, reason):
     monkeypatch.setattr(streams, limit, 2**20)
     with pytest.raises(UnreadableLog, match=reason):
-        _ = LogFile(write(path, zstandard.compress(b"{}\n" * 2**20))).start
+        _ = LogFile(write(path, zstd.compress(b"{}\n" * 2**20))).start
 
 
-@pytest.mark.parametrize(("pack", "reason"), [(gzip.compress, "cannot be unpacked"), (zstandard.compress, "cut short")])
-def test_a_damaged_archive_gives_what_comes_before_the_damage_and_then_says_so(path, pack, reason):
+@pytest.mark.parametrize("pack", [gzip.compress, zstd.compress])
+def test_a_damaged_archive_gives_what_comes_before_the_damage_and_then_says_so(path, pack):
     packed = pack("".join(f'{{"n": {number}}}\n' for number in range(100_000)).encode())
     log, records = LogFile(write(path, packed[: len(packed) * 3 // 4])), []
     assert log.head
@@ -126,7 +126,7 @@ def test_a_damaged_archive_gives_what_comes_before_the_damage_and_then_says_so(p
     except UnreadableLog as error:
         log.problem(str(error))
     assert len(records) > 10_000
-    assert reason in log.problems[-1]
+    assert "cannot be unpacked" in log.problems[-1]
 
 
 def test_an_array_is_read_across_chunks_that_part_its_characters(path):
