@@ -7,7 +7,7 @@ import yaml
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput
 from hardwon.memories.records import Triggers
-from tests.support.commands import hardwon, hardwon_json, make_repository
+from tests.support.commands import git, hardwon, hardwon_json, make_repository
 from tests.support.stories import Live, Story
 
 RULE = "Never force-push to main"
@@ -151,3 +151,12 @@ def test_the_block_is_not_told_again_and_not_learned_back(memory, project):
     assert hardwon_json("gate", "offers")["offers"] == []
     assert "force-push" not in hardwon("search", "force-push to main").stdout.replace('force-push to main"', "")
     assert [one["text"] for one in hardwon_json("list")["memories"]] == ["Prices are whole cents"]
+
+
+def test_a_lessons_code_is_kept_and_its_skill_outlasts_a_new_remote(memory, project):
+    text = "Mark slow tests:\n\n```python\n@pytest.mark.slow\ndef test_all(): ...\n```"
+    memory.remember(text, kind="lesson", triggers=Triggers(keywords=("slow",)))
+    (file,) = memory.export_skills("skills").files
+    assert text in (project / file).read_text()
+    git(project, "remote", "add", "origin", "https://example.com/acme/shop.git")
+    assert memory.export_skills("skills").files == (file,)

@@ -72,7 +72,8 @@ def export_skills(runtime: Runtime, folder: str | os.PathLike[str], *, project: 
     """Write the project's commands and lessons as Agent Skills, each in a folder of its own under `folder`."""
     known, top = _known(runtime, project), Path(folder).expanduser().absolute()
     rows, held = chosen(runtime.store, known.id, ["procedure", "lesson"], time.time())
-    owner = digest(known.remote or known.id, size=4)  # projects can share a folder of skills
+    # Projects can share a folder of skills. This one may have had no remote at its last export.
+    owner, former = digest(known.remote or known.id, size=4), digest(known.id, size=4)
     wanted = {
         top / skill.name / "SKILL.md": skills.page(skill, owner)
         for skill in skills.of(known.name, rows, _triggers(runtime, rows))
@@ -80,7 +81,7 @@ def export_skills(runtime: Runtime, folder: str | os.PathLike[str], *, project: 
     earlier = {
         path: text
         for path in sorted(top.glob("*/SKILL.md"))
-        if owner in (text := side_file(path)).partition("\n---")[0]
+        if skills.owner_of(text := side_file(path)) in (owner, former)
     }
     edited = [path for path, text in earlier.items() if not block.is_all_ours(text)]
     if taken := [path for path in wanted if os.path.lexists(path) and path not in earlier]:

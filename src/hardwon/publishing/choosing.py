@@ -14,7 +14,7 @@ from hardwon.text.plain import clean, one_line, printable
 
 _PERSONAL_PATH = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Za-z]:\\Users\\)[\w.-]+[/\\]|(?<![\w.])/root/")
 _TALLY = re.compile(r" \(worked in [^()]*\)$")  # it would change the file after every session
-_IMPORT = re.compile(r"`[^`\n]*`|(?<![\w`])(@[\w.~/\\-]+)")
+_IMPORT = re.compile(r"(?ms:^```.*?^```)|`[^`\n]*`|(?<![\w`])(@[\w.~/\\-]+)")  # code stays as it is
 
 
 def chosen(store: Store, project: str, kinds: Sequence[str], now: float) -> tuple[list[MemoryRow], list[HeldBack]]:

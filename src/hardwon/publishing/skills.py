@@ -49,6 +49,11 @@ def page(skill: Skill, owner: str) -> str:
     return f"{front}{block.wrapped(skill.body, front)}\n"
 
 
+def owner_of(text: str) -> str:
+    found = re.search(r"^ +hardwon-project: \W?(\w+)", text.partition("\n---")[0], re.MULTILINE)
+    return found[1] if found else ""
+
+
 def _name(words: str, ending: str) -> str:
     start = "-".join(re.findall("[a-z0-9]+", words.lower()))[: _NAME_LENGTH - len(ending) - 1].rstrip("-")
     return f"{start or 'hardwon'}-{ending}"

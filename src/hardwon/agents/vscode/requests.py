@@ -15,9 +15,12 @@ from hardwon.core.model import Action, Event, Json, SessionRef, Status, ToolCall
 
 _INVOCATION = "toolInvocationSerialized"
 _INNER_EDIT = "vscode_editFile_internal"  # called by another tool, whose edit it is
-_ACTIONS: dict[str, Action] = {"copilot_readFile": "read", "run_in_terminal": "shell", "copilot_runInTerminal": "shell"}
-_EDITS = re.compile(r"(?:copilot|vscode)_(?:(?:multiR|r)eplaceString|createFile|applyPatch|insertEdit|editFile)\w*")
-_SEARCHES = re.compile(r"copilot_(?:find\w+|searchCodebase|listDirectory)")
+_TOOLS: dict[Action, str] = {
+    "shell": "run_in_terminal|copilot_runInTerminal",
+    "read": "copilot_readFile",
+    "edit": "copilot_(replaceString|multiReplaceString|createFile|applyPatch|insertEdit)|vscode_editFile",
+    "search": r"copilot_(find\w+|searchCodebase|listDirectory)",
+}
 _REFUSED = (0, 5)  # denied, skipped
 
 
@@ -65,7 +68,9 @@ def _steps(request: Json) -> list[tuple[str, ToolCall | None, str]]:
         elif kind == "textEditGroup" and (file := _path(part.get("uri"))):
             groups = part["edits"] if isinstance(part.get("edits"), list) else []
             patch = patches.replacement(file, ("", "".join(string(e.get("text")) for g in groups for e in mappings(g))))
-            editors = [(n, call) for n, (_, call, _) in enumerate(steps) if call and _EDITS.fullmatch(call.tool)]
+            editors = [
+                (n, call) for n, (_, call, _) in enumerate(steps) if call and re.fullmatch(_TOOLS["edit"], call.tool)
+            ]
             if not editors:  # Edit mode, which has no tools
                 steps.append((said, ToolCall("edit", "edit", file, {}, (file,), patch, "", "ok"), ""))
                 said = ""
@@ -98,24 +103,15 @@ def _details(request: Json, invocations: list[Json]) -> dict[str, tuple[Json, st
 
 def _rendered(node: Any) -> str:
     """A result is text, or a tree of it."""
-    inside = (
-        node
-        if isinstance(node, list)
-        else [mapping(node).get(name) for name in ("content", "value", "node", "children")]
-    )
+    inside = node if isinstance(node, list) else map(mapping(node).get, ("content", "value", "node", "children"))
     own = "\n" * bool(mapping(node).get("lineBreakBefore")) + (string(node) or string(mapping(node).get("text")))
     return own + "".join(_rendered(child) for child in inside if child)
 
 
 def _call(part: Json, arguments: Json, output: str) -> ToolCall:
-    name, data, result = (
-        string(part.get("toolId")),
-        mapping(part.get("toolSpecificData")),
-        mapping(part.get("resultDetails")),
-    )
-    action = (
-        "edit" if _EDITS.fullmatch(name) else "search" if _SEARCHES.fullmatch(name) else _ACTIONS.get(name, "other")
-    )
+    name = string(part.get("toolId"))
+    data, result = mapping(part.get("toolSpecificData")), mapping(part.get("resultDetails"))
+    action = next((action for action, tools in _TOOLS.items() if re.fullmatch(tools, name)), "other")
     arguments = arguments or embedded(result.get("input")) or mapping(data.get("rawInput"))
     output = output or text_of([one.get("value") for one in mappings(result.get("output")) if one.get("isText")])
     status: Status = "failed" if result.get("isError") or part.get("resultError") else "ok" if output else "unknown"
