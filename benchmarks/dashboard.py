@@ -23,7 +23,13 @@ from tests.support.dashboard import route, visiting
 
 TARGET = 300  # milliseconds
 TURNS, EVENTS_A_TURN = 20, 5
-STARTS = ("/search?q=why+does+the+job+retry", "/search/hits?q=module+not+found", "/gates/verdict?command=git+push+-f")
+TARGETS = {"/session/edits": 200, "/playbook/preview": 3000}  # the preview tries a rule on 10,000 calls
+STARTS = (
+    "/search?q=why+does+the+job+retry",
+    "/search/hits?q=module+not+found",
+    "/gates/verdict?command=git+push+-f",
+    "/playbook/preview?text=Never+force-push&kind=rule",
+)
 
 
 def fill(memory, project, events):
@@ -56,7 +62,8 @@ def main(events="100000", kept=None):
                     slowest[route(page.address)] = max(median, slowest.get(route(page.address), 0))
     assert slowest.keys() == PAGES.keys(), f"not reached: {PAGES.keys() - slowest.keys()}"
     for path, median in slowest.items():
-        bench.show(f"{path}, its slowest form", f"{median:.0f} ms", target=f"{TARGET} ms", met=median <= TARGET)
+        target = TARGETS.get(path, TARGET)
+        bench.show(f"{path}, its slowest form", f"{median:.0f} ms", target=f"{target} ms", met=median <= target)
 
 
 if __name__ == "__main__":

@@ -61,25 +61,7 @@ from hardwon.reflection.records import (
     Stored,
 )
 from hardwon.repair.records import Repaired, Salvaged
-from hardwon.reports.records import (
-    ConfidencePoint,
-    Dossier,
-    Embeddings,
-    ErrorTrend,
-    Interval,
-    LinkedTask,
-    OutputPair,
-    Overview,
-    Quotation,
-    RecallQuality,
-    Replay,
-    Shortening,
-    Span,
-    Stats,
-    Step,
-    Stretch,
-    Survival,
-)
+from hardwon.reports.records import Embeddings, Stats
 from hardwon.resuming.actions import Resumption
 from hardwon.retention.expiry import Expired
 from hardwon.runtime.sections import LeftOut

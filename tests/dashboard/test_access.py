@@ -1,6 +1,10 @@
 """Who gets in, and what a request may change."""
 
 import hashlib
+import os
+import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -9,6 +13,7 @@ from hardwon.core.errors import StoreError
 from hardwon.dashboard.buttons import BUTTONS
 from hardwon.wiring import PAGES
 from tests.support.dashboard import route, visiting
+from tests.support.stories import everything_on_disk
 
 SECRET = "The staging database is called heron"
 
@@ -62,6 +67,32 @@ def test_the_address_for_the_browser_works_once(local):
         assert "set-cookie" not in visitor.open(first.headers["location"]).headers
 
 
+def test_a_token_lasts_but_is_not_kept_and_a_read_only_one_opens_no_more(local, home):
+    with visiting(local) as first, visiting(local) as second, visiting(local, read_only=True) as reader:
+        tokens = [one.access.token for one in (first, second, reader)]
+    with visiting(local) as visitor:
+        assert visitor.origin == first.origin != second.origin
+        assert [visitor.ask("GET", f"/?token={token}").status for token in tokens] == [200, 403, 403]
+    assert tokens[0].encode() not in everything_on_disk(home)
+
+
+def test_old_tokens_end_once_something_else_has_had_their_port(local):
+    with visiting(local) as first:
+        port = int(first.origin.rpartition(":")[2])
+    with socket.create_server(("127.0.0.1", port)), visiting(local) as visitor:
+        assert visitor.ask("GET", f"/?token={first.access.token}").status == 403
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="needs root on Linux, to be another user")
+def test_another_user_is_refused_even_with_the_token(local):
+    with visiting(local) as visitor:
+        host, port = visitor.origin.removeprefix("http://").split(":")
+        request = f"GET /?token={visitor.access.token} HTTP/1.0\r\nHost: {host}:{port}\r\n\r\n"
+        command = ["bash", "-c", f'exec 3<>/dev/tcp/{host}/{port}; printf %s "$0" >&3; cat <&3', request]
+        answers = [subprocess.run(command, user=user, cwd="/", capture_output=True).stdout for user in (0, 65534)]
+    assert [answer.split()[1] for answer in answers] == [b"200", b"403"]
+
+
 def test_files_that_need_no_token_give_none_away(local):
     with visiting(local) as visitor:
         assert visitor.ask("GET", "/static/base.css").status == 200
@@ -74,7 +105,7 @@ def test_files_that_need_no_token_give_none_away(local):
 def test_a_read_only_dashboard_has_no_buttons_and_refuses_changes(local, project):
     id = local.remember("Never force-push to main", kind="rule").id
     with visiting(local, read_only=True) as visitor:
-        for path in ("/playbook", f"/memory/{id}", f"/gate/{id}"):
+        for path in ("/playbook", "/playbook/new", "/projects", f"/memory/{id}", f"/gate/{id}"):
             assert "post" not in [form["method"] for form in visitor.open(path).having("method")]
         answer = visitor.post(f"/gate/{id}/off")
     assert answer.status == 403 and "--read-only" in answer.text
@@ -101,6 +132,7 @@ def test_every_link_opens_and_no_get_changes_anything(sample, project, home):
         pages = visitor.crawl()
         pages += [visitor.open(path, q="refund", task="refunds") for path in ("/search", "/search/hits", "/work/brief")]
         pages += [visitor.open("/gates/verdict", command="git push --force")]
+        pages += [visitor.open("/playbook/preview", text="Never run `pytest`", kind="rule")]
         pages += [visitor.open(link) for link in visitor.open("/savings").links if link.startswith("/item")]
         assert _everything(sample, home, project) == before
     assert {route(page.address) for page in pages} == set(PAGES)

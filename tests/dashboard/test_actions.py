@@ -32,7 +32,7 @@ def test_thumbs_archiving_restoring_and_forgetting(memory, visitor):
 
     assert "Restore" in visitor.press(f"/memory/{fact.id}/archive").text
     assert fact.text not in memory.context().text
-    visitor.press(f"/memory/{fact.id}/accept")
+    visitor.press(f"/memory/{fact.id}/restore")
     assert fact.text in memory.context().text
 
     assert "Forgotten" in visitor.press(f"/memory/{fact.id}/forget").text
@@ -76,6 +76,11 @@ def test_a_refused_change_names_its_cause_and_loses_nothing(memory, visitor):
         (f"/memory/{id}/edit", {"text": "My new words", "kind": "poem"}, 400, "My new words"),
         (f"/memory/{id}/edit", {"text": "x" * 2**20}, 413, "1 MB"),
         (f"/memory/{id}/archive", {"back": "//shop.example/"}, 400, "`back`"),
+        ("/memory/chosen/reject", {}, 400, "at least one"),
+        ("/memory/chosen/reject", {f"seen:{id}": "otherwise"}, 409, "It now says"),
+        (f"/gate/{id}/off", {f"seen:{id}": "otherwise"}, 409, "has changed"),
+        ("/memory/new/add", {"command": "a && b", "text": "My rule"}, 400, "My rule"),
+        ("/history/nobody/agree", {}, 400, "nobody"),
         (f"/memory/{id}/shred", {}, 404, "no such action"),
         (f"/gate/{id}/lift", {"for": "a while"}, 400, "a while"),
     ):

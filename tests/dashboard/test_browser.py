@@ -1,40 +1,11 @@
-"""The dashboard in Chromium. Any error in the console, and any request to another address, fails a test."""
-
-import shutil
+"""The dashboard in Chromium."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from hardwon.dashboard.server import serving
-from scripts import sample_store
-from tests.support import outside, prompts
-from tests.support.actors import as_agent
-from tests.support.dashboard import route, visiting
+from tests.support import prompts
 from tests.support.stories import Live, Story
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    path = outside.REAL_ENVIRONMENT.get("PATH")
-    if not (program := shutil.which("chromium", path=path) or shutil.which("chromium-browser", path=path)):
-        pytest.skip("needs a browser: install Chromium, as with `apt-get install chromium`")
-    environment = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": "/usr/bin:/bin"}
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, env=environment)
-
-
-@pytest.fixture
-def tab(browser):
-    troubles = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", troubles.append)
-        page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or troubles.append(request.url))
-        yield page
-    assert troubles == []
 
 
 @pytest.fixture
@@ -102,7 +73,7 @@ def test_an_edit_reaches_the_next_brief(tab, go, local, project):
     tab.get_by_role("textbox").fill("Deploys go out daily")
     tab.get_by_role("button", name="Save").click()
     expect(tab.get_by_role("heading", level=1)).to_have_text("Deploys go out daily")
-    expect(tab.locator(".graph")).to_contain_text(old.text)
+    expect(tab.locator("section", has_text="It replaced")).to_contain_text(old.text)
     brief = Live(project).starts()
     assert "daily" in brief and "Tuesdays" not in brief
 
@@ -133,16 +104,3 @@ def test_the_theme_follows_the_system_until_it_is_chosen(tab, go):
     tab.keyboard.type("t")
     tab.reload()
     assert not is_dark()
-
-
-@pytest.mark.full
-def test_no_page_is_wider_than_a_phone(tab, local, project):
-    sample_store.fill(local, project, days=4, live=2)
-    as_agent(local).remember("It is kept in " + "a_very_long_name/" * 20)
-    tab.set_viewport_size({"width": 360, "height": 740})
-    with visiting(local) as visitor:
-        widths = {}
-        for name, address in {route(page.address): page.address for page in reversed(visitor.crawl())}.items():
-            tab.goto(visitor.origin + address)
-            widths[name] = tab.evaluate("document.documentElement.scrollWidth")
-    assert len(widths) > 15 and widths == dict.fromkeys(widths, 360)

@@ -6,7 +6,6 @@ from urllib.parse import quote
 import pytest
 
 from hardwon.projects.actions import known_project
-from hardwon.reports.actions import memory_dossier
 from hardwon.reports.browsing import browse_events
 from hardwon.results import HypothesisChange
 from hardwon.wiring import PAGES
@@ -18,7 +17,8 @@ from tests.support.logs import write
 from tests.support.stories import Live, Story
 
 MARKUP = """"'><x-odd x-odd=1></textarea></pre></title>{{ 7*7 }}&amp;"""
-LISTS = [path for path in PAGES if "{" not in path and path not in ("/session", "/session/edits", "/gates/verdict")]
+NO_LISTS = ("/session", "/session/edits", "/gates/verdict", "/playbook/new", "/playbook/preview")
+LISTS = [path for path in PAGES if "{" not in path and path not in NO_LISTS]
 
 
 def test_each_figure_leads_to_as_many_records(sample):
@@ -27,7 +27,8 @@ def test_each_figure_leads_to_as_many_records(sample):
         figures = {one["href"]: int(one["data-figure"]) for one in overview.having("data-figure")}
         assert {link: visitor.open(link).total for link in figures} == figures
     stats = sample.stats()
-    assert list(figures.values())[:3] == [stats.sessions, stats.prompts, stats.tool_calls]
+    totals = [count for link, count in figures.items() if route(link) in ("/sessions", "/events")]
+    assert totals[:3] == [stats.sessions, stats.prompts, stats.tool_calls]
     assert {route(link) for link, count in figures.items() if count} == {
         *("/sessions", "/events", "/gates/log", "/review", "/playbook", "/errors", "/recalls")
     }
@@ -60,10 +61,8 @@ def test_a_memorys_page_has_its_evidence_in_context_and_its_lineage(memory, proj
     new = memory.correct(old.id, "Deploys go out daily")
     memory.feedback("down", new.id, note="Not on holidays")
     page = visitor.open(f"/memory/{new.id}")
-    assert f"Supersedes{old.text}" in page.text and "Not on holidays" in page.text
-    assert f"Superseded by{new.text}" in visitor.open(f"/memory/{old.id}").text
-    points = memory_dossier(memory, new.id).confidence
-    assert points[-1].value == pytest.approx(memory.show(new.id).confidence, abs=0.006) != points[0].value
+    assert f"It replaced {old.text}" in " ".join(page.text.split()) and "Not on holidays" in page.text
+    assert f"It was replaced by {new.text}" in " ".join(visitor.open(f"/memory/{old.id}").text.split())
 
 
 def test_search_filters_and_says_why(memory, project, visitor):
@@ -112,9 +111,11 @@ def test_stored_text_stays_text(memory, tmp_path, monkeypatch):
     with visiting(memory) as visitor:
         pages = visitor.crawl(f"/search?q=tabs+{quote(MARKUP)}&token={visitor.access.token}", each=2)
         pages += [visitor.open("/gates/verdict", command="make clean"), visitor.open("/search/hits", q="odd")]
-        for name in ("command", "task", "since", "agent", "kind", "source", "item", "about", "by", "page", "project"):
-            asked = ("/gates", "/work/brief", "/events", "/recalls", "/search")
-            pages += [visitor.get(path, **{name: MARKUP}, done="gate/lift") for path in asked]
+        pages += [visitor.open("/playbook/preview", path=MARKUP, text=MARKUP)]
+        pages += [visitor.press("/memory/new/add", path=MARKUP, text=f"Not {MARKUP}")]
+        for name in ("command", "task", "since", "agent", "kind", "source", "item", "q", "by", "page", "project"):
+            asked = ("/gates", "/work/brief", "/events", "/recalls", "/search", "/playbook")
+            pages += [visitor.get(path, **{name: MARKUP}) for path in asked]
         pages += [visitor.get("/item/" + quote("<x-odd>")), visitor.post("/memory/m0000/edit", text=MARKUP)]
     for page in pages:
         assert not page.having("x-odd") and "x-odd" not in dict(page.elements), page.address
@@ -156,14 +157,16 @@ def test_no_odd_parameter_is_a_fault(memory, project, visitor, value):
     id = memory.remember("Never force-push to main", kind="rule").id
     Story(project, session="one").asks("Push it").runs("git push", "error: no remote", failed=True).into(memory)
     taken = {
-        "/": "days project done about",
+        "/": "days project done",
         "/errors": "days page",
         "/events": "kind error agent since until page",
         "/recalls": "source only item since",
         "/savings": "since",
         "/search": "q kind agent since page",
-        "/playbook": "kind status author since",
-        "/gates": "command in",
+        "/playbook": "kind status author q",
+        "/review": "kind status author q",
+        "/playbook/preview": "text kind in id command path",
+        "/gates": "command in state",
         "/gates/log": "outcome since",
         "/sessions": "agent since until",
         "/session": "id agent event page",

@@ -91,9 +91,15 @@ def _last_successor(store: Store, row: MemoryRow) -> MemoryRow | None:
     passed, id = {row["id"]}, row["superseded_by"]
     while id not in passed and (found := MemoryQueries(store).by_ids([id]).get(id)):
         if found["status"] in CURRENT_STATUSES:
-            return found if found["project"] == row["project"] else None
+            return found if found["project"] == row["project"] and not _stood_before(store, found, row) else None
         passed, id = passed | {id}, found["superseded_by"]
     return None
+
+
+def _stood_before(store: Store, successor: MemoryRow, row: MemoryRow) -> bool:
+    """An edit may give a memory the words of another, which was in force beside it and stays so."""
+    was_written = successor["created_at"] < row["updated_at"] and not successor["restored_at"]
+    return was_written and not StandingQueries(store).of([successor["id"]])
 
 
 def _grant(store: Store, suggestion: MemoryRow, wish: Suggestion, now: float) -> MemoryRow:

@@ -105,6 +105,7 @@ class Home:
     lifts = Entry("lifts")
     past_pauses = Entry("pauses")
     sync_keys = Entry("sync-keys")
+    dashboard = Entry("dashboard")
 
     cache = Entry("cache")
     index = Entry("cache/index")

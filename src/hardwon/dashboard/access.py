@@ -3,13 +3,17 @@
 The token is in every address and not in a cookie, which a browser would also send to every other port of this machine.
 """
 
+import os
 import secrets
+import sys
+from contextlib import suppress
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from hardwon.dashboard.address import Address, hash_of
 from hardwon.dashboard.templating import error_page
 
 _HEADERS = {
@@ -23,12 +27,13 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-_NO_TOKEN = "Open the whole address that `hardwon dashboard` printed. Its token is new each time that it starts."
+_NO_TOKEN = "Open the whole address that `hardwon dashboard` printed. Any page can then be bookmarked."
 
 
 class Access:
-    def __init__(self, port: int) -> None:
-        self.token, self._ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
+    def __init__(self, address: Address) -> None:
+        self.token, self._hashes, self._ticket = address.token, address.hashes, secrets.token_urlsafe(24)
+        self._port = port = address.listener.getsockname()[1]
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
         self.url = f"http://127.0.0.1:{port}/?token={self.token}"
         # A browser's command line can be read by other users, so it gets an address that works only once.
@@ -57,7 +62,11 @@ class Access:
             )
         if not _is_from_here(request, host):
             return error_page(403, "Refused", "This request did not come from the dashboard's own pages.")
-        if _is_static(request) or _same(request.query_params.get("token"), self.token):
+        if _is_static(request):
+            return None
+        if request.client and _is_another_users(request.client.port, self._port):
+            return error_page(403, "Refused", "This dashboard was started by another user of this machine.")
+        if hash_of(request.query_params.get("token", "")) in self._hashes:
             return None
         if _same(request.query_params.get("ticket"), self._ticket):
             self._ticket = ""
@@ -70,6 +79,18 @@ def _is_from_here(request: Request, host: str) -> bool:
     if origin == "null":  # what a form sends under `no-referrer`, but so does a sandboxed frame
         return request.headers.get("sec-fetch-site") == "same-origin"
     return origin == f"http://{host}" or (origin is None and request.method in ("GET", "HEAD"))
+
+
+def _is_another_users(port: int, to: int) -> bool:
+    """A bookmark's token lasts, so it may get out. Linux tells who has connected. Root forwards ports, as in WSL."""
+    if sys.platform != "linux":
+        return False
+    for table in ("tcp", "tcp6"):
+        with suppress(OSError), open(f"/proc/net/{table}", encoding="ascii") as rows:
+            for _, local, remote, state, _, _, _, user, *_ in map(str.split, rows):
+                if local.endswith(f":{port:04X}") and remote.endswith(f":{to:04X}") and state == "01":
+                    return int(user) not in (0, os.geteuid())
+    return False
 
 
 def _is_static(request: Request) -> bool:

@@ -21,11 +21,13 @@ from hardwon.core.loading import load
 from hardwon.core.redact import redact
 from hardwon.dashboard import buttons
 from hardwon.dashboard.templating import error_page, page
-from hardwon.runtime.page import ALL, Dashboard, View, Visit
+from hardwon.runtime.page import ALL, Dashboard, Stale, View, Visit
 
 _LARGEST_FORM = 2**20
+_TYPED = ("text", "command", "path", "instead", "note", "name")
 _FAILURES = (
     (NotFound, 404, "Not found"),
+    (Stale, 409, "It has changed meanwhile"),
     (InvalidInput, 400, "That did not work"),
     (StoreError, 503, "The store is not answering"),
     (HardwonError, 500, "That did not work"),
@@ -46,6 +48,7 @@ def application(site: Dashboard) -> Starlette:
 def _show(site: Dashboard, view: Callable[..., View], request: Request) -> Response:
     visit = _visit(site, request)
     try:
+        site.follow_settings()
         return page(visit, view(visit, **request.path_params))
     except Exception as error:
         return _failure(visit, error)
@@ -62,11 +65,9 @@ async def _act(site: Dashboard, request: Request) -> Response:
             return error_page(413, "That is too long", "A form holds at most 1 MB.", _home(visit))
     form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
     try:
-        return RedirectResponse(
-            await run_in_threadpool(buttons.press, site.writer, visit, form, **request.path_params), 303
-        )
+        return RedirectResponse(await run_in_threadpool(buttons.press, site, visit, form, **request.path_params), 303)
     except Exception as error:
-        return _failure(visit, error, typed=form.get("text") or form.get("note", ""))
+        return _failure(visit, error, typed="\n".join(filter(None, map(form.get, _TYPED))))
 
 
 def _no_route(site: Dashboard, request: Request, error: Exception) -> Response:
@@ -81,7 +82,8 @@ def _no_route(site: Dashboard, request: Request, error: Exception) -> Response:
 def _failure(visit: Visit, error: Exception, typed: str = "") -> Response:
     for kind, status, title in _FAILURES:
         if isinstance(error, kind):
-            return error_page(status, title, redact(str(error)), _home(visit), typed)
+            current = visit.url(error.page) if isinstance(error, Stale) else ""
+            return error_page(status, title, redact(str(error)), _home(visit), typed, current)
     print(redact("".join(traceback.format_exception(error))), file=sys.stderr)
     cause = redact(f"{error!r}. The terminal that runs the dashboard shows where.")
     return error_page(500, "This is a fault in Hardwon", cause, _home(visit), typed)
@@ -93,4 +95,4 @@ def _visit(site: Dashboard, request: Request) -> Visit:
 
 def _home(visit: Visit) -> str:
     """Of all projects, since the project may be what is wrong. A static file is asked for without the token."""
-    return visit.url("/", project=ALL) if visit.text("token") == visit.token else ""
+    return "" if visit.path.startswith("/static/") else visit.url("/", project=ALL)

@@ -7,12 +7,12 @@ from hardwon.runtime.command import Run, command
 
 @command()
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="PORT", help="Default: any free one.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="PORT", help="Default: the last one.")
 @click.option("--read-only", is_flag=True, help="Show everything, and change nothing.")
 def dashboard(run: Run, no_browser: bool, port: int, read_only: bool) -> None:
     """See, check and correct what your agents know, in a browser.
 
-    It serves this machine alone, until Ctrl-C. The address holds a key, which is new each time.
+    It serves this machine alone, until Ctrl-C. The address holds a key, and a bookmark of any page opens again.
 
     \b
     hardwon dashboard

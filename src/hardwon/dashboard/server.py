@@ -1,8 +1,6 @@
 """Serves the dashboard on loopback, and keeps the store caught up while it does."""
 
-import os
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -12,16 +10,16 @@ from contextlib import contextmanager, suppress
 import uvicorn
 
 from hardwon import wiring
-from hardwon.core.errors import HardwonError, InvalidInput
+from hardwon.core.errors import HardwonError
 from hardwon.core.loading import load
 from hardwon.dashboard import templating
 from hardwon.dashboard.access import Access
+from hardwon.dashboard.address import listening
 from hardwon.dashboard.app import application
 from hardwon.runtime.page import Dashboard
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.worker.control import running_pid
 
-_HOST = "127.0.0.1"
 _LOOK_EVERY = 2.0  # seconds
 _LAST_REQUESTS = 3  # seconds that they get when it is stopped
 
@@ -50,10 +48,13 @@ def serve(
 @contextmanager
 def serving(runtime: Runtime, *, project: Folder = None, port: int = 0, read_only: bool = False) -> Iterator[Access]:
     """In threads of this process. Pages read through a second, read-only runtime, so a GET cannot change anything."""
-    with _listen(port) as listener, Runtime(runtime.config, read_only=True) as reader:
+    with (
+        listening(runtime.config.home, port, read_only=read_only) as address,
+        Runtime(runtime.config, read_only=True) as reader,
+    ):
         _refresh(runtime)
         start = runtime.project(project)
-        access = Access(listener.getsockname()[1])
+        access = Access(address)
         site = Dashboard(reader, None if read_only else runtime, access.token, start.id if start else None)
         settings = uvicorn.Config(
             access.around(application(site)),
@@ -67,8 +68,8 @@ def serving(runtime: Runtime, *, project: Folder = None, port: int = 0, read_onl
             timeout_graceful_shutdown=_LAST_REQUESTS,
         )
         server, stop = uvicorn.Server(settings), threading.Event()
-        answering = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        keeping = threading.Thread(target=_keep_fresh, args=(runtime, reader, stop), daemon=True)
+        answering = threading.Thread(target=server.run, args=([address.listener],), daemon=True)
+        keeping = threading.Thread(target=_keep_fresh, args=(runtime, site, stop), daemon=True)
         answering.start()
         keeping.start()
         try:
@@ -80,24 +81,14 @@ def serving(runtime: Runtime, *, project: Folder = None, port: int = 0, read_onl
             keeping.join(_LAST_REQUESTS)
 
 
-def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((_HOST, port))
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InvalidInput(f"Cannot listen on port {port}: {cause}. Name another, or leave --port out.") from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
-    return listener
-
-
-def _keep_fresh(runtime: Runtime, reader: Runtime, stop: threading.Event) -> None:
+def _keep_fresh(runtime: Runtime, site: Dashboard, stop: threading.Event) -> None:
     """What hooks spool is taken in here when no worker does it. The overview's health shows any backlog."""
     for name in wiring.BEFORE_PAGES:
         with suppress(HardwonError, OSError):
-            load(name)(reader)
+            load(name)(site.reader)
     templating.compile_all()
     while not stop.wait(_LOOK_EVERY):
-        with suppress(HardwonError, OSError):
+        with suppress(HardwonError, OSError), site.writing:
             if (runtime.spool.waiting() or runtime.has_unlearned()) and not running_pid(runtime.config.home):
                 _refresh(runtime)
 

@@ -9,7 +9,6 @@ from starlette.responses import HTMLResponse
 
 from hardwon import wiring
 from hardwon.core.loading import load
-from hardwon.dashboard.buttons import BUTTONS
 from hardwon.runtime.page import Templates, View, Visit
 
 _CODE = re.compile(r"`([^`\n]+)`")
@@ -53,13 +52,13 @@ def compile_all() -> None:
 
 
 def page(visit: Visit, view: View) -> HTMLResponse:
-    done = BUTTONS.get(visit.text("done"))
-    notice = done and f"{done.notice} {done.outcomes.get(visit.text('outcome'), '')}".strip()
-    values = {"visit": visit, "url": visit.url, "here": visit.here, "notice": notice}
+    values = {"visit": visit, "url": visit.url, "here": visit.here}
     return HTMLResponse(_templates.get_template(view.template).render(values | view.values))
 
 
-def error_page(status: int, title: str, message: str, home: str = "", typed: str = "") -> HTMLResponse:
+def error_page(
+    status: int, title: str, message: str, home: str = "", typed: str = "", current: str = ""
+) -> HTMLResponse:
     """It needs no store. `typed` is handed back, so that a failed edit loses nothing."""
-    values = {"status": status, "title": title, "message": message, "home": home, "typed": typed}
+    values = {"status": status, "title": title, "message": message, "home": home, "typed": typed, "current": current}
     return HTMLResponse(_templates.get_template("error.html").render(values), status)

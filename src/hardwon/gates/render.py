@@ -15,7 +15,7 @@ def understood(gate: Gate | None) -> str:
         return ""
     lines = [
         gate.change,
-        gate.understood and f"Gate {gate.id}: {_effect(gate)}",
+        gate.understood and f"Gate {gate.id}: {effect(gate)}",
         gate.example and f"For example: {gate.example}",
         gate.reason,
         gate.nearest and f"The nearest exact form, without any condition: {gate.nearest}",
@@ -26,7 +26,7 @@ def understood(gate: Gate | None) -> str:
 
 def line(gate: Gate) -> str:
     facts = [gate.state, *["global"] * (gate.scope == "global"), gate.origin]
-    details = [_effect(gate)] * bool(gate.understood) + [gate.reason] * (gate.state not in STOPPING)
+    details = [effect(gate)] * bool(gate.understood) + [gate.reason] * (gate.state not in STOPPING)
     return "\n  ".join([f"{gate.id}  ({', '.join(facts)})  {one_line(gate.rule, 200)}", *details])
 
 
@@ -44,5 +44,5 @@ def entry(one: GateEntry) -> str:
     )
 
 
-def _effect(gate: Gate) -> str:
+def effect(gate: Gate) -> str:
     return one_line(f"{_STATES[gate.state]} {gate.understood}.")

@@ -14,20 +14,23 @@ _OF_PROJECT = """FROM changes c JOIN events e ON e.id = c.event JOIN sessions s 
                  WHERE s.project = :project"""
 
 
-class BareChangeRow(TypedDict):
+class TradedRow(TypedDict):
+    turn: str
+    path: str
+    added: str
+    removed: str
+
+
+class BareChangeRow(TradedRow):
     id: str
     session: str
     event: str
     seen: int
-    turn: str
     source: str
     kind: str
-    path: str
     old_path: str
     sha_before: str | None
     sha_after: str | None
-    added: str
-    removed: str
     prior: str | None
     patch: str
 
@@ -106,14 +109,27 @@ class LedgerQueries(Queries):
             session=session,
         )
 
-    def of_project(self, project: str) -> list[ChangeRow]:
-        """The oldest first, each with the facts of its call and its session."""
+    def paths_of(self, ids: Sequence[str]) -> list[str]:
+        return self.db.column("SELECT DISTINCT path FROM changes WHERE id IN (:ids)", ids=ids)
+
+    def renames(self, project: str) -> list[tuple[str, str]]:
+        return self.db.tuples(f"SELECT c.old_path, c.path {_OF_PROJECT} AND c.old_path <> ''", project=project)
+
+    def beside(self, project: str, paths: Sequence[str]) -> list[TradedRow]:
+        """The changes of every turn that changed one of these files."""
+        select = f"""SELECT turn, path, added, removed FROM changes
+                     WHERE (session, turn) IN (SELECT c.session, c.turn {_OF_PROJECT} AND c.path IN (:paths))"""
+        return self.db.rows(select, TradedRow, project=project, paths=paths)
+
+    def of_project(self, project: str, paths: Sequence[str] = ()) -> list[ChangeRow]:
+        """Those of `paths`, or all. The oldest first, each with the facts of its call and its session."""
         return self.db.rows(
             f"""SELECT c.*, e.at, e.seq, e.subagent, e.model, e.tool, e.action, e.status, e.exit_code, e.files, e.text,
                        s.agent, s.native_id, s.folder, s.root
-                {_OF_PROJECT} ORDER BY e.at, e.seq, c.id""",
+                {_OF_PROJECT} {"AND c.path IN (:paths)" if paths else ""} ORDER BY e.at, e.seq, c.id""",
             ChangeRow,
             project=project,
+            paths=paths,
         )
 
     def paths(self, project: str) -> list[ChangedPathRow]:

@@ -27,9 +27,9 @@ def bodies(patch: str, files: Sequence[str], folder: str, root: str) -> dict[str
     return hunks.sections(patch, file_named)
 
 
-def of_project(store: Store, project: str) -> list[ChangeRow]:
+def of_project(store: Store, project: str, paths: Sequence[str] = ()) -> list[ChangeRow]:
     """The oldest first. Two sessions in one worktree see each other's changes, and only one of them made each."""
-    rows = LedgerQueries(store).of_project(project)
+    rows = LedgerQueries(store).of_project(project, paths)
     makers: dict[tuple[str | None, ...], str] = {}
     for row in sorted(rows, key=lambda row: row["source"] != "edit"):
         makers.setdefault(_result(row), row["session"])

@@ -10,9 +10,9 @@ from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import Place
 from hardwon.core.times import iso
 from hardwon.ledger import content, lines, recorded
-from hardwon.ledger.queries import ChangeRow
+from hardwon.ledger.queries import ChangeRow, LedgerQueries
 from hardwon.ledger.records import Blame, BlamedLines, Change, Ledger
-from hardwon.ledger.survey import Survey, sources
+from hardwon.ledger.survey import Survey, bearing_on, sources
 from hardwon.ledger.work import Work
 from hardwon.recall.turns import request_behind
 from hardwon.store import Store
@@ -43,7 +43,8 @@ def ledger(store: Store, project: str, place: Place, path: str, *, hashes: bool)
 
 def of_changes(store: Store, project: str, place: Place, ids: Collection[str]) -> Ledger:
     """These rows of the ledger. Only their files are traced."""
-    rows, home = recorded.of_project(store, project), cache(lambda root: _worktree(root, place))
+    rows = recorded.of_project(store, project, bearing_on(store, project, LedgerQueries(store).paths_of([*ids])))
+    home = cache(lambda root: _worktree(root, place))
     own = [row for row in rows if row["id"] in ids]
     changes, degraded = dict[int, Change](), None
     for worktree in {home(row["root"]) for row in own}:

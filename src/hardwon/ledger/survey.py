@@ -13,7 +13,7 @@ from hardwon.capture import places
 from hardwon.capture.git import Git, Unanswered
 from hardwon.core.model import Place
 from hardwon.ledger import content, lines, recorded, states
-from hardwon.ledger.queries import ChangeRow
+from hardwon.ledger.queries import ChangeRow, LedgerQueries, TradedRow
 from hardwon.ledger.tracing import Text, Tracer
 from hardwon.ledger.work import Work, complete
 from hardwon.store import Store
@@ -139,6 +139,19 @@ class Survey:
         return self._files[name]
 
 
+def bearing_on(store: Store, project: str, paths: Iterable[str]) -> list[str]:
+    """The files whose rows a survey of these needs: their other names, and the files that traded lines with them."""
+    renames = LedgerQueries(store).renames(project)
+
+    def by_any_name(files: set[str]) -> set[str]:
+        while more := {name for pair in renames if not files.isdisjoint(pair) for name in pair} - files:
+            files = files | more
+        return files
+
+    rows = LedgerQueries(store).beside(project, sorted(own := by_any_name(set(paths))))
+    return sorted(by_any_name(own | _trading_with(own, rows, [row["path"] for row in rows])))
+
+
 def sources(rows: Sequence[ChangeRow], root: str, path: str) -> set[str]:
     """The files from which lines may have come to a file or a folder."""
     if os.path.isdir(place := os.path.join(root, path)):
@@ -173,7 +186,7 @@ def _latest_names(rows: Sequence[ChangeRow], root: str) -> list[str]:
     return names[::-1]
 
 
-def _trading_with(chosen: set[str], rows: Sequence[ChangeRow], names: Sequence[str]) -> set[str]:
+def _trading_with(chosen: set[str], rows: Sequence[TradedRow], names: Sequence[str]) -> set[str]:
     """The files that gained lines which these lost in the same turn, or the other way round."""
     turns = {row["turn"] for row, name in zip(rows, names, strict=True) if name in chosen}
     found, named = set(), [(row, name) for row, name in zip(rows, names, strict=True) if row["turn"] in turns]

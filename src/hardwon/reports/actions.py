@@ -11,74 +11,74 @@ from hardwon.capture.session_queries import SessionQueries
 from hardwon.claims import explaining
 from hardwon.core.errors import InvalidInput
 from hardwon.core.findings import Check
+from hardwon.core.model import GATE_STOPS
 from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso
-from hardwon.gates.queries import GateQueries
+from hardwon.gates.state import entry_of
+from hardwon.ledger.journal import is_inside
 from hardwon.ledger.queries import LedgerQueries
 from hardwon.ledger.report import of_changes
+from hardwon.memories import feedback_queries
+from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.lookup import find_memory
 from hardwon.memories.queries import MemoryQueries
-from hardwon.memories.standing_queries import StandingQueries
 from hardwon.outputs import savings
 from hardwon.outputs.actions import opened
 from hardwon.outputs.queries import OutputQueries
 from hardwon.recall import explore, report
+from hardwon.recall.muted import muted_ids
 from hardwon.recall.prompting import searcher
 from hardwon.reports import dossier, outputs, pulse, replay, trends
-from hardwon.reports.browsing import SIZE, browse_gate_log, browse_memories, in_full
+from hardwon.reports.browsing import SIZE, browse_memories
 from hardwon.reports.queries import BrowsingQueries, Within
-from hardwon.reports.records import Dossier, ErrorTrend, OutputPair, Overview, RecallQuality, Replay, Survival
+from hardwon.reports.records import Dossier, OutputPair, Overview, RecurringError, Replay, Step, Survival
 from hardwon.runtime.action import Fresh, reads
-from hardwon.runtime.arguments import count
 from hardwon.runtime.ids import resolve
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text import digests
 from hardwon.text.plain import clean
 from hardwon.told.queries import RecallQueries
 
-_SHOWN = 6  # of each list in the overview
+_MOMENTS, _SHOWN = 3, 5  # of each list in the overview
 _QUOTES_A_PAGE = 5
-_ANSWERS_CHECKED = 30
-_MOST_DAYS = 3660
 _RELATED = 6
 
 
 @reads(Fresh.LEARNED)
-def overview(
-    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, days: int | None = None
-) -> Overview:
-    """Of the last `days`, or of all time."""
+def overview(runtime: Runtime, *, project: Folder = None, all_projects: bool = False, since: float = 0) -> Overview:
     store, scope, now = runtime.store, runtime.scope(project, all_projects), time.time()
-    work = trends.activity(store, scope, _days(days), now)
-    week, since = int(now) - 7 * trends.DAY, work.within.since if days else 0
-    stops, warnings = (
-        browse_gate_log(runtime, project=project, all_projects=all_projects, outcome=outcome, since=since, page_size=1)
-        for outcome in ("stopped", "warned")
-    )
+    browsing, within, muted = BrowsingQueries(store), Within(scope, since), muted_ids(store)
+    work = browsing.activity(within)
+
+    def told(source: str, only: str) -> Page[Step]:
+        ids = browsing.recalls(within, source, only, "", Paging(1, _MOMENTS))
+        rows = RecallQueries(store).by_ids(ids.items)
+        return ids.holding(replay.told_step(store, report.described(rows[id]), muted) for id in ids.items if id in rows)
+
+    stops = browsing.gate_log(within, "", GATE_STOPS, Paging(1, _MOMENTS))
     return Overview(
-        span=work.span,
-        sessions=len({row["session"] for row in work.counts}),
-        prompts=work.total("prompts"),
-        tool_calls=work.total("calls"),
-        failed_tool_calls=work.total("failures"),
-        week_since=iso(week),
-        learned=browse_memories(runtime, project=project, all_projects=all_projects, since=week, page_size=_SHOWN),
-        to_review=BrowsingQueries(store).count_unruled(scope),
-        errors=trends.repeated_errors(store, work, Paging(1, _SHOWN)),
-        gate_stops=stops.total,
-        gate_warnings=warnings.total,
+        since=iso(since) if since else None,
+        stopped=stops.holding(map(entry_of, stops.items)),
+        answered=told("fix", "answered"),
+        recalled=told("", "recalled"),
+        running=tuple(SessionQueries(store).described(browsing.running(scope, now), now)),
+        agents=dict(Counter(row["agent"] for row in work).most_common()),
+        prompts=sum(row["prompts"] for row in work),
+        tool_calls=sum(row["calls"] for row in work),
+        failed_tool_calls=sum(row["failures"] for row in work),
+        learned=browse_memories(runtime, project=project, all_projects=all_projects, page_size=_SHOWN),
+        errors=trends.repeated_errors(store, within, work, Paging(1, _SHOWN)),
         savings=savings.compose(store, scope, since),
-        recall=_recall_quality(runtime, Within(scope, since)),
     )
 
 
 @reads()
 def repeated_errors(
-    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, days: int | None = None, page: int = 1
-) -> Page[ErrorTrend]:
+    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, since: float = 0, page: int = 1
+) -> Page[RecurringError]:
     """Those met in the most sessions first."""
-    work = trends.activity(runtime.store, runtime.scope(project, all_projects), _days(days), time.time())
-    return trends.repeated_errors(runtime.store, work, Paging(page, SIZE))
+    store, within = runtime.store, Within(runtime.scope(project, all_projects), since)
+    return trends.repeated_errors(store, within, BrowsingQueries(store).activity(within), Paging(page, SIZE))
 
 
 def take_pulse(runtime: Runtime) -> list[Check]:
@@ -92,19 +92,17 @@ def memory_dossier(runtime: Runtime, id: str, *, page: int = 1) -> Dossier:
     store, row = runtime.store, find_memory(runtime, id)
     why = explaining.why(store, row)
     owner = ProjectQueries(store).get(row["project"])
-    gate = GateQueries(store).get(row["id"])
+    marks = FeedbackQueries(store).on_memories([row["id"]]).get(row["id"], [])
     successor = MemoryQueries(store).described(list(MemoryQueries(store).by_ids([row["superseded_by"]]).values()))
-    standing = in_full(runtime, gate) if gate else None
     return Dossier(
         memory=MemoryQueries(store).described([row])[0],
         project=row["project"] or None,
         why=why,
         evidence=dossier.quotations(store, why, Paging(page, _QUOTES_A_PAGE)),
-        confidence=dossier.confidence_over_time(store, row, time.time()),
-        supersedes=tuple(MemoryQueries(store).described(StandingQueries(store).replaced_by([row["id"]]))),
+        marks=tuple(map(feedback_queries.described, reversed(marks))),
+        around=dossier.surroundings(store, [row["id"]])[row["id"]],
         successor=next(iter(successor), None),
         related=tuple(explore.related(searcher(runtime), row, owner.number if owner else None, _RELATED)),
-        gate=standing if standing and standing.gate.understood else None,
         recalled=BrowsingQueries(store).recalls(Within(None), "", "", row["id"], Paging(1, 1)).total,
     )
 
@@ -133,7 +131,8 @@ def survival(runtime: Runtime, session: str, *, agent: str | None = None, page: 
     found = of_changes(store, row["project"], place, set(ids.items)) if ids.items else None
     changes, degraded = (found.changes, found.degraded) if found else ((), None)
     described = SessionQueries(store).described([row], time.time())[0]
-    return Survival(described, row["project"], ids.holding(changes), degraded)
+    outside = {file: id for file, id in BrowsingQueries(store).edited(row["id"]).items() if not is_inside(file)}
+    return Survival(described, row["project"], ids.holding(changes), degraded, outside)
 
 
 @reads()
@@ -152,17 +151,6 @@ def output_pair(runtime: Runtime, id: str, *, page: int = 1, page_size: int = 40
     return OutputPair(facts["id"], facts["size"], compact, tuple(map(outputs.shortening, entries)), lines)
 
 
-def _recall_quality(runtime: Runtime, within: Within) -> tuple[RecallQuality, ...]:
-    browsing = BrowsingQueries(runtime.store)
-    latest = RecallQueries(runtime.store).by_ids(browsing.latest_answers(within, _ANSWERS_CHECKED)).values()
-    checked = Counter(row["source"] for row in latest)
-    acted_on = Counter(row["source"] for row in latest if report.use(runtime.store, row).acted_on)
-    return tuple(
-        RecallQuality(**row, checked=checked[row["source"]], acted_on=acted_on[row["source"]])
-        for row in browsing.recall_totals(within)
-    )
-
-
 def _session_of(runtime: Runtime, session: str, agent: str | None) -> SessionRow:
     """Two agents may use one id."""
     named = [row for row in SessionQueries(runtime.store).named(clean(session)) if row["agent"] == agent]
@@ -170,7 +158,3 @@ def _session_of(runtime: Runtime, session: str, agent: str | None) -> SessionRow
     if kind != "session":
         raise InvalidInput(f"{session} is not a session, but a {kind}.")
     return row
-
-
-def _days(days: int | None) -> int | None:
-    return None if days is None else min(count("days", days), _MOST_DAYS)

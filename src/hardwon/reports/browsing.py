@@ -32,7 +32,7 @@ from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.recall import report
 from hardwon.recall.records import RecallUse
 from hardwon.reports import outputs, trends
-from hardwon.reports.queries import FOREVER, BrowsingQueries, Within
+from hardwon.reports.queries import FOREVER, BrowsingQueries, MemoryFilter, Within
 from hardwon.reports.records import LinkedTask, Shortening
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import moment, one_of
@@ -46,6 +46,7 @@ from hardwon.told.queries import RecallQueries
 Moment = str | float | None
 
 SIZE = 30
+_REVIEWED = 20
 _KINDS = (*MEMORY_KINDS, *LEARNED_KINDS)
 _OUTCOMES = {"stopped": GATE_STOPS, "warned": ("warned",)}
 
@@ -56,31 +57,33 @@ def browse_memories(
     *,
     project: Folder = None,
     all_projects: bool = False,
-    kinds: Sequence[str] = (),
-    status: str | None = None,
-    author: str | None = None,
-    since: Moment = None,
+    wanted: MemoryFilter | None = None,
     page: int = 1,
     page_size: int = SIZE,
 ) -> Page[Memory]:
     """The latest first. By default, the candidate and active ones of every kind but the diary."""
-    ids = BrowsingQueries(runtime.store).memories(
-        _within(runtime, project, all_projects, since),
-        [one_of("status", status, MEMORY_STATUSES)] if status else CURRENT_STATUSES,
-        [one_of("kind", kind, _KINDS) for kind in kinds] or [kind for kind in _KINDS if kind != DIARY],
-        one_of("author", author, ("user", "agent", "learned")) if author else "",
-        Paging(page, page_size),
-    )
+    scope, paging = runtime.scope(project, all_projects), Paging(page, page_size)
+    ids = BrowsingQueries(runtime.store).memories(scope, wanted or memory_filter(), paging, unruled=False)
     return ids.holding(MemoryQueries(runtime.store).described(_memories_in(runtime, ids)))
 
 
 @reads(Fresh.LEARNED)
 def browse_review(
-    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, page: int = 1, page_size: int = SIZE
+    runtime: Runtime, wanted: MemoryFilter, *, project: Folder = None, all_projects: bool = False, page: int = 1
 ) -> Page[Belief]:
     """What `review` lists."""
-    ids = BrowsingQueries(runtime.store).unruled(runtime.scope(project, all_projects), Paging(page, page_size))
+    scope, paging = runtime.scope(project, all_projects), Paging(page, _REVIEWED)
+    ids = BrowsingQueries(runtime.store).memories(scope, wanted, paging, unruled=True)
     return ids.holding(explaining.beliefs(runtime.store, _memories_in(runtime, ids)))
+
+
+def memory_filter(kinds: Sequence[str] = (), status: str = "", author: str = "", words: str = "") -> MemoryFilter:
+    return MemoryFilter(
+        [one_of("status", status, MEMORY_STATUSES)] if status else CURRENT_STATUSES,
+        [one_of("kind", kind, _KINDS) for kind in kinds] or [kind for kind in _KINDS if kind != DIARY],
+        one_of("author", author, ("user", "agent", "learned")) if author else "",
+        words,
+    )
 
 
 @reads()
@@ -127,12 +130,13 @@ def browse_events(
 
 @reads(Fresh.LEARNED)
 def browse_gates(
-    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, page: int = 1
+    runtime: Runtime, *, project: Folder = None, all_projects: bool = False, state: str = "", page: int = 1
 ) -> Page[GateStanding]:
     """What `gates` lists: those that block, then those that warn, then the rest."""
     order = ("block", "ask", "warn", "off", "advice")
     active = GateQueries(runtime.store).active(runtime.scope(project, all_projects))
-    rows = filter(gate_state.is_listed, reversed(active))
+    states = [one_of("state", state, order)] if state else order
+    rows = [row for row in reversed(active) if gate_state.is_listed(row) and gate_state.state_of(row) in states]
     found = Paging(page, SIZE).of(sorted(rows, key=lambda row: order.index(gate_state.state_of(row))))
     return found.holding([in_full(runtime, row) for row in found.items])
 
@@ -179,11 +183,11 @@ def browse_recalls(
     since: Moment = None,
     page: int = 1,
 ) -> Page[RecallUse]:
-    """The recall log, the latest first. `only` is "answered" or "opened". `item` keeps those that gave it."""
+    """The recall log, the latest first. `item` keeps those that gave it."""
     ids = BrowsingQueries(runtime.store).recalls(
         _within(runtime, project, all_projects or bool(item), since),
         clean(source or ""),
-        one_of("filter", only, ("answered", "opened")) if only else "",
+        one_of("filter", only, ("answered", "opened", "recalled")) if only else "",
         clean(item or ""),
         Paging(page, SIZE),
     )

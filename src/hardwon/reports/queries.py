@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from hardwon.capture.row_types import SessionRow
-from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, Json
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, RUNNING_FOR, Json
 from hardwon.core.paging import Page, Paging
 from hardwon.gates.rows import GateLogRow
 from hardwon.outputs.compaction_queries import CompactionRow
 from hardwon.store.database import Shape
-from hardwon.store.queries import Queries, made_here, own, visible
+from hardwon.store.queries import Queries, lines, made_here, own, visible
 
 FOREVER = 1e12
 FAILURES = ("failed", "rejected")
-
-_WAYS = ("ASC", "DESC")
 
 # `|| ''` keeps SQLite on `events_by_time`. Going session by session, it would read every event's row.
 _EVENTS = """FROM events WHERE at >= :since AND at < :until AND (:everyone OR session || '' IN (
@@ -24,15 +22,32 @@ _RECALLS = f"FROM recalls r WHERE (:all OR project = :project) AND at >= :since 
 _ANSWERED = "EXISTS (SELECT 1 FROM recall_hits h WHERE h.recall = r.id)"
 _OPENED = "EXISTS (SELECT 1 FROM recall_hits h WHERE h.recall = r.id AND h.opened = 1)"
 _GATE_LOG = f"FROM gate_log l LEFT JOIN memories m ON m.id = l.gate WHERE (m.id IS NULL OR {visible('m')})"
-_UNRULED = f"""FROM memories m LEFT JOIN standings s ON s.memory = m.id
-              WHERE (:all OR m.project IN (:project, '')) AND m.status IN (:statuses) AND m.kind IN (:kinds)
-                  AND m.author <> 'user' AND {visible("m")}"""
+_RECALLED = """source IN ('prompt', 'file', 'lesson') AND text <> ''
+    AND EXISTS (SELECT 1 FROM recall_hits h WHERE h.recall = r.id AND h.rank = 0 AND substr(h.item, 1, 1) <> 'x')"""
+_MEMORIES = f"""FROM memories m LEFT JOIN standings s ON s.memory = m.id
+    WHERE (:all OR m.project IN (:project, '')) AND m.status IN (:statuses) AND m.kind IN (:kinds) AND {visible("m")}"""
+_UNRULED = f"{_MEMORIES} AND m.author <> 'user' AND m.received = ''"
+_REVIEW_ORDER = """CASE WHEN s.conflicts <> '' AND s.status = m.status THEN 0 ELSE 1 END,
+    CASE m.status WHEN 'active' THEN 0 ELSE 1 END, m.quality DESC,"""
+_PROJECT_OF = " UNION ALL ".join(
+    [
+        *(f"SELECT project FROM {table} WHERE id = :id" for table in ("memories", "tasks", "threads", "outputs")),
+        "SELECT project FROM sessions WHERE id = (SELECT session FROM events WHERE id = :id)",
+        *(f"SELECT project FROM {table} WHERE id = :id" for table in ("recalls", "gate_log")),
+    ]
+)
+
+
+class MemoryFilter(NamedTuple):
+    statuses: Sequence[str]
+    kinds: Sequence[str]
+    author: str
+    words: str
 
 
 class ActivityRow(TypedDict):
     session: str
-    slot: float
-    events: int
+    at: float
     prompts: int
     calls: int
     failures: int
@@ -43,13 +58,6 @@ class ActivityRow(TypedDict):
 class TellingRow(TypedDict):
     id: str
     at: float
-
-
-class RecallTotalsRow(TypedDict):
-    source: str
-    queries: int
-    answered: int
-    opened: int
 
 
 class ShorteningRow(CompactionRow):
@@ -70,21 +78,15 @@ class Within:
 
 
 class BrowsingQueries(Queries):
-    def memories(
-        self, within: Within, statuses: Sequence[str], kinds: Sequence[str], author: str, paging: Paging
-    ) -> Page[str]:
-        """Ids, the latest first. The span is of when they were made."""
-        source = f"""FROM memories m WHERE (:all OR project IN (:project, '')) AND {visible("m")}
-                     AND status IN (:statuses) AND kind IN (:kinds) AND (:author = '' OR author = :author)
-                     AND created_at >= :since"""
-        filters = within.parameters | {"statuses": statuses, "kinds": kinds, "author": author}
-        return self._ids("id", source, "updated_at DESC, id", paging, filters)
-
-    def unruled(self, project: str | None, paging: Paging) -> Page[str]:
-        """Ids in the order of review: conflicts, then what is in force, then the best founded."""
-        order = """CASE WHEN s.conflicts <> '' AND s.status = m.status THEN 0 ELSE 1 END,
-                   CASE m.status WHEN 'active' THEN 0 ELSE 1 END, m.quality DESC, m.updated_at DESC, m.id"""
-        return self._ids("m.id", _UNRULED, order, paging, _unruled(project))
+    def memories(self, project: str | None, wanted: MemoryFilter, paging: Paging, *, unruled: bool) -> Page[str]:
+        """Ids, the latest first. For review: conflicts, then what is in force, then the best founded."""
+        source = f"{_UNRULED if unruled else _MEMORIES} AND (:author = '' OR m.author = :author)"
+        order = f"{_REVIEW_ORDER if unruled else ''} m.updated_at DESC, m.id"
+        filters = _scope(project) | wanted._asdict()
+        if not (words := wanted.words.casefold().split()):
+            return self._ids("m.id", source, order, paging, filters)
+        rows = self.db.tuples(f"SELECT m.id, m.text {source} ORDER BY {order}", **filters)  # SQLite folds only ASCII
+        return paging.of([id for id, text in rows if all(word in text.casefold() for word in words)])
 
     def count_unruled(self, project: str | None) -> int:
         return int(self.db.value(f"SELECT COUNT(*) {_UNRULED}", **_unruled(project)))
@@ -103,28 +105,36 @@ class BrowsingQueries(Queries):
                         AND EXISTS (SELECT 1 FROM events e WHERE e.session = s.id AND at >= :since AND at < :until)"""
         return self._rows("*", source, "last_at DESC, number DESC", paging, within.parameters, SessionRow)
 
-    def bounds(self, project: str | None) -> tuple[float, float] | None:
-        """When the first and the last event happened."""
-        filters = Within(project).parameters
-        first, last = (self.db.value(f"SELECT at {_EVENTS} ORDER BY at {way} LIMIT 1", **filters) for way in _WAYS)
-        return None if first is None else (first, last)
+    def running(self, project: str | None, now: float) -> list[SessionRow]:
+        select = """SELECT * FROM sessions WHERE (:all OR project = :project) AND live_at > :since
+                    AND live_at > ended_at AND parent = '' ORDER BY live_at DESC"""
+        return self.db.rows(select, SessionRow, since=now - RUNNING_FOR, **_scope(project))
 
-    def activity(self, within: Within, step: float) -> list[ActivityRow]:
-        """Counts for each session and interval of `step` seconds."""
-        # SQLite may lack FLOOR, and the two databases differ in how a cast rounds.
+    def activity(self, within: Within) -> list[ActivityRow]:
+        """Counts for each session, the earliest first."""
         return self.db.rows(
             f"""SELECT counted.*, s.agent, s.project FROM (
-                    SELECT session, ROUND((at - :since) / :step - 0.499999999) AS slot, COUNT(*) AS events,
-                           COUNT(*) FILTER (WHERE kind = 'prompt') AS prompts,
+                    SELECT session, MIN(at) AS at, COUNT(*) FILTER (WHERE kind = 'prompt') AS prompts,
                            COUNT(*) FILTER (WHERE kind = 'tool') AS calls,
                            COUNT(*) FILTER (WHERE status IN (:failures)) AS failures
-                    {_EVENTS} GROUP BY 2, 1
-                ) counted JOIN sessions s ON s.id = counted.session""",
+                    {_EVENTS} GROUP BY session
+                ) counted JOIN sessions s ON s.id = counted.session ORDER BY counted.at, s.id""",
             ActivityRow,
-            step=step,
             failures=FAILURES,
             **within.parameters,
         )
+
+    def project_of(self, id: str) -> str | None:
+        """Of anything that a list shows. '' for a global memory."""
+        found: str | None = self.db.value(f"{_PROJECT_OF} LIMIT 1", id=id)
+        return found
+
+    def edited(self, session: str) -> dict[str, str]:
+        """The last call that edited each file."""
+        select = """SELECT files, id FROM events WHERE session = :id AND action = 'edit' AND status NOT IN (:failures)
+                    ORDER BY at, seq"""
+        calls = self.db.tuples(select, id=session, failures=FAILURES)
+        return {file: id for files, id in calls for file in lines(files)}
 
     def errors(self, within: Within) -> list[tuple[str, str, float, str]]:
         """(event, session, time, error line), the latest first."""
@@ -156,25 +166,12 @@ class BrowsingQueries(Queries):
         )
 
     def recalls(self, within: Within, source: str, only: str, item: str, paging: Paging) -> Page[str]:
-        """Ids, the latest first. `only` is "answered", "opened" or ''."""
+        """Ids, the latest first. `only` is "answered", "opened", "recalled" or ''."""
         conditions = [_RECALLS, "(:source = '' OR source = :source)"]
-        conditions += {"answered": [_ANSWERED], "opened": [_OPENED], "": []}[only]
+        conditions += {"answered": [_ANSWERED], "opened": [_OPENED], "recalled": [_RECALLED], "": []}[only]
         conditions += ["id IN (SELECT recall FROM recall_hits WHERE item = :item)"] if item else []
         filters = within.parameters | {"source": source, "item": item}
         return self._ids("id", " AND ".join(conditions), "at DESC, id", paging, filters)
-
-    def recall_totals(self, within: Within) -> list[RecallTotalsRow]:
-        return self.db.rows(
-            f"""SELECT source, COUNT(*) AS queries, COUNT(*) FILTER (WHERE {_ANSWERED}) AS answered,
-                       COUNT(*) FILTER (WHERE id IN (SELECT recall FROM recall_hits WHERE opened = 1)) AS opened
-                {_RECALLS} GROUP BY source ORDER BY 2 DESC, source""",
-            RecallTotalsRow,
-            **within.parameters,
-        )
-
-    def latest_answers(self, within: Within, limit: int) -> list[str]:
-        select = f"SELECT id {_RECALLS} AND text <> '' AND {_ANSWERED} ORDER BY at DESC, id LIMIT :limit"
-        return self.db.column(select, limit=limit, **within.parameters)
 
     def shortenings(self, within: Within, item: str, paging: Paging) -> Page[ShorteningRow]:
 

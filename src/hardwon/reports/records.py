@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from hardwon.capture.records import Session, StoredEvent
 from hardwon.claims.records import Why
 from hardwon.core.paging import Page
-from hardwon.gates.records import GateEntry, GateStanding
+from hardwon.gates.records import GateEntry
 from hardwon.ledger.records import Change
-from hardwon.memories.records import Feedback, Memory
+from hardwon.memories.records import Feedback, Gate, Memory
 from hardwon.outputs.records import CompactionReport
 from hardwon.recall.records import Hit, Recall
 from hardwon.state.records import Packet
@@ -27,11 +27,38 @@ class Quotation:
 
 
 @dataclass(frozen=True, slots=True)
-class ConfidencePoint:
-    at: str
-    value: float
-    uncertainty: float  # one standard deviation
-    mark: Feedback | None  # that moved it here
+class Surroundings:
+    """What a memory's row shows beside its words."""
+
+    replaced: tuple[Memory, ...]
+    gate: Gate | None
+
+
+@dataclass(frozen=True, slots=True)
+class GatePreview:
+    """What a rule that is still being typed would do."""
+
+    understood: str | None  # None if it would match no call
+    state: str  # "block", "ask", "warn" or "off"
+    before: Gate | None  # of the rule that is being edited
+    example: str | None = None
+    searched: int | None = None  # past calls; None where they cannot show it
+    is_partial: bool = False  # there are earlier ones
+    met: int = 0  # of those
+    sessions: int = 0
+    latest: tuple[StoredEvent, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ToldLine:
+    """One thing that an agent was told, with how it stands today."""
+
+    text: str
+    id: str
+    subject: str  # "memory", "gate", or "told" for anything else
+    standing: str  # "told", "withdrawn", or "gone" where nothing is left to rule on
+    has_page: bool = True
+    seen: str = ""  # see `stamps`
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +69,10 @@ class Dossier:
     project: str | None  # its id; None for a global memory
     why: Why
     evidence: Page[Quotation]  # what speaks against it, then the latest first
-    confidence: tuple[ConfidencePoint, ...]  # from its first day until now
-    supersedes: tuple[Memory, ...]
+    marks: tuple[Feedback, ...]  # the latest first
+    around: Surroundings
     successor: Memory | None
     related: tuple[Hit, ...]
-    gate: GateStanding | None
     recalled: int  # occasions in the recall log
 
 
@@ -90,6 +116,7 @@ class Step:
     shortened: bool = False
     told: Recall | None = None
     gate: GateEntry | None = None
+    lines: tuple[ToldLine, ...] = ()  # of either
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +141,7 @@ class Survival:
     project: str  # its id
     changes: Page[Change]
     degraded: str | None
+    outside: dict[str, str]  # files that it edited elsewhere, which the ledger does not follow, each with its last call
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,56 +175,37 @@ class Stats:
 
 
 @dataclass(frozen=True, slots=True)
-class Interval:
-    since: str
-    until: str
-    events: dict[str, int]  # by agent
+class Trend:
+    """In how many sessions an error came, among the earlier and the later half of its projects' sessions."""
+
+    earlier: int
+    later: int
+    of: int  # in each half
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
-    """Whole local days, in equal intervals."""
-
-    since: str
-    days: int  # in each interval
-    intervals: tuple[Interval, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class ErrorTrend:
+class RecurringError:
     key: str  # for `browse_events`
     error: str  # as it last appeared
     count: int
     sessions: int
-    since: str  # the start of the span
     last_at: str
-    counts: tuple[int, ...]  # for each interval of the span
-    trend: str  # its rate in the later half of the work against the earlier: "rising", "falling", "steady" or "unclear"
+    projects: tuple[str, ...]  # their ids
+    trend: Trend | None  # None unless the sessions clearly show one
     fix: str | None  # the memory that says what cured it
 
 
 @dataclass(frozen=True, slots=True)
-class RecallQuality:
-    source: str
-    queries: int
-    answered: int
-    opened: int
-    checked: int  # the latest answers, which were held against what the agent did next
-    acted_on: int  # of those
-
-
-@dataclass(frozen=True, slots=True)
 class Overview:
-    span: Span
-    sessions: int
+    since: str | None
+    stopped: Page[GateEntry]
+    answered: Page[Step]  # errors
+    recalled: Page[Step]
+    running: tuple[Session, ...]
+    agents: dict[str, int]  # sessions by agent
     prompts: int
     tool_calls: int
     failed_tool_calls: int
-    week_since: str
-    learned: Page[Memory]  # in the last seven days, whatever the span
-    to_review: int
-    errors: Page[ErrorTrend]
-    gate_stops: int
-    gate_warnings: int
+    learned: Page[Memory]  # the latest, whatever the span
+    errors: Page[RecurringError]
     savings: CompactionReport
-    recall: tuple[RecallQuality, ...]

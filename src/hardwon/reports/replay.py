@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,6 +18,9 @@ from hardwon.gates.rows import GateLogRow
 from hardwon.gates.state import entry_of
 from hardwon.outputs.compaction_queries import CompactionQueries
 from hardwon.recall import report
+from hardwon.recall.muted import muted_ids
+from hardwon.recall.records import Recall
+from hardwon.reports import told_lines
 from hardwon.reports.queries import FAILURES, BrowsingQueries
 from hardwon.reports.records import Replay, Step, Stretch
 from hardwon.state import stretches
@@ -56,18 +59,24 @@ def of_session(store: Store, session: SessionRow, paging: Paging, event: str | N
     stop = start + sum(point.event is not None for point in page.items)
     packets = {packet.event: packet for packet in stretches.packets(store, session, events, start, stop)}
     told = RecallQueries(store).by_ids([point.id for point in page.items if point.kind == "told"])
-    shortened = CompactionQueries(store).shortened_in(session["id"])
+    shortened, muted = CompactionQueries(store).shortened_in(session["id"]), muted_ids(store)
 
     def step(point: _Point) -> Step:
         if point.event:
             return Step(iso(point.at), described(point.event), packets.get(point.id), point.id in shortened)
         if point.gate:
-            return Step(iso(point.at), gate=entry_of(point.gate))
-        return Step(iso(point.at), told=report.described(told[point.id]) if point.id in told else None)
+            id, rule = point.gate["gate"], point.gate["text"] or ""
+            lines = (told_lines.of_gate(store, rule, id),) if id else ()
+            return Step(iso(point.at), gate=entry_of(point.gate), lines=lines)
+        return told_step(store, report.described(told[point.id]), muted) if point.id in told else Step(iso(point.at))
 
     steps = page.holding(map(step, page.items))
     shown = SessionQueries(store).described([session], time.time())[0]
     return Replay(shown, session["project"], _outline(points), steps)
+
+
+def told_step(store: Store, recall: Recall, muted: Collection[str]) -> Step:
+    return Step(recall.at, told=recall, lines=told_lines.of_recall(store, recall, muted))
 
 
 def _outline(points: Sequence[_Point]) -> tuple[Stretch, ...]:

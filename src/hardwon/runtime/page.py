@@ -1,13 +1,15 @@
 """One request: its parameters, the project that it is about, and addresses that carry both on."""
 
+import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypedDict
 from urllib.parse import quote, urlencode
 
 from hardwon.capture.listing import known_projects
 from hardwon.capture.records import KnownProject
+from hardwon.core import config
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.runtime.runtime import Runtime
@@ -17,8 +19,32 @@ ALL = "all"
 
 Form = Mapping[str, str]
 
-_PASSING = ("token", "done", "outcome", "about", "page")  # parameters that a link to the same page drops
+_PASSING = ("token", "done", "page")  # parameters that a link to the same page drops
 _LARGEST = 10**6
+
+
+class Press(NamedTuple):
+    path: str  # such as /memory/ID/restore
+    form: Form | None = None
+
+
+class Outcome(NamedTuple):
+    """What a button has done, in words that are put together once it has."""
+
+    notice: str
+    page: str  # of what it changed, or left in its place
+    undo: Press | None = None
+
+
+Button = Callable[[Runtime, Actor, str, Form], Outcome]  # it is given an id
+
+
+class Stale(InvalidInput):
+    """A button was pressed on a page that shows something as it no longer is."""
+
+    def __init__(self, message: str, page: str) -> None:
+        super().__init__(message)
+        self.page = page
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +53,14 @@ class Dashboard:
     writer: Runtime | None
     token: str
     start: str | None  # the project of the folder that it was started in
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # the latest, by the key that an address carries
+    writing: threading.Lock = field(default_factory=threading.Lock)
+
+    def follow_settings(self) -> None:
+        """Those that pages show. A command may change them while the dashboard runs."""
+        saved = config.load(self.reader.config.home)
+        for runtime in filter(None, (self.reader, self.writer)):
+            runtime.config = replace(runtime.config, exclude=saved.exclude, llm=saved.llm, team_url=saved.team_url)
 
 
 class PageScope(TypedDict):
@@ -45,25 +79,12 @@ class Templates(NamedTuple):
     values: dict[str, Any]  # which every template may use
 
 
-class Successor(NamedTuple):
-    """The item that a button leaves in place of the one that it acted on."""
-
-    id: str
-    outcome: str = ""  # which of its button's `outcomes` to tell
-
-
-class Button(NamedTuple):
-    press: Callable[[Runtime, Actor, str, Form], object]  # given an id, it may return a `Successor`
-    notice: str
-    leads_to: str = ""  # a page to go to, for a button that leaves nothing to go back to
-    outcomes: Mapping[str, str] = {}  # what the notice may go on to say
-
-
 class Visit:
     def __init__(self, site: Dashboard, path: str, parameters: Mapping[str, str]) -> None:
         self.runtime, self.path, self.can_write = site.reader, path, site.writer is not None
         self.token, self.parameters = site.token, {name: clean(value) for name, value in parameters.items()}
         self.project_id = self.text("project") or site.start or ALL
+        self.outcome = site.outcomes.get(self.text("done"))
 
     @cached_property
     def projects(self) -> list[KnownProject]:
@@ -75,9 +96,11 @@ class Visit:
         return None if self.project_id == ALL else self.project_with(self.project_id)
 
     def project_with(self, id: str) -> KnownProject:
-        if found := next((one for one in self.projects if one.id == id), None):
+        """Or the one that it has been merged into."""
+        merged = {part.id: one for one in self.projects for part in one.merged}
+        if found := next((one for one in self.projects if one.id == id), merged.get(id)):
             return found
-        raise NotFound("There is no such project. It may have been merged with another, or forgotten.")
+        raise NotFound("There is no such project. It may have been forgotten.")
 
     @property
     def scope(self) -> PageScope:

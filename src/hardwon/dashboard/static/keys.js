@@ -11,16 +11,29 @@ function focusRow(row) {
   row.focus();
 }
 
+function isSeen(element) {
+  const { top, bottom, height } = element.getBoundingClientRect();
+  return Math.min(bottom, innerHeight) - Math.max(top, 0) >= Math.min(height, 60) - 1;
+}
+
+// A key changes nothing that is out of sight. It brings it back into view instead.
+function isBroughtBack(control) {
+  const whole = control.closest("[data-row]") ?? control.closest(".toolbar");
+  if (!whole || isSeen(whole)) return false;
+  whole.scrollIntoView({ block: "center" });
+  return true;
+}
+
 function move(step) {
   const every = rows();
-  const at = every.indexOf(currentRow());
+  const at = currentRow() && isSeen(currentRow()) ? every.indexOf(currentRow()) : -1;
   focusRow(at < 0 ? every.find((row) => row.getBoundingClientRect().top >= 0) : every[at + step]);
 }
 
 function press(key) {
   const named = all(`[data-key="${CSS.escape(key)}"]`);
   const control = named.find((one) => [null, currentRow()].includes(one.closest("[data-row]")));
-  control?.click();
+  if (control && !isBroughtBack(control)) control.click();
   return Boolean(control);
 }
 
@@ -33,7 +46,7 @@ function moveInChart(chart, step) {
 }
 
 function toBox() {
-  const box = document.querySelector("main input:not([type=hidden])");
+  const box = document.querySelector("main input:is([type=search], :not([type]))");
   if (box) box.focus();
   else document.querySelector("[data-go=f]")?.click();
 }
@@ -76,7 +89,8 @@ function onPage({ key, target, repeat }) {
 addEventListener("keydown", (event) => {
   if (leaving || event.isComposing || document.querySelector("dialog[open]")) return;
   if (event.key === "Escape") return close(event.target);
-  const typing = event.target.matches("input, textarea, select");
+  if (["Enter", " "].includes(event.key) && isBroughtBack(event.target)) return event.preventDefault();
+  const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
   const chord = event.metaKey || event.ctrlKey !== event.altKey; // both together are AltGr, which types `[`
   if (typing ? whileTyping(event) : !chord && onPage(event)) event.preventDefault();
 });
@@ -85,6 +99,7 @@ addEventListener("click", (event) => {
   const { target } = event;
   if (target.closest("[data-help]")) document.getElementById("help").showModal();
   if (target.closest("[data-back]")) history.back();
+  if (target.closest("[data-dismiss]")) target.closest(".notice").remove();
   for (const menu of all("[data-menu][open]")) if (!menu.contains(target)) menu.open = false;
   const panel = target.closest(".editor > summary, [data-menu] > summary")?.parentElement;
   if (panel && !panel.open) {
@@ -95,7 +110,7 @@ addEventListener("click", (event) => {
 
 function enter(panel) {
   panel.open = true;
-  const field = panel.querySelector("textarea, a");
+  const field = panel.querySelector("textarea, input:not([type]), a");
   if (!field) return;
   field.focus();
   field.setSelectionRange?.(field.value.length, field.value.length);
@@ -108,7 +123,7 @@ for (const chart of all("[data-chart]")) all("a", chart).forEach((mark, index) =
 
 function arrive() {
   const named = location.hash.slice(1);
-  const row = document.getElementById(named)?.closest("[data-row]");
+  const row = named === "end" ? rows().at(-1) : document.getElementById(named)?.closest("[data-row]");
   // The row that was judged may have been the last.
   focusRow(row || (named.startsWith("row-") ? rows().at(-1) : document.querySelector("[data-first]")));
 }
@@ -118,6 +133,6 @@ addEventListener("load", arrive);
 // A reload must not repeat the notice.
 const address = new URL(location);
 if (address.searchParams.has("done")) {
-  for (const name of ["done", "about"]) address.searchParams.delete(name);
+  address.searchParams.delete("done");
   history.replaceState(null, "", address);
 }

@@ -6,7 +6,7 @@ from hardwon.runtime.page import View, Visit
 
 
 def gates(visit: Visit) -> View:
-    found = browse_gates(visit.runtime, **visit.scope, page=visit.page)
+    found = browse_gates(visit.runtime, **visit.scope, state=visit.text("state"), page=visit.page)
     return View("gates.html", verdict(visit).values | {"gates": found})
 
 

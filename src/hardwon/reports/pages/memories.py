@@ -1,13 +1,13 @@
-"""The playbook, the review queue, and a memory's own page."""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""The playbook, the review queue, a memory's own page, and the form for a new one."""
 
 from hardwon.core.model import MEMORY_KINDS
+from hardwon.gates import exact
+from hardwon.gates.gate import Form as GateForm
 from hardwon.reports.actions import memory_dossier
-from hardwon.reports.browsing import browse_memories, browse_review
-from hardwon.reports.records import Dossier
-from hardwon.runtime.page import ALL, View, Visit
+from hardwon.reports.browsing import browse_memories, browse_review, memory_filter
+from hardwon.reports.dossier import surroundings
+from hardwon.runtime.arguments import one_of
+from hardwon.runtime.page import ALL, Form, View, Visit
 
 _TABS = (
     ("", "Playbook"),
@@ -17,59 +17,50 @@ _TABS = (
     ("diary", "Diary"),
     (ALL, "Everything"),
 )
-_MOST_LINKS = 6  # on each side of the graph
-
-
-class MemoryLink(NamedTuple):
-    kind: str  # "source", "lineage", "conflict" or "related"
-    relation: str
-    text: str
-    url: str
 
 
 def playbook(visit: Visit) -> View:
-    kind = visit.text("kind")
+    kind, status = visit.text("kind"), visit.text("status") or "active"
     kinds = () if kind == ALL else (kind,) if kind else MEMORY_KINDS
-    status, author, since = visit.text("status") or "active", visit.given("author"), visit.given("since")
-    found = browse_memories(
-        visit.runtime,
-        **visit.scope,
-        kinds=kinds,
-        status=None if status == "current" else status,
-        author=author,
-        since=since,
-        page=visit.page,
-    )
-    return View("playbook.html", {"memories": found, "tabs": _TABS, "kind": kind, "status": status})
+    wanted = memory_filter(kinds, "" if status == "current" else status, visit.text("author"), visit.text("q"))
+    found = browse_memories(visit.runtime, **visit.scope, wanted=wanted, page=visit.page)
+    around = surroundings(visit.runtime.store, [one.id for one in found.items])
+    return View("playbook.html", {"memories": found, "around": around, "tabs": _TABS, "kind": kind, "status": status})
 
 
 def review(visit: Visit) -> View:
-    return View("review.html", {"queue": browse_review(visit.runtime, **visit.scope, page=visit.page, page_size=20)})
+    kinds = [one_of("kind", visit.text("kind"), MEMORY_KINDS)] if visit.text("kind") else MEMORY_KINDS
+    wanted = memory_filter(kinds, visit.text("status"), visit.text("author"), visit.text("q"))
+    found = browse_review(visit.runtime, wanted, **visit.scope, page=visit.page)
+    around = surroundings(visit.runtime.store, [one.id for one in found.items])
+    return View("review.html", {"queue": found, "around": around})
 
 
 def memory(visit: Visit, id: str) -> View:
     found = memory_dossier(visit.runtime, id, page=visit.page)
-    sides = (list(side(visit, found))[:_MOST_LINKS] for side in (_origins, _relations))
-    owner = visit.project_with(found.project) if found.project else None
-    return View("memory.html", {"dossier": found, "owner": owner, "sides": list(sides)})
+    return View("memory.html", {"dossier": found, "owner": found.project and visit.project_with(found.project)})
 
 
-def _origins(visit: Visit, found: Dossier) -> Iterator[MemoryLink]:
-    for old in found.supersedes[: _MOST_LINKS // 2]:
-        yield MemoryLink("lineage", "supersedes", old.text, visit.url("/memory", old.id))
-    for one in {one.session: one for one in found.why.evidence if one.session and one.event}.values():
-        yield MemoryLink(
-            "source", "evidence", one.quote, visit.url("/session", id=one.session, event=one.event) + f"#{one.event}"
-        )
+def new(visit: Visit) -> View:
+    return View("new.html", {})
 
 
-def _relations(visit: Visit, found: Dossier) -> Iterator[MemoryLink]:
-    if found.successor:
-        yield MemoryLink("lineage", "superseded by", found.successor.text, visit.url("/memory", found.successor.id))
-    for rival in found.why.conflicts:
-        yield MemoryLink("conflict", "conflicts with", rival.text, visit.url("/memory", rival.id))
-    own = {one.event for one in found.why.evidence}
-    for hit in found.related:
-        if hit.id not in own:
-            shared = f" · shares {hit.via[0]}" if hit.via else ""
-            yield MemoryLink("related", hit.kind + shared, hit.text, visit.url("/item", hit.id))
+def preview(visit: Visit) -> View:
+    """With `id`, of an edit."""
+    from hardwon.reports.previews import preview_edit, preview_rule  # it loads the grammar
+
+    text, kind, owner = visit.text("text"), visit.text("kind"), visit.text("in") or visit.project_id
+    parts, found = exact_parts(visit.parameters), None
+    if text and visit.text("id"):
+        found = preview_edit(visit.runtime, visit.text("id"), text, kind)
+    elif text or parts:
+        form: GateForm | None = exact.form(visit.text("command"), **parts) if parts else None
+        found = preview_rule(visit.runtime, text, kind, "" if owner == ALL else visit.project_with(owner).id, form)
+    return View("preview.html", {"preview": found, "kind": kind})
+
+
+def exact_parts(form: Form) -> exact.Parts:
+    """Empty unless the form spells a gate out."""
+    command, path, instead = (form.get(name, "").strip() for name in ("command", "path", "instead"))
+    parts: exact.Parts = {"paths": [path] if path else [], "ask": bool(form.get("ask")), "instead": instead}
+    return parts if command or any(parts.values()) else {}

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -58,7 +58,7 @@ def lasted(start: str, end: str) -> str:
 
 
 def bound(text: str) -> str:
-    """Of a span, which a chart's link gives in full and a person in any words."""
+    """Of a span, which a link gives in full and a person in any words."""
     try:
         return day(text) if clock(text) == "00:00" else f"{day(text)}, {clock(text)}"
     except (ValueError, OverflowError):
@@ -90,10 +90,16 @@ def hue(agent: str) -> str:
     return f"by-{agent}" if agent in agents.AGENTS else "by-other"
 
 
+def curve(values: Sequence[float]) -> str:
+    """The points of an SVG line through values from 0 to 1, in a box of 100 by 100."""
+    middles = [(100 * (number + 0.5) / len(values), value) for number, value in enumerate(values)]
+    return " ".join(f"{x:.2f},{100 - 100 * value:.1f}" for x, value in [(0, values[0]), *middles, (100, values[-1])])
+
+
 def _local(at: str) -> datetime:
     return datetime.fromisoformat(at).astimezone()
 
 
 _OF_TEXT = (quoted_in, with_ids, clipped, from_home, hue, origin)
-_OF_FIGURES = (day, clock, ago, lasted, bound, number, short, percent)
+_OF_FIGURES = (day, clock, ago, lasted, bound, number, short, percent, curve)
 FILTERS: dict[str, Callable[..., Any]] = {one.__name__: one for one in (*_OF_TEXT, *_OF_FIGURES)}
