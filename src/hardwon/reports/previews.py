@@ -44,13 +44,13 @@ def _tried(store: Store, project: str, form: Form, text: str, does: str) -> Gate
     if not replay.can_show(form):
         return found
     calls = GateQueries(store).calls(project, time.time(), _CALLS)
-    met = {call["id"]: call["session"] for call, _ in replay.hits([CompiledGate("", project, form)], calls)}
-    latest = EventQueries(store).by_ids([*met][-_SHOWN:]).values()
+    met = {call["id"]: (call, hit.subject) for call, hit in replay.hits([CompiledGate("", project, form)], calls)}
+    latest = sorted(EventQueries(store).by_ids([*met][-_SHOWN:]).values(), key=lambda row: -row["at"])
     return replace(
         found,
         searched=len(calls),
         is_partial=len(calls) == _CALLS,
         met=len(met),
-        sessions=len({*met.values()}),
-        latest=tuple(map(described, sorted(latest, key=lambda row: -row["at"]))),
+        sessions=len({call["session"] for call, _ in met.values()}),
+        latest=tuple(replace(described(row), text=met[row["id"]][1]) for row in latest),
     )

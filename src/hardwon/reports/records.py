@@ -46,7 +46,7 @@ class GatePreview:
     is_partial: bool = False  # there are earlier ones
     met: int = 0  # of those
     sessions: int = 0
-    latest: tuple[StoredEvent, ...] = ()
+    latest: tuple[StoredEvent, ...] = ()  # each with the part of its call that matches
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,7 +59,10 @@ def _edit(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
 
 
 def _accept(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
-    done = claims.rule_on(runtime, actor, accept=[(one.id, None) for one in _as_seen(runtime, id, form)])
+    chosen = [one for one in _as_seen(runtime, id, form) if one.author != "user" or one.is_teammates]
+    if not chosen:
+        raise InvalidInput("That is your word already, so there is nothing to accept.")
+    done = claims.rule_on(runtime, actor, accept=[(one.id, None) for one in chosen])
     gate_states = (_state(gate_of_memory(runtime.store, one.id)) for one in done if one.status == "active")
     return _outcome("Accepted", done, *gate_states)
 
