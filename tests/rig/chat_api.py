@@ -7,6 +7,7 @@ from uuid import uuid4
 
 SUBTASK = "Subtask:"  # these hosts do not mark a subagent's requests, so a test begins its assignment with this
 
+# `label` names the other arguments that a command must have.
 Host = namedtuple("Host", "shell read write edit path content old mcp label", defaults=[""])
 # Each is known by a tool that none before it has: Copilot CLI, Qwen Code, Kimi Code, Droid, Cline, OpenCode and Pi.
 _HOSTS = {
@@ -15,7 +16,17 @@ _HOSTS = {
         "run_shell_command", "read_file", "write_file", "edit", "file_path", "content", "old_string", "mcp__{}__{}"
     ),
     "Bash": Host("Bash", "Read", "Write", "Edit", "path", "content", "old_string", "mcp__{}__{}"),
-    "Execute": Host("Execute", "Read", "Create", "Edit", "file_path", "content", "old_str", "{}___{}", "summary"),
+    "Execute": Host(
+        "Execute",
+        "Read",
+        "Create",
+        "Edit",
+        "file_path",
+        "content",
+        "old_str",
+        "{}___{}",
+        "summary riskLevel riskLevelReason",
+    ),
     "run_commands": Host("run_commands", "read_files", "editor", "editor", "path", "new_text", "old_text", "{}__{}"),
     "glob": Host("bash", "read", "write", "edit", "filePath", "content", "oldString", "{}_{}", "description"),
     "bash": Host("bash", "read", "write", "edit", "path", "content", "oldText", "mcp__{}__{}"),
@@ -55,7 +66,7 @@ def _writes_blocks(body):
 
 
 def _message(step, body):
-    if "text" in step:
+    if set(step) <= {"text", "tokens"}:
         return {"role": "assistant", "content": step["text"]}, "stop"
     if _writes_blocks(body):
         name, arguments = _gptme_call(step)
@@ -66,7 +77,7 @@ def _message(step, body):
     name, arguments = _gptme_call(step) if "save" in offered else _call(step, offered)
     call = {"index": 0, "id": step.get("id") or f"call_{uuid4().hex}", "type": "function"}
     call["function"] = {"name": name, "arguments": json.dumps(arguments)}
-    return {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
+    return {"role": "assistant", "content": step.get("text"), "tool_calls": [call]}, "tool_calls"
 
 
 def _call(step, offered):
@@ -79,7 +90,7 @@ def _call(step, offered):
         case {"shell": command} if host.shell == "run_commands":
             return host.shell, {"commands": [command]}
         case {"shell": command}:
-            return host.shell, {"command": command, **dict.fromkeys(host.label.split(), "A step")}
+            return host.shell, {"command": command, **dict.fromkeys(host.label.split(), "low")}
         case {"read": _} if host.read == "read_files":
             return host.read, {"files": [{"path": path}]}
         case {"read": _}:

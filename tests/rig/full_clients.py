@@ -45,16 +45,22 @@ def kimi(folder, prompt, steps=(), *, subagent_steps=(), arguments=()):
     return _play([program("kimi"), *arguments, "--prompt", prompt], folder, steps, subagent_steps, **variables)
 
 
-def droid(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), allow=("--skip-permissions-unsafe",)):
+def droid(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), typed=True):
+    """A prompt that is `typed` comes as from an app that a person uses, and any other as from a script."""
     model = {"model": "scripted", "id": "custom:scripted", "baseUrl": f"{URL}/v1", "apiKey": "scripted"}
     model["provider"] = "generic-chat-completion-api"
     _write(".factory/settings.local.json", {"customModels": [model]})
-    command = [program("droid"), "exec", "--model", model["id"], *allow, *arguments, prompt]
+    command = [program("droid"), "exec", "--model", model["id"], "--auto", "high", *arguments]
+    streams = ["--input-format", "stream-jsonrpc", "--output-format", "stream-jsonrpc"]
+    command = [*isolation.user("droid", prompt, ""), *command, *streams] if typed else [*command, prompt]
     return _play(command, folder, steps, subagent_steps, FACTORY_DROID_AUTO_UPDATE_ENABLED="false")
 
 
 def cline(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), allow=("--auto-approve", "true")):
-    """Without `--act`, it goes on until the model calls a tool to say that it has finished."""
+    """Without `--act`, it goes on until the model calls a tool to say that it has finished.
+
+    Unless its backend is local, it leaves a daemon running.
+    """
     name = "openai-compatible"
     settings = {"provider": name, "apiKey": "scripted", "model": "scripted", "baseUrl": f"{URL}/v1"}
     provider = {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
@@ -62,7 +68,8 @@ def cline(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), allow=("
         ".cline/data/settings/providers.json", {"version": 1, "lastUsedProvider": name, "providers": {name: provider}}
     )
     command = [program("cline"), "--act", *allow, *arguments, prompt]
-    return _play(command, folder, steps, subagent_steps, CLINE_NO_AUTO_UPDATE="1")
+    variables = {"NO_AUTO_UPDATE": "1", "SESSION_BACKEND_MODE": "local", "PLUGIN_IMPORT_TIMEOUT_MS": "90000"}
+    return _play(command, folder, steps, subagent_steps, **{f"CLINE_{name}": one for name, one in variables.items()})
 
 
 def _write(name, settings):

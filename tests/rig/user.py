@@ -4,6 +4,7 @@ ANSWERS has a y or an n for each question that the client puts. The questions ar
 """
 
 import json
+import os
 import subprocess
 import sys
 
@@ -14,12 +15,23 @@ with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, te
     def send(**message):
         print(json.dumps(message), file=client.stdin, flush=True)
 
-    if name == "pi":
+    def request(method, **params):
+        send(
+            jsonrpc="2.0", factoryApiVersion="1.0.0", type="request", id=method, method=f"droid.{method}", params=params
+        )
+
+    if name == "droid":
+        request("initialize_session", machineId="rig", cwd=os.getcwd(), modelId="custom:scripted", autonomyLevel="high")
+    elif name == "pi":
         send(type="prompt", message=prompt)
     else:
         send(type="user", message={"role": "user", "content": prompt})
     for event in map(json.loads, client.stdout):
-        if event.get("method") == "confirm":
+        if event.get("id") == "initialize_session":
+            request("add_user_message", text=prompt)
+        elif event.get("params", {}).get("notification", {}).get("type") == "agent_turn_completed":
+            client.stdin.close()
+        elif event.get("method") == "confirm":
             print(event["message"])
             send(type="extension_ui_response", id=event["id"], confirmed=next(answers))
         elif event["type"] == "control_request":

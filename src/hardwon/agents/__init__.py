@@ -29,6 +29,11 @@ AGENTS = {
     "goose": "Goose",
     "zed": "Zed",
     "kilo": "Kilo",
+    "copilot": "Copilot CLI",
+    "qwen": "Qwen Code",
+    "cline": "Cline",
+    "kimi": "Kimi Code",
+    "droid": "Droid",
     "chatgpt": "ChatGPT",
     "claude-ai": "Claude.ai",
 }
@@ -55,8 +60,17 @@ def hooks(agent: str) -> Hooks:
 
 
 def sender(agent: str, payload: Json) -> str:
-    """The agent that a payload for `agent`'s hook is really from. Cursor also runs Claude Code's hooks."""
-    return "cursor" if agent == "claude-code" and "cursor_version" in payload else agent
+    """The agent that a payload for `agent`'s hook is really from. Others run Claude Code's hooks, or its plugins."""
+    if agent != "claude-code":
+        return agent
+    if "cursor_version" in payload:
+        return "cursor"
+    log = str(payload.get("transcript_path", "")).replace("\\", "/")
+    if "/.factory/sessions/" in log:
+        return "droid"
+    if "timestamp" in payload and (not log or log.endswith("/events.jsonl")):
+        return "copilot"
+    return "qwen" if "timestamp" in payload and "/chats/" in log else agent
 
 
 def title(agent: str) -> str:

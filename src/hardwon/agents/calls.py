@@ -4,9 +4,9 @@ from hardwon.agents import patches
 from hardwon.agents.fields import first_string, mappings, string, subject_of
 from hardwon.core.model import Action, Json, Status, ToolCall
 
-_PATH = ("path", "filePath")
-_OLD = ("oldString", "old_str", "old_text", "before")
-_NEW = ("newString", "new_str", "new_text", "after", "content", "file_text")
+_PATH = ("path", "filePath", "file_path", "notebook_path")
+_OLD = ("oldString", "old_string", "oldText", "old_str", "old_text", "before")
+_NEW = ("newString", "new_string", "newText", "new_str", "new_text", "after", "content", "file_text", "new_source")
 
 
 def tool_call(

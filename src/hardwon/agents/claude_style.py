@@ -1,11 +1,20 @@
-"""The hook protocol that Claude Code defined and Codex adopted."""
+"""The hook protocol that Claude Code defined and others adopted. A `Dialect` says how one of them departs from it."""
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
+from hardwon.agents import wrappers
 from hardwon.agents.base import Advice, HookCall, Moment
-from hardwon.agents.fields import mapping, string
-from hardwon.core.model import Event, Json, SessionRef, ToolCall, digest
+from hardwon.agents.fields import mapping, string, text_of
+from hardwon.agents.keys import call_key
+from hardwon.core.model import Event, EventKind, Json, SessionRef, Status, ToolCall, digest
+
+if TYPE_CHECKING:
+    from hardwon.agents.journal import Format, Journal
+    from hardwon.agents.toolbox import Toolbox
 
 MOMENTS: dict[str, Moment] = {
     "SessionStart": "session_start",
@@ -18,54 +27,104 @@ MOMENTS: dict[str, Moment] = {
     "SubagentStop": "turn_end",
     "SessionEnd": "session_end",
 }
+_STATUSES: dict[str, Status] = {"PostToolUse": "ok", "PostToolUseFailure": "failed"}
+_IN_SHELL = "CLAUDE_CODE_EXECPATH CODEX_THREAD_ID GEMINI_CLI OPENCODE CURSOR_AGENT COPILOT_AGENT_SESSION_ID QWEN_CODE"
 
 
-def parse(
-    payload: Json,
-    session: SessionRef,
-    now: float,
-    *,
-    turn: str,
-    prompt: Callable[[str], Event | None],
-    tool_call: Callable[[], ToolCall],
-) -> HookCall | None:
-    name = string(payload.get("hook_event_name"))
-    if name not in MOMENTS or not session.id:
-        return None
-    moment, subagent, model = MOMENTS[name], string(payload.get("agent_id")), string(payload.get("model"))
-    event, log = None, string(payload.get("transcript_path"))
-    if moment == "prompt":
-        event = prompt(string(payload.get("prompt")))
-    elif moment == "after_tool":
-        event = Event(session, "tool", string(payload.get("tool_use_id")), now, "", tool_call(), subagent, model)
-    elif moment == "turn_end":
-        if name == "SubagentStop":
-            if not payload.get("agent_type"):  # the host's own summariser, whose text holds our injections
-                return None
-            log = string(payload.get("agent_transcript_path"))
-        if text := string(payload.get("last_assistant_message")):
-            event = Event(session, "reply", turn_key(turn, text), now, text, None, subagent, model)
-    return HookCall(
-        moment,
-        name,
-        session,
-        events=(event,) if event else (),
-        pending=tool_call() if moment == "before_tool" else None,
-        subagent=subagent,
-        fresh_context=moment == "session_start" and payload.get("source") not in ("resume", "fork"),
-        compacted=moment == "session_start" and payload.get("source") == "compact",
-        original=mapping(payload.get("tool_input" if moment == "before_tool" else "tool_response")),
-        log=log,
-        pending_key=string(payload.get("tool_use_id")),
-        cwd=string(payload.get("cwd")),
-        finishes=name == "Stop",
-        is_sent_back=bool(payload.get("stop_hook_active")),
-    )
+def moments(names: str, compaction: str = "") -> dict[str, Moment]:
+    """For a host that has only these events. `compaction` is the one that announces a new context."""
+    return {name: MOMENTS[name] for name in names.split()} | ({compaction: "session_start"} if compaction else {})
+
+
+class Said(NamedTuple):
+    kind: EventKind
+    text: str
+    headless: bool = False
+
+
+class Dialect(NamedTuple):
+    agent: str
+    prompt: Callable[[Json, Mapping[str, str], float], Said | None]  # with the arguments of `parse`
+    tool_call: Callable[[Json], ToolCall]
+    moments: Mapping[str, Moment] = MOMENTS
+    turn_id: str = ""  # the fields that have these ids, where the log has the same
+    call_id: str = ""
+    folder: str = ""  # the variable that names the session's folder, where `cwd` follows the agent's `cd`
+    any_model: bool = False  # so a call's id may be a mere counter
+    deaf: tuple[str, ...] = ()  # the events at which it drops our text
+    takes_notice: bool = True
+    resumes_whole: bool = True  # a resumed session still has what we told it
+    reply_in_log: bool = False  # the hook is not told the turn's last reply
+    runs_claudes: bool = False  # it may report an event to Claude Code's hooks as well as to its own
+
+    def parse(self, payload: Json, environ: Mapping[str, str], now: float) -> HookCall | None:
+        name, log = string(payload.get("hook_event_name")), string(payload.get("transcript_path"))
+        cwd = string(payload.get("cwd"))
+        session = SessionRef(self.agent, string(payload.get("session_id")), environ.get(self.folder) or cwd)
+        if name not in self.moments or not session.id:
+            return None
+        moment, subagent, model = self.moments[name], string(payload.get("agent_id")), string(payload.get("model"))
+        turn, key = string(payload.get(self.turn_id)), string(payload.get(self.call_id))
+        key = call_key(key) if self.any_model else key
+        call = self.tool_call(payload) if moment in ("before_tool", "after_tool") else None
+        event = None
+        if moment == "prompt" and (said := self.prompt(payload, environ, now)):
+            kind, text = "request" if subagent else said.kind, said.text
+            event = Event(session, kind, turn_key(turn, text), now, text, subagent=subagent, headless=said.headless)
+        elif moment == "after_tool":
+            event = Event(session, "tool", key, now, "", call, subagent, model)
+        elif moment == "turn_end":
+            if name == "SubagentStop":
+                if not payload.get("agent_type"):  # the host's own summariser, whose text holds our injections
+                    return None
+                log = string(payload.get("agent_transcript_path"))
+            if text := string(payload.get("last_assistant_message")):
+                event = Event(session, "reply", turn_key(turn, text), now, text, None, subagent, model)
+            elif self.reply_in_log and not subagent and (last := logged(self.agent, log).last):
+                event = replace(last, session=session) if last.kind == "reply" else None
+        source = "compact" if name.endswith("Compact") else payload.get("source")
+        is_new = source not in ("resume", "fork") or not self.resumes_whole
+        notes_follow = "PreToolUse" in self.deaf or "BeforeTool" in self.deaf  # so they come with the result
+        return HookCall(
+            moment,
+            name,
+            session,
+            events=(event,) if event else (),
+            pending=call if moment == "before_tool" or notes_follow else None,
+            subagent=subagent,
+            fresh_context=moment == "session_start" and is_new,
+            compacted=moment == "session_start" and source == "compact",
+            original=mapping(payload.get("tool_input" if moment == "before_tool" else "tool_response")),
+            log=log,
+            pending_key=key,
+            takes_context=name not in self.deaf,
+            takes_notice=self.takes_notice,
+            identity=repr([name, payload.get("timestamp"), call and call.subject]) if self.runs_claudes else "",
+            cwd=cwd,
+            finishes=moment == "turn_end" and name != "SubagentStop",
+            is_sent_back=bool(payload.get("stop_hook_active")),
+        )
+
+
+def plain_prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | None:
+    message = wrappers.typed(text_of(payload.get("prompt")))
+    return Said(*message) if message else None
+
+
+def described_call(tools: "Toolbox", payload: Json, output: str) -> ToolCall:
+    status = _STATUSES.get(payload["hook_event_name"], "unknown")
+    return tools.call(string(payload.get("tool_name")), payload.get("tool_input"), output, status)
+
+
+def logged(agent: str, log: str) -> "Journal":
+    """The end of the session's log. A tool's hook need not load the reader."""
+    format: Format = import_module(f"hardwon.agents.{agent}.log").FORMAT
+    return format.ending(log)
 
 
 def in_agents_shell(environ: Mapping[str, str]) -> bool:
     """Whether an agent's command started the host. Only a headless run is judged so: an editor may inherit these."""
-    return any(map(environ.get, ("CLAUDE_CODE_EXECPATH", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT")))
+    return any(map(environ.get, _IN_SHELL.split()))
 
 
 def turn_key(turn: str, text: str) -> str:
@@ -80,7 +139,8 @@ def render(call: HookCall, advice: Advice, changes: Json | None = None) -> str:
         specific = {"permissionDecision": "deny", "permissionDecisionReason": advice.deny}
     elif advice.ask and call.asks:
         specific = {"permissionDecision": "ask", "permissionDecisionReason": advice.ask}
-    elif advice.context and call.moment not in ("turn_end", "session_end"):  # there it would force another turn
+    elif advice.context and call.takes_context and call.moment not in ("turn_end", "session_end"):
+        # At the end of a turn, it would force another.
         specific["additionalContext"] = advice.context
     answer: Json = {"hookSpecificOutput": {"hookEventName": call.name, **specific}} if specific else {}
     if advice.send_back and call.finishes:

@@ -144,4 +144,6 @@ class Installer(Protocol):
 
 
 def installers() -> dict[str, Installer]:
-    return {agent: cast(Installer, module) for agent in AGENTS if (module := part(agent, "install"))}
+    """A module is one itself, or describes its agent in an `INSTALLER`."""
+    modules = {agent: module for agent in AGENTS if (module := part(agent, "install"))}
+    return {agent: cast(Installer, getattr(module, "INSTALLER", module)) for agent, module in modules.items()}

@@ -3,9 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
-from urllib.parse import unquote
+
+from hardwon.agents.fields import embedded
+from hardwon.core.model import Json
 
 _DRIVE = re.compile(r"/?([A-Za-z]:[\\/].*)")
 
@@ -32,6 +35,8 @@ def common_folder(files: Iterable[str]) -> str:
 
 def from_uri(uri: str) -> str:
     """The path in an editor's `file://` or `vscode-remote://` address."""
+    from urllib.parse import unquote  # slow to load, and tool hooks use this module
+
     _, scheme, rest = uri.partition("://")
     path = "/" + unquote(rest.partition("/")[2]) if scheme else uri
     return drive[1] if (drive := _DRIVE.match(path)) else path
@@ -66,3 +71,21 @@ def side_file(path: Path) -> str:
         return path.read_text("utf-8-sig", "replace") if path.is_file() and path.stat().st_size < 2**22 else ""
     except OSError:
         return ""
+
+
+def tail(log: str, size: int) -> bytes:
+    """The end of a log that a hook takes a hint from, so failing to read it is no error either."""
+    with suppress(OSError):
+        if os.path.isfile(log):
+            with open(log, "rb") as file:
+                file.seek(max(0, os.path.getsize(log) - size))
+                return file.read()
+    return b""
+
+
+def first_record(log: str) -> Json:
+    with suppress(OSError):
+        if os.path.isfile(log):
+            with open(log, "rb") as file:
+                return embedded(file.readline(2**18).decode("utf-8", "replace"))
+    return {}

@@ -38,6 +38,7 @@ class TwinRow(TypedDict):
     session: str
     kind: EventKind
     status: Status | Literal[""]
+    hidden_failure: int
     at: float
     seq: int
 
@@ -113,7 +114,7 @@ class EventQueries(Queries):
 
     def matching(self, ids: Sequence[str], fingerprints: Sequence[str], unseen_by: int) -> list[TwinRow]:
         """Events with one of these ids, or with one of these fingerprints and still without their twin."""
-        select = "SELECT id, alias, fingerprint, seen, session, kind, status, at, seq FROM events WHERE"
+        select = "SELECT id, alias, fingerprint, seen, session, kind, status, hidden_failure, at, seq FROM events WHERE"
         found: list[TwinRow] = []
         for batch in in_batches(ids):
             found += self.db.rows(

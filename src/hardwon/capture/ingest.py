@@ -234,8 +234,9 @@ class Ingest:
         new, repeats = [], []
         for event in events:
             old = by_id.get(event.row["id"])
-            if not old and (waiting := twins.get(event.row["fingerprint"] or "")):
-                old = min(waiting, key=lambda row: abs(row["at"] - event.row["at"]))
+            waiting = twins.get(event.row["fingerprint"] or "", [])
+            if not old and (alike := [row for row in waiting if not _ended_differently(row, event.row)]):
+                old = min(alike, key=lambda row: abs(row["at"] - event.row["at"]))
                 waiting.remove(old)
                 old["alias"] = event.row["id"]
             if not old:
@@ -315,6 +316,12 @@ class Ingest:
         if moved and project:
             PassageQueries(self._store).move_session(row["number"], project.number)
         return row
+
+
+def _ended_differently(*reports: TwinRow | BareEventRow) -> bool:
+    """Some hosts tell a hook of no call that failed or was refused, so its report is of another run of the command."""
+    verdicts = {row["status"] for row in reports if not row["hidden_failure"]}
+    return "ok" in verdicts and not verdicts.isdisjoint(_FAILED)
 
 
 def _gist(row: CallRow) -> list[str]:

@@ -10,7 +10,7 @@ from hardwon.core.redact import redact, redact_json
 from hardwon.shell.endings import is_unfinished
 from hardwon.text.plain import clean, without_marked
 
-_OWN_TOOL = re.compile(r"(?:mcp_{1,2}|MCP:)?hardwon[_:.]")
+_OWN_TOOL = re.compile(r"(?:mcp_{1,2}|MCP:)?hardwon[_:.-]")
 _OWN_COMMAND = re.compile(r"(?:^|[;&|(\n])[^\S\n]*+(?:\S{0,200}/)?hardwon (?!run\b|compact\b|index\b)[a-z]")
 _MAX_ID = 300
 _MAX_DEPTH = 40

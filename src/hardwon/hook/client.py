@@ -38,6 +38,13 @@ FORWARDED = (
     b"GEMINI_CLI=",
     b"OPENCODE=",
     b"CURSOR_AGENT=",
+    b"COPILOT_AGENT_SESSION_ID=",
+    b"COPILOT_HOME=",
+    b"QWEN_CODE=",
+    b"KIMI_CODE_HOME=",
+    b"CLINE_DIR=",
+    b"CLINE_DATA_DIR=",
+    b"CLINE_SESSION_DATA_DIR=",
 )
 
 
@@ -141,7 +148,7 @@ def main() -> None:
                 adopt_home(sys.argv[0])
             output = answer(agent, payload)
         except Exception:
-            is_start = agent in ("claude-code", "codex", "gemini") and b'"SessionStart"' in payload
+            is_start = agent in ("claude-code", "codex", "gemini", "qwen", "droid") and b'"SessionStart"' in payload
             if is_start or any(name in payload[:100] for name in _PLUGINS_STARTS):
                 output = b'{"%s": "%s"}' % (b"systemMessage" if is_start else b"notice", _CANNOT_RUN)
         finally:  # Cursor, which also runs Claude Code's hooks, can take silence for a refusal

@@ -23,7 +23,8 @@ class Request:
 
 
 def identify(request: Request, home: Path, environ: Mapping[str, str], named_folder: str | None = None) -> SessionRef:
-    agent = next((name for name in AGENTS if re.match(rf"{name}\b", request.client.lower())), "")
+    client = request.client.lower().removeprefix("@").replace("factory-cli", "droid")
+    agent = next((name for name in AGENTS if re.match(rf"{name}\b", client)), "")
     turn = request.meta.get("x-codex-turn-metadata")
     turn = mapping(embedded(turn) if isinstance(turn, str) else turn)
     # Claude Code's CLAUDE_CODE_SESSION_ID is wrong after --continue and /clear, so it is never used.

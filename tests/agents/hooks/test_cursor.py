@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hardwon.agents.base import Advice
-from hardwon.agents.cursor import hooks, install
+from hardwon.agents.cursor import hooks
 from tests.support.commands import hardwon, hook, quicken_launcher
 
 RULE = "Run the migrations with make migrate, never by hand."
@@ -59,10 +59,6 @@ def set_up(agents):
 
 def times_told(text, answers):
     return sum(answer.get("additional_context", "").count(text) for answer in answers)
-
-
-def test_every_event_that_the_hook_understands_is_installed():
-    assert set(install.TIMEOUTS) == set(hooks.MOMENTS)
 
 
 @each_install

@@ -8,7 +8,7 @@ import pytest
 
 import hardwon
 from hardwon.agents.base import Advice
-from hardwon.agents.gemini import hooks, install, messages
+from hardwon.agents.gemini import hooks, messages
 from tests.support.commands import hook
 
 RULE = "Run the migrations with make migrate, never by hand."
@@ -40,10 +40,6 @@ def told(payload):
 def append(log, *rows):
     with log.open("a") as file:
         file.writelines(json.dumps(row) + "\n" for row in rows)
-
-
-def test_every_event_that_the_hook_understands_is_installed():
-    assert set(install.TIMEOUTS) == set(hooks.MOMENTS)
 
 
 def test_the_brief_waits_for_the_first_prompt_and_comes_once(memory, payload, told):

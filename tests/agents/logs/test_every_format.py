@@ -14,10 +14,12 @@ from hypothesis import strategies as st
 from hardwon import agents
 from hardwon.core import zstd
 from hardwon.core.errors import UnreadableLog
+from tests.support.live_agents import LOGS
 from tests.support.logs import SAMPLES, TEXT_SAMPLES, Reading, assert_resumes, claims, sample_rows, write
 from tests.support.odd_json import QUICK, assert_well_typed, mutate
 
 JSON_LINES = [name for name in TEXT_SAMPLES if name.endswith(".jsonl")]
+RESUMED = ("claude", "codex", "pi", "gptme", "copilot", "qwen", "kimi", "droid")
 SAVED_AS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -91,7 +93,7 @@ def test_a_bad_line_is_named_and_the_rest_goes_in(name, tmp_path):
     assert [problem.partition(" (")[0] for problem in damaged.problems] == ["line 2: not valid JSON"]
 
 
-@pytest.mark.parametrize("name", [name for name in JSON_LINES if name.startswith(("claude", "codex", "pi", "gptme"))])
+@pytest.mark.parametrize("name", [name for name in JSON_LINES if name.startswith(RESUMED)])
 def test_reading_on_from_any_cut_gives_the_events_of_one_pass(name, tmp_path):
     assert_resumes(SAMPLES / name, tmp_path)
 
@@ -163,6 +165,7 @@ def test_each_agent_finds_its_own_logs(home, project):
             for folder in (".local/share/zed", "AppData/Local/Zed", "Library/Application Support/Zed")
         ],
         "kilo": [".local/share/kilo/kilo.db"],
+        **{agent: [path.format("a")] for agent, path in LOGS.items()},
     }
     expected = {agent: sorted(write(home / path, "") for path in paths) for agent, paths in places.items()}
     found = {
@@ -174,6 +177,7 @@ def test_each_agent_finds_its_own_logs(home, project):
 def test_what_hooks_share_with_readers_is_light_to_import():
     shared = [f"{agent}.tools" for agent in ("gemini", "opencode", "cursor", "pi", "gptme")]
     shared += ["gemini.messages", "opencode.events", "cursor.messages", "pi.messages", "gptme.events"]
+    shared += [f"{agent}.hooks" for agent in LOGS]
     script = "".join(f"import hardwon.agents.{name}\n" for name in shared) + "import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"orjson", "sqlite3", "hardwon.agents.logfile"} & set(loaded)

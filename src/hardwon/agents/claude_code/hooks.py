@@ -6,9 +6,9 @@ from dataclasses import replace
 from hardwon.agents import claude_style
 from hardwon.agents.base import Advice, HookCall
 from hardwon.agents.claude_code import NAME, messages, tools
-from hardwon.agents.claude_style import turn_key
+from hardwon.agents.claude_style import Dialect, Said
 from hardwon.agents.fields import mapping, string
-from hardwon.core.model import Event, Json, SessionRef, ToolCall
+from hardwon.core.model import Json, ToolCall
 
 CONTEXT_LIMIT = 10_000
 REPLACES_OUTPUT = True
@@ -17,20 +17,7 @@ _PREVIEW = 2300  # bytes that the model sees of an output that the client has sa
 
 
 def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | None:
-    # `cwd` follows the agent's `cd`, even out of the project.
-    folder = environ.get("CLAUDE_PROJECT_DIR") or string(payload.get("cwd"))
-    session = SessionRef(NAME, string(payload.get("session_id")), folder)
-    turn = string(payload.get("prompt_id"))
-    headless = messages.is_headless(entrypoint := environ.get("CLAUDE_CODE_ENTRYPOINT"))
-
-    def prompt(text: str) -> Event | None:
-        if not (message := messages.classify(text)):
-            return None
-        untyped = messages.is_program(entrypoint) or (headless and claude_style.in_agents_shell(environ))
-        kind, text = "request" if untyped else message[0], message[1]
-        return Event(session, kind, turn_key(turn, text), now, text, headless=headless)
-
-    call = claude_style.parse(payload, session, now, turn=turn, prompt=prompt, tool_call=lambda: _tool_call(payload))
+    call = _DIALECT.parse(payload, environ, now)
     if call and call.moment == "before_tool":
         return replace(call, asks=payload.get("permission_mode", "default") in _ATTENDED)
     if not call or call.moment != "after_tool":
@@ -52,6 +39,14 @@ def render(call: HookCall, advice: Advice) -> str:
     return claude_style.render(call, advice, changes)
 
 
+def _prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | None:
+    if not (message := messages.classify(string(payload.get("prompt")))):
+        return None
+    headless = messages.is_headless(entrypoint := environ.get("CLAUDE_CODE_ENTRYPOINT"))
+    untyped = messages.is_program(entrypoint) or (headless and claude_style.in_agents_shell(environ))
+    return Said("request" if untyped else message[0], message[1], headless)
+
+
 def _tool_call(payload: Json) -> ToolCall:
     name, arguments = string(payload.get("tool_name")), mapping(payload.get("tool_input"))
     if payload["hook_event_name"] == "PreToolUse":
@@ -60,3 +55,6 @@ def _tool_call(payload: Json) -> ToolCall:
         return tools.tool_call(name, arguments, string(payload.get("error")), "failed")
     response = payload.get("tool_response")
     return tools.tool_call(name, arguments, tools.response_text(name, response), "ok", response)
+
+
+_DIALECT = Dialect(NAME, _prompt, _tool_call, turn_id="prompt_id", call_id="tool_use_id", folder="CLAUDE_PROJECT_DIR")

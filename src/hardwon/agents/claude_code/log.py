@@ -9,6 +9,7 @@ from hardwon.agents.claude_code import NAME, config_folder, messages, tools
 from hardwon.agents.claude_style import turn_key
 from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp, user_home
 from hardwon.agents.logfile import LogFile
+from hardwon.agents.qwen import log as qwen_log
 from hardwon.core.model import Event, Json, SessionRef, Status
 
 _TITLE_FIELDS = {"ai-title": "aiTitle", "custom-title": "customTitle"}
@@ -25,7 +26,7 @@ def locations(environ: Mapping[str, str]) -> list[Path]:
 
 
 def recognises(log: LogFile) -> bool:
-    return any(
+    return not qwen_log.recognises(log) and any(
         ("sessionId" in row and isinstance(row.get("type"), str) and "projectHash" not in row)
         or (row.get("type") in _BOOKKEEPING and ("snapshot" in row or "leafUuid" in row))
         for row in log.head

@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 
-from hardwon.agents import claude_style
+from hardwon.agents import claude_style, paths
 from hardwon.agents.base import Advice, HookCall
-from hardwon.agents.claude_style import turn_key
+from hardwon.agents.claude_style import Dialect, Said
 from hardwon.agents.codex import NAME, messages, tools
 from hardwon.agents.codex.processes import only_waits
 from hardwon.agents.fields import embedded, first_string, mapping, string
-from hardwon.core.model import Event, Json, SessionRef, ToolCall
+from hardwon.core.model import Json, ToolCall
 
 CONTEXT_LIMIT = 10_000
 REPLACES_OUTPUT = False
@@ -18,20 +18,7 @@ _LOG_TAIL_BYTES = 256 * 2**10  # an item holds at most 64 KiB of output, before 
 
 
 def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | None:
-    session = SessionRef(NAME, string(payload.get("session_id")), string(payload.get("cwd")))
-    turn = string(payload.get("turn_id"))
-
-    def prompt(text: str) -> Event | None:
-        if not (message := messages.classify(text)):
-            return None
-        subagent = string(payload.get("agent_id"))
-        start = _logged_start(string(payload.get("transcript_path")))
-        headless = not subagent and messages.is_headless(start)
-        untyped = subagent or messages.is_program(start) or (headless and claude_style.in_agents_shell(environ))
-        kind, text = "request" if untyped else message[0], message[1]
-        return Event(session, kind, turn_key(turn, text), now, text, subagent=subagent, headless=headless)
-
-    call = claude_style.parse(payload, session, now, turn=turn, prompt=prompt, tool_call=lambda: _tool_call(payload))
+    call = _DIALECT.parse(payload, environ, now)
     if call and any(event.call and only_waits(event.call) for event in call.events):
         return replace(call, events=())  # the log gives its result to the command that it waited for
     return call
@@ -41,6 +28,16 @@ def render(call: HookCall, advice: Advice) -> str:
     # Codex takes a rewrite only beside this word. It does not skip approval, or the sandbox.
     rewrite = {"permissionDecision": "allow", "updatedInput": {"command": advice.command}}
     return claude_style.render(call, advice, rewrite if advice.command and call.moment == "before_tool" else None)
+
+
+def _prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | None:
+    if not (message := messages.classify(string(payload.get("prompt")))):
+        return None
+    # Only the log's first line says how the session was started.
+    start = mapping(paths.first_record(string(payload.get("transcript_path"))).get("payload"))
+    headless = not payload.get("agent_id") and messages.is_headless(start)
+    untyped = messages.is_program(start) or (headless and claude_style.in_agents_shell(environ))
+    return Said("request" if untyped else message[0], message[1], headless)
 
 
 def _tool_call(payload: Json) -> ToolCall:
@@ -58,27 +55,9 @@ def _tool_call(payload: Json) -> ToolCall:
     return replace(call, status=logged.status, exit_code=logged.exit_code) if logged else call
 
 
-def _logged_start(log: str) -> Json:
-    """Only the log's first line says how the session was started."""
-    if not os.path.isfile(log):
-        return {}
-    try:
-        with open(log, "rb") as file:
-            return mapping(embedded(file.readline(_LOG_TAIL_BYTES).decode("utf-8", "replace")).get("payload"))
-    except OSError:
-        return {}
-
-
 def _logged_call(log: str, call_id: str) -> ToolCall | None:
     """The payload has no exit code, but the log's item for the call is written before the hook runs."""
-    if not call_id or not os.path.isfile(log):
-        return None
-    try:
-        with open(log, "rb") as file:
-            file.seek(max(0, os.path.getsize(log) - _LOG_TAIL_BYTES))
-            lines = file.read().split(b"\n")
-    except OSError:
-        return None
+    lines = paths.tail(log, _LOG_TAIL_BYTES).split(b"\n") if call_id else []
     wanted = call_id.encode("utf-8", "replace")
     for line in reversed(lines):
         if wanted in line and b"CommandExecution" in line:
@@ -86,3 +65,6 @@ def _logged_call(log: str, call_id: str) -> ToolCall | None:
             if item.get("id") == call_id:
                 return tools.from_item(item)
     return None
+
+
+_DIALECT = Dialect(NAME, _prompt, _tool_call, turn_id="turn_id", call_id="tool_use_id")

@@ -1,9 +1,8 @@
 """What Gemini CLI tells no hook, but leaves in its files. These are hints, so failing to read them is no error."""
 
-import os
 from pathlib import Path
 
-from hardwon.agents import wrappers
+from hardwon.agents import paths, wrappers
 from hardwon.agents.fields import embedded, string, timestamp
 from hardwon.agents.gemini import messages
 
@@ -15,7 +14,7 @@ _JUST_TYPED_SECONDS = 120  # a command can run a shell, and ask first, before it
 
 def last_compaction(log: str) -> str:
     """The id of the message that marks the session's latest compaction, if there was one."""
-    data = _tail(log, _LOG_TAIL_BYTES)
+    data = paths.tail(log, _LOG_TAIL_BYTES)
     end = len(data)
     while (found := data.rfind(messages.COMPACTION_REPLY.encode(), 0, end)) >= 0:
         end, line_end = data.rfind(b"\n", 0, found) + 1, data.find(b"\n", found)
@@ -32,19 +31,8 @@ def typed_command(log: str, session: str, now: float) -> str:
     """
     if not log:
         return ""
-    inputs = _tail(str(Path(log).parent.parent / "logs.json"), _INPUT_TAIL_BYTES).decode("utf-8", "replace")
+    inputs = paths.tail(str(Path(log).parent.parent / "logs.json"), _INPUT_TAIL_BYTES).decode("utf-8", "replace")
     last = embedded("{" + inputs.rpartition("\n  {")[2].rstrip().removesuffix("]"))
     text = string(last.get("message"))
     is_new = last.get("sessionId") == session and now - timestamp(last.get("timestamp")) < _JUST_TYPED_SECONDS
     return text if is_new and wrappers.is_command(text) else ""
-
-
-def _tail(path: str, size: int) -> bytes:
-    if not os.path.isfile(path):
-        return b""
-    try:
-        with open(path, "rb") as file:
-            file.seek(max(0, os.path.getsize(path) - size))
-            return file.read()
-    except OSError:
-        return b""

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hardwon.agents import paths
+from hardwon.agents.droid import log as droid_log
 from hardwon.agents.fields import mapping, mappings, string, text_of, timestamp
 from hardwon.agents.keys import EventKeys, call_key
 from hardwon.agents.logfile import LogFile
@@ -22,7 +23,7 @@ def locations(environ: Mapping[str, str]) -> list[Path]:
 
 
 def recognises(log: LogFile) -> bool:
-    return any(
+    return not droid_log.recognises(log) and any(
         (row.get("type") == "session" and "cwd" in row and "id" in row)
         or (row.get("type") == "message" and "role" in mapping(row.get("message")) and "sessionId" not in row)
         for row in log.head

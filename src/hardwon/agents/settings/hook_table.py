@@ -19,6 +19,7 @@ from hardwon.core.model import Json
 
 @dataclass(frozen=True, slots=True)
 class Handler:
+    root: tuple[str, ...]
     event: str
     group: int
     index: int
@@ -27,7 +28,7 @@ class Handler:
 
     @property
     def keys(self) -> tuple[str | int, ...]:
-        return ("hooks", self.event, self.group, "hooks", self.index)
+        return (*self.root, self.event, self.group, "hooks", self.index)
 
 
 def group(command: str, timeout: int, matcher: str = "", **fields: object) -> Json:
@@ -38,21 +39,24 @@ def group(command: str, timeout: int, matcher: str = "", **fields: object) -> Js
 class HookTable:
     """One agent's table, read once. With `positional`, the host knows a hook by its indexes, so none may move."""
 
-    def __init__(self, path: Path, agent: str, *, positional: bool = False) -> None:
+    def __init__(self, path: Path, agent: str, root: tuple[str, ...] = ("hooks",), *, positional: bool = False) -> None:
         self.file = read(path)
         self.document = JsonDocument(self.file.text, str(path))
-        self._agent, self._positional = agent, positional
+        self._agent, self._root, self._positional = agent, root, positional
         self._steps: list[str] = []
 
     def handlers(self) -> list[Handler]:
         return [
-            Handler(event, group_index, index, mapping(definition), group.get("matcher"))
-            for event, groups in (self.document.get(["hooks"], dict) or {}).items()
+            Handler(self._root, event, group_index, index, mapping(definition), group.get("matcher"))
+            for event, groups in (self.document.get(self._root, dict) or {}).items()
             if isinstance(groups, list)
             for group_index, group in enumerate(groups)
             if isinstance(mapping(group).get("hooks"), list)
             for index, definition in enumerate(group["hooks"])
         ]
+
+    def has(self, event: str) -> bool:
+        return self.document.get([*self._root, event]) is not None
 
     def ours(self, event: str | None = None) -> list[Handler]:
         return [
@@ -78,15 +82,15 @@ class HookTable:
                     self.document.set([*handler.keys, "command"], wanted["hooks"][0]["command"])
             missing = groups[len(kept) :]
             if kept and missing and kept[0].matcher != groups[0]["matcher"]:
-                is_shared = len(self.document.get(kept[0].keys[:4])) > 1
+                is_shared = len(self.document.get(kept[0].keys[:-1])) > 1
                 if kept[0].matcher or is_shared:  # the user has chosen its tools, or has a hook beside it
                     missing = []
                 else:
-                    self.document.set([*kept[0].keys[:3], "matcher"], groups[0]["matcher"])
+                    self.document.set([*kept[0].keys[:-2], "matcher"], groups[0]["matcher"])
             for repeat in reversed([one for one in present if one not in kept]):
                 self._remove(repeat)
             for one in missing:
-                self.document.append(["hooks", event], one)
+                self.document.append([*self._root, event], one)
             if self.document.text != before:
                 touched.append(event)
         return self._changes(f"run {site.launcher} on {', '.join(touched)}")
@@ -95,8 +99,9 @@ class HookTable:
         ours = self.ours()
         for handler in reversed(ours):
             self._remove(handler)
-            self.document.prune(["hooks", handler.event])
-            self.document.prune(["hooks"])
+            self.document.prune([*self._root, handler.event])
+            if self._root:
+                self.document.prune(self._root)
         return self._changes(f"remove Hardwon's hooks ({len(ours)})")
 
     def probe(self, event: str, payload: Json) -> Probe | None:
@@ -118,11 +123,11 @@ class HookTable:
         return [Check("settings", "broken", detail, mend)] if problem else []
 
     def _remove(self, handler: Handler) -> None:
-        groups = self.document.get(["hooks", handler.event])
+        groups = self.document.get([*self._root, handler.event])
         neighbours = groups[handler.group]["hooks"]
         holds_a_place = self._positional and handler.group < len(groups) - 1
         # An empty group is valid, and keeps the groups after it where they were.
-        self.document.remove(handler.keys if len(neighbours) > 1 or holds_a_place else handler.keys[:3])
+        self.document.remove(handler.keys if len(neighbours) > 1 or holds_a_place else handler.keys[:-2])
         if self._positional and handler.index < len(neighbours) - 1:
             self._steps.append(
                 f"Your own {handler.event} hook in {self.file.path} shared a group with Hardwon's and has moved up. "

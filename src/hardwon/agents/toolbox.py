@@ -1,0 +1,49 @@
+"""An agent's tools, described as data. Its hooks and its log read their calls through the same description."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from hardwon.agents import calls
+from hardwon.agents.fields import embedded, string
+from hardwon.core.model import Action, Status, ToolCall
+from hardwon.text.plain import OPEN_MARK, without_marked
+
+_FOOTER_CHARACTERS = 2000
+
+
+def actions(*, shell: str, read: str, edit: str, search: str) -> dict[str, Action]:
+    """Each argument lists the host's names for that kind of tool."""
+    kinds: dict[Action, str] = {"shell": shell, "read": read, "edit": edit, "search": search}
+    return {name: action for action, names in kinds.items() for name in names.split()}
+
+
+class Toolbox(NamedTuple):
+    """The strings are patterns. They are compiled when first needed, which before a call is never."""
+
+    actions: Mapping[str, Action]
+    refusal: str  # how the error begins when a call was not allowed to run. Ours is known by its mark
+    footer: str  # where the client's own lines after a command's output begin. Its group is the exit code
+    header: str = ""  # its lines before that output
+    running: str = ""  # how the result begins when a command has not ended; by default, any that has no footer
+
+    def call(self, name: str, given: object, output: str = "", status: Status = "unknown") -> ToolCall:
+        """`given` is an object, a string of JSON or a bare patch."""
+        action, exit_code = self.actions.get(name, "other"), None
+        arguments = embedded(given) or ({"input": given} if string(given) else {})
+        is_refused = status == "failed" and (output.startswith(OPEN_MARK) or re.match(self.refusal, output))
+        output = without_marked(output).rstrip()  # our notes follow the client's lines
+        if action == "shell" and status != "unknown":
+            if self.header and (header := re.match(self.header, output)):
+                output = output[header.end() :]
+            if footers := list(re.compile(self.footer).finditer(output, max(0, len(output) - _FOOTER_CHARACTERS))):
+                output, exit_code = output[: footers[-1].start()].rstrip(), int(footers[-1][1])
+                status = "failed" if exit_code else "ok"
+            elif status == "ok" and re.match(self.running, output):
+                status = "unknown"
+            elif status == "ok":
+                exit_code = 0
+        if arguments.get("mode") == "async" or arguments.get("detach") or arguments.get("fireAndForget"):
+            arguments = {**arguments, "run_in_background": True}
+        status = "rejected" if is_refused and exit_code is None else status
+        return calls.tool_call(name, action, arguments, output, status, exit_code)
