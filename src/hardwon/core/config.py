@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -120,7 +119,10 @@ def _read(file: Path) -> str:
 
 
 def _parse(file: Path) -> dict[str, Any]:
-    document = _read(file)
+    if not (document := _read(file)):
+        return {}
+    import tomllib  # most homes have no settings, and their hooks need not load it
+
     try:
         return tomllib.loads(document)
     except NOT_TOML as error:

@@ -7,6 +7,7 @@ is passed around as a plain `Path`, and `Home(path)` costs nothing, so make one 
 import contextlib
 import os
 import time
+from functools import lru_cache
 from pathlib import Path
 
 from hardwon.core.files import DRAFTS, open_private, private_folder, write_atomically
@@ -83,7 +84,13 @@ class Entry:
         self.name = name
 
     def __get__(self, home: "Home", owner: type) -> Path:
-        return home.root / self.name
+        return _joined(home.root, self.name)
+
+
+@lru_cache(maxsize=512)
+def _joined(folder: Path, name: str) -> Path:
+    """A tool hook names the same twenty paths each time, and to build them took an eighth of it."""
+    return folder / name
 
 
 class Home:
@@ -109,6 +116,7 @@ class Home:
 
     cache = Entry("cache")
     index = Entry("cache/index")
+    compiled = Entry("cache/compiled")
     snapshots = Entry("snapshots")
     ready_briefs = Entry("snapshots/briefs")
     briefs = Entry("briefs")
@@ -178,7 +186,7 @@ class Home:
 
     def session(self, key: str, topic: str = "") -> SessionFile:
         """Without a topic, the session's state."""
-        return SessionFile(self.sessions / (f"{key}.{topic}" if topic else key))
+        return SessionFile(_joined(self.sessions, f"{key}.{topic}" if topic else key))
 
     def remove_session(self, key: str, *, keep_state: bool = False) -> None:
         for path in list(self.sessions.glob(key + (".*" if keep_state else "*"))):

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hardwon.core.files import write_atomically
 from hardwon.core.home import Home
@@ -12,7 +13,9 @@ from hardwon.core.model import digest
 from hardwon.gates import rulebook
 from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.snapshot import Armed
-from hardwon.memories.records import Gate
+
+if TYPE_CHECKING:
+    from hardwon.memories.records import Gate
 
 _LIVE, _ENDED = "gates", "gates-ended"
 _RESUMED_WITHIN = 12 * 3600  # a script ends its session after every turn, and a person after a crash or an update
@@ -61,7 +64,9 @@ def running(home: Path) -> Iterator[tuple[str, CompiledGate]]:
                 yield from ((path.stem, gate) for gate in read(home, path.stem).gates)
 
 
-def described(gate: CompiledGate, *, is_on: bool = True) -> Gate:
+def described(gate: CompiledGate, *, is_on: bool = True) -> "Gate":
+    from hardwon.memories.records import Gate  # no tool hook needs it
+
     state, reason = (gate.decide(None), "It ends with its session.") if is_on else ("off", "The user ended it.")
     undo, form = f"hardwon gate off {gate.id}" if is_on else None, gate.form
     return Gate(gate.id, gate.rule, str(form), state, reason, gate.origin, "session", form.instead or None, 0, 0, undo)

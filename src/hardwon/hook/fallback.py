@@ -75,6 +75,7 @@ def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None,
     except ConfigError as error:  # without the exclusions, capturing could store what it must not
         diagnostics.report(config.find_home(), "reading the settings", error)
         settings, fault = _for_the_gates(config.find_home()), faults.of_settings(error)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pool only slows numpy's import
     output: list[str] = []
     host = InProcess(settings)
     # In a thread, so that a store that never answers cannot hold up the agent. The event is spooled before that.

@@ -99,7 +99,7 @@ def rank(
     strength = _scaled(match.score * match.holds * _ROLE_WEIGHT[view.role[seqs]])
     seeds = {int(seqs[index]): float(strength[index]) for index in _top(strength, _SEEDS)}
     linked = linked_passages(view, scope, seeds, query.entities)
-    seqs = np.union1d(seqs, np.array([seq for seq in linked if allowed[seq]], np.int64))
+    seqs = _union([seqs, np.array([seq for seq in linked if allowed[seq]], np.int64)])
     graph = np.array([linked.get(seq, 0.0) for seq in seqs.tolist()])
 
     match = matcher.match(seqs)
@@ -153,7 +153,7 @@ class _Matcher:
         self._best_text, self._best_cosine = 1e-9, 0.5  # so that a poor best cosine stays poor
 
     def candidates(self, found: Sequence[Array]) -> Array:
-        seqs = np.unique(np.concatenate(found))
+        seqs = _union(found)
         self._best_text = float(self.words.scores[seqs].max(initial=self._best_text))
         self._best_cosine = float(np.nan_to_num(self._cosines(seqs)).max(initial=self._best_cosine))
         return seqs
@@ -168,7 +168,7 @@ class _Matcher:
     def context(self, seqs: Array, match: _Match, turn_coverage: Array) -> Array:
         view, sessions = self._view, self._view.session[seqs]
         steps = (view.before[seqs], view.after[seqs])
-        around = np.union1d(*(seqs + step for step in steps))
+        around = _union([seqs + step for step in steps])
         scores = self.match(around).score
         neighbour = np.maximum(*(scores[around.searchsorted(seqs + step)] * (step != 0) for step in steps))
         # Short messages have their turn in their neighbours, which must not count twice.
@@ -223,7 +223,7 @@ def _worked_on(view: TextView, scope: IndexScope, entities: Sequence[int]) -> Ar
     """For each session, up to 1: how many of the files and symbols that the query names it edited."""
     scores = np.zeros(len(scope.session_lengths))
     for seqs, _ in view.postings(list(dict.fromkeys(entities))[:100], scope.mask):
-        editors = np.unique(view.session[seqs[view.role[seqs] == Role.EDIT]])
+        editors = _union([view.session[seqs[view.role[seqs] == Role.EDIT]]])
         scores[editors] += rarity(len(editors), scope.sessions)
     return scores / max(float(scores.max()), 1.0)
 
@@ -236,6 +236,12 @@ def _support(sessions: Array, scores: Array) -> Array:
     support = np.zeros(len(scores))
     support[order] = _scaled(totals)[group]
     return support
+
+
+def _union(parts: Sequence[Array]) -> Array:
+    """In order. Unless it is asked for more than the values, `unique` loads all of `numpy.ma`."""
+    values: Array = np.unique(np.concatenate(parts), return_counts=True)[0]
+    return values
 
 
 def _scaled(scores: Array) -> Array:

@@ -39,9 +39,11 @@ def gate_offers(runtime: Runtime, *, project: Folder = None) -> Offers:
     return Offers(tuple(offers), len(rules) - len(offers))
 
 
-def offers_at_a_glance(runtime: Runtime, folders: Iterable[Folder]) -> tuple[Offer, ...]:
+def offers_at_a_glance(
+    runtime: Runtime, folders: Iterable[Folder], calls: int = _CALLS_AT_A_GLANCE
+) -> tuple[Offer, ...]:
     rules = {(rule.project, rule.id): rule for folder in folders for rule in _waiting(runtime, folder)}
-    return tuple(finding.offered(runtime.store, list(rules.values()), time.time(), _CALLS_AT_A_GLANCE))
+    return tuple(finding.offered(runtime.store, list(rules.values()), time.time(), calls))
 
 
 @writes(USER_ONLY)

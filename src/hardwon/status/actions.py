@@ -19,6 +19,8 @@ from hardwon.status.records import Holdings, Status
 from hardwon.syncing.health import standing
 from hardwon.worker.actions import worker_status
 
+_CALLS = 200  # the latest, on which offers are tried. `gate offers` takes the time for the rest
+
 
 @reads()
 def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
@@ -32,7 +34,7 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
         if runtime.config.database_url or Home(runtime.config.home).store.exists():
             found = runtime.project(project)
             here = glance.holdings(runtime.store, found.id if found else "")
-            everywhere, offers = glance.holdings(runtime.store, None), offers_at_a_glance(runtime, [project])
+            everywhere, offers = glance.holdings(runtime.store, None), offers_at_a_glance(runtime, [project], _CALLS)
             learning, unembedded = bool(SessionQueries(runtime.store).unlearned(time.time(), 1)), _unembedded(runtime)
     except (StoreError, ConfigError) as error:
         problem = str(error)
