@@ -39,7 +39,7 @@ class Background:
         self._last_hook = time.monotonic()
         self._due: dict[Job, float] = {}
         self._failures: dict[Job, int] = {}
-        self._is_in_round = False
+        self._rounds, self._is_in_round = 0, False
         self._may_stop_at = 0.0
 
     @contextlib.contextmanager
@@ -59,24 +59,24 @@ class Background:
     def run(self) -> NoReturn:
         """In the main thread, which is the only one that Python lets another interrupt."""
         signal.signal(signal.SIGINT, self._stand_still)
-        self._round(is_first=True)
+        self._round()
         while True:
             self._wait_for_change()
             self._wait_for_quiet()
             self._round()
 
-    def _round(self, *, is_first: bool = False) -> None:
+    def _round(self) -> None:
         context, was_resting, self._is_in_round = self._context, self._context.is_resting, True
         context.is_resting = self._idle_seconds() > self.runtime.config.worker_idle_seconds * _RESTS_AFTER
         self._watch_server()
         for job in self._jobs:
             if not job.apart:
                 self._attempt(job)
-            elif is_first:
+            elif not self._rounds:
                 threading.Thread(target=self._repeat, args=(job,), daemon=True).start()
         if context.is_resting and not was_resting:
             self._give_memory_back()
-        self._is_in_round = False
+        self._rounds, self._is_in_round = self._rounds + 1, False
 
     def _interrupt(self, delay: float = 0) -> None:
         if delay:
@@ -123,8 +123,12 @@ class Background:
 
     def _repeat(self, job: Job) -> None:
         while self._due.get(job) != NEVER:
+            rounds = self._rounds
             self._attempt(job)
+            awaits_round = self._due.get(job, 0) <= time.monotonic()
             time.sleep(_POLL_SECONDS)
+            while awaits_round and self._rounds == rounds:
+                time.sleep(_POLL_SECONDS)
 
     def _wait_for_quiet(self) -> None:
         deadline = time.monotonic() + _MAX_DELAY_SECONDS

@@ -135,7 +135,7 @@ class LocalVectors:
 
     def nearest(self, query: Array, mask: Array, limit: int) -> Array:
         inside = mask & self._present
-        count = np.count_nonzero(inside)
+        count = int(np.count_nonzero(inside))
         seqs = self._by_signs(query, inside, count) if count > _EXACT_SCAN_LIMIT else np.flatnonzero(inside)
         cosines = self.cosines(query, seqs)
         return seqs[np.argsort(-np.nan_to_num(cosines, nan=-1), kind="stable")[:limit]]

@@ -92,6 +92,7 @@ class Run:
             yield None
             return
         click.echo(f"{label}...", nl=False, err=True)
+        drawn = 0.0
 
         def advance(done: int, total: int) -> None:
             nonlocal drawn
@@ -100,7 +101,6 @@ class Run:
                 figures = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB" if in_bytes else f"{done:,} of {total:,}"
                 click.echo(f"\r{label} [{'#' * filled:-<{_BAR}}] {figures}\x1b[K", nl=False, err=True)
 
-        drawn = 0.0
         try:
             yield advance
         finally:
