@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 from tests.support.logs import SAMPLES, Reading, assert_resumes, write
+from tests.support.stories import Story
 
 NUMBERS = itertools.count()
 REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected. "
@@ -142,3 +143,11 @@ def test_a_subagents_file_belongs_to_its_parent_and_holds_no_prompt(read):
 def test_a_session_stays_in_the_folder_where_it_started(read):
     reading = read(user("Go.", cwd="C:\\dev\\shop"), assistant("Yes.", cwd="C:\\dev\\shop\\src", gitBranch="fix"))
     assert (reading.session.folder, reading.session.branch) == ("C:\\dev\\shop", "fix")
+
+
+def test_a_call_that_was_never_answered_does_not_have_the_log_read_again_for_ever(tmp_path):
+    story = Story("/shop").asks("Run the tests").runs("pytest", "1 passed")
+    story.rows.pop()
+    log = write(tmp_path / "crashed.jsonl", story.asks("Carry on").says("Done.").rows)
+    first = Reading(log)
+    assert ("shell", "pytest", "unknown") in first.story and not Reading(log, first.cursor).events

@@ -52,6 +52,7 @@ class _Reader:
         state = log.state
         self.session = SessionRef(NAME, state.get("session", ""), state.get("folder", ""), state.get("branch", ""))
         self.open_calls: dict[str, _OpenCall] = {}
+        self.abandoned: set[str] = set()  # open at a later prompt, as after a crash: the cursor does not wait for them
         self.queue: list[str] = []
         self.absorbed: list[Event] = []  # typed mid-turn, and perhaps about to appear again as an attachment
         self.attached: list[str] = []
@@ -67,7 +68,7 @@ class _Reader:
                     yield from self._assistant(row)
                 else:
                     yield from self._attachment(row)
-                if kind == "assistant" and not (self.open_calls or self.queue):
+                if kind == "assistant" and not self.queue and self.open_calls.keys() <= self.abandoned:
                     self.log.settle()
             elif kind == "queue-operation":
                 self._follow_queue(row)
@@ -107,6 +108,7 @@ class _Reader:
         if not subagent:
             self.queue.clear()
             self.attached.clear()
+            self.abandoned = set(self.open_calls)
         key, at = self._prompt_key(row, text), timestamp(row.get("timestamp"))
         headless = not subagent and messages.is_headless(row.get("entrypoint"))
         yield Event(self.session, "request" if subagent else kind, key, at, text, subagent=subagent, headless=headless)
