@@ -25,13 +25,14 @@ for folder in sys.argv[1:]:
 
 
 def timed(*command):
-    """Whole-process seconds, peak megabytes and stdout."""
+    """Whole-process seconds, peak megabytes of the largest process, stdout, and CPU seconds of all processes."""
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.PIPE)
     output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, output
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.perf_counter() - start, megabytes, output, usage.ru_utime + usage.ru_stime
 
 
 def main():
@@ -54,9 +55,11 @@ def main():
         "counts.csv " + ", ".join(f"{count} {name}" for name, count in listed.items()),
     )
     result = f"{seconds:.2f} s, {seconds / base:.1f}x; {again[0]:.2f} s when nothing is new"
-    bench.show(f"Import time, best of {RUNS}", result, f"json.loads pass {base:.2f} s", "6x", seconds <= 6 * base)
-    peak = max(megabytes for _, megabytes, _ in ours)
-    bench.show("Import memory", f"{peak:.0f} MB", target="500 MB", met=peak < 500)
+    bench.show(f"Import time, best of {RUNS}", result, f"json.loads pass {base:.2f} s", "3x", seconds <= 3 * base)
+    cpu, bare_cpu = (min(run[3] for run in runs) for runs in (ours, bare))
+    bench.show("Import CPU time, all processes", f"{cpu:.2f} s, {cpu / bare_cpu:.1f}x")
+    peak = max(run[1] for run in ours)
+    bench.show("Import memory, largest process", f"{peak:.0f} MB", target="500 MB", met=peak < 500)
 
 
 if __name__ == "__main__":

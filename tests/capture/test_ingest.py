@@ -1,11 +1,9 @@
 import json
 import os
 import time
-from dataclasses import replace
 
 import pytest
 
-from hardwon.capture import parallel
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
 from tests.support.commands import hook
@@ -146,21 +144,6 @@ def test_a_spoiled_spool_record_is_set_aside_and_the_others_go_in(memory, projec
     session.runs("pwd")
     assert totals(memory)[2] == 2
     assert [path.name for path in memory.spool.rejected.iterdir()] == ["5.events"]
-
-
-def test_several_processes_import_the_same_as_one(memory, project, home, monkeypatch):
-    monkeypatch.setattr(parallel, "_BYTES_A_PROCESS", 1)
-    monkeypatch.setattr(parallel, "_cores", lambda: 3)
-    for number in range(6):
-        Story(project).asks(f"task {number}").runs("make", "boom", failed=True).save(f"logs/{number}")
-    (home / "logs" / "5" / "empty.jsonl").touch()
-    progress = []
-    imported = memory.import_logs([home / "logs"], progress=lambda done, total: progress.append(done / total))
-    assert (imported.sessions, imported.prompts, imported.failed_tool_calls, len(imported.skipped)) == (6, 6, 6, 1)
-    assert max(progress) == 1
-    assert memory.import_logs([home / "logs"]) == replace(
-        imported, files=0, sessions=0, prompts=0, tool_calls=0, failed_tool_calls=0
-    )
 
 
 def test_a_session_in_which_nothing_happened_is_counted_but_not_listed(memory, project):

@@ -74,7 +74,7 @@ def test_a_backlog_is_embedded_by_a_process_of_the_lowest_priority(memory, proje
 
     def watched(embedder, texts):
         vectors = embed(embedder, texts)
-        seen.append((texts[0], os.getpriority(os.PRIO_PROCESS, embedder._process.pid), embedder._process))
+        seen.append((texts[0], os.getpriority(os.PRIO_PROCESS, embedder.process.pid), embedder.process))
         assert np.array_equal(vectors[:2], memory.embedder().embed(texts[:2]))
         return vectors
 

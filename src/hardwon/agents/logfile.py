@@ -164,7 +164,7 @@ class LogFile:
         """The content as UTF-8 without a BOM. Failures to read or unpack it become `UnreadableLog`."""
         with ExitStack() as stack:
             try:
-                file = stack.enter_context(self.path.open("rb", buffering=2**18))
+                file = stack.enter_context(self.path.open("rb", buffering=2**16))
                 unpacked = decompressed(cast(io.BufferedReader, file))
                 self.packed = unpacked is not file
                 stream = as_utf8(unpacked)

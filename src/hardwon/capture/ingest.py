@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from hardwon import wiring
 from hardwon.capture import places, projects, revising, rows, untyped
@@ -25,6 +26,14 @@ _FAILED = ("failed", "rejected")
 _SESSIONS_COMPARED = 1000  # the latest, among which a job's earlier runs are looked for
 
 
+class Site(NamedTuple):
+    """What a session's rows depend on, besides its events."""
+
+    folder: str
+    root: str
+    is_heard: bool = False  # by a hook, whose events may have been stored under an older masking
+
+
 @dataclass(slots=True)
 class _Activity:
     """What is waiting to be written about one session."""
@@ -32,10 +41,8 @@ class _Activity:
     ref: SessionRef
     place: Place
     filed_under: Place | None
-    folder: str
-    root: str
+    site: Site
     events: dict[str, Prepared] = field(default_factory=dict)
-    is_heard: bool = False  # by a hook, whose events may have been stored under an older masking
     former_prints: dict[str, str] = field(default_factory=dict)  # by event
     announced_at: float = 0
     live_at: float = 0
@@ -67,44 +74,48 @@ class Ingest:
         afresh: bool = False,
     ) -> None:
         """Report a session before its events. `filed_under` overrides the project that `place` implies."""
-        if not (activity := self._pending.get((ref.agent, ref.id))):
-            stored = SessionQueries(self._store).get(ref.key)
-            if afresh and stored and place.root and ref.agent == "cursor" and not stored["live_at"]:
-                stored = None  # its folder was a guess
-            folder, root = (
-                (stored["folder"], stored["root"])
-                if stored and stored["root"]
-                else (places.normal(ref.folder), place.root)
-            )
-            activity = self._pending[ref.agent, ref.id] = _Activity(
-                ref, place, filed_under, folder, root, is_heard=bool(stored and stored["live_at"])
-            )
-        elif place.root and not activity.root:
-            activity.place, activity.folder, activity.root = place, places.normal(ref.folder), place.root
+        site = self.site(ref, place, afresh=afresh)
+        activity = self._pending.setdefault((ref.agent, ref.id), _Activity(ref, place, filed_under, site))
+        if site != activity.site:
+            activity.place, activity.site = place, site
         activity.ref = replace(ref, title=ref.title or activity.ref.title, branch=place.branch or activity.ref.branch)
         activity.announced_at, activity.afresh = at, afresh or activity.afresh
         if self._seen == SEEN_LIVE:
             activity.live_at = max(activity.live_at, at)
             activity.ended_at = at if ended else activity.ended_at
 
+    def site(self, ref: SessionRef, place: Place, *, afresh: bool) -> Site:
+        """The one that a session has once it is reported so. The first with a root stays."""
+        if activity := self._pending.get((ref.agent, ref.id)):
+            if activity.site.root or not place.root:
+                return activity.site
+            return Site(places.normal(ref.folder), place.root, activity.site.is_heard)
+        stored = SessionQueries(self._store).get(ref.key)
+        if afresh and stored and place.root and ref.agent == "cursor" and not stored["live_at"]:
+            stored = None  # its folder was a guess
+        if stored and stored["root"]:
+            return Site(stored["folder"], stored["root"], bool(stored["live_at"]))
+        return Site(places.normal(ref.folder), place.root, bool(stored and stored["live_at"]))
+
     def add_event(self, event: Event, *, is_undated: bool = False, raw: Event | None = None) -> None:
         """`raw` is the event as its log has it."""
         activity = self._pending[event.session.agent, event.session.id]
-        if not (prepared := rows.prepare(event, activity.ref.key, activity.folder, activity.root, self._seen)):
-            return
-        polls = prepared.polls
-        if event.headless:
+        key, (folder, root, is_heard) = activity.ref.key, activity.site
+        if prepared := rows.prepare(event, key, folder, root, self._seen, is_undated=is_undated):
+            if raw and is_heard and not (raw.call and raw.call.action in ("read", "edit")):
+                former = formerly_safe(raw.call.subject if raw.call else raw.text)
+                activity.former_prints[prepared.row["id"]] = rows.fingerprint_of(event, key, former)
+            self.add_prepared(event.session, prepared)
+
+    def add_prepared(self, session: SessionRef, prepared: Prepared) -> None:
+        activity = self._pending[session.agent, session.id]
+        if prepared.is_headless:
             activity.tasks.append(prepared.row["text"])
-        if raw and activity.is_heard and not (raw.call and raw.call.action in ("read", "edit")):
-            former = formerly_safe(raw.call.subject if raw.call else raw.text)
-            activity.former_prints[prepared.row["id"]] = rows.fingerprint_of(event, activity.ref.key, former)
         earlier = activity.events.get(prepared.row["id"])
-        if earlier and earlier.call and prepared.call:
-            prepared = rows.with_call(earlier.row, rows.merged(earlier.call, prepared.call, new_is_log=True))
-        activity.events[prepared.row["id"]] = prepared._replace(polls=polls, is_undated=is_undated)
-        self.pending_size += (
-            500 + len(event.text) + (len(event.call.output) + len(event.call.patch) if event.call else 0)
-        )
+        if earlier and (old := earlier.call) and (new := prepared.call):
+            prepared = Prepared(*rows.with_call(earlier.row, rows.merged(old, new, new_is_log=True))[:3], *prepared[3:])
+        activity.events[prepared.row["id"]] = prepared
+        self.pending_size += prepared.size
 
     def commit(self) -> None:
         pending, self._pending, self.pending_size = self._pending, {}, 0
@@ -161,7 +172,7 @@ class Ingest:
                 for passage in passage_rows(row["id"], found, project.number, session["number"], row["at"])
             ]
         )
-        if said := [event.row["at"] for event in events if not event.call]:
+        if said := [event.row["at"] for event in events if not event.row["detail"]]:
             TurnQueries(store).mark_narration(activity.ref.key, min(said))
         if requests := [event.row["id"] for event in events if event.row["kind"] == "request"]:
             revising.disown(store, requests)  # of two reports, either may lack the sign that nobody typed it
@@ -191,14 +202,14 @@ class Ingest:
 
     def _checked(self, event: Prepared) -> Prepared | None:
         """A poll that was stored apart, and then forgotten or let expire, must not come back inside its run."""
-        if not event.polls or not event.call:
+        if not event.polls or not (call := event.call):
             return event
         store = self._store
         apart = EventQueries(store).by_ids(event.polls).values()
         if not (TombstoneQueries(store).among(event.polls) or any(revising.has_expired(store, row) for row in apart)):
             return event
         # The upgrade makes the run from the rows that are left.
-        return None if apart else rows.with_call(event.row, replace(event.call, output=""))
+        return None if apart else rows.with_call(event.row, replace(call, output=""))
 
     def _use_former_prints(self, activity: _Activity) -> None:
         """Where a hook's report of an event is stored or forgotten under the hash that an older masking gave it."""
@@ -249,7 +260,7 @@ class Ingest:
 
     def _improved(self, old: TwinRow, event: Prepared, counts: Counter[str]) -> Prepared | None:
         """Store what a second report of a call adds to the first, if anything."""
-        if not event.call:
+        if not (call := event.call):
             return None
         row = EventQueries(self._store).by_ids([old["id"]])[old["id"]]
         if not (before := EventQueries(self._store).call(row)):
@@ -258,7 +269,7 @@ class Ingest:
             return None
         if row["hidden_failure"]:
             before = replace(before, status="ok" if before.exit_code == 0 else "unknown")
-        after = rows.merged(before, event.call, new_is_log=self._seen == SEEN_IN_LOG)
+        after = rows.merged(before, call, new_is_log=self._seen == SEEN_IN_LOG)
         if after == before:
             return None
         better = rows.with_call(row | {"at": old["at"], "model": row["model"] or event.row["model"]}, after)
@@ -278,7 +289,7 @@ class Ingest:
         if stored and stored["branch"] and not times and self._seen == SEEN_IN_LOG:
             ref = replace(ref, branch="")  # old news, which `forget` had no chance to see
         project = None
-        is_refiled = stored and activity.root not in ("", stored["root"]) and self._is_unchosen(stored)
+        is_refiled = stored and activity.site.root not in ("", stored["root"]) and self._is_unchosen(stored)
         if not stored or activity.filed_under or is_refiled:
             project = projects.ensure(self._store, activity.filed_under or activity.place)
             stored = SessionQueries(self._store).get(ref.key)  # a merge of projects may have changed it
@@ -303,8 +314,8 @@ class Ingest:
             "branch": "" if "branch" in forgotten else row["branch"],
             "title": "" if "title" in forgotten else row["title"],
             "project": project.id if project else row["project"],
-            "folder": activity.folder,
-            "root": activity.root,
+            "folder": activity.site.folder,
+            "root": activity.site.root,
             "started_at": min(times, default=activity.announced_at),
             "last_at": max(times, default=activity.announced_at),
             "live_at": max(row["live_at"], activity.live_at),

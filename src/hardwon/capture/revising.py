@@ -74,8 +74,8 @@ def follow(store: Store, events: Sequence[Prepared]) -> None:
             reindex.items(store, [old["id"]])
             redated.add(old["session"])
         moved = old["files"] != new["files"] and old["agent"] == "cursor"  # they are named from its new folder
-        if event.call and (moved or any(old[name] != new[name] for name in ("action", "hidden_failure"))):
-            _follow_call(store, old, event.call)
+        if (moved or any(old[name] != new[name] for name in ("action", "hidden_failure"))) and (call := event.call):
+            _follow_call(store, old, call)
     for session in redated:
         RevisionQueries(store).span(session)
 

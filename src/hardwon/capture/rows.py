@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon.capture import places, withholding
-from hardwon.capture.event_queries import pack_detail
+from hardwon.capture.event_queries import pack_detail, unpack_call
 from hardwon.capture.row_types import BareEventRow, WholeEventRow
 from hardwon.capture.sanitise import is_own
-from hardwon.core.model import SHELL_FOLDER, Event, SessionRef, ToolCall, digest
+from hardwon.core.model import SHELL_FOLDER, Event, SessionRef, Status, ToolCall, digest
 from hardwon.text import authorship, digests, failures, passages
 from hardwon.text.passages import Passage, Role
 
@@ -16,15 +16,24 @@ SEEN_LIVE, SEEN_IN_LOG = 1, 2
 # Hosts' real ids are long and unique everywhere, which lets a fork's copies collapse. Short ones are counters.
 _UNIQUE_KEY_LENGTH = 16
 _HOW_IT_RAN = (SHELL_FOLDER, "workdir", "sandbox_permissions")  # a hook lacks these, or has the folder at the end
+_ROW_SIZE = 500
 _ROLES = {"prompt": Role.PROMPT, "request": Role.REQUEST, "reply": Role.REPLY}
 
 
 class Prepared(NamedTuple):
     row: WholeEventRow
     passages: list[Passage]
-    call: ToolCall | None
+    reported: Status = "unknown"  # the host's verdict on a call, which the row's may overrule
     polls: tuple[str, ...] = ()  # the ids that they would have as events
     is_undated: bool = False  # its time is a guess
+    is_headless: bool = False
+    size: int = 0  # in characters, roughly
+
+    @property
+    def call(self) -> ToolCall | None:
+        """Unpacked again, since few are needed whole."""
+        detail = self.row["detail"]
+        return unpack_call(self.row | {"status": self.reported}, detail) if detail else None
 
 
 def event_id(session: SessionRef, kind: str, key: str) -> str:
@@ -55,7 +64,9 @@ def _id(event: Event, fingerprint: str) -> str:
     return event_id(event.session, event.kind, event.key or f"{fingerprint}:{event.at}")
 
 
-def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Prepared | None:
+def prepare(
+    event: Event, session: str, folder: str, root: str, seen: int, *, is_undated: bool = False
+) -> Prepared | None:
     """`event` is already safe. `session` is its session's key, and `root` the top of its worktree.
 
     None for a message that holds nobody's words. Ids come from a message as it was sent, so they outlast any change in
@@ -90,13 +101,16 @@ def prepare(event: Event, session: str, folder: str, root: str, seen: int) -> Pr
         "files": "",
         "detail": None,
     }
+    size = _ROW_SIZE + len(event.text)
     if call:
-        return with_call(row, call)._replace(polls=tuple(event_id(event.session, "tool", key) for key in event.polls))
+        polls = tuple(event_id(event.session, "tool", key) for key in event.polls)
+        size += len(call.output) + len(call.patch)
+        return Prepared(*with_call(row, call)[:3], polls, is_undated, event.headless, size)
     if event.kind != "reply":
         if not (said := authorship.judged(event.kind, text, headless=event.headless)):
             return None
         row["kind"], row["text"] = said
-    return Prepared(row, passages_of(row, None), None)
+    return Prepared(row, passages_of(row, None), "unknown", (), is_undated, event.headless, size)
 
 
 def passages_of(row: BareEventRow, call: ToolCall | None, *, is_narration: bool = False) -> list[Passage]:
@@ -126,7 +140,7 @@ def with_call(row: BareEventRow, call: ToolCall) -> Prepared:
         "files": "\n".join(call.files),
         "detail": pack_detail(call),
     }
-    return Prepared(whole, passages_of(whole, judged), call)
+    return Prepared(whole, passages_of(whole, judged), call.status)
 
 
 def merged(old: ToolCall, new: ToolCall, *, new_is_log: bool) -> ToolCall:

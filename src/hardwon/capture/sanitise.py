@@ -50,7 +50,8 @@ def safe_event(event: Event, session: SessionRef, exclude: tuple[str, ...] = ())
     """None when nothing is left of it. `session` is the event's own, already made safe."""
     text, call = safe_text(event.text).strip(), event.call
     if call:
-        call = replace(call, output=clean(call.output))
+        if (output := clean(call.output)) is not call.output:
+            call = replace(call, output=output)
         if call.action == "shell" and call.status == "ok" and call.exit_code is None and is_unfinished(call):
             call = replace(call, status="unknown")  # its host reports a success, but it is no pass
         if call.action == "shell" and event.folder not in ("", session.folder):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hardwon.capture import clock
 from hardwon.capture.imported import Imported
-from hardwon.capture.importer import known_logs
+from hardwon.capture.importer import Importer, known_logs
 from hardwon.core.actor import Actor
 from hardwon.core.errors import NotFound
 from hardwon.core.findings import Progress
@@ -56,15 +56,14 @@ def import_logs(
 def _import_logs(
     runtime: Runtime, actor: Actor, named: list[Path], project: Folder, progress: Progress | None
 ) -> Imported:
-    from hardwon.capture import parallel
-
     place = runtime.place(project) if project is not None else None
     if place and not (place.exists or place.project):
         raise NotFound(f"There is no folder {place.root}.")
     drain(runtime.store, runtime.config, logs=False)
     files = named or known_logs()
     moves = watch_moves(runtime) if place else tuple
-    imported = replace(parallel.import_logs(runtime.store, runtime.config, place, files, progress), moved=moves())
+    importer = Importer(runtime.store, runtime.config, place)
+    imported = replace(importer.read_on_all_cores(importer.pending(files), progress), moved=moves())
     clock.redate(runtime.store, time.time())
     if imported.files:
         join_vanished(runtime)

@@ -4,17 +4,17 @@ A thread would not do: put aside while it holds Python's lock, or the store's, i
 """
 
 import os
-import pickle
 import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardwon.core import interpreter
 from hardwon.core.config import Config
 from hardwon.core.errors import ProviderError
+from hardwon.core.helper_process import HelperProcess, serve
 
 if TYPE_CHECKING:
     from hardwon.providers.base import Vectors
@@ -22,56 +22,37 @@ if TYPE_CHECKING:
 _LOWEST = 19
 
 
-class IdleEmbedder:
+class IdleEmbedder(HelperProcess):
     batch_size = 32
 
     def __init__(self, config: Config, model: str) -> None:
+        super().__init__(__name__, windows_flags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0))
         self.model, self._config = model, config
-        self._process = subprocess.Popen(
-            interpreter.running(__name__),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
 
     def embed(self, texts: Sequence[str]) -> "Vectors":
-        assert self._process.stdin and self._process.stdout
-        try:
-            pickle.dump((self._config, list(texts)), self._process.stdin)
-            self._process.stdin.flush()
-            answer: tuple[str, Vectors] | ProviderError = pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError) as error:
-            raise ProviderError("The process that embeds in the background has ended.") from error
-        if isinstance(answer, ProviderError):
-            raise answer
-        if answer[0] != self.model:
-            raise ProviderError(f"The model has changed from {self.model}. Run `hardwon worker stop`.")
-        return answer[1]
+        answer: Vectors | str | None = self.ask(self._config, self.model, list(texts))
+        if answer is None or isinstance(answer, str):
+            raise ProviderError(answer or "The process that embeds in the background has ended.")
+        return answer
 
     def embed_query(self, text: str) -> "Vectors":
         raise ProviderError("A query cannot wait for an idle machine.")
 
-    def close(self) -> None:
-        self._process.kill()
-        with suppress(OSError):
-            self._process.communicate()
-
 
 def main() -> None:
-    """It ends with its input, and so with the worker."""
     _give_way()
     from hardwon.providers.embeddings import open_embedder
 
-    embedder = None
-    with suppress(EOFError):
-        while request := pickle.load(sys.stdin.buffer):
-            try:
-                embedder = embedder or open_embedder(request[0])
-                pickle.dump((embedder.model, embedder.embed(request[1])), sys.stdout.buffer)
-            except ProviderError as error:
-                pickle.dump(ProviderError(str(error)), sys.stdout.buffer)
-            sys.stdout.flush()
+    opened = cache(open_embedder)
+
+    def answer(config: Config, model: str, texts: list[str]) -> "Vectors | str":
+        try:
+            embedder = opened(config)
+            return embedder.embed(texts) if embedder.model == model else f"The model is no longer {model}."
+        except ProviderError as error:
+            return str(error)
+
+    serve(answer)
 
 
 def _give_way() -> None:

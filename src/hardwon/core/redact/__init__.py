@@ -6,6 +6,7 @@ few. Repetitions are bounded, or sure to match, to keep the time linear. Masking
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from hardwon.core.redact import documents, files, logins, names, sentences, shapes
@@ -17,18 +18,29 @@ PRIVATE_MASK = "[private]"
 PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 
 _ROUNDS = 4  # a mask changes what stands beside the next value, which can then be read as a secret too
+_SHORT = 200  # characters
 _RULES = (documents, files, logins, names, sentences, shapes)
 _CUES = Cues({cue for rule in _RULES for cue in rule.CUES})
 
 
 def redact(text: str, found: set[str] | None = None) -> str:
     """What was masked is added to `found`."""
+    return _redact_short(text) if found is None and len(text) <= _SHORT else _redact(text, found)
+
+
+@lru_cache(maxsize=8192)
+def _redact_short(text: str) -> str:
+    """Paths, commands and the names of arguments come again and again."""
+    return _redact(text, None)
+
+
+def _redact(text: str, found: set[str] | None) -> str:
     for _ in range(_ROUNDS):
         if len(text) < 7:
             break
         text = without_private(text) if "<" in text else text
         spans = list(_secrets(text))
-        if (safe := masked(text, spans)) == text:
+        if not spans or (safe := masked(text, spans)) == text:
             break
         if found is not None:
             found.update(text[start:end] for start, end in spans)

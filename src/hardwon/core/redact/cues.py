@@ -1,6 +1,7 @@
 """Finds which of some hundreds of cues a text holds, in one pass and with nothing to compile."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 _KEPT = b"abcdefghijklmnopqrstuvwxyz_.-~"
 _WORDS_ONLY = bytes(code if code in _KEPT else ord("0" if code in b"0123456789" else " ") for code in range(256))
@@ -17,20 +18,20 @@ class Cues:
         self._stems: dict[str, list[str]] = {}
         for cue in cues:
             self._stems.setdefault(max(cue.encode().translate(_WORDS_ONLY).decode().split(), key=len), []).append(cue)
-        self._known: tuple[set[bytes], set[bytes], dict[bytes, list[str]]] = set(), set(), {}
+        self._plain = {stem for stem in self._stems if "0" not in stem}
+        self._known: tuple[set[bytes], dict[bytes, list[str]]] = set(), {}  # the words without a cue, and the others
 
     def find(self, lower: str) -> set[str]:
         """The text is in lower case and ASCII, as the cues are."""
-        if len(self._known[0]) > _MOST_KNOWN:
-            self._known = set(), set(), {}
-        seen, telling, cues_of = self._known
-        words = set(lower.encode().translate(_WORDS_ONLY).split())
-        if new := words - seen:
-            cues_of |= (learned := self._learned(new))  # in this order, since another thread may be reading
-            telling.update(learned)
-            seen |= new
-        likely = {cue for word in words & telling for cue in cues_of[word]}
-        return {cue for cue in likely if (cue in self._stems and "0" not in cue) or cue in lower}
+        if sum(map(len, self._known)) > _MOST_KNOWN:
+            self._known = set(), {}
+        dull, cues_of = self._known
+        words = set(filterfalse(dull.__contains__, lower.encode().translate(_WORDS_ONLY).split()))
+        if new := words.difference(cues_of):
+            cues_of |= (learned := self._learned(new))
+            dull.update(new.difference(learned))
+        likely = set().union(*filter(None, map(cues_of.get, words)))
+        return {cue for cue in likely if cue in self._plain or cue in lower} if likely else likely
 
     def _learned(self, words: set[bytes]) -> dict[bytes, list[str]]:
         joined, found = f" {b' '.join(words).decode()} ", dict[bytes, list[str]]()
