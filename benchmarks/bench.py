@@ -5,9 +5,11 @@ import json
 import math
 import os
 import re
+import resource
 import sys
 import tarfile
 import tempfile
+import time
 import uuid
 from collections import Counter
 from datetime import UTC, datetime
@@ -50,6 +52,12 @@ def scratch(*, model=False, **variables):
             worker.stop(folder / "hardwon")
             os.environ.clear()
             os.environ.update(outside)
+
+
+def cpu_seconds():
+    """Of this process, and of those that it has waited for."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def real_logs(folder):

@@ -88,15 +88,10 @@ def measure(name, size):
             project, figures, before = made_up.repository(folder / "project"), {}, _peak_megabytes()
             with contextlib.chdir(project):
                 for step, work in WORKLOADS[name](memory, project, 2 if warming else size):
-                    start = _cpu_seconds()
+                    start = bench.cpu_seconds()
                     work()
-                    figures[step] = _cpu_seconds() - start
+                    figures[step] = bench.cpu_seconds() - start
     return figures | {"memory": _peak_megabytes() - before}
-
-
-def _cpu_seconds():
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def _peak_megabytes():
