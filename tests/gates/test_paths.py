@@ -70,8 +70,8 @@ def test_a_tool_hook_imports_no_glob_library_and_reads_the_last_releases_snapsho
         return subprocess.check_output(command, input=payload, stderr=subprocess.STDOUT, text=True)
 
     said = before_writing("a.key") + before_writing("a.proto")
-    assert '"deny"' in said and "Run the generator" in said and "pydantic_core" in said.split()
-    assert not {"pathspec", "bracex"} & set(said.split())
+    assert '"deny"' in said and "Run the generator" in said and "hardwon.text.patterns" in said.split()
+    assert not {"pathspec", "bracex", "pydantic_core"} & set(said.split())
 
     snapshot = Home(find_home()).snapshots / "gates.json"
     snapshot.write_text(json.dumps(json.loads(snapshot.read_bytes()) | {"paths": {}}))

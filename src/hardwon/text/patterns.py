@@ -5,9 +5,15 @@ in small ways, so each pattern is spelled again as it has to be in order to mean
 """
 
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
+from typing import cast
 
 _TRIED_TOGETHER = 50
 _MOST_REPEATS = 1000
@@ -42,13 +48,23 @@ def _joined(patterns: tuple[str, ...], flags: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _compiled(spelled: str) -> Callable[[bytes], bool]:
-    from pydantic_core import SchemaError, SchemaValidator
-
+    core, schema = _pydantic_core(), {"type": "str", "pattern": spelled, "regex_engine": "rust-regex"}
     try:
-        return SchemaValidator({"type": "str", "pattern": spelled, "regex_engine": "rust-regex"}).isinstance_python
-    except SchemaError as error:
+        return cast(Callable[[bytes], bool], core.SchemaValidator(schema).isinstance_python)
+    except core.SchemaError as error:
         cause = str(error).rpartition("\n")[2].partition("rror: ")[2]
         raise BadPattern("it is too large" if "size limit" in cause else cause) from None
+
+
+def _pydantic_core() -> ModuleType:
+    """Its compiled part alone. The package around that takes as long to import as the rest of a hook."""
+    name = "pydantic_core._pydantic_core"
+    if name not in sys.modules and (package := find_spec("pydantic_core")):
+        spec = PathFinder.find_spec(name, package.submodule_search_locations)
+        if spec and spec.loader:
+            spec.loader.exec_module(module := module_from_spec(spec))
+            sys.modules.setdefault(name, module)
+    return sys.modules.get(name) or import_module(name)
 
 
 @lru_cache(maxsize=4096)
