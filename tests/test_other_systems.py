@@ -53,7 +53,8 @@ def test_windows_launchers_find_their_home_and_uninstall_leaves_nothing(home, mo
     ("folder", "agent", "command"),
     [
         (r"C:\Users\zoe", "codex", "C:/Users/zoe/bin/hardwon-hook.exe codex"),
-        (r"C:\Users\Zoe Doe", "claude-code", "'C:/Users/Zoe Doe/bin/hardwon-hook.exe' claude-code"),
+        (r"C:\Users\Zoe Doe", "claude-code", 'C:/Users/"Zoe Doe"/bin/hardwon-hook.exe claude-code'),
+        (r"C:\Users\Zoe $x", "claude-code", "'C:/Users/Zoe $x/bin/hardwon-hook.exe' claude-code"),
         (r"C:\Users\O'Neil $x", "codex", "& 'C:/Users/O''Neil $x/bin/hardwon-hook.exe' codex"),
     ],
 )

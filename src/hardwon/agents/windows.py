@@ -1,13 +1,15 @@
 """How a hook's command is spelled on Windows, where hosts hand it to Git Bash, PowerShell or cmd.
 
-A bare path with forward slashes means the same in all three. One that needs quoting does not: PowerShell takes a quoted
-word for a string, and prints it. Claude Code uses Git Bash, Kimi Code cmd, and the others PowerShell if they can.
+PowerShell takes a word that starts with a quote for a string, and prints it. But all three read a path with forward
+slashes in which only folders' names are quoted. For the few names that cannot be, the host's shell matters: Claude Code
+uses Git Bash, Kimi Code cmd, and the others PowerShell if they can.
 """
 
 import re
 import shlex
 
-_BARE = r"[\w:/.~-]+"
+_PLAIN = r"[\w:.~-]*"
+_BARE = r'(?:[\w:/.~-]|(?<=/)"[^"$`%!“”„]+")+'  # between double quotes, only those mean something to one of the shells
 _NEVER_FAIL = "; exit 0"  # Copilot CLI denies a call if the hook fails, as it would once the launcher is gone
 
 
@@ -17,8 +19,9 @@ def hook_command(launcher: str, agent: str) -> str:
 
 def _command(launcher: str, agent: str) -> str:
     path = launcher.replace("\\", "/")
-    if re.fullmatch(_BARE, path):
-        return f"{path} {agent}"
+    bare = "/".join(part if re.fullmatch(_PLAIN, part) else f'"{part}"' for part in path.split("/"))
+    if re.fullmatch(_BARE, bare):
+        return f"{bare} {agent}"
     if agent == "claude-code":
         return f"{shlex.quote(path)} {agent}"
     if agent == "kimi":

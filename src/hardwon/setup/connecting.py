@@ -52,7 +52,7 @@ def disconnect(site: InstallTarget, *, write: bool) -> Changes:
     if write:  # even if some hooks had to stay: without the launcher they do nothing
         for change in scripts:
             with edits.failures_named(change.path):
-                change.path.unlink()
+                launcher.remove(change.path)
     return Changes(str(site.home), affected, tuple(map(_described, scripts)))
 
 

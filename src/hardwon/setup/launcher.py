@@ -8,9 +8,9 @@ Windows runs no such scripts. There, each is a copy of the program that pip made
 
 import os
 import shlex
-import shutil
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 from hardwon.agents.installer import InstallTarget, PlannedEdit
@@ -68,7 +68,18 @@ def install(site: InstallTarget) -> list[PlannedEdit]:
 
 def write(changes: list[PlannedEdit]) -> None:
     for change in changes:
+        if change.path.suffix == ".exe":
+            remove(change.path)
         write_atomically(change.path, change.after or b"", mode=0o700)
+
+
+def remove(program: Path) -> None:
+    """Windows lets a program that is running, as an MCP server may be, be renamed but not replaced or deleted."""
+    with suppress(FileNotFoundError):
+        program.rename(program.with_name(f".{os.urandom(4).hex()}.old"))
+    for old in program.parent.glob(".*.old"):
+        with suppress(PermissionError):
+            old.unlink()
 
 
 def uninstall(site: InstallTarget) -> list[PlannedEdit]:
@@ -87,9 +98,10 @@ def _launchers(site: InstallTarget) -> list[tuple[Path, str, str]]:
 def _program(launcher: Path) -> bytes:
     name = "hardwon-hook" if launcher.stem == "hardwon-hook" else "hardwon"
     folders = [sysconfig.get_path("scripts", scheme) for scheme in (sysconfig.get_default_scheme(), "nt_user")]
-    if not (found := shutil.which(name, path=os.pathsep.join(folders))):
+    programs = (Path(folder, name + sysconfig.get_config_var("EXE")) for folder in folders)
+    if not (found := next(filter(Path.exists, programs), None)):
         raise ConfigError(f"The program {name} is not in {folders[0]}. Install Hardwon again.")
-    return Path(found).read_bytes()
+    return found.read_bytes()
 
 
 def _read(path: Path) -> bytes | None:
