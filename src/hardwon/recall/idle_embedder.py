@@ -56,7 +56,11 @@ def main() -> None:
 
 
 def _give_way() -> None:
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), subprocess.IDLE_PRIORITY_CLASS)  # this process
+    else:
         os.nice(_LOWEST)
     if sys.platform == "linux":  # which may share the CPU among sessions first, and only then look at a process
         with suppress(OSError):
