@@ -1,6 +1,6 @@
 """Questions about real histories: does search give the answer, and does a prompt get the last word?
 
-    python -m benchmarks.answers [QUESTIONS.jsonl] [--told FILE] [--replay FILE]
+    python -m benchmarks.answers [QUESTIONS.jsonl] [--told FILE]
 
 The questions quote other people's logs, so none are kept here. Each line has a `project`, a `query` and a `kind`:
 
@@ -11,8 +11,7 @@ settled    a bug report about behaviour that a conversation settled, which must 
 needless   a prompt from the same project that needs nothing, and must be told nothing
 
 Expressions are matched without regard to case, line breaks, asterisks and backticks. `--told` writes down what each
-query got, to be judged. `--replay` does so for every prompt that was typed in those projects, given the turns of the
-sessions that had begun before its own.
+query got, to be judged.
 """
 
 import argparse
@@ -22,16 +21,14 @@ import re
 import tarfile
 import time
 import uuid
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 import hardwon
 from benchmarks import bench
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
-from hardwon.recall import ambient, render
-from hardwon.recall.prompting import searcher
-from hardwon.recall.search import Filters
+from hardwon.recall import render
 
 FIRST_BYTES = 4000
 TARGETS = {
@@ -81,21 +78,6 @@ def outcomes(memory, folder, questions):
         yield question | {"told": text, "met": met}
 
 
-def replayed(memory):
-    """The typed prompts that are told of a past turn."""
-    prompts = memory.store.tuples(
-        """SELECT e.text, p.name, p.number, s.number, s.started_at, s.id
-           FROM events e JOIN sessions s ON s.id = e.session JOIN projects p ON p.id = s.project
-           WHERE e.kind = 'prompt' ORDER BY e.at, e.seq"""
-    )
-    told, kinds = defaultdict(set), [kind for kind in ambient.KINDS if kind not in ("memory", "note")]
-    for text, name, project, number, start, session in prompts:
-        earlier = Filters(project, kinds, not_sessions=[number], until=start)
-        if found := ambient.relevant(searcher(memory), text, earlier, told[session], start)[0]:
-            told[session] |= {id for one in found for id in one.entry.ids}
-            yield {"project": name, "prompt": text, "told": [one.entry.line for one in found]}
-
-
 def write(path, rows):
     path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
 
@@ -112,7 +94,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("questions", nargs="?", type=Path)
     parser.add_argument("--told", type=Path)
-    parser.add_argument("--replay", type=Path)
     given = parser.parse_args()
     if not given.questions:
         parser.print_help()
@@ -126,8 +107,6 @@ def main():
             memory.import_logs(list(logs.glob(f"*/{name}")), project=bench.new_project(folder, name))
         memory.learn()
         results = list(outcomes(memory, folder, questions))
-        if given.replay:
-            write(given.replay, replayed(memory))
     report(results)
     if given.told:
         write(given.told, results)

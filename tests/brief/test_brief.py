@@ -84,7 +84,7 @@ def test_stored_text_cannot_close_our_marker(memory, project):
 
 def test_long_bygone_sessions_do_not_fill_the_brief(memory, project):
     for days, subject in ((100, "refunds"), (110, "taxes"), (200, "banners")):
-        Story(project, days_ago=days).asks(f"rework the {subject}").says("Done.").into(memory)
+        Story(project, days_ago=days).asks(f"rework the {subject}").edits(f"{subject}.py").into(memory)
     brief = memory.context()
     assert "refunds" in brief.text and "taxes" in brief.text and "banners" not in brief.text
     assert [one.reason for one in brief.left_out] == ["it is over a month older than the latest"]

@@ -97,3 +97,12 @@ def test_an_edit_that_is_committed_or_long_past_is_no_overlap(project):
     [pulse] = Home(find_home()).sessions.glob("*.pulse")
     pulse.write_text(f"[{time.time() - 3600},{pulse.read_text().partition(',')[2]}")
     assert Live(project).is_about_to_edit("basket.py") == ""
+
+
+def test_only_unfinished_work_is_told_in_full(memory, project):
+    Story(project, days_ago=4, branch="spike").asks("Try the other ledger").edits("ledger.py").into(memory)
+    Story(project, days_ago=3).asks("Explain the tax table").says("It has rates.").into(memory)
+    story = Story(project, days_ago=2).asks("Restyle the footer").edits("footer.css")
+    story.runs('git commit -am "Paint the footer"').says("It is teal now.").into(memory)
+    [line] = [line for line in memory.context().text.splitlines() if line.startswith(("- ", "  "))]
+    assert "finished" in line and "Restyle the footer" in line and "Paint the footer" in line and "teal" not in line

@@ -122,3 +122,13 @@ def test_a_session_whose_files_were_committed_by_hand_is_finished(memory, projec
     commit(project, WHY)
     memory.learn()
     assert "payment attempts" not in memory.context().text
+
+
+def test_a_turn_whose_commit_was_reverted_by_hand_says_so(memory, project):
+    session = Live(project)
+    session.asks("Stop the gateway from overcharging on slow days")
+    commit(project, WHY)
+    session.runs('git commit -am "Cap payment retries at two"'), session.says("It is capped."), session.ends()
+    assert "Since then" not in memory.search("overcharging on slow days", kind="prompt")[0].text
+    git(project, "revert", "--no-edit", "HEAD")
+    assert "it was reverted by" in memory.search("overcharging on slow days", kind="prompt")[0].text

@@ -162,3 +162,19 @@ def test_routine_and_answers_to_the_agent_bring_no_past_turn(memory, project):
 )
 def test_objections(prompt, objects):
     assert reactions.objects(prompt) == objects
+
+
+def test_a_subject_that_the_session_has_in_hand_brings_no_past_turn(memory, project):
+    Story(project).asks(QUESTION).says(PROPOSAL).into(memory)
+    session = Live(project)
+    session.asks("What does hooks.py do?")
+    session.says("It takes webhook deliveries, drops a duplicate, and avoids charging a customer twice.")
+    assert session.asks(AGAIN) == "" and "Redis lock" in Live(project).asks(AGAIN)
+
+
+def test_a_conclusion_that_a_later_turn_corrected_comes_with_the_correction(memory, project):
+    story = Story(project).asks(QUESTION).says(PROPOSAL).asks("commit").says("Committed.")
+    story.asks("Is that safe on a failover?").says("Duplicate webhook deliveries get past a lock. Use a unique key.")
+    story.asks("Don't ask me for approval so often").says("Understood.").into(memory)
+    [hit] = [one.text for one in memory.search("redis lock for duplicate webhook deliveries") if PROPOSAL in one.text]
+    assert "unique key" in hit and "approval" not in hit and "overrides" not in hit

@@ -16,8 +16,7 @@ from hardwon.core.model import Place, SessionRef
 from hardwon.ledger.checking import check_code
 from hardwon.lessons import trial
 from hardwon.notes.following import follow_notes
-from hardwon.notes.relevance import NoteFilter
-from hardwon.recall.prompting import project_number, searcher, sessions_left_out
+from hardwon.recall.prompting import bearing_on
 from hardwon.runtime.action import Fresh, reads
 from hardwon.runtime.arguments import count
 from hardwon.runtime.runtime import Folder, Runtime
@@ -65,15 +64,7 @@ def context_file(runtime: Runtime, *, project: Folder = None) -> Path:
 def _bearing_on(
     runtime: Runtime, task: str, project: Project | None, place: Place, asker: SessionRef
 ) -> tuple[list[BriefEntry], str | None]:
-    from hardwon.recall import ambient, reasons
-    from hardwon.recall.search import Filters
+    from hardwon.recall.ambient import Asker
 
-    now = time.time()
-    filters = Filters(
-        project_number(project), ambient.KINDS, not_sessions=sessions_left_out(runtime, project, asker.key, now)
-    )
-    found, degraded = ambient.relevant(
-        searcher(runtime), task, filters, (), now, asked=True, is_news=NoteFilter(asker.agent, place)
-    )
-    commits = reasons.entries(searcher(runtime), task, filters, place, asker.key, (), now)
-    return [one.entry for one in reasons.among(found, commits)], degraded
+    found, degraded = bearing_on(runtime, task, project, Asker(place, asker.key, asker.agent, wants_more=True))
+    return [one.entry for one in found], degraded

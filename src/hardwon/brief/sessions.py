@@ -16,7 +16,7 @@ _MAX_ITEMS = 4
 _SESSIONS_CONSIDERED = 40
 _SESSIONS_READ = 8  # that did real work
 _NEARBY_BONUS = 14 * 86_400
-_FRESH = 86_400
+_FRESH = 3600
 _BYGONE = 31 * 86_400
 
 
@@ -43,6 +43,8 @@ def _under_way(store: Store, audience: Audience, now: float) -> Offer:
 
 
 def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
+    """The next task is unknown, so only unfinished work earns room. Recall brings the rest when a prompt asks."""
+
     def nearness(stop: Stop) -> int:
         row = stop.session
         same_branch = bool(row["branch"] and row["branch"] == audience.place.branch)
@@ -52,27 +54,32 @@ def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
     ended = [one for one in _recent(store, audience) if not is_running(one.session, now)]
     # The nearest session leads, however old it is. After it, nearness is weighed against age.
     nearest = next((one for one in sorted(ended, key=nearness, reverse=True) if not one.is_trivial), None)
-    latest = next((one for one in ended if not one.is_trivial), None)
+    if not (latest := next((one for one in ended if not one.is_trivial), None)):
+        return offer
     ended.sort(key=lambda one: (one is not nearest, -one.session["last_at"] - _NEARBY_BONUS * nearness(one)))
-    for stop in ended if latest else ():
-        leads = stop is latest or (stop is nearest and (not stop.is_settled or _is_fresh(stop, now)))
-        if not leads and latest and stop.session["last_at"] < latest.session["last_at"] - _BYGONE:
+    for stop in ended:
+        row, is_fresh, reason = stop.session, stop.session["last_at"] > now - _FRESH, ""
+        if stop is latest or (stop is nearest and (is_fresh or not stop.is_settled)):
+            pass
+        elif row["last_at"] < latest.session["last_at"] - _BYGONE:
             reason = "it is over a month older than the latest"
-        elif not leads and (len(offer.entries) >= _MAX_SESSIONS or read >= _SESSIONS_READ):
+        elif len(offer.entries) >= _MAX_SESSIONS or read >= _SESSIONS_READ:
             reason = "other sessions are newer, or nearer to this branch and worktree"
         elif stop.is_trivial:
             reason = "it did no work"
+        elif not is_fresh and len({row["branch"], audience.place.branch} - {""}) == 2:
+            reason = "it was on another branch"
         else:
-            reason, read = "" if leads or not stop.is_settled else "its work was finished", read + 1
+            read += 1
+            reason = "its work was finished" if stop.is_settled or not (is_fresh or stop.has_loose_ends) else ""
         if reason:
             offer.left_out.append(_left_out(store, stop, reason))
+        elif stop.is_settled and not is_fresh:
+            heading = _heading(store, audience, stop, "finished")
+            offer.entries.append(BriefEntry((row["id"],), f"{heading} {stop.summary}"))
         else:
             offer.entries.append(_entry(store, audience, stop, "cut off mid-turn" if stop.is_cut_off else ""))
     return Offer(offer.entries[:_MAX_SESSIONS], offer.left_out)
-
-
-def _is_fresh(stop: Stop, now: float) -> bool:
-    return stop.session["last_at"] > now - _FRESH
 
 
 def _recent(store: Store, audience: Audience) -> list[Stop]:
@@ -85,13 +92,17 @@ def _recent(store: Store, audience: Audience) -> list[Stop]:
 
 
 def _entry(store: Store, audience: Audience, stop: Stop, label: str, *more: str) -> BriefEntry:
+    heading = _heading(store, audience, stop, label)
+    return BriefEntry((stop.session["id"], *stop.quoted), "\n  ".join([heading, *stop.lines, *more]))
+
+
+def _heading(store: Store, audience: Audience, stop: Stop, label: str) -> str:
     row = stop.session
     facts = [_source(store, row), row["branch"] and f"branch {one_line(row['branch'], 60)}"]
     if audience.place.repository and row["root"] and not store.is_teammates(row):
         is_here = row["root"] == audience.place.root
         facts.append((label and "in this worktree") if is_here else f"in {one_line(row['root'], 120)}")
-    heading = f"- {', '.join(filter(None, [*facts, label]))} [{short_id(row['native_id'])}]"
-    return BriefEntry((row["id"], *stop.quoted), "\n  ".join([heading, *stop.lines, *more]))
+    return f"- {', '.join(filter(None, [*facts, label]))} [{short_id(row['native_id'])}]"
 
 
 def _left_out(store: Store, stop: Stop, reason: str) -> LeftOut:

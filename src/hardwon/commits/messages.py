@@ -11,7 +11,6 @@ from hardwon.text.terms import term_set
 _HASH_DIGITS = 12
 _LONGEST_SENTENCE = 400
 _FRAGMENT = 25  # characters: "Two changes:"
-_SWEEPING = 15  # files
 _TRAILER = re.compile(
     r"(?im)^(?:[a-z]+(?:-[a-z]+)*-(?:by|id|checkpoint|session|on|with): .*|\W*Generated with .*|-{3,}"
     r"|\(cherry picked from commit \w+\)|This reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?)$"
@@ -19,7 +18,6 @@ _TRAILER = re.compile(
 _CHORE = re.compile(
     r"(?i)(?:docs?|chore|style|tests?|ci|build|release|bump|wip|typo)\b|.*\b(?:lint|gofmt|changelog|typos?|readme)\b"
 )
-_REVIEW = re.compile(r"(?i)\b(?:review|feedback|findings)\b")
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})\b")
 _SENTENCE_END = re.compile(r"\n\s*\n\s*(?:[-*] )?|\n\s*(?:[-*]|\d+\.) |(?<=[a-z)`\"']{2}[.!?])\s+(?=[A-Z`])|(?<=。)")
 _REASON = re.compile(
@@ -58,11 +56,6 @@ def gives_reason(text: str) -> bool:
 def is_chore(text: str, files: str) -> bool:
     """Such a commit shares words with the next chore, and settles no behaviour."""
     return bool(_CHORE.match(text)) or (bool(files) and all(file.endswith(".md") for file in files.split("\n")))
-
-
-def is_mixed(text: str, files: str) -> bool:
-    """A sweeping commit, or a round of review fixes, has a word on everything."""
-    return files.count("\n") >= _SWEEPING or bool(_REVIEW.search(subject(text)))
 
 
 def sentences(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from hardwon.commits.messages import lasting_id
+from hardwon.commits.messages import lasting_id, subject
 from hardwon.index.queries import PassageQueries
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, prefix_range
@@ -61,15 +61,27 @@ class CommitQueries(Queries):
     def explaining(self) -> list[str]:
         return self.db.column("SELECT id FROM commits WHERE explains = 1 ORDER BY id")
 
-    def was_made_in(self, session: str, subject: str) -> bool:
+    def was_made_in(self, session: str, title: str) -> bool:
         return bool(
             self.db.value(
                 """SELECT 1 FROM events WHERE session = :session AND action = 'shell'
                    AND replace(text, :subject, '') <> text LIMIT 1""",
                 session=session,
-                subject=subject,
+                subject=title,
             )
         )
+
+    def reverted_among(self, project: str, session: str, since: float, until: float) -> list[CommitRow]:
+        """Those with a revert, of the commits that a session made between two times."""
+        rows = self.db.rows(
+            f"""{_SELECT} WHERE project = :project AND at BETWEEN :since AND :until AND text <> ''
+                AND EXISTS (SELECT 1 FROM commits r WHERE r.reverts = c.hash AND r.project = c.project)""",
+            CommitRow,
+            project=project,
+            since=since - 1,
+            until=until + 1,
+        )
+        return [row for row in rows if self.was_made_in(session, subject(row["text"]))]
 
     def add(self, rows: Sequence[BareCommitRow]) -> None:
         self.db.insert("commits", rows)

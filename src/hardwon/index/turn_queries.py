@@ -6,6 +6,7 @@ from hardwon.index.queries import PassageQueries
 from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
 from hardwon.text.passages import VALUE, Role
+from hardwon.text.terms import unpack
 
 # A short reply that another follows before anyone speaks. A long one holds findings, wherever it stands.
 _NARRATES = """e.kind = 'reply' AND length(e.text) < 600 AND 'reply' = COALESCE((
@@ -17,6 +18,17 @@ class TurnQueries(Queries):
     def narration_among(self, ids: Sequence[str]) -> set[str]:
         select = f"SELECT e.id FROM events e WHERE e.id IN (:ids) AND {_NARRATES}"
         return {id for batch in in_batches(ids) for id in self.db.column(select, ids=batch)}
+
+    def words_said(self, session: str, before: float) -> frozenset[int]:
+        """Of a session's latest messages."""
+        packed = self.db.column(
+            """SELECT p.terms FROM (
+                   SELECT id FROM events WHERE session = :session AND at < :before AND kind <> 'tool' AND subagent = ''
+                   ORDER BY at DESC LIMIT 150) e JOIN passages p ON p.item = e.id""",
+            session=session,
+            before=before,
+        )
+        return frozenset(unpack(b"".join(packed)))
 
     def mark_narration(self, session: str, since: float) -> None:
         """After messages from this time on were stored. They may come late, so a mark can also be taken back."""

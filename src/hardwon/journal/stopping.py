@@ -44,6 +44,11 @@ class Stop:
         return [f"{label}: {one}" for label, words in kept.items() for one in words]
 
     @property
+    def summary(self) -> str:
+        """What it was for, and what it came to."""
+        return " ".join(line for line in self.lines if line.startswith((f"{account.ASKED}:", f"{account.MILESTONE}:")))
+
+    @property
     def quoted(self) -> list[str]:
         """The ids of the events that `lines` may quote."""
         return self._account[1]
@@ -52,6 +57,11 @@ class Stop:
     def is_trivial(self) -> bool:
         """A greeting or a chore, which would take the place of real work."""
         return not any(self.progress[sign] for sign in ("has_subject", "edited", "failing")) or not self.lines
+
+    @property
+    def has_loose_ends(self) -> bool:
+        """Otherwise it only answered questions."""
+        return any(self.progress[sign] for sign in ("edited", "failing", "mid_turn"))
 
     @property
     def is_cut_off(self) -> bool:

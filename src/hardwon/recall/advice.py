@@ -11,9 +11,9 @@ def advise(hook: HookContext) -> Advice:
         return Advice()
     from hardwon.recall import prompting
 
-    session = hook.call.session
+    session, typed_at = hook.call.session, min(event.at for event in hook.call.events)
     found = prompting.bearing_on_prompt(
-        hook.host.runtime(), hook.asked, hook.place, session.key, hook.told, session.agent
+        hook.host.runtime(), hook.asked, hook.place, session.key, hook.told, session.agent, typed_at
     )
     paths = [path for one in found for path in one.paths]
     text, told = hook.tell("prompt", hook.asked, _HEADING, [one.entry for one in found], paths)

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hardwon.index.blocks import SPOKEN
 from hardwon.memories import wording
 from hardwon.recall import items, telling, turns
-from hardwon.recall.items import Found
-from hardwon.recall.search import Search
+from hardwon.recall.items import Found, FoundItem
+from hardwon.recall.search import Findings, Search
 from hardwon.recall.telling import Line
 from hardwon.recall.turns import Course, Weights
 from hardwon.runtime.sections import BriefEntry
+from hardwon.store import Store
 from hardwon.text.excerpts import gist
 
 _MOST = 2
-_CONSIDERED = 5
-_LEAST_BYTES, _MOST_BYTES = 300, 850  # of one turn's words
-_FRAME = 170  # bytes of its date, labels and id
+_CONSIDERED = 6
+_LEAST_BYTES, _MOST_BYTES = 480, 1200  # of one turn
+_FIRST_SHARE = 0.55
+_FRAME = 130  # bytes of its date, labels and id
 
 
 class Relevant(NamedTuple):
@@ -23,35 +26,43 @@ class Relevant(NamedTuple):
     paths: tuple[str, ...]
 
 
-def entries(search: Search, found: Sequence[Found], weights: Weights, told: set[str], room: int) -> list[Relevant]:
+def entries(search: Search, found: Sequence[Found], findings: Findings, told: set[str], room: int) -> list[Relevant]:
     """`told` are the ids of what the session has heard, and `room` the bytes that all should fit in."""
-    store, found = search.store, found[:_CONSIDERED]
-    courses = search.courses(found, weights)
+    store, weights, found = search.store, findings.weights, found[:_CONSIDERED]
+    others = [one.item.event for one in findings.found if one.item.event and one.item.role in SPOKEN][:_CONSIDERED]
+    spoken = [one.item.event for one in found if one.item.event and one.item.role in SPOKEN]
+    courses = dict(zip([event["id"] for event in spoken], turns.courses(store, spoken, weights, others), strict=True))
     chosen: list[tuple[Found, Course]] = []
     covered: set[str] = set()
     for one in found:
         assert one.item.event
         course = courses.get(one.item.id) or Course(turns.turn_of(store, one.item.event))
-        ids = {id for turn in (course.turn, course.last_word) if turn for id in turn.ids}
+        ids = {id for turn in (course.turn, course.sequel) if turn for id in turn.ids}
         if not told.isdisjoint([one.item.id, *course.turn.ids]):
             break  # what ranks below something known is no news either
         if len(chosen) < _MOST and covered.isdisjoint(ids):
             chosen.append((one, course))
             covered |= ids
-    chosen = chosen[: max(1, room // (_LEAST_BYTES + _FRAME))]
+    chosen = chosen[: room // _LEAST_BYTES]
     lines = []
     for number, ((item, rank), course) in enumerate(chosen):
-        size = min(max(room // (len(chosen) - number) - _FRAME, _LEAST_BYTES), _MOST_BYTES)
-        assert item.event
-        if item.id in courses:
-            parts = telling.told(store, item, course, weights, size)
-        else:
-            parts = [Line("Failed", item.id, items.call_line(item.event, 100))]
-            if ending := course.turn.conclusion:
-                parts.append(Line("The turn ended", ending["id"], gist(ending["text"], weights, _LEAST_BYTES)))
-        words = " ".join(f"{label}: {wording.verbatim(text)}" if id else text for label, id, text in parts)
-        quoted = tuple(dict.fromkeys([item.id, *(id for _, id, _ in parts if id)]))
-        line = f"- {wording.source(store, item.event, item.event['at'])}. {words} [{item.id}]"
-        lines.append(Relevant(BriefEntry(quoted, line), rank.paths))
-        room -= len(line.encode())
+        share = min(room if number == len(chosen) - 1 else int(room * _FIRST_SHARE), _MOST_BYTES)
+        entry = _entry(store, item, course, weights, size := share - _FRAME)
+        while (over := len(entry.line.encode()) - share) > 0 and (size := size - over - 10) > _FRAME:
+            entry = _entry(store, item, course, weights, size)
+        lines.append(Relevant(entry, rank.paths))
+        room -= len(entry.line.encode())
     return lines
+
+
+def _entry(store: Store, item: FoundItem, course: Course, weights: Weights, size: int) -> BriefEntry:
+    assert item.event
+    if item.role in SPOKEN:
+        parts = telling.told(store, item, course, weights, size)
+    else:
+        parts = [Line("Failed", item.id, items.call_line(item.event, 100))]
+        if ending := course.turn.conclusion:
+            parts.append(Line("The turn ended", ending["id"], gist(ending["text"], weights, min(size, 300))))
+    words = " ".join(f"{label}: {wording.verbatim(text)}" if id else text for label, id, text in parts)
+    quoted = tuple(dict.fromkeys([item.id, *(id for _, id, _ in parts if id)]))
+    return BriefEntry(quoted, f"- {wording.source(store, item.event, item.event['at'])}. {words} [{item.id}]")

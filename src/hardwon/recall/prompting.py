@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from hardwon.capture.project_queries import Project
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import Place
-from hardwon.notes.relevance import NoteFilter
 from hardwon.runtime.runtime import Runtime
 from hardwon.text.prompts import subject_of, topic_terms
 
 if TYPE_CHECKING:
+    from hardwon.recall.ambient import Asker
     from hardwon.recall.episodes import Relevant
     from hardwon.recall.search import Search
 
@@ -20,28 +20,36 @@ _NO_PROJECT = -1  # a folder that is no project yet has only the global memories
 
 
 def bearing_on_prompt(
-    runtime: Runtime, prompt: str, place: Place, session: str, told: Collection[str] = (), agent: str = ""
+    runtime: Runtime,
+    prompt: str,
+    place: Place,
+    session: str,
+    told: Collection[str] = (),
+    agent: str = "",
+    typed_at: float = 0,
 ) -> list["Relevant"]:
     """What clearly bears on a prompt, for the session with this key. Hooks fit it to their budget."""
-    from hardwon.recall import ambient, reasons
-    from hardwon.recall.search import Filters
+    from hardwon.index.turn_queries import TurnQueries
+    from hardwon.recall.ambient import Asker
 
     if topic_terms(subject := subject_of(prompt)):
         searcher(runtime).expect(subject, time.time())
-    now, project = time.time(), runtime.project_at(place)
-    left_out = sessions_left_out(runtime, project, session, now)
-    filters = Filters(project_number(project), ambient.KINDS, not_sessions=left_out, is_for_prompt=True)
-    search = searcher(runtime)
-    commits = reasons.entries(search, prompt, filters, place, session, told, now)
-    taken, is_news = sum(len(entry.line.encode()) for entry in commits), NoteFilter(agent, place)
-    return reasons.among(ambient.relevant(search, prompt, filters, told, now, taken=taken, is_news=is_news)[0], commits)
+    said = TurnQueries(runtime.store).words_said(session, typed_at)
+    return bearing_on(runtime, prompt, runtime.project_at(place), Asker(place, session, agent, told, said))[0]
 
 
-def sessions_left_out(runtime: Runtime, project: Project | None, session: str, now: float) -> list[int]:
+def bearing_on(
+    runtime: Runtime, text: str, project: Project | None, asker: "Asker"
+) -> tuple[list["Relevant"], str | None]:
     """The asking session knows its own past, and a running session's task must not be handed to another."""
-    sessions = SessionQueries(runtime.store)
-    rows = [sessions.get(session), *(sessions.running(project.id, now) if project else ())]
-    return list({row["number"] for row in rows if row})
+    from hardwon.recall import ambient
+    from hardwon.recall.search import Filters
+
+    now, sessions = time.time(), SessionQueries(runtime.store)
+    rows = [sessions.get(asker.session), *(sessions.running(project.id, now) if project else ())]
+    left_out = list({row["number"] for row in rows if row})
+    filters = Filters(project_number(project), ambient.KINDS, not_sessions=left_out, is_for_prompt=not asker.wants_more)
+    return ambient.relevant(searcher(runtime), text, filters, asker, now)
 
 
 def project_number(project: Project | None) -> int:

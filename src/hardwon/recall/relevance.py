@@ -8,25 +8,30 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.core.model import FIX
 from hardwon.index.ranking import Ranked
 from hardwon.recall.items import Found, FoundItem
 from hardwon.text import reactions
 from hardwon.text.passages import Role
-from hardwon.text.prompts import CHORES, name_terms, topic_terms
+from hardwon.text.prompts import CHORES, COMPLAINTS, name_terms, topic_terms
 from hardwon.text.terms import UNSPACED, term_set
 
+if TYPE_CHECKING:
+    from hardwon.recall.search import Findings
+
 _WRITTEN_DOWN = (Role.MEMORY, Role.NOTE)
-_MOST_SESSIONS, _FEW_SESSIONS = 0.5, 0.25
+_MOST_SESSIONS = 0.5
+_BAR, _FURTHER_DOWN = 3.1, 0.3
+_PAIRS_A_WORD = 1.6
 _TURNS_JUDGED = 3
 _LONG_NOTE = 30  # words
 _TYPED_LINES = 6
 _QUESTION_WORDS, _PASTED_WORDS = 9, 50  # a paste asks for whatever is most like it
 _UNSPACED = re.compile(f"[{UNSPACED}]")  # many pairs of such characters straddle two words
 _REQUEST = re.compile(r"(?i)\W*(?:(?:can|could) (?:you|we)|please|let.?s|i (?:want|need|would))\b")  # for related work
-_SEASONED = 4000  # passages
+_YOUNG, _SEASONED = 300, 4000  # passages
 
 
 def any_answers(found: Sequence[Found], query: str, passages: int) -> bool:
@@ -35,7 +40,7 @@ def any_answers(found: Sequence[Found], query: str, passages: int) -> bool:
     A question about what never happened shares its common words with the history, and lacks its rare ones. That says
     less of a long query, which nothing holds whole, and of a short history, which lacks most words.
     """
-    words = len(topic_terms(query) or term_set(query)) * (1.6 if _UNSPACED.search(query) else 1)
+    words = len(topic_terms(query) or term_set(query)) * (_PAIRS_A_WORD if _UNSPACED.search(query) else 1)
     usual = 0.15 + (0.28 if _REQUEST.match(query) else 0.45) * min(1, passages / _SEASONED)
 
     def answers(item: FoundItem, rank: Ranked) -> bool:
@@ -60,38 +65,70 @@ class Prompt(NamedTuple):
     text: str
     topic: frozenset[int]
     spread: Mapping[int, float]  # of each of those words, the share of the project's sessions that use it
-
-    @property
-    def is_pasted(self) -> bool:
-        return self.text.count("\n") > _TYPED_LINES
+    said: frozenset[int] = frozenset()  # the words that the asking session has used already
 
     @property
     def complains(self) -> bool:
-        return not self.is_pasted and reactions.complains(self.text)
+        return self.text.count("\n") <= _TYPED_LINES and reactions.complains(self.text)
 
-    def telling(self, words: frozenset[int], most: float) -> frozenset[int]:
-        """What many sessions say, such as the project's name, proves nothing."""
-        return frozenset(term for term in self.topic & words if self.spread.get(term, 0) <= most)
-
-
-def clearly_bearing(found: Sequence[Found], prompt: Prompt) -> list[Found]:
-    """In their order. Of past turns only the best few are looked at, so a weaker one never stands in for them."""
-    turns = [one for one in found if one.item.event][:_TURNS_JUDGED]
-    margins = {one.item.id: _margin(one, prompt) for one in turns}
-    clear = {one.item.id for one in turns if margins[one.item.id] >= 0 and _is_particular(one, prompt)}
-    if clear and margins[turns[0].item.id] >= -0.15:  # the subject has come up, and this is its best turn
-        clear.add(turns[0].item.id)
-    # A second turn is right far less often than the first.
-    first = next((id for id in margins if id in clear), None)
-    clear = {id for id in clear if id == first or margins[id] >= (0 if prompt.complains else 0.2)}
-    return [one for one in found if one.item.id in clear or (not one.item.event and _is_about(one, prompt))]
+    def telling(self, words: frozenset[int]) -> frozenset[int]:
+        """What most sessions say, such as the project's name, proves nothing."""
+        return frozenset(term for term in self.topic & words if self.spread.get(term, 0) <= _MOST_SESSIONS)
 
 
-def _is_about(found: Found, prompt: Prompt) -> bool:
+def margin(prompt: Prompt, findings: "Findings", found: Found, text: str, cosine: float) -> float:
+    """By how much a past turn, a commit or a long note is worth telling unasked.
+
+    The weights are a logistic fit, rounded, to model-labelled lines for real prompts and to model-written bug reports.
+    """
+    topic, own, weights = prompt.topic, topic_terms(text), findings.weights
+    if min(len(topic), len(own)) < 2 or reactions.carries_on(prompt.text):
+        return -math.inf
+    # Most prompts go on with what their session has in hand, and the agent knows more of that than we do.
+    new = 1 - sum(weights.get(term, 0) for term in topic & prompt.said) / (sum(weights.get(t, 0) for t in topic) or 1)
+    leads = sum(1 - prompt.spread.get(term, 0) for term in (topic & own) - prompt.said - CHORES - COMPLAINTS)
+    held = _held(found.rank)
+    if math.isnan(cosine):
+        is_young = findings.passages < _YOUNG  # among a handful, few words are shared by chance
+        leads /= _PAIRS_A_WORD if _UNSPACED.search(prompt.text) else 1
+        closeness = 1.15 + 0.35 * is_young + 0.9 * held * math.sqrt(min(len(topic), 24) / 6)
+    else:  # a text that the prompt repeats is the same routine, or was pasted from there
+        closeness = 3.8 * cosine + 0.5 * held * new - 1.8 * len(topic & own) / len(own)
+    return (
+        closeness
+        + 0.9 * math.log1p(leads)
+        + 0.65 * prompt.complains * new  # what looks like a fault was often decided on
+        - 0.45 * math.log1p(prompt.text.count("\n"))
+        - 0.9 * len(topic & CHORES) / len(topic)
+        - (_BAR if leads >= 1 or cosine >= 0.75 else math.inf)
+    )
+
+
+def worth_telling(margins: Sequence[float], prompt: Prompt) -> list[int]:
+    """The places of the best and perhaps a second, which is right far less often."""
+    order = sorted(range(len(margins)), key=lambda place: -margins[place])
+    if not order or margins[order[0]] < 0:
+        return []
+    is_report = prompt.complains and 4 * len(prompt.topic & prompt.said) <= len(prompt.topic)
+    return order[: 2 if order[1:] and margins[order[1]] >= (-0.6 if is_report else 1) else 1]
+
+
+def clearly_bearing(findings: "Findings", prompt: Prompt) -> dict[str, float]:
+    """The ids, with each turn's margin. Only the best few turns count, so a weaker one never stands in for them."""
+    turns = [one for one in findings.found if one.item.event][:_TURNS_JUDGED]
+    margins = [
+        margin(prompt, findings, one, one.item.text, one.rank.cosine) - _FURTHER_DOWN * bool(place)
+        for place, one in enumerate(turns)
+    ]
+    clear = {turns[place].item.id: margins[place] for place in worth_telling(margins, prompt)}
+    return clear | {one.item.id: 0 for one in findings.found if not one.item.event and _is_about(one, prompt, findings)}
+
+
+def _is_about(found: Found, prompt: Prompt, findings: "Findings") -> bool:
     """For a memory or a note."""
     (item, rank), topic = found, prompt.topic
     own = topic_terms(f"{item.text} {item.row.get('tags', '')}")
-    shared, telling = len(topic & own), len(prompt.telling(own, _MOST_SESSIONS))
+    shared, telling = len(topic & own), len(prompt.telling(own))
     if not own or (item.memory and item.memory["author"] == "learned" and own <= topic):
         return False
     if item.memory and item.memory["kind"] == FIX and (parts := json.loads(item.memory["parts"])):
@@ -99,12 +136,12 @@ def _is_about(found: Found, prompt: Prompt) -> bool:
         error = topic_terms(parts[0])
         return len(error & topic) >= max(min(3, len(error)), 1, len(error) / 2)
     if item.note and len(own) > _LONG_NOTE:  # it shares a few words with most prompts, as a turn does
-        return _margin(found, prompt) >= -0.1 and _is_particular(found, prompt)
+        return margin(prompt, findings, found, item.text, rank.cosine) >= -0.3
     # These are short, so it also counts when the prompt holds much of one.
     overlap = max(rank.coverage, shared / len(topic), shared / len(own))
     if shared == len(topic) >= 2:
         return True
-    named = bool(prompt.telling(name_terms(item.text), _MOST_SESSIONS))
+    named = bool(prompt.telling(name_terms(item.text)))
     if math.isnan(rank.cosine):
         return telling >= 1 and (
             (shared >= 2 and overlap >= 0.3)
@@ -118,28 +155,6 @@ def _is_about(found: Found, prompt: Prompt) -> bool:
         or ((named or telling >= 2) and rank.cosine >= 0.32)
         or (telling >= 2 and rank.cosine >= 0.25 and overlap >= 0.3)
     )
-
-
-def _margin(found: Found, prompt: Prompt) -> float:
-    """By how much a past turn is close enough. A complaint needs less: what looks like a fault was often decided on."""
-    rank, length = found.rank, math.sqrt(min(max(len(prompt.topic), 6), 24) / 6)  # nothing holds all of a long prompt
-    if math.isnan(rank.cosine):
-        length *= 1.35 if _UNSPACED.search(prompt.text) else 1
-        closeness = 0.2 + length * (0.75 * rank.coverage + 0.25 * rank.turn_coverage)
-    else:
-        closeness = rank.cosine + length * _held(rank) / 2
-    return closeness - (1.0 if prompt.is_pasted else 0.68 if prompt.complains else 0.9)
-
-
-def _is_particular(found: Found, prompt: Prompt) -> bool:
-    """ "Run the tests" has been said often, and is no lead. "Yes, and..." is about the session at hand."""
-    own = topic_terms(found.item.text)
-    if min(len(prompt.topic), len(own)) < 3 or reactions.carries_on(prompt.text):
-        return False
-    telling, rare = (len(prompt.telling(own, most) - CHORES) for most in (_MOST_SESSIONS, _FEW_SESSIONS))
-    if prompt.complains:
-        return telling + rare >= 2 or found.rank.cosine >= 0.75
-    return telling + rare >= (5 if math.isnan(found.rank.cosine) else 3) and telling >= 2
 
 
 def may_bear(found: Found, topic: frozenset[int]) -> bool:

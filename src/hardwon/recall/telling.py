@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from hardwon import wiring
 from hardwon.capture.row_types import EventRow
+from hardwon.commits.queries import CommitQueries
+from hardwon.commits.records import fate
 from hardwon.core.loading import load
 from hardwon.core.times import local_day
 from hardwon.recall import turns
@@ -14,6 +16,8 @@ from hardwon.text import reactions
 from hardwon.text.excerpts import gist
 from hardwon.text.prompts import is_substantial
 from hardwon.text.terms import term_set
+
+_NAMED = 0.2  # of the query's words
 
 
 class Line(NamedTuple):
@@ -37,9 +41,20 @@ def told(store: Store, item: FoundItem, course: Course, weights: Weights, size: 
         words[part.row["id"]] = text = gist(part.row["text"], weights, int(size * part.claim / claims), focus)
         size, claims = size - len(text.encode()), claims - part.claim
     lines = [Line(part.label, part.row["id"], words[part.row["id"]]) for part in parts]
-    if course.turn.ask and (at := load(wiring.TAKEN_BACK)(store, course.turn.ask)):
-        lines.append(Line("Since then", "", f"That turn's edits were reverted or replaced on {local_day(at)}."))
-    return lines
+    return [*lines, Line("Since then", "", undone)] if (undone := _undoing(store, course)) else lines
+
+
+def _undoing(store: Store, course: Course) -> str:
+    """By git, which may say why, or by later edits. A bare "commit it" belongs to the turn before."""
+    turn, reaction = course.turn, course.reaction
+    if not (ask := turn.ask):
+        return ""
+    if ending := (reaction if reaction and not is_substantial(reaction.typed) else turn).conclusion:
+        for row in CommitQueries(store).reverted_among(ask["project"], ask["session"], ask["at"], ending["at"]):
+            if since := fate(store, row):
+                return f"That turn made commit {row['hash'][:7]}, and {since}"
+    at = load(wiring.TAKEN_BACK)(store, ask)
+    return f"That turn's edits were reverted or replaced on {local_day(at)}." if at else ""
 
 
 def _own_parts(store: Store, item: FoundItem, course: Course, weights: Weights) -> list[Part]:
@@ -49,7 +64,7 @@ def _own_parts(store: Store, item: FoundItem, course: Course, weights: Weights) 
             ask = turns.request_behind(store, ask) or ask
         is_key = ask["id"] == item.id or (ask is turn.ask and reactions.directs(turn.typed))
         parts.append(Part("Asked" if ask["kind"] == "prompt" else "Task", ask, 3 if is_key else 1))
-    claim = 3 if course.last_word else 6
+    claim = 4 if course.sequel else 6
     if item.event and item.event["kind"] == "reply":
         best: EventRow | None = item.event
     else:  # of equals, the last
@@ -60,19 +75,27 @@ def _own_parts(store: Store, item: FoundItem, course: Course, weights: Weights) 
 
 
 def _later_parts(course: Course, weights: Weights) -> list[Part]:
-    parts, (turn, reaction, last_word) = [], course
-    if reaction and reaction is not last_word:
-        goes_on = not last_word and turns.share(reaction.typed_words, weights) >= 0.3
-        parts += _exchange(reaction, "The user then said", 1.5, 4 if not turn.replies else 2 if goes_on else 0)
-    if last_word and last_word.ask:
-        is_elsewhere = turn.ask and turn.ask["session"] != last_word.ask["session"]
-        when = f" ({local_day(last_word.ask['at'])})" if is_elsewhere else ""
-        if last_word.objects and not last_word.typed_words.isdisjoint(weights):
+    parts, (turn, reaction, sequel, remarks) = [], course
+    if reaction and reaction is not sequel:
+        label = "The user then objected" if reaction.objects else "The user then said"
+        if reaction.objects or not turn.replies:
+            parts += _exchange(reaction, label, 2.5, 1.5 if sequel else 3)
+        elif not sequel or is_substantial(reaction.typed):
+            parts += _exchange(reaction, label, 1.2, 0)
+    if sequel and sequel.ask:
+        is_elsewhere = turn.ask and turn.ask["session"] != sequel.ask["session"]
+        when = f" ({local_day(sequel.ask['at'])})" if is_elsewhere else ""
+        named, directs = turns.share(sequel.typed_words, weights), reactions.directs(sequel.typed)
+        is_last = all(one.ask["at"] < sequel.ask["at"] for one in remarks if one.ask)
+        if sequel.objects and named >= _NAMED and is_last:
             label = "The user's last word, which overrides that"
-        else:  # what they objected to, if anything, is for the reader to see
-            label = "The user then objected" if last_word is reaction and last_word.objects else "The user's last word"
-        parts += _exchange(last_word, label + when, 3, 2.5)
-    return parts
+        elif sequel is reaction:  # what they objected to, if anything, is for the reader to see
+            label = "The user then objected" if sequel.objects else "The user then said"
+        else:
+            label = "The user's last word" if directs and named >= _NAMED and is_last else "Later"
+        parts += _exchange(sequel, label + when, 3 if directs else 1.5, 4)
+    parts += [part for one in remarks for part in _exchange(one, "The user also said", 1.5, 0)]
+    return sorted(parts, key=lambda part: (part.row["at"], part.row["seq"]))
 
 
 def _exchange(turn: Turn, label: str, claim: float, answer_claim: float) -> list[Part]:

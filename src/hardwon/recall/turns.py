@@ -1,5 +1,6 @@
 """A turn as it is told later: what was asked, what the agent concluded, how the person took it, and the last word."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,14 +17,15 @@ from hardwon.text.terms import term_set
 Weights = Mapping[int, float]  # of a query's words
 
 _ASKING = ("prompt", "request")
-_MESSAGES_READ = 40  # after the turn's start
+_MESSAGES_READ = 60  # after the turn's start
 _CUT_OFF = re.compile(r"(?s).{0,300}(?::|\bLet me (?!know)[^\n]{0,150})")  # narration, in a turn that was interrupted
-_NEAR = 3  # turns, in which an objection need not name its subject
+_PROMISING, _AS_PROMISING, _WORTH_A_REMARK = 2.5, 0.5, 1.5
+_REMARK = 400  # characters
 _SHORT = 6  # words, too few for a subject of their own
 _READ = 6000  # characters of a message
 
 
-@dataclass
+@dataclass(eq=False)
 class Turn:
     ask: EventRow | None
     replies: list[EventRow]  # without the narration
@@ -58,40 +60,61 @@ class Course(NamedTuple):
 
     turn: Turn
     reaction: Turn | None = None  # the next one, unless the person just went on to something else
-    last_word: Turn | None = None  # the latest in which the person changed course on the subject
+    sequel: Turn | None = None  # the later one that is likeliest to have settled the subject
+    remarks: Sequence[Turn] = ()  # others in which the person said in a few words how it is to be
 
 
-def courses(store: Store, events: Sequence[EventRow], weights: Weights) -> list[Course]:
-    """Of the turns that hold these messages. One of them may have the last word on another."""
-    runs = [_turns_from(store, event) for event in events]
-    return [_course(event, run, weights, [run[0] for run in runs]) for event, run in zip(events, runs, strict=True)]
+def courses(
+    store: Store, events: Sequence[EventRow], weights: Weights, others: Sequence[EventRow] = ()
+) -> list[Course]:
+    """Of the turns that hold these messages. The last word on one may lie in another, or in one of `others`."""
+    runs, ids = [_turns_from(store, event) for event in events], {event["id"] for event in events}
+    found = [run[0] for run in runs] + [turn_of(store, event) for event in others if runs and event["id"] not in ids]
+    return [_course(run, weights, found) for run in runs]
 
 
-def _course(event: EventRow, run: list[Turn], weights: Weights, elsewhere: list[Turn]) -> Course:
+def _course(run: list[Turn], weights: Weights, found: list[Turn]) -> Course:
     turn, *later = run
     subject = {term: weights[term] for term in turn.words & weights.keys()}
     reaction = later[0] if later and _reacts(later[0], turn) else None
-    last_word = reaction if reaction and reaction.objects else None
-    previous, plainest = turn, 0.0  # how plainly a prompt has been about the subject
-    is_going_on = True  # the talk has not left the subject
-    for number, one in enumerate(later):
-        named, discussed = share(one.typed_words, subject), share(one.words, subject)
-        if is_going_on and _reacts(one, previous):
-            is_pointed = named > 0 and (one.objects or reactions.chooses(one.typed))
-            is_near = is_pointed and discussed >= (0.35 if number < _NEAR else 0.6)
-            settles = is_near or (named >= 0.25 and discussed >= 0.5)
-            is_going_on = discussed >= 0.35 or len(topic_terms(one.typed)) < _SHORT
-        else:
-            settles, is_going_on = named >= 0.4 and discussed >= 0.7, discussed >= 0.5
-        if settles and (one.objects or reactions.directs(one.typed)) and named + discussed >= 0.85 * plainest:
-            last_word, plainest = one, max(plainest, named + discussed)
-        previous = one
-    for one in elsewhere:
-        latest = last_word.ask if last_word and last_word.ask else event
-        is_later = one.ask and one.ask["at"] > latest["at"] and one.ask["project"] == event["project"]
-        if is_later and one.objects and share(one.typed_words, weights) >= 0.5:
-            last_word = one
-    return Course(turn, reaction, last_word)
+    candidates, is_going_on = [], True  # the talk has not left the subject
+    for one in later:
+        candidates.append((one, _promise(one, subject, weights) + 0.75 * is_going_on + 0.6 * (one is reaction)))
+        is_going_on &= share(one.words, subject) >= 0.35 or len(topic_terms(one.typed[:_READ])) < _SHORT
+    if start := turn.conclusion or turn.ask:
+        seen = {id for one in run for id in one.ids}
+        for one in found:
+            is_later = one.ask and one.ask["at"] > start["at"] and one.ask["project"] == start["project"]
+            if is_later and seen.isdisjoint(one.ids):
+                candidates.append((one, _promise(one, subject, weights)))
+    candidates.sort(key=lambda one: -one[1])
+    close = [one for one, promise in candidates if promise >= max(_PROMISING, candidates[0][1] - _AS_PROMISING)]
+    turning = [one for one in close if one.objects or reactions.chooses(one.typed)]
+    latest = max(turning, key=lambda one: one.ask["at"] if one.ask else 0, default=None)
+    sequel = latest or next(iter(close), None)
+    remarks = [
+        one
+        for one, promise in candidates
+        if promise >= _WORTH_A_REMARK and one not in (reaction, sequel) and len(one.typed) < _REMARK
+        if reactions.directs(one.typed) and not one.typed_words.isdisjoint(weights)
+    ]
+    return Course(turn, reaction, sequel, remarks[:2])
+
+
+def _promise(turn: Turn, subject: Weights, weights: Weights) -> float:
+    """How likely a later turn is to have settled the subject. The weights were fitted to model-written questions."""
+    if not (discussed := share(turn.words, subject)):
+        return 0
+    verdict = term_set(turn.conclusion["text"][:500]) if turn.conclusion else frozenset()
+    return (
+        2 * discussed
+        + 1.5 * share(verdict, weights)
+        + 0.95 * (not turn.typed_words.isdisjoint(subject))
+        + 1.2 * reactions.chooses(turn.typed)
+        + 0.6 * turn.objects
+        + 0.3 * reactions.directs(turn.typed)
+        - math.log1p(len(turn.typed) / 300)
+    )
 
 
 def turn_of(store: Store, event: EventRow) -> Turn:

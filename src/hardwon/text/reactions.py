@@ -35,7 +35,8 @@ _COMPLAINT = re.compile(
     r"""\b(?:bug|broken?|wrong|mistake|accident(?:ally)?|regress\w+|missing|lost|omission|leftover|forgot|weird
         |strange|odd|inconsistent|mismatch|expected|supposed|intended|intentional|on\ purpose|by\ design
         |no\ longer|any\ ?more|(?:does|is|are|ca|wo|did|should)\ ?n['\u2019o]?t|not\ \w+ing|never|refuses
-        |ignores|why|again|instead\ of)\b
+        |ignores|why|again|instead\ of|although|errors?|crash\w*|used\ to|disappear\w*|rejects|hangs|aborts
+        |fails|though|but)\b
     |壞|坏|錯|错|問題(?!は)|问题|為什麼|为什么|沒有|没有|おかしい|バグ|不具合|なぜ|ません(?!か)|されない|できない|버그""",
     re.VERBOSE | re.IGNORECASE,
 )
