@@ -25,6 +25,7 @@ HOSTS: dict[str, tuple[str, dict[str, Any]]] = {
         ".codex-plugin",
         {"args": ["-c", CODEX_SERVER], "env_vars": ["CODEX_HOME", "HARDWON_HOME", "XDG_DATA_HOME"]},
     ),
+    "copilot": (".plugin", {"args": SERVER, "cwd": "."}),  # which is the project, and by default the plugin's folder
 }
 
 

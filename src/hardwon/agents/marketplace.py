@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from hardwon.agents import claude_code, codex
+from hardwon.agents import claude_code, codex, copilot
 from hardwon.agents.fields import mapping, user_home
 from hardwon.agents.installer import InstallTarget
 from hardwon.agents.settings import layers
@@ -13,7 +13,7 @@ _PLUGIN = "hardwon@"  # and the marketplace's name
 _SETTINGS: dict[str, Callable[[Mapping[str, str]], Path]] = {
     "claude-code": lambda environ: claude_code.config_folder(environ) / "settings.json",
     "codex": lambda environ: codex.config_folder(environ) / "config.toml",
-    "copilot": lambda environ: Path(environ.get("COPILOT_HOME") or user_home(environ) / ".copilot", "settings.json"),
+    "copilot": lambda environ: copilot.config_folder(environ) / "settings.json",
 }
 
 
