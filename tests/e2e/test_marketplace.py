@@ -17,6 +17,8 @@ from tests.support.outside import ROOT
 pytestmark = pytest.mark.full
 RULE = "Never force-push to main"
 PUSH = {"shell": "git push -f origin main"}
+# No client waits long for a server, and a scripted model answers at once.
+AWAIT_SERVER = {"shell": "until grep -qs inputSchema ~/answers; do sleep 0.2; done; sleep 1"}
 
 
 def manage(agent, *words):
@@ -39,9 +41,7 @@ def session(agent, prompt, steps):
         else step
         for step in steps
     ]
-    return clients.codex(
-        Path.cwd(), prompt.replace("/hardwon", "$hardwon"), [{"shell": "sleep 3"}, *plain], model="gpt-5.5"
-    )
+    return clients.codex(Path.cwd(), prompt.replace("/hardwon", "$hardwon"), plain, model="gpt-5.5")
 
 
 def counting(path, text):
@@ -70,9 +70,11 @@ def test_the_plugin_alone_and_beside_setup(agent, project, home, monkeypatch):
     assert "ran-42" in session(agent, "Hello", [{"shell": "echo ran-$((6*7))"}]).sent(index=-1)
 
     counting(home / ".local/bin/hardwon-hook", f'#!/bin/sh\nexec {BIN}/hardwon-hook "$@"\n')
-    write(home / ".local/bin/hardwon", f'#!/bin/sh\nexec {BIN}/hardwon "$@"\n').chmod(0o755)
+    write(home / ".local/bin/hardwon", f'#!/bin/sh\n{BIN}/hardwon "$@" | tee "$HOME/answers"\n').chmod(0o755)
     server = "plugin_hardwon_hardwon" if agent == "claude-code" else "hardwon"
-    run, _ = gated(f"/hardwon:remember {RULE}", [{"mcp": f"{server}/search", "input": {"query": "force-push"}}])
+    run, _ = gated(
+        f"/hardwon:remember {RULE}", [AWAIT_SERVER, {"mcp": f"{server}/search", "input": {"query": "force-push"}}]
+    )
     (memory,) = hardwon_json("list")["memories"]
     assert (memory["text"], memory["author"]) == (RULE, "user")
     assert run.sent(index=-1).count(memory["id"]) > run.sent(index=-2).count(memory["id"])
@@ -85,6 +87,7 @@ def test_the_plugin_alone_and_beside_setup(agent, project, home, monkeypatch):
     write(counting_server, counting_server.read_text().replace("\n", '\necho $PPID >> "$HOME/served"\n', 1))
     trust()
     run, with_both = gated()
+    assert run.sent().count(memory["id"]) == 1  # in the brief
     assert "mcp__plugin_hardwon" not in json.dumps(run.requests)
     servers_with_both = len((home / "served").read_text().split())
     manage(agent, "uninstall", "hardwon@hardwon")

@@ -30,6 +30,9 @@ HABITS = {
     "opencode": Habits(first_of=_AGENTS_ELSE_CLAUDE),
     "cursor": Habits((".cursor/rules", ".cursorrules", "AGENTS.md", "CLAUDE.md")),
     "pi": Habits(first_of=_AGENTS_ELSE_CLAUDE),
+    "copilot": Habits(("AGENTS.md", "CLAUDE.md", "GEMINI.md")),
+    "droid": Habits(("AGENTS.md", "CLAUDE.md")),
+    **dict.fromkeys(("qwen", "cline", "kimi"), Habits(("AGENTS.md",))),
     "gptme": Habits(("AGENTS.md", "CLAUDE.md", "GEMINI.md")),
 }
 PROJECT_NAMES = tuple(
