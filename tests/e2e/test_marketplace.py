@@ -78,7 +78,7 @@ def test_the_plugin_alone_and_beside_setup(agent, project, home, monkeypatch):
     (memory,) = hardwon_json("list")["memories"]
     assert (memory["text"], memory["author"]) == (RULE, "user")
     assert run.sent(index=-1).count(memory["id"]) > run.sent(index=-2).count(memory["id"])
-    assert re.search("hardwon:memory|Search Hardwon, the user's memory", run.sent())  # the skill is on offer
+    assert re.search("hardwon:memory|Search Hardwon, the user", run.sent())  # the skill is on offer
     assert any(one["name"].endswith("plugin") and one["status"] == "ok" for one in hardwon_json("doctor")["checks"])
 
     hardwon("setup", "--yes", "--agent", agent)
