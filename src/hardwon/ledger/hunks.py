@@ -1,8 +1,8 @@
 """Reads stored patches as hunks that hold only what really changed."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -16,23 +16,22 @@ _NUMBERED = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")
 _EXHAUSTIVE = 2000  # lines; above this, a diff skips the commonest ones, which would make it quadratic
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Hunk:
+    """Never changed once it is made. Freezing it would slow a long file's tracing."""
+
     steps: tuple[Step, ...]
     line: int | None = None  # where it began afterwards, by the patch
     index: int | None = None  # likewise, by our own copy of the file, which has no blank lines
     fragment: bool = False  # its first and last lines may be parts of lines
+    before: list[str] = field(init=False)
+    after: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.before, self.after = _sides(self.steps)
 
     def keys(self, signs: str) -> list[str]:
         return [key for sign, key in self.steps if sign in signs]
-
-    @property
-    def before(self) -> list[str]:
-        return self.keys(" -")
-
-    @property
-    def after(self) -> list[str]:
-        return self.keys(" +")
 
     def closer(self) -> "Hunk":
         """With one unchanged line at each end."""
@@ -43,10 +42,10 @@ class Hunk:
         """Each run of changed lines: its place in `after`, what it removed and what it added."""
         at = 0
         for unchanged, steps in groupby(self.steps, lambda step: step[0] == " "):
-            run = Hunk(tuple(steps))
+            before, after = _sides(steps)
             if not unchanged:
-                yield at, run.before, run.after
-            at += len(run.after)
+                yield at, before, after
+            at += len(after)
 
 
 def sections(patch: str, file_named: Callable[[str], str | None]) -> dict[str, list[str]]:
@@ -100,11 +99,21 @@ def widened(hunk: Hunk, side: list[str], text: Sequence[str]) -> Hunk | None:
 
 
 def _hunk(header: str, steps: list[Step]) -> Hunk:
-    given, number = Hunk(tuple(steps)), _NUMBERED.match(header)
     # An old and a new string repeat the lines around the change, and a change of layout alone is none.
     trimmed: list[Step] = []
     for unchanged, run in groupby(steps, lambda step: step[0] == " "):
-        part = Hunk(tuple(run))
-        trimmed += part.steps if unchanged else diff(part.before, part.after)
-    fragment = not number and not given.keys(" ") and bool(given.before)
-    return replace(given, steps=tuple(trimmed), line=int(number[1]) if number else None, fragment=fragment)
+        part = list(run)
+        trimmed += part if unchanged else diff(*_sides(part))
+    number, signs = _NUMBERED.match(header), {sign for sign, _ in steps}
+    fragment = not number and " " not in signs and "-" in signs
+    return Hunk(tuple(trimmed), int(number[1]) if number else None, fragment=fragment)
+
+
+def _sides(steps: Iterable[Step]) -> tuple[list[str], list[str]]:
+    before, after = [], []
+    for sign, line in steps:
+        if sign != "+":
+            before.append(line)
+        if sign != "-":
+            after.append(line)
+    return before, after

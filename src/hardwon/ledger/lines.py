@@ -43,15 +43,23 @@ def unseen(hash: int) -> str:
 
 def weight(keys: Iterable[str]) -> int:
     """How many letters and digits. A brace has none, and so says nothing about where it came from."""
-    return sum(len(_NOT_WORD.sub("", key)) for key in keys)
+    return sum(map(_letters, keys))
+
+
+@lru_cache(maxsize=100_000)
+def _letters(key: str) -> int:
+    return len(_NOT_WORD.sub("", key))
 
 
 def occurrences(part: Sequence[str], whole: Sequence[str]) -> list[int]:
     found, at = [], -1
-    for _ in range(whole.count(part[0]) if part else 0):
-        at = whole.index(part[0], at + 1)
-        if whole[at : at + len(part)] == part:
-            found.append(at)
+    try:
+        while part:
+            at = whole.index(part[0], at + 1)
+            if whole[at : at + len(part)] == part:
+                found.append(at)
+    except ValueError:  # there are no more
+        pass
     return found
 
 

@@ -112,13 +112,15 @@ class LedgerQueries(Queries):
     def paths_of(self, ids: Sequence[str]) -> list[str]:
         return self.db.column("SELECT DISTINCT path FROM changes WHERE id IN (:ids)", ids=ids)
 
-    def renames(self, project: str) -> list[tuple[str, str]]:
-        return self.db.tuples(f"SELECT c.old_path, c.path {_OF_PROJECT} AND c.old_path <> ''", project=project)
+    def renames(self) -> list[tuple[str, str]]:
+        """In any project: there are few."""
+        return self.db.tuples("SELECT old_path, path FROM changes WHERE old_path <> ''")
 
     def beside(self, project: str, paths: Sequence[str]) -> list[TradedRow]:
         """The changes of every turn that changed one of these files."""
-        select = f"""SELECT turn, path, added, removed FROM changes
-                     WHERE (session, turn) IN (SELECT c.session, c.turn {_OF_PROJECT} AND c.path IN (:paths))"""
+        select = """SELECT turn, path, added, removed FROM changes
+                    WHERE turn IN (SELECT turn FROM changes WHERE path IN (:paths))
+                        AND session || '' IN (SELECT id FROM sessions WHERE project = :project)"""
         return self.db.rows(select, TradedRow, project=project, paths=paths)
 
     def of_project(self, project: str, paths: Sequence[str] = ()) -> list[ChangeRow]:

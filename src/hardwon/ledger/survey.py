@@ -95,7 +95,10 @@ class Survey:
         words: list[str] = []
         for file, works in reversed(self._by_file().items()):
             found = self._file(file)
-            gone = _left(works, added_only=found.sha != "") - set(found.keys)
+            held = set(found.keys)
+            if found.sha != "" and _is_accounted_for(works, held):
+                continue
+            gone = _left(works, added_only=found.sha != "") - held
             rare = {word for key in gone for word in _WORD.findall(key)}
             words += sorted(rare, key=lambda word: (-len(word), word))[:_WORDS_A_FILE]
         try:
@@ -141,7 +144,7 @@ class Survey:
 
 def bearing_on(store: Store, project: str, paths: Iterable[str]) -> list[str]:
     """The files whose rows a survey of these needs: their other names, and the files that traded lines with them."""
-    renames = LedgerQueries(store).renames(project)
+    renames = LedgerQueries(store).renames()
 
     def by_any_name(files: set[str]) -> set[str]:
         while more := {name for pair in renames if not files.isdisjoint(pair) for name in pair} - files:
@@ -159,6 +162,17 @@ def sources(rows: Sequence[ChangeRow], root: str, path: str) -> set[str]:
     keys = (lines.key(line) for line in content.text_of(place).split("\n"))
     held = set(recorded.packed(lines.hash_of(key) for key in keys if lines.weight([key]) >= _TELLING).split())
     return {row["path"] for row in rows if not held.isdisjoint(row["added"].split())}
+
+
+def _is_accounted_for(works: Sequence[Work], held: set[str]) -> bool:
+    """Whether each line that was added is still there, or was taken out by a later change. It saves `_left`."""
+    missing = list[str]()
+    for sign, key in (step for work in works for hunk in work.hunks for step in hunk.steps if step[1] not in held):
+        if sign == "+":
+            missing.append(key)
+        elif sign == "-" and key in missing:
+            missing.remove(key)
+    return not missing
 
 
 def _left(works: Sequence[Work], *, added_only: bool = False) -> set[str]:

@@ -51,10 +51,9 @@ class Tracer:
             for at, (_, key) in enumerate(text):
                 index[key].append((file, at))
         for work in sorted((work for works in self._works.values() for work in works), key=lambda work: -work.order):
-            added = work.keys("+")
             if not all(work.spots):
-                self._follow(work, added, texts, index)
-            _settle_punctuation(work, added)
+                self._follow(work, added := work.keys("+"), texts, index)
+                _settle_punctuation(work, added)
 
     def _undo(self, work: Work, hunk: Hunk, cells: list[_Cell]) -> tuple[Hunk, list[tuple[Spot, ...]]]:
         keys = [cell.key for cell in cells]
@@ -122,7 +121,7 @@ class Tracer:
 
 
 def _spots(cells: Sequence[_Cell], held: Sequence[int]) -> tuple[Spot, ...]:
-    return tuple(spot for at in held for spot in cells[at].spots)
+    return cells[held[0]].spots if len(held) == 1 else tuple(spot for at in held for spot in cells[at].spots)
 
 
 def _put_back(cells: list[_Cell], placed: Placed, block: range, removed: list[str]) -> None:
@@ -136,13 +135,10 @@ def _put_back(cells: list[_Cell], placed: Placed, block: range, removed: list[st
     for at in reversed(own):
         del cells[at]
     gap = cells[above:below] if above is not None and below is not None else []
-    if own or not occurrences(removed, [cell.key for cell in gap]):  # or someone has put them back already
+    if removed and (own or not occurrences(removed, [cell.key for cell in gap])):  # or they are back already
         same = placing.rewrapped(removed, [cell.key for cell in taken])  # only their layout changed: they live on
         blanks = cells[start - 1].blanks if 0 < start <= len(cells) else 0
-        ghost = _Cell("", (), blanks)
-        cells[start:start] = [
-            ghost._replace(key=key, spots=_spots(taken, same.get(at, ()))) for at, key in enumerate(removed)
-        ]
+        cells[start:start] = [_Cell(key, _spots(taken, same.get(at, ())), blanks) for at, key in enumerate(removed)]
 
 
 def _settle_punctuation(work: Work, added: list[str]) -> None:

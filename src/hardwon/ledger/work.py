@@ -28,7 +28,7 @@ class Work:
     state: str = "unknown"
 
     def keys(self, sign: str) -> list[str]:
-        return [key for hunk in self.hunks for key in hunk.keys(sign)]
+        return [key for hunk in self.hunks for mark, key in hunk.steps if mark in sign]
 
     @property
     def surviving(self) -> int:
@@ -59,7 +59,7 @@ def _name_unseen(works: Sequence[Work], today: Iterable[str]) -> None:
     for work in works:
         if work.kind == "write":
             work.hunks = [Hunk(tuple(("+", key) for key in keys)) for keys in (work.keys("+"), _prior(work))]
-    keys = {key for work in works for key in work.keys(" -+")}
+    keys = {key for work in works for hunk in work.hunks for _, key in hunk.steps}
     if wanted := {key for key in keys if key.startswith(UNSEEN)}:
         names = {unseen(hash_of(key)): key for key in (*sorted(keys - wanted), *today)}
         for work in works:
