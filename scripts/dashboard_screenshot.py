@@ -19,6 +19,7 @@ def main():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     with bench.scratch(HARDWON_PERSON="dev", HARDWON_MACHINE="laptop") as folder, hardwon.open() as memory:
         sample_store.fill(memory, project := folder / "code" / "storefront")
+        sample_store.leave_running(memory, project)
         with serving(memory, project=project) as access, sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=chromium).new_page(viewport=SIZE)
             page.goto(access.url)

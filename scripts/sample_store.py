@@ -82,6 +82,15 @@ def fill(memory, folder, days=30, live=6):
     memory.learn()
 
 
+def leave_running(memory, folder):
+    """A session that has just been asked something that an earlier one settled."""
+    runtime = InProcess(memory.config)
+    payload = {"session_id": "running", "cwd": str(folder), "hook_event_name": "UserPromptSubmit"}
+    payload["prompt"] = "Should partial refunds go into the orders table, or their own table?"
+    handle("claude-code", json.dumps(payload).encode(), os.environ, time.time(), runtime)
+    runtime.runtime().close()
+
+
 def _load(random, day):
     return random.choice((0, 1)) if day % 7 in (4, 5) else random.randint(2, 5)
 

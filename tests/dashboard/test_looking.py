@@ -123,6 +123,7 @@ def test_the_menu_lies_on_top(show, tab, local, tmp_path, width):
     assert tab.locator(".projects > div").evaluate(showing_through) == [True, 0]
 
 
+@pytest.mark.full
 def test_the_overview_leads_to_each_moment_and_what_was_wrong_is_not_told_again(show, local, project):
     asked = "Why do the refund webhooks time out under load?"
     prompts.say(local, project, 1, asked, {"kind": "reply", "text": f"{asked[7:-1]}, because the pool is small."})
@@ -150,6 +151,7 @@ def test_the_overview_leads_to_each_moment_and_what_was_wrong_is_not_told_again(
     assert session()[1] == [False] * 3
 
 
+@pytest.mark.full
 def test_a_commit_and_a_past_session_that_were_wrong_are_not_told_again(show, local, project):
     asked = "Why do the refund webhooks time out under load?"
     Story(project).asks("Rename the basket to cart everywhere").edits("cart.py").says("Half is renamed.").into(local)
@@ -164,6 +166,7 @@ def test_a_commit_and_a_past_session_that_were_wrong_are_not_told_again(show, lo
     assert all(words in told for words in lines)
     for words in lines:
         line = show("/session", id=first.id).locator(".told > li", has_text=words)
+        assert line.locator("p").bounding_box()["width"] > 300
         line.get_by_role("button", name="This was wrong").click()
         expect(line).to_contain_text("no longer told")
     told = second.starts() + second.asks(asked)

@@ -119,6 +119,7 @@ def test_a_gate_that_always_blocks_still_does_after_off_and_on(show, local, proj
     assert local.check(PUSH).decision == "block"
 
 
+@pytest.mark.full
 def test_in_all_projects_each_row_names_its_own(show, local, project, tmp_path):
     failure = prompts.ran("make", 2) | {"output": "make: *** No rule to make target 'docs'.  Stop."}
     for day, folder in enumerate((project, make_repository(tmp_path / "blog"))):
@@ -157,6 +158,7 @@ def test_a_row_shows_its_quotes_and_what_it_replaced(show, local, project):
     assert "%" not in quotes.page.locator("main").inner_text()
 
 
+@pytest.mark.full
 def test_projects_are_renamed_merged_split_and_excluded(show, local, project, tmp_path):
     prompts.say(local, project, 2, "Add prices")
     prompts.say(local, blog := make_repository(tmp_path / "blog"), 1, "Add posts")
@@ -182,6 +184,7 @@ def test_projects_are_renamed_merged_split_and_excluded(show, local, project, tm
     assert config.load().exclude == ()
 
 
+@pytest.mark.full
 def test_a_project_is_shared_and_withdrawn(show, local, project, tmp_path, postgres_url):
     local.join_team(postgres_url, project=make_repository(tmp_path / "api", "git@example.com:team/api.git"))
     prompts.say(local, make_repository(tmp_path / "blog", "git@example.com:team/blog.git"), 1, "Add posts")

@@ -7,13 +7,14 @@ from functools import lru_cache
 
 from hardwon.core.model import digest
 from hardwon.core.paging import Page, Paging
-from hardwon.core.times import iso, local_day
+from hardwon.core.times import iso
 from hardwon.fixes.snapshot import in_force
 from hardwon.reports.queries import ActivityRow, BrowsingQueries, Within
 from hardwon.reports.records import RecurringError, Trend
 from hardwon.store import Store
 from hardwon.text import failures
 
+_DAY = 86_400
 _LEAST_DAYS = 4  # on which it came: one bad afternoon is no trend
 _BEYOND_CHANCE = 2.3  # standard deviations. A page tries many errors
 
@@ -31,7 +32,7 @@ def repeated_errors(store: Store, within: Within, work: Sequence[ActivityRow], p
         projects = tuple(dict.fromkeys(row["project"] for row in work if row["session"] in sessions))
         fix = next((row["id"] for project in projects if (row := in_force(store, project, name))), None)
         met = [row["session"] in sessions for row in work if row["calls"] and row["project"] in projects]
-        is_spread = len({local_day(at) for _, at, _ in seen}) >= _LEAST_DAYS
+        is_spread = len({at // _DAY for _, at, _ in seen}) >= _LEAST_DAYS
         found = trend(met) if is_spread and len(projects) == 1 else None  # projects have their own busy times
         errors.append(RecurringError(digest(name), error, len(seen), len(sessions), iso(last), projects, found, fix))
     return page.holding(errors)

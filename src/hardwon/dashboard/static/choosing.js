@@ -7,7 +7,7 @@ function count() {
   const chosen = boxes.filter((box) => box.checked).length;
   every.checked = chosen === boxes.length;
   every.indeterminate = chosen > 0 && !every.checked;
-  bar.querySelector("output").value = chosen ? `${chosen} chosen` : "Choose all on this page";
+  bar.querySelector("label span").textContent = chosen ? `${chosen} chosen` : "Choose all on this page";
   for (const button of bar.querySelectorAll("button")) button.hidden = !chosen;
 }
 

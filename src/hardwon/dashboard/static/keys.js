@@ -13,7 +13,8 @@ function focusRow(row) {
 
 function isSeen(element) {
   const { top, bottom, height } = element.getBoundingClientRect();
-  return Math.min(bottom, innerHeight) - Math.max(top, 0) >= Math.min(height, 60) - 1;
+  const covered = document.getElementById("chosen")?.getBoundingClientRect().bottom ?? 0; // that bar stays on top
+  return Math.min(bottom, innerHeight) - Math.max(top, covered, 0) >= Math.min(height, 60) - 1;
 }
 
 // A key changes nothing that is out of sight. It brings it back into view instead.
