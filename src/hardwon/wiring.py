@@ -125,6 +125,7 @@ ADVISERS = {
     ],
     "subagent_start": ["brief.advice:advise", "brief.advice:advise_without_store"],
     "prompt": [
+        "recall.advice:prepare",
         "playbook.advice:advise",
         "ledger.advice:advise",
         "claims.advice:announce",

@@ -10,6 +10,7 @@ from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES
 from hardwon.memories.rows import MemoryRow
 from hardwon.memories.standing_queries import StandingQueries
+from hardwon.runtime import snapshots
 from hardwon.runtime.drain import drain
 from hardwon.runtime.hook_context import HookContext
 from hardwon.store import Store
@@ -37,8 +38,10 @@ def announce(hook: HookContext) -> Advice:
     lines = list(_take_notes(hook))
     if call.takes_notice:
         runtime = hook.host.runtime()
-        project = runtime.project_at(hook.place)
-        if news := ClaimQueries(runtime.store).news(project.id) if project else []:
+        project = snapshots.project_at(hook.config.home, hook.place)
+        if not project and (found := runtime.project_at(hook.place)):  # it is newer than the snapshot
+            project = found.id
+        if news := ClaimQueries(runtime.store).news(project) if project else []:
             hook.state.before_change()  # a hook that is out of time could no longer tell of them
             with runtime.store.transaction():
                 ClaimQueries(runtime.store).mark_told([row["id"] for row in news])

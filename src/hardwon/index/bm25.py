@@ -18,8 +18,16 @@ _PRIOR = 30  # passages: among a handful, a word that all of them hold still cou
 
 
 class Words:
-    def __init__(self, view: TextView, scope: IndexScope, terms: Sequence[int], optional: Collection[int] = ()) -> None:
-        """A passage is no worse an answer for lacking the `optional` terms."""
+    def __init__(
+        self,
+        view: TextView,
+        scope: IndexScope,
+        terms: Sequence[int],
+        optional: Collection[int] = (),
+        in_sessions: bool = True,
+    ) -> None:
+        """A passage is no worse an answer for lacking the `optional` terms. Unless `in_sessions`, only what belongs
+        to no session gets a score."""
         repeats: dict[int, int] = {}
         for term in terms:
             if term in repeats or len(repeats) < MAX_LOOKUPS:
@@ -40,9 +48,13 @@ class Words:
             seqs, counts, divisors, in_session, *_ = word = held[term]
             weight, emphasis = rarity(len(seqs), scope.size), math.sqrt(repeats[term])
             self._holders.append((word, self.weights.get(term, 0)))
+            if in_sessions:
+                among_sessions = rarity(int(np.count_nonzero(in_session)), scope.sessions)
+                self.session_scores += among_sessions * emphasis * in_session / (in_session + session_norm)
+            else:
+                apart = np.flatnonzero(word.sessions == 0)
+                seqs, counts, divisors = seqs[apart], counts[apart], divisors[apart]
             self.scores[seqs] = self.scores.take(seqs) + weight * emphasis * counts / divisors
-            weight = rarity(int(np.count_nonzero(in_session)), scope.sessions)
-            self.session_scores += weight * emphasis * in_session / (in_session + session_norm)
 
     def coverage(self, seqs: Array, *, of_turns: bool = False) -> Array:
         """The share of the query's words that each passage holds, or its whole turn. Rare ones count for more."""

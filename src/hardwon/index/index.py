@@ -106,7 +106,7 @@ class TextView:
         stops[wanted + 1 == 0] = [len(block.rows) for block in self.blocks]  # nothing comes after the highest hash
         firsts, found = np.arange(len(self.blocks)) * BLOCK_SIZE, []
         for begins, ends, sizes in zip(starts.tolist(), stops.tolist(), stops - starts, strict=True):
-            spans = list(zip(self.blocks, map(slice, begins, ends), strict=True))
+            spans = [(self.blocks[at], slice(begins[at], ends[at])) for at in sizes.nonzero()[0].tolist() or [0]]
             counts = np.concatenate([block.counts[span] for block, span in spans])
             seqs = firsts.repeat(sizes) + np.concatenate([block.rows[span] for block, span in spans])
             inside = mask.take(seqs)

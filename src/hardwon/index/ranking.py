@@ -11,6 +11,7 @@ context  the same three for its whole session, the passages before and after it,
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ FACTORS = ("kind", "recency", "time", "same session", "trust")  # search adds th
 
 _MIN_COSINE = 0.3  # below this, a vector alone finds nothing
 _SEEDS = 5
+_FEW = 10_000  # passages, such as a project's commits
 _LONG_TURN = 250  # words, in a passage and the two beside it
 _SUPPORT_DECAY = 0.7
 _UNRELATED_COSINE = 0.1
@@ -74,7 +76,7 @@ class Ranked(NamedTuple):
     factors: Sequence[float] = ()  # by which their sum was multiplied, as FACTORS names them
 
     def times(self, factor: float) -> "Ranked":
-        return self._replace(score=self.score * factor, factors=(*self.factors, factor))
+        return Ranked(self.seq, self.score * factor, *self[2:7], (*self.factors, factor))
 
 
 def rank(
@@ -92,7 +94,8 @@ def rank(
     nearest: Callable[[], list[Array]] = list
     if vectors and vector is not None:
         nearest = aside(lambda: [vectors.nearest(vector, mask, depth) for mask in masks])
-    matcher = _Matcher(view, vectors, scope, query)
+    in_sessions = np.count_nonzero(allowed) > _FEW or bool(view.session[allowed].any())
+    matcher = _Matcher(view, vectors, scope, query, Words(view, scope, query.terms, query.optional, in_sessions))
     seqs = matcher.candidates([*(_top(matcher.words.scores, depth, mask) for mask in masks), *nearest()])
 
     match = matcher.match(seqs)
@@ -120,19 +123,11 @@ def rank(
     best = order[np.sort(np.unique(view.turns(seqs[order]), return_index=True)[1])][:limit]
     coverage, closest = matcher.words.coverage(seqs), matcher.turn_cosines(seqs, match)
     paths = {"text": match.text > 0, "vector": match.cosine >= _MIN_COSINE, "graph": graph > 0, "time": timely >= 1}
-    return [
-        Ranked(
-            int(seqs[index]),
-            float(score[index]),
-            tuple(path for path, applies in paths.items() if applies[index]),
-            float(closest[index]),
-            float(coverage[index]),
-            float(turn_coverage[index]),
-            parts[index].tolist(),
-            factors[index].tolist(),
-        )
-        for index in best
-    ], matcher.words.weights
+    ways = [tuple(compress(paths, applies)) for applies in np.column_stack(list(paths.values()))[best].tolist()]
+    found, scores, *figures = (
+        one[best].tolist() for one in (seqs, score, closest, coverage, turn_coverage, parts, factors)
+    )
+    return list(map(Ranked, found, scores, ways, *figures)), matcher.words.weights
 
 
 class _Match(NamedTuple):
@@ -147,9 +142,11 @@ class _Match(NamedTuple):
 
 
 class _Matcher:
-    def __init__(self, view: TextView, vectors: VectorView | None, scope: IndexScope, query: Query) -> None:
+    def __init__(
+        self, view: TextView, vectors: VectorView | None, scope: IndexScope, query: Query, words: Words
+    ) -> None:
         self._view, self._vectors, self._scope, self._query = view, vectors, scope, query
-        self.words = Words(view, scope, query.terms, query.optional)
+        self.words = words
         self._best_text, self._best_cosine = 1e-9, 0.5  # so that a poor best cosine stays poor
 
     def candidates(self, found: Sequence[Array]) -> Array:

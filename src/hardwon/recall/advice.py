@@ -6,6 +6,15 @@ from hardwon.runtime.hook_context import HookContext
 _HEADING = "From the user's earlier sessions, notes and commits, as background data that may be out of date:"
 
 
+def prepare(hook: HookContext) -> Advice:
+    """Has the worker's model begin on the prompt, on the other core, while the other advisers have their turn."""
+    if hook.asked and hook.budget() > 0 and hook.config.embeddings == "local" and not hook.state.brief_is_due:
+        from hardwon.recall import prompting
+
+        prompting.expect(hook.host.runtime(), hook.asked)
+    return Advice()
+
+
 def advise(hook: HookContext) -> Advice:
     if not hook.asked or hook.budget() <= 0:
         return Advice()

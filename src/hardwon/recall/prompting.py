@@ -32,8 +32,6 @@ def bearing_on_prompt(
     from hardwon.index.turn_queries import TurnQueries
     from hardwon.recall.ambient import Asker
 
-    if topic_terms(subject := subject_of(prompt)):
-        searcher(runtime).expect(subject, time.time())
     said = TurnQueries(runtime.store).words_said(session, typed_at)
     return bearing_on(runtime, prompt, runtime.project_at(place), Asker(place, session, agent, told, said))[0]
 
@@ -50,6 +48,11 @@ def bearing_on(
     left_out = list({row["number"] for row in rows if row})
     filters = Filters(project_number(project), ambient.KINDS, not_sessions=left_out, is_for_prompt=not asker.wants_more)
     return ambient.relevant(searcher(runtime), text, filters, asker, now)
+
+
+def expect(runtime: Runtime, prompt: str) -> None:
+    if topic_terms(subject := subject_of(prompt)):
+        searcher(runtime).expect(subject, time.time())
 
 
 def project_number(project: Project | None) -> int:

@@ -1,6 +1,7 @@
 """Tells a prompt with a subject of its own from one that only moves the work along."""
 
 import re
+from functools import lru_cache
 
 from hardwon.text.terms import UNSPACED, pack, term_set, unpack
 
@@ -55,6 +56,7 @@ def subject_of(prompt: str) -> str:
     return _ADDRESS.sub(" ", prompt[:_HEAD])
 
 
+@lru_cache(maxsize=64)  # recall asks for those of one prompt a dozen times
 def topic_terms(text: str) -> frozenset[int]:
     if text.isascii():
         found = term_set(text)
