@@ -17,6 +17,8 @@ import time
 from pathlib import Path
 from urllib.parse import quote
 
+import pytest
+
 from tests.support import outside
 
 VARIABLE = "HARDWON_TEST_POSTGRES_PROGRAMS"
@@ -29,10 +31,10 @@ class Cluster:
         self.settings = {"listen_addresses": "", "fsync": "off", "shared_buffers": "16MB", **settings}
         self._server = None
         self._frozen = []
-        self._as_owner = {"cwd": "/", "env": {"LANG": "C.UTF-8"}, "stdin": subprocess.DEVNULL}
+        self.as_owner = {"cwd": "/", "env": {"LANG": "C.UTF-8"}, "stdin": subprocess.DEVNULL}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             nobody = pwd.getpwnam("nobody")
-            self._as_owner |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+            self.as_owner |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="hardwon-pg.", dir="/tmp"))  # a socket's path has to be short
@@ -62,7 +64,7 @@ class Cluster:
         options = [f"--{name}={value}" for name, value in self.settings.items()]
         command = [self.programs / "postgres", "-D", self.folder / "data", "-k", self.folder, *options]
         with (self.folder / "log").open("ab") as log:
-            self._server = subprocess.Popen(command, stdout=log, stderr=log, **self._as_owner)
+            self._server = subprocess.Popen(command, stdout=log, stderr=log, **self.as_owner)
         deadline = time.monotonic() + 60
         while not self._is_ready():
             if self._server.poll() is not None or time.monotonic() > deadline:
@@ -105,9 +107,9 @@ class Cluster:
             (self.folder / "password").write_text(self.password)
             (self.folder / "password").chmod(0o644)  # the folder is private
             options += ["--auth=scram-sha-256", f"--pwfile={self.folder / 'password'}"]
-        os.chown(self.folder, self._as_owner.get("user", -1), -1)
+        os.chown(self.folder, self.as_owner.get("user", -1), -1)
         command = [self.programs / "initdb", "--pgdata", self.folder / "data", *options]
-        done = subprocess.run(command, capture_output=True, text=True, **self._as_owner)
+        done = subprocess.run(command, capture_output=True, text=True, **self.as_owner)
         if done.returncode:
             raise RuntimeError("initdb failed:\n" + done.stderr)
 
@@ -136,3 +138,38 @@ def _send(processes, number):
     for pid in processes:
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, number)
+
+
+@contextlib.contextmanager
+def pooled(cluster, size=10):
+    """The URL of a PgBouncer in transaction mode, which has `size` connections to the cluster."""
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin:/usr/local/bin")
+    if not program:
+        pytest.skip("pgbouncer is not installed")
+    (folder := cluster.folder / "pooler").mkdir()
+    os.chown(folder, cluster.as_owner.get("user", -1), -1)
+    (folder / "settings.ini").write_text(
+        f"""[databases]
+* = host={cluster.folder} user=postgres
+[pgbouncer]
+unix_socket_dir = {folder}
+listen_port = 5432
+auth_type = any
+pool_mode = transaction
+default_pool_size = {size}
+max_client_conn = 500
+server_round_robin = 1
+logfile = {folder}/log
+"""
+    )
+    (folder / "settings.ini").chmod(0o644)
+    pooler = subprocess.Popen([program, "-q", folder / "settings.ini"], **cluster.as_owner)
+    try:
+        while not (folder / ".s.PGSQL.5432").exists():
+            assert pooler.poll() is None, "PgBouncer did not start"
+            time.sleep(0.02)
+        yield f"postgresql://postgres@/postgres?host={folder}"
+    finally:
+        pooler.kill()
+        pooler.wait()
+        shutil.rmtree(folder)

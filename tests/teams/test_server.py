@@ -6,8 +6,10 @@ import pytest
 import hardwon as package
 from hardwon.core.errors import StoreError
 from hardwon.store import postgres_server
+from tests.support import specimen
 from tests.support.commands import hardwon
-from tests.support.postgres import Cluster
+from tests.support.postgres import Cluster, pooled
+from tests.support.prompts import log
 from tests.support.stories import Live
 
 PASSWORD = "p@ss/w0rd hunter2"
@@ -81,3 +83,22 @@ def test_an_open_memory_carries_on_after_a_restart(cluster, project, monkeypatch
         memory.remember("Before")
         cluster.restart()
         assert [one.text for one in memory.list()] == ["Before"]
+
+
+def test_a_team_shares_through_a_pooler_that_has_one_connection(cluster, person):
+    with pooled(cluster, size=1) as url:
+        ana, bo = person("ana"), person("bo")
+        for member in (ana, bo):
+            member.memory.join_team(url, project=member.project)
+        ana.memory.import_logs([log(ana.project, 1, "Add coupons to the basket")])
+        id = ana.memory.remember("Prices are whole cents.", project=ana.project).id
+        assert bo.finds("coupons") and bo.texts() == {"Prices are whole cents."}
+        ana.memory.forget(id)
+        assert bo.texts() == set()
+
+
+def test_a_whole_store_works_through_a_pooler(cluster, person, tmp_path):
+    with pooled(cluster, size=3) as url:
+        one, other = (person("ana", name, database_url=url) for name in ("laptop", "desktop"))
+        specimen.fill(one.memory, folder := specimen.clone(tmp_path / "shop"))
+        specimen.check(other.memory, folder)

@@ -13,7 +13,8 @@ from hardwon.core.home import Home
 from hardwon.core.model import SessionRef
 from hardwon.playbook import actions as playbook
 from hardwon.tasks.actions import add_task, update_task
-from tests.support.commands import hardwon, hardwon_json
+from hardwon.teams import sending, syncing
+from tests.support.commands import hardwon, hardwon_json, make_repository
 from tests.support.stories import Live, Story
 
 RULE = "Never run `make release`"
@@ -294,3 +295,19 @@ def test_workers_pass_on_work_by_themselves(pair, monkeypatch):
         for member in pair:
             with member.acting():
                 hardwon("worker", "stop")
+
+
+def test_a_client_does_nothing_about_other_projects_and_does_not_wait_for_them(teammate, monkeypatch):
+    ana, bo = teammate("ana"), teammate("bo")
+    other = make_repository(bo.project.parent / "api", "git@example.com:team/api.git")
+    bo.memory.join_team(project=other)
+    ana.memory.sync_team()
+    bo.memory.remember("The API is versioned.", project=other)
+    writes = ana.memory.store.writes
+    with monkeypatch.context() as patch:
+        patch.setattr(sending, "_offers", None)  # it does not even read its own store
+        ana.memory.sync_team()
+    assert ana.memory.store.writes == writes
+    with syncing.team_server(bo.memory)._writing("example.com/team/api"):
+        ana.memory.remember("Prices are whole cents.", project=ana.project)
+    assert "Prices are whole cents." in bo.texts()

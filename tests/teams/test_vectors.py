@@ -1,5 +1,6 @@
 import random
 
+import psycopg
 import pytest
 
 from hardwon.index import pgvector, server_vectors
@@ -31,7 +32,10 @@ def test_vectors_come_back_from_pgvector_as_they_went_in(join):
     assert store.value("SELECT CAST(pg_typeof(vector) AS TEXT) FROM vectors") == "halfvec"
 
 
-def test_a_large_store_is_searched_through_the_servers_index(join, embeddings, monkeypatch):
+def test_a_large_store_is_searched_through_the_servers_index(join, embeddings, postgres_url, monkeypatch):
+    """As on a managed service, pgvector is in a schema of its own, which is not on the search path."""
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute('CREATE SCHEMA "Their extensions"; CREATE EXTENSION vector SCHEMA "Their extensions"')
     member, sentences = join("one", **embeddings), talk(1, 600)
     memory, other = member.memory, member.project.parent / "other"
     other.mkdir()

@@ -45,8 +45,10 @@ def _refresh_copies(store: Store, home: Path, now: float) -> None:
     used = {id: max(found.get(id, [0])[0] for found in (memories, sessions)) for id in memories | sessions}
     in_full = {"", *sorted(filter(used.get, used), key=lambda id: -used[id])[:_IN_FULL]}
     common, versions = repr([VERSION, memories.get(""), sorted(muted_ids(store))]), {}
+    rules = queries.memories(STANDING_KINDS) if memories.keys() - in_full else {}  # a teammate's turn changes none
     for id in in_full | memories.keys():
-        version = digest(common, repr([memories.get(id), id in in_full and (sessions.get(id), work.get(id))]))
+        sources = (memories, sessions, work) if id in in_full else (rules,)
+        version = digest(common, repr([found.get(id) for found in sources]))
         if ready.read(home, id).get("version") != version:
             versions[id] = version
     for path in set(ready.files(home)) - {ready.path(home, id) for id in in_full | memories.keys()}:

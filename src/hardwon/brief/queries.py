@@ -9,12 +9,15 @@ _WHILE_RUNNING = 120  # seconds: a session that is at work changes with every ca
 
 
 class BriefQueries(Queries):
-    def memories(self) -> dict[str, tuple[Any, ...]]:
+    def memories(self, kinds: tuple[str, ...] = ()) -> dict[str, tuple[Any, ...]]:
         """By project. First comes when the user's latest was written."""
         return self._by_project(
             f"""SELECT project, MAX(CASE WHEN {made_here("memories")} THEN updated_at ELSE 0 END),
                        COUNT(*), SUM(updated_at), SUM(quality), SUM(length(text) + length(outgrown))
-                FROM memories WHERE status = 'active' AND {visible("memories")} GROUP BY project"""
+                FROM memories WHERE status = 'active' AND {visible("memories")} AND (:all OR kind IN (:kinds))
+                GROUP BY project""",
+            all=not kinds,
+            kinds=kinds,
         )
 
     def sessions(self, now: float) -> dict[str, tuple[Any, ...]]:

@@ -49,11 +49,13 @@ class Quiet:
     """Spares a process that looks again and again from reading a store in which nothing has changed."""
 
     def __init__(self) -> None:
-        self._done_at: object = None
+        self._done: object = None  # how things stood when the work was last done
+        self._due = 0.0
 
     @contextmanager
     def unless_unchanged(self, store: Store, *also: object) -> Iterator[Work]:
         """The work starts as done if it was done before, and neither the store nor `also` has changed since."""
-        state = store.version(), also, time.monotonic() // _QUIET_SECONDS
-        yield (work := Work(state == self._done_at))
-        self._done_at = state if work.is_done else None
+        state = store.version(), also
+        yield (work := Work(was_done := state == self._done and time.monotonic() < self._due))
+        if work.is_done and not was_done:
+            self._done, self._due = state, time.monotonic() + _QUIET_SECONDS

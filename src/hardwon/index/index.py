@@ -184,6 +184,7 @@ class Index:
         self._vectors: dict[str, VectorBlock] = {}
         self._text_view: TextView | None = None
         self._vector_view: VectorView | None = None
+        self._writes = 0  # this process's, when it was last warmed
         self._warmed: tuple[str, TextView, VectorView | None] | None = None
 
     def for_prompt(self, model: str, project: int, not_sessions: Sequence[int]) -> tuple[TextView, VectorView | None]:
@@ -229,6 +230,11 @@ class Index:
     def warm(self, model: str) -> None:
         """Refresh now, with the scopes that were in use, so that the next query need not."""
         old = self._warmed[1] if self._warmed else self._text_view
+        writes, self._writes = self._writes, self._store.writes
+        if self._store.shared and self._warmed and (self._warmed[0], writes) == (model, self._writes):
+            view, passages = self._warmed[1], PassageQueries(self._store)
+            if not any(one is None or passages.any_after(view.last, one, ()) for one in list(view.scopes)):
+                return  # other machines have written, if at all, to projects that nobody works in here
         used = [(project, list(scope.by_roles)) for project, scope in list(old.scopes.items())] if old else []
         view, vectors = self.current(model)
         for project, roles in used:

@@ -35,10 +35,13 @@ class ModelChoiceRow(TypedDict):
 
 class PgVectors(Vectors):
     db: Postgres
-    _column = "halfvec_send(vector)"
 
     def __init__(self, database: Postgres) -> None:
         super().__init__(database)
+        self._in = schema = database.pgvector
+        self._column = f"{schema}.halfvec_send(vector)"
+        self._query = f"CAST(:query AS {schema}.halfvec)"
+        self._cosine = f"1 - (vector OPERATOR({schema}.<=>) {self._query})"
         self._indexed: dict[str, tuple[float, int]] = {}
 
     def block(self, block: int, model: str) -> list[tuple[int, bytes]]:
@@ -90,9 +93,10 @@ class PgVectors(Vectors):
         size = self.indexed_size(model)
         return self.db.tuned_tuples(
             [f"hnsw.ef_search = {min(limit, 1000)}", *_INDEX_SCAN],
-            f"""SELECT passage, 1 - (vector <=> CAST(:query AS halfvec)) FROM vectors
-                WHERE {_is_indexed(model, size)} AND CASE WHEN passage < :bits THEN get_bit(:allowed, passage) END = 1
-                ORDER BY {_signs("vector", size)} <~> {_signs("CAST(:query AS halfvec)", size)} LIMIT :limit""",
+            f"""SELECT passage, {self._cosine} FROM vectors WHERE {self._is_indexed(model, size)}
+                    AND CASE WHEN passage < :bits THEN get_bit(:allowed, passage) END = 1
+                ORDER BY {self._signs("vector", size)} OPERATOR({self._in}.<~>) {self._signs(self._query, size)}
+                LIMIT :limit""",
             query=self._written(query),
             allowed=allowed,
             bits=8 * len(allowed),
@@ -102,8 +106,8 @@ class PgVectors(Vectors):
     def cosines(self, model: str, query: bytes, seqs: Sequence[int]) -> list[tuple[int, float]]:
         """Of those of the passages that have a vector."""
         return self.db.tuples(
-            """SELECT passage, 1 - (vector <=> CAST(:query AS halfvec)) FROM vectors
-               WHERE passage = ANY(CAST(:seqs AS INTEGER[])) AND model = :model AND vector_dims(vector) = :size""",
+            f"""SELECT passage, {self._cosine} FROM vectors WHERE passage = ANY(CAST(:seqs AS INTEGER[]))
+                    AND model = :model AND {self._in}.vector_dims(vector) = :size""",
             query=self._written(query),
             seqs="{" + ",".join(map(str, seqs)) + "}",
             model=model,
@@ -131,24 +135,23 @@ class PgVectors(Vectors):
             return  # the server goes on building for a client that has gone
         for name, _ in self._indexes():  # another model's, or one that was left half built
             self.db.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")
-        latest = "SELECT vector_dims(vector) FROM vectors WHERE model = :model ORDER BY passage DESC LIMIT 1"
-        size = self.db.value(latest, model=model)
+        latest = "FROM vectors WHERE model = :model ORDER BY passage DESC LIMIT 1"
+        size = self.db.value(f"SELECT {self._in}.vector_dims(vector) {latest}", model=model)
         self.db.execute(
             f"""CREATE INDEX CONCURRENTLY {_index_name(model)}{size} ON vectors
-                USING hnsw (({_signs("vector", size)}) bit_hamming_ops) WHERE {_is_indexed(model, size)}"""
+                USING hnsw (({self._signs("vector", size)}) {self._in}.bit_hamming_ops)
+                WHERE {self._is_indexed(model, size)}"""
         )
         self.db.execute("ANALYZE vectors")
+
+    def _signs(self, vector: str, size: int) -> str:
+        return f"CAST({self._in}.binary_quantize({vector}) AS bit({size}))"
+
+    def _is_indexed(self, model: str, size: int) -> str:
+        """An index's condition takes no parameters, so the model's name goes in as its hash."""
+        hashed = hashlib.md5(model.encode(), usedforsecurity=False).hexdigest()
+        return f"md5(model) = '{hashed}' AND {self._in}.vector_dims(vector) = {size}"
 
 
 def _index_name(model: str) -> str:
     return f"{_INDEX_PREFIX}{digest(model, size=6)}_"
-
-
-def _signs(vector: str, size: int) -> str:
-    return f"CAST(binary_quantize({vector}) AS bit({size}))"
-
-
-def _is_indexed(model: str, size: int) -> str:
-    """An index's condition takes no parameters, so the model's name goes in as its hash."""
-    hashed = hashlib.md5(model.encode(), usedforsecurity=False).hexdigest()
-    return f"md5(model) = '{hashed}' AND vector_dims(vector) = {size}"

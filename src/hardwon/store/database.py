@@ -26,7 +26,6 @@ _LIST_LIMIT = 250  # SQLite's time to bind named parameters grows with the squar
 class Store(ABC):
     name: str  # fit to print: it holds no password
     shared: bool  # whether other people and machines may use it too
-    column_types: Mapping[str, str]  # its own words for the types in the schema
     placeholder: str
     begin_snapshot: str
     backup_suffix: str
@@ -39,6 +38,11 @@ class Store(ABC):
         self.wait = wait  # seconds to wait for another writer
         self._idle: list[Any] = []
         self._thread = threading.local()
+
+    @property
+    @abstractmethod
+    def column_types(self) -> Mapping[str, str]:
+        """Its own words for the types in the schema."""
 
     @abstractmethod
     def _connect(self) -> Any: ...

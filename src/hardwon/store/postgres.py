@@ -3,11 +3,10 @@
 import gzip
 import re
 import select
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 import psycopg
@@ -36,7 +35,6 @@ _DERIVED = ("passages", "vectors", "index_blocks")  # most of the bulk, and `doc
 
 class Postgres(Store):
     shared = True
-    column_types = MappingProxyType({"BLOB": "BYTEA", "VECTOR": "halfvec"})
     placeholder = "%s"
     begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     backup_suffix = ".sql.gz"
@@ -57,6 +55,16 @@ class Postgres(Store):
         self.name = "postgresql://" + self._masked(
             "/".join(str(self._options.get(key, "")) for key in ("host", "dbname"))
         )
+
+    @cached_property
+    def pgvector(self) -> str:
+        """The schema that it is in, quoted. A managed service keeps it off the search path."""
+        select = "SELECT CAST(CAST(extnamespace AS regnamespace) AS TEXT) FROM pg_extension WHERE extname = 'vector'"
+        return str(self.value(select))
+
+    @property
+    def column_types(self) -> Mapping[str, str]:
+        return {"BLOB": "BYTEA", "VECTOR": f"{self.pgvector}.halfvec"}
 
     def _connect(self) -> psycopg.Connection:
         # Prepared statements would fix one plan for queries whose optional filters change it.

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
-from hardwon.capture import places
 from hardwon.capture.project_queries import Project
 from hardwon.core.config import Config
 from hardwon.core.errors import NotFound
 from hardwon.core.files import locked
 from hardwon.core.home import Home
-from hardwon.core.model import Place
+from hardwon.exchange.news import Exclusions, Quiet
 from hardwon.store import Store
 from hardwon.teams import copies
 from hardwon.teams.receiving import Receiver
@@ -20,19 +19,25 @@ from hardwon.teams.shares import Shares, received_in
 
 
 class TeamLink:
-    def __init__(self, store: Store, config: Config, server: TeamServer) -> None:
-        self._store, self._config, self._server = store, config, server
+    def __init__(self, store: Store, config: Config, server: TeamServer, quiet: Quiet | None = None) -> None:
+        self._store, self._config, self._server, self._quiet = store, config, server, quiet or Quiet()
         self.shares = Shares(store, server.key)
 
     def send(self, *, wait: bool, stop: Callable[[], bool]) -> None:
         """Without `wait`, this and `receive` leave the work to a process that is already at it."""
-        with locked(Home(self._config.home).team_lock, wait=wait) as ours:
-            shared = dict(self._shared())
-            for remote in self.shares.remotes() if ours else ():
+        store, exclude = self._store, self._config.exclude
+        with (
+            locked(Home(self._config.home).team_lock, wait=wait) as ours,
+            self._quiet.unless_unchanged(store, exclude) as work,
+        ):
+            if work.is_done or not ours:
+                return
+            shared, work.is_done = dict(self._shared()), True
+            for remote in self.shares.remotes():
                 if project := shared.get(remote):
-                    send(self._store, self._server, self.shares, remote, project, self._config.exclude, stop)
+                    work.is_done &= send(store, self._server, self.shares, remote, project, exclude, stop)
                 else:
-                    take_back_changed(self._store, self._server, self.shares, remote)
+                    take_back_changed(store, self._server, self.shares, remote)
 
     def receive(self, *, wait: bool, stop: Callable[[], bool]) -> bool:
         """Returns whether anything changed here."""
@@ -85,5 +90,4 @@ class TeamLink:
     def _paused(self, project: Project | None) -> str | None:
         if not project:
             return "no project here has this remote any more"
-        place = Place(project.root, project.root, project.remote, exists=False)
-        return "it is excluded" if places.is_excluded(place, "", self._config.exclude) else None
+        return "it is excluded" if Exclusions(self._store, self._config.exclude).has_project(project) else None

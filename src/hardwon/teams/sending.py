@@ -3,12 +3,11 @@
 import json
 import posixpath
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from hardwon.capture import places
-from hardwon.core.model import MEMORY_KINDS, Json, Place, digest
-from hardwon.exchange import codec
+from hardwon.core.model import MEMORY_KINDS, Json, digest
+from hardwon.exchange import codec, news
 from hardwon.exchange.queries import ExchangeQueries
 from hardwon.gates import state as gate_state
 from hardwon.gates.gate import STOPPING
@@ -91,16 +90,12 @@ def record_of(table: str, row: AnyRow) -> Json:
 def _offers(
     store: Store, project: str, known: dict[Address, KnownItem], exclude: tuple[str, ...]
 ) -> Iterator[tuple[str, Offer]]:
-    @cache
-    def is_excluded(root: str, folder: str) -> bool:  # one clone or folder of the project may be
-        return places.is_excluded(Place(root), folder, exclude)
-
+    exclusions = news.Exclusions(store, exclude)
     for record in (*_memories(store, project), *_work(store, project, known)):
         yield record["row"]["id"], Offer(stamp_of(record), record)
     for row in own_sessions(store, project):
-        if not is_excluded(row["root"], row["folder"]):
-            record = record_of("sessions", row)
-            yield row["id"], Offer(digest(stamp_of(record), str(row["revision"]), str(row["expired"])), record)
+        if not exclusions.has_session(row):
+            yield row["id"], Offer(digest(news.session_version(row), str(row["expired"])), record_of("sessions", row))
 
 
 def _memories(store: Store, project: str) -> Iterator[Json]:

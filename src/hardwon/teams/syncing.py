@@ -13,6 +13,7 @@ from hardwon.store.opening import require_postgres
 from hardwon.store.upgrade import UpgradeQueries
 
 if TYPE_CHECKING:
+    from hardwon.exchange.news import Quiet
     from hardwon.teams.link import TeamLink
     from hardwon.teams.server import TeamServer
 
@@ -43,7 +44,13 @@ def team_link(runtime: Runtime) -> "TeamLink":
     server = team_server(runtime)
     from hardwon.teams.link import TeamLink
 
-    return TeamLink(runtime.store, runtime.config, server)
+    return TeamLink(runtime.store, runtime.config, server, runtime.helper(_quiet))
+
+
+def _quiet(runtime: Runtime) -> "Quiet":
+    from hardwon.exchange.news import Quiet
+
+    return Quiet()
 
 
 @reads(Fresh.AS_IS)
