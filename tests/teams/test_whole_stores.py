@@ -4,12 +4,17 @@ import threading
 import time
 from collections import Counter
 
+import pytest
+
 import hardwon as package
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.actor import Actor
+from hardwon.core.errors import StoreError
 from hardwon.journal import learn as diary
+from hardwon.memories import writing
 from hardwon.playbook.actions import revise
-from tests.support.commands import git, hardwon, hardwon_json
+from hardwon.runtime.drain import drain
+from tests.support.commands import git, hardwon, hardwon_json, make_repository
 from tests.support.prompts import log, say
 from tests.support.stories import Live
 
@@ -227,3 +232,27 @@ def test_the_person_is_the_email_address_in_git_and_outlasts_a_change_of_it(proj
 
     with package.open() as memory:
         assert memory.remember("Spaces are not").person == "dev@example.com"
+
+
+def test_a_writer_waits_for_its_own_project_and_for_no_other(join):
+    ana, bo = join("ana"), join("bo")
+    api = make_repository(bo.project.parent / "api", "git@example.com:team/api.git")
+    with bo.acting() as memory:
+        sessions = {"api": Live(api), "shop": Live(bo.project)}
+        for live in sessions.values():
+            live.asks("Begin")
+        memory.learn()
+    store, shop = ana.memory.store, ana.memory.project(ana.project).id
+
+    def run(name, text):
+        with bo.acting():
+            sessions[name].send("PostToolUse", tool_name="Bash", tool_input={"command": text}, tool_response={})
+        return drain(bo.memory.store, bo.memory.config, wait=0.05)
+
+    with store.within(shop), store.transaction():
+        writing.write(store, project=shop, kind="fact", text="Walruses swim.", author="user", evidence=[], now=1.0)
+        assert run("api", "make narwhal") == 1
+        assert bo.memory.study() == 1
+        with pytest.raises(StoreError, match="Another process is writing"):
+            run("shop", "make tapir")
+    assert bo.finds("Walruses") and bo.finds("tapir") and ana.finds("narwhal")

@@ -117,6 +117,14 @@ class Ingest:
         activity.events[prepared.row["id"]] = prepared
         self.pending_size += prepared.size
 
+    def only_project(self) -> str:
+        """That of all the pending sessions, if each is stored already and stays where it is. Otherwise ''."""
+        found = set()
+        for activity in self._pending.values():
+            row = None if activity.filed_under else SessionQueries(self._store).get(activity.ref.key)
+            found.add(row["project"] if row and activity.site.root in ("", row["root"]) else "")
+        return found.pop() if len(found) == 1 else ""
+
     def commit(self) -> None:
         pending, self._pending, self.pending_size = self._pending, {}, 0
         counts: Counter[str] = Counter()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, Final, TypedDict
 
 from hardwon.store.database import in_batches
@@ -178,12 +179,9 @@ class PassageQueries(Queries):
     def changed(self, seqs: Iterable[int], *, text: bool = False, vectors: bool = False) -> None:
         # Random, not counted, so that a cache can never match a restored or different store by chance.
         version = os.urandom(8).hex()
-        self.db.execute_many(
-            """INSERT INTO index_blocks VALUES (:block, :version, '') ON CONFLICT (block) DO UPDATE SET
-                   text_version = CASE WHEN :text THEN :version ELSE index_blocks.text_version END,
-                   vector_version = CASE WHEN :vectors THEN :version ELSE index_blocks.vector_version END""",
-            [
-                {"block": block, "version": version, "text": text, "vectors": vectors}
-                for block in {seq // BLOCK_SIZE for seq in seqs}
-            ],
-        )
+        upsert = """INSERT INTO index_blocks VALUES (:block, :version, '') ON CONFLICT (block) DO UPDATE SET
+                        text_version = CASE WHEN :text THEN :version ELSE index_blocks.text_version END,
+                        vector_version = CASE WHEN :vectors THEN :version ELSE index_blocks.vector_version END"""
+        for block in {seq // BLOCK_SIZE for seq in seqs}:
+            write = partial(self.db.execute, upsert, block=block, version=version, text=text, vectors=vectors)
+            self.db.at_commit(block, write)

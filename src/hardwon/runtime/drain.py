@@ -91,7 +91,7 @@ def _write(store: Store, records: dict[Path, Json], wait: float | None) -> int:
             for event in events_of(record, session):
                 ingest.add_event(event)
                 events.append(event)
-    with store.transaction(wait):
+    with store.within(ingest.only_project() if store.shared else ""), store.transaction(wait):
         ingest.commit()
         for after in wiring.AFTER_EVENTS:
             load(after)(store, events)

@@ -7,7 +7,7 @@ use a `Store`.
 import re
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, overload
@@ -114,6 +114,22 @@ class Store(ABC):
         """Claim a job against other machines, without waiting. Yields False if one of them has it."""
         yield True
 
+    @contextmanager
+    def within(self, project: str) -> Iterator[None]:
+        """Transactions that begin in it change this project's contents alone, so a server runs other projects' too."""
+        yield
+
+    def at_commit(self, order: int, write: Callable[[], object]) -> None:
+        """For a row that all projects' writers change. Such rows are written in one `order`, so none can deadlock."""
+        write()
+
+    def value_apart(self, sql: str, **parameters: Any) -> Any:
+        """Likewise, for a write that is needed at once, and that may outlast a rollback."""
+        return self.value(sql, **parameters)
+
+    def _commit(self, connection: Any) -> None:
+        connection.execute("COMMIT")
+
     @overload
     def rows(self, sql: str, shape: type[Shape], /, **parameters: Any) -> list[Shape]: ...
     @overload
@@ -176,7 +192,7 @@ class Store(ABC):
             try:
                 self._begin(connection, self.wait if wait is None else wait)
                 yield
-                connection.execute("COMMIT")
+                self._commit(connection)
                 self.writes += 1
             except BaseException:
                 with suppress(self.driver_error):

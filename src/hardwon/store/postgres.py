@@ -3,9 +3,10 @@
 import gzip
 import re
 import select
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from psycopg.sql import SQL
 
 from hardwon.core.errors import ConfigError
 from hardwon.core.identity import Identity
+from hardwon.core.model import digest
 from hardwon.store import postgres_server
 from hardwon.store.database import PARAMETER, Store
 
@@ -71,7 +73,42 @@ class Postgres(Store):
         return psycopg.connect(autocommit=True, prepare_threshold=None, **self._options)
 
     def _begin(self, connection: psycopg.Connection, wait: float) -> None:
-        connection.execute(f"{self.begin_writing(wait)}; SELECT pg_advisory_xact_lock({WRITER_LOCK})")
+        lock = f"pg_advisory_xact_lock({WRITER_LOCK})"
+        if project := getattr(self._thread, "project", ""):
+            own = int(digest(project, size=7), 16)
+            lock = f"pg_advisory_xact_lock_shared({WRITER_LOCK}), pg_advisory_xact_lock({own})"
+        self._thread.last_writes = [] if project else None
+        connection.execute(f"{self.begin_writing(wait)}; SELECT {lock}".encode())
+
+    @contextmanager
+    def within(self, project: str) -> Iterator[None]:
+        outer, self._thread.project = getattr(self._thread, "project", ""), project
+        try:
+            yield
+        finally:
+            self._thread.project = outer
+
+    @property
+    def _last_writes(self) -> list[tuple[int, Callable[[], object]]] | None:
+        """None unless other projects' writers may be at work beside this thread's transaction."""
+        return getattr(self._thread, "last_writes", None) if self.in_transaction else None
+
+    def at_commit(self, order: int, write: Callable[[], object]) -> None:
+        if self._last_writes is None:
+            write()
+        else:
+            self._last_writes.append((order, write))
+
+    def value_apart(self, sql: str, **parameters: Any) -> Any:
+        if self._last_writes is None:
+            return self.value(sql, **parameters)
+        with self._pooled() as connection:
+            return self._run(connection, sql, parameters).fetchone()[0]
+
+    def _commit(self, connection: psycopg.Connection) -> None:
+        for _, write in sorted(self._last_writes or (), key=itemgetter(0)):
+            write()
+        connection.execute("COMMIT")
 
     @staticmethod
     def begin_writing(wait: float) -> str:

@@ -9,7 +9,7 @@ class Queries:
 
     def _reserve(self, counter: str, count: int = 1) -> int:
         """The first of `count` numbers that have never been used."""
-        last = self.db.value(
+        last = self.db.value_apart(
             """INSERT INTO counters VALUES (:name, :count)
                ON CONFLICT (name) DO UPDATE SET value = counters.value + :count RETURNING value""",
             name=counter,
