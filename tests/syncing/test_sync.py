@@ -1,6 +1,7 @@
 import errno
 import os
 import shutil
+import threading
 import time
 from dataclasses import replace
 
@@ -9,8 +10,9 @@ import pytest
 from hardwon.api import Hardwon
 from hardwon.core import files
 from hardwon.core.errors import InvalidInput, NeedsPassphrase, NotFound, SyncError
+from hardwon.core.home import Home
 from hardwon.exchange import framing
-from hardwon.syncing import jobs, sending
+from hardwon.syncing import jobs, rounds, sending
 from tests.support import specimen
 from tests.support.commands import make_repository
 from tests.support.diverging import CURE, answers
@@ -283,3 +285,29 @@ def test_a_newer_releases_file_is_named_and_the_others_come_in(pair, monkeypatch
     a.remember("From today.")
     assert b.texts() == ["From today."]
     assert "Upgrade Hardwon" in b.memory.status(**b.here).sync.problem
+
+
+def test_a_mount_that_hangs_holds_up_one_command_and_can_be_left(pair, monkeypatch):
+    a, answered, returned = pair[0], threading.Event(), []
+    monkeypatch.setattr(jobs, "_COMMAND_SECONDS", 0.05)
+    monkeypatch.setattr(rounds, "SyncFolder", lambda *given: returned.append(answered.wait(60)))
+    try:
+        a.remember("Said meanwhile.")
+        assert Home(a.memory.config.home).sync_outage.is_set()
+        assert (a.texts(), a.memory.stop_sync().folder, returned) == (["Said meanwhile."], None, [])
+    finally:
+        answered.set()
+
+
+def test_teammates_work_stays_out_of_the_folder(a, laptop, shared, postgres_url, readable):
+    mate = laptop("mate", person="mate@example.com")
+    mate.work.session(*CURE)
+    mate.remember("Never run `make walrus`.", kind="rule")
+    mate.memory.add_task("Feed the ibex", **mate.here)
+    for one in (mate, a):
+        one.memory.join_team(postgres_url, **one.here)
+    a.memory.trust_team_rules(**a.here)
+    a.remember("Prices are whole cents.")
+    a.memory.sync(shared)
+    assert a.decision("make walrus") == "block" and a.memory.fix(CURE[1]["output"], **a.here).fixes
+    assert [word for word in ("walrus", "ibex", "stripe", "cents") if word in readable(shared)] == ["cents"]

@@ -162,6 +162,10 @@ class Home:
         return Marker(self.run / "team-outage", hint=True)
 
     @property
+    def sync_outage(self) -> Marker:
+        return Marker(self.run / "sync-outage", hint=True)
+
+    @property
     def sync_state(self) -> Marker:
         """It holds how the last sync went."""
         return Marker(self.run / "sync.json", hint=True)

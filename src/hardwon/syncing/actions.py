@@ -47,10 +47,9 @@ def sync(
 def stop_sync(runtime: Runtime, actor: Actor) -> Synced:
     """This machine keeps its memory and drops its keys. The folder stays as it is, for the others."""
     home = Home(runtime.config.home)
-    with locked(home.sync_lock):
-        _save(runtime, "")
-        home.sync_keys.unlink(missing_ok=True)
-        home.sync_state.clear()
+    _save(runtime, "")  # without the lock, which a round may hold for as long as a mount hangs
+    home.sync_keys.unlink(missing_ok=True)
+    home.sync_state.clear()
     return Synced(None)
 
 

@@ -3,12 +3,22 @@
 from hardwon.core.errors import HardwonError
 from hardwon.runtime.runtime import Runtime
 from hardwon.syncing.health import current_settings
+from hardwon.syncing.jobs import ends_within
+
+_LONGEST_SECONDS = 120.0
+_WAITS = "The sync folder has it until the next sync."
 
 
 def forget_in_folder(runtime: Runtime) -> list[str]:
     """Returns a sentence for each copy that may remain."""
     if not current_settings(runtime).sync_folder:
         return []
+    outcome = [[f"{_WAITS} Run `hardwon sync`."]]
+    ends_within(_LONGEST_SECONDS, lambda: outcome.append(_purge(runtime)))
+    return outcome[-1]
+
+
+def _purge(runtime: Runtime) -> list[str]:
     from hardwon.syncing.queries import SPOILT, SyncQueries
     from hardwon.syncing.rounds import running
     from hardwon.syncing.sending import Purge
@@ -18,7 +28,7 @@ def forget_in_folder(runtime: Runtime) -> list[str]:
         with running(runtime, wait=True) as round:
             is_done = round and round.receive() and round.send() and not round.receiver.arriving
     except HardwonError as error:
-        return [f"The sync folder has it until the next sync. {error}"]
+        return [f"{_WAITS} {error}"]
     if is_done and all(row["state"] != SPOILT for row in SyncQueries(runtime.store).files().values()):
         return []
     return ["Another machine's file in the sync folder may have it, until that machine next syncs."]

@@ -49,7 +49,7 @@ class Round:
             if self.receiver.has_deleted:
                 runtime.drop_helpers()  # the search holds the old index
             if self.receiver.files > before:
-                runtime.refresh_snapshots()
+                runtime.publish()
 
     def send(self, *, is_patient: bool = True) -> bool:
         self.keys.require()
