@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import time
 import tomllib
@@ -15,6 +16,7 @@ from hardwon import agents
 from hardwon.agents.base import Advice
 from hardwon.agents.installer import InstallTarget, installers, is_hook_command
 from hardwon.capture import callers
+from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE
 from hardwon.capture.sanitise import is_own
 from hardwon.core import config
 from hardwon.core.errors import ConfigError
@@ -221,6 +223,51 @@ def test_a_command_that_has_not_ended_has_not_passed(agent, tool, output):
     assert (call.status, call.exit_code) == ("unknown", None)
 
 
+@pytest.mark.parametrize(
+    ("agent", "tool", "wrapped"),
+    [("copilot", "Edit", False), ("droid", "ApplyPatch", True), ("cline", "apply_patch", True)],
+)
+def test_a_patch_names_its_files(agent, tool, wrapped):
+    patch = "*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch"
+    call = agents.part(agent, "__init__").TOOLS.call(tool, {"input": patch} if wrapped else patch)
+    assert (call.action, call.files, call.patch) == ("edit", ("new.py",), "+++ new.py\n+x\n")
+
+
+@pytest.mark.sqlite
+@each_agent
+def test_a_gate_knows_an_mcp_tool_without_its_servers_name(agent, memory, replay):
+    hardwon_json("gate", "add", "--tool", "drop_table")
+    asked = json.dumps(replay.first("before_tool", live.BY_MCP)).replace("remember", "drop_table")
+    assert '"deny"' in replay.send(json.loads(re.sub(r"hardwon(?=[-_]+drop)", "db", asked)))
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("agent", ["qwen"])
+def test_a_template_that_the_log_takes_for_typed_stays_a_request(agent, memory, replay):
+    replay.first("prompt")["submitted_prompt"] = "/fix vat"
+    replay.play()
+    assert stored(agent)[0]["events"] == [("request", PROMPT), *STORED[1:]]
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("agent", ["droid"])
+def test_a_run_that_passed_lends_nothing_to_one_that_failed_unreported(agent, memory, replay):
+    replay.first("after_tool", live.TEST)["tool_response"] = "passed\n" * 99 + "[Process exited with code 0]"
+    replay.play()
+    stored(agent)
+    runs = memory.store.rows("SELECT status, seen FROM events WHERE text = :text ORDER BY at", text=live.TEST)
+    assert [(run["status"], run["seen"]) for run in runs] == [("failed", SEEN_IN_LOG), ("ok", SEEN_IN_LOG | SEEN_LIVE)]
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("agent", ["copilot"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_first_prompt_has_the_brief_whichever_hook_is_first(agent, order, memory, replay):
+    memory.remember(RULE, kind="rule")
+    moments = ["session_start", "prompt"][::order]
+    assert [moment for moment in moments if RULE in replay.send(replay.first(moment))] == ["prompt"]
+
+
 @pytest.mark.sqlite
 @pytest.mark.parametrize("agent", ["cline"])
 @pytest.mark.parametrize(
@@ -267,7 +314,7 @@ def test_a_hook_whose_launcher_is_gone_succeeds_in_silence(agent, site, project)
     ("agent", "command"), [("copilot", "& '{}' copilot; exit 0"), ("kimi", '"{}" kimi'), ("qwen", "& '{}' qwen")]
 )
 def test_on_windows_each_command_suits_its_shell(agent, command, site, home):
-    windows = replace(site, home=home / "my memory", is_windows=True)
+    windows = replace(site, home=home / "my $memory", is_windows=True)
     assert windows.hook_command(agent) == command.format(windows.launcher)
     assert is_hook_command(windows.hook_command(agent), agent)
 

@@ -33,7 +33,7 @@ class Format(NamedTuple):
             if not journal.open_calls:
                 log.settle()
         yield from journal.unanswered()
-        yield journal.session
+        yield replace(journal.session, title=journal.title)
 
     def ending(self, path: str) -> "Journal":
         """What the log ends with, for a hook that is told less than the log is."""
@@ -48,6 +48,7 @@ class Journal:
         self.log, self._format = log, format
         self.session = SessionRef(format.agent, **log.state.get("session", {"id": log.name}))
         self.subagent = self.model = ""  # of the current row, which the format sets
+        self.title = ""
         self.open_calls: dict[str, tuple[Event, str, object]] = {}
         self.last: Event | None = None  # of the main agent
         self._found: list[Event] = []

@@ -30,10 +30,12 @@ HABITS = {
     "opencode": Habits(first_of=_AGENTS_ELSE_CLAUDE),
     "cursor": Habits((".cursor/rules", ".cursorrules", "AGENTS.md", "CLAUDE.md")),
     "pi": Habits(first_of=_AGENTS_ELSE_CLAUDE),
-    "copilot": Habits(("AGENTS.md", "CLAUDE.md", "GEMINI.md")),
-    "droid": Habits(("AGENTS.md", "CLAUDE.md")),
-    **dict.fromkeys(("qwen", "cline", "kimi"), Habits(("AGENTS.md",))),
     "gptme": Habits(("AGENTS.md", "CLAUDE.md", "GEMINI.md")),
+    "copilot": Habits((".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")),
+    "qwen": Habits(("QWEN.md", "AGENTS.md")),
+    "cline": Habits((".clinerules", "AGENTS.md")),
+    "kimi": Habits(("AGENTS.md",)),
+    "droid": Habits(("AGENTS.md", "CLAUDE.md")),
 }
 PROJECT_NAMES = tuple(
     dict.fromkeys(name for habits in HABITS.values() for group in (habits.always, *habits.first_of) for name in group)

@@ -19,13 +19,14 @@ def actions(*, shell: str, read: str, edit: str, search: str) -> dict[str, Actio
 
 
 class Toolbox(NamedTuple):
-    """The strings are patterns. They are compiled when first needed, which before a call is never."""
+    """The patterns are compiled when first needed, which before a call is never."""
 
     actions: Mapping[str, Action]
     refusal: str  # how the error begins when a call was not allowed to run. Ours is known by its mark
     footer: str  # where the client's own lines after a command's output begin. Its group is the exit code
     header: str = ""  # its lines before that output
     running: str = ""  # how the result begins when a command has not ended; by default, any that has no footer
+    mcp: str = ""  # what joins a server's name to its tool's, where nothing else marks an MCP tool
 
     def call(self, name: str, given: object, output: str = "", status: Status = "unknown") -> ToolCall:
         """`given` is an object, a string of JSON or a bare patch."""
@@ -46,4 +47,5 @@ class Toolbox(NamedTuple):
         if arguments.get("mode") == "async" or arguments.get("detach") or arguments.get("fireAndForget"):
             arguments = {**arguments, "run_in_background": True}
         status = "rejected" if is_refused and exit_code is None else status
+        name = f"mcp__{name}" if self.mcp and self.mcp in name else name  # as gates know such a tool
         return calls.tool_call(name, action, arguments, output, status, exit_code)

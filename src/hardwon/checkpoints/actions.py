@@ -21,7 +21,8 @@ from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.text.plain import clean
 
 CURRENT = "current"
-_NAMED_BY = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID")  # in an agent's shell
+# In an agent's shell.
+_NAMED_BY = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID", "COPILOT_AGENT_SESSION_ID")
 
 
 @reads()

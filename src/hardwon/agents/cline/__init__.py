@@ -13,6 +13,7 @@ TOOLS = Toolbox(
     header=r"\[Command exited with code -?\d+\]\n?",
     footer=r"\nCommand exited with code (-?\d{1,10})$",
     running=r"(?s).*\[Command is still running",
+    mcp="__",
 )
 
 

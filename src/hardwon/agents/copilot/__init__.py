@@ -16,6 +16,7 @@ TOOLS = Toolbox(
     ),
     refusal="Denied by |Permission denied and could not|Permission to run this tool was denied|The user rejected",
     footer=r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>",
+    mcp="-",
 )
 
 

@@ -12,6 +12,7 @@ TOOLS = Toolbox(
     refusal=r"Error: (?:\[hardwon\]|Tool execution cancelled)",
     header=r"Error: Command failed \(exit code: -?\d+\)\n?",
     footer=r"\[Process exited with code (-?\d{1,10})\]",
+    mcp="___",
 )
 
 

@@ -23,7 +23,8 @@ def _row(journal: Journal, row: Json) -> None:
     message = mapping(row.get("message"))
     content, journal.model = message.get("content"), string(message.get("modelId"))
     if row.get("type") == "session_start":
-        journal.name_session(row.get("id"), row.get("cwd"), title=row.get("title"), parent=row.get("callingSessionId"))
+        journal.name_session(row.get("id"), row.get("cwd"), parent=row.get("callingSessionId"))
+        journal.title = string(row.get("title"))
         settings = embedded(paths.side_file(journal.log.path.with_name(f"{journal.log.name}.settings.json")))
         journal.log.state["headless"] = {"name": "exec"} in mappings(settings.get("tags"))
     elif message.get("hookEventName") == "Stop":

@@ -23,8 +23,10 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
 
 
 def _prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | None:
-    message = wrappers.typed(messages.words(string(payload.get("prompt")), string(payload["submitted_prompt"])))
-    return Said(*message) if message else None
+    """A custom command is stored as its template, since the log has only that, and does not mark it."""
+    if not (message := wrappers.typed(messages.words(string(payload.get("prompt"))))):
+        return None
+    return Said("request" if wrappers.is_command(string(payload["submitted_prompt"])) else message[0], message[1])
 
 
 def _tool_call(payload: Json) -> ToolCall:

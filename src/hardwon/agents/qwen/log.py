@@ -7,6 +7,7 @@ from hardwon.agents.fields import first_string, mapping, mappings, string
 from hardwon.agents.journal import Format, Journal
 from hardwon.agents.logfile import LogFile
 from hardwon.agents.qwen import NAME, TOOLS, config_folder, messages
+from hardwon.agents.wrappers import is_command
 from hardwon.core.model import Json, Status
 
 
@@ -27,8 +28,9 @@ def _row(journal: Journal, row: Json) -> None:
     parts = mappings(mapping(row.get("message")).get("parts"))
     text = "".join(string(part.get("text")) for part in parts if not part.get("thought"))
     if row.get("type") == "user" and row.get("subtype") in (None, "mid_turn_user_message"):
-        words = messages.words(text, string(mapping(row.get("systemPayload")).get("displayText")))
-        journal.ask(row.get("uuid"), words, typed=row.get("provenance", "real_user") == "real_user")
+        is_template = is_command(string(mapping(row.get("systemPayload")).get("displayText")))
+        is_typed = row.get("provenance", "real_user") == "real_user" and not is_template
+        journal.ask(row.get("uuid"), messages.words(text), typed=is_typed)
     elif row.get("type") == "assistant":
         journal.reply(row.get("uuid"), text)
     for part in parts:

@@ -5,8 +5,5 @@ from hardwon.agents import wrappers
 _REFERENCED_FILES = "--- Content from referenced files ---"
 
 
-def words(sent: str, shown: str) -> str:
-    """`shown` is what the user entered. There a custom command is unexpanded, and a long paste is a placeholder."""
-    if wrappers.is_command(shown):
-        return shown
+def words(sent: str) -> str:
     return wrappers.without(sent, "qwen:user-prompt-submit-context", "system-reminder").partition(_REFERENCED_FILES)[0]
