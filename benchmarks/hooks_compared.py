@@ -56,7 +56,9 @@ def compare(pair, name, worker):
         for one in pair[:: 1 if number % 2 else -1]:
             times[one].append(one.milliseconds(payload))
     ours, other = (statistics.median(times[one]) for one in pair)
-    bench.show(f"{name}, worker {worker}", f"{ours:.1f} ms, {ours / other:.2f} of the other's {other:.1f} ms")
+    has_target = sys.argv[1:] and worker == "off" and name != "SessionStart"
+    result = f"{ours:.1f} ms, {ours / other:.2f} of the other's {other:.1f} ms"
+    bench.show(f"{name}, worker {worker}", result, "", *(("0.5", ours <= other / 2) if has_target else ()))
 
 
 def main():

@@ -24,6 +24,7 @@ from hardwon.runtime.sections import Audience, BriefEntry
 from hardwon.store import Store
 
 _IN_FULL = 20  # the user's latest projects. Of the others, only the first section is kept: their rules
+_UNLEARNED = 2  # of those, right after an import: without diaries, a copy takes ten times as long
 _MOST_ENTRIES = 100  # of a section
 _NO_BRANCH = ".."  # git allows no such name, so what holds on one branch alone is left out
 
@@ -43,7 +44,9 @@ def _refresh_copies(store: Store, home: Path, now: float) -> None:
     queries = BriefQueries(store)
     memories, sessions, work = queries.memories(), queries.sessions(now), queries.work()
     used = {id: max(found.get(id, [0])[0] for found in (memories, sessions)) for id in memories | sessions}
-    in_full = {"", *sorted(filter(used.get, used), key=lambda id: -used[id])[:_IN_FULL]}
+    latest = sorted(filter(used.get, used), key=lambda id: -used[id])[:_IN_FULL]
+    unlearned = [id for id in latest if id in sessions and not sessions[id][1]]
+    in_full = {"", *latest} - {*unlearned[_UNLEARNED:]}
     common, versions = repr([VERSION, memories.get(""), sorted(muted_ids(store))]), {}
     rules = queries.memories(STANDING_KINDS) if memories.keys() - in_full else {}  # a teammate's turn changes none
     for id in in_full | memories.keys():

@@ -21,11 +21,12 @@ class BriefQueries(Queries):
         )
 
     def sessions(self, now: float) -> dict[str, tuple[Any, ...]]:
-        """By project. First comes when the user's latest began."""
+        """By project. First comes when the user's latest began, and then whether any has been learned from."""
         running = "live_at > ended_at AND live_at > :since"
         return self._by_project(
             f"""SELECT project, MAX(CASE WHEN {made_here("sessions")} THEN started_at ELSE 0 END),
-                       COUNT(*), SUM(CASE WHEN {running} THEN 0 ELSE revision + learned END),
+                       MAX(CASE WHEN learned > 0 THEN 1 ELSE 0 END), COUNT(*),
+                       SUM(CASE WHEN {running} THEN 0 ELSE revision + learned END),
                        SUM(CASE WHEN {running} THEN CAST(last_at / {_WHILE_RUNNING} AS BIGINT) ELSE 0 END)
                 FROM sessions WHERE EXISTS (SELECT 1 FROM events WHERE session = sessions.id) GROUP BY project""",
             since=now - RUNNING_FOR,
