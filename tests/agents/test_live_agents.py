@@ -233,6 +233,33 @@ def test_a_patch_names_its_files(agent, tool, wrapped):
     assert (call.action, call.files, call.patch) == ("edit", ("new.py",), "+++ new.py\n+x\n")
 
 
+@pytest.mark.parametrize(("agent", "tool"), [("kimi", "Bash"), ("cline", "run_commands")])
+def test_a_command_that_prints_the_words_of_a_failure_has_not_failed(agent, tool):
+    output = "Command failed with exit code: 1.\nCommand exited with code 1"
+    call = agents.part(agent, "__init__").TOOLS.call(tool, {"command": "cat old.log"}, output, "ok")
+    assert (call.status, call.exit_code, call.output) == ("ok", 0, output)
+
+
+@pytest.mark.parametrize("agent", ["kimi"])
+def test_a_subagents_stop_does_not_turn_a_waiting_command_into_the_users(agent, replay, home):
+    stop = replay.first("turn_end")
+    write(replay.log, [{"type": "context.append_loop_event", "event": {"type": "step.begin"}}])
+    replay.send(replay.first("before_tool", live.BY_COMMAND))
+    replay.send(stop)
+    assert callers.of_command(home / "hardwon", ["remember", live.BY_COMMAND])
+
+
+@pytest.mark.parametrize("agent", ["cline"])
+def test_each_of_a_calls_commands_is_known_and_stored(agent, replay, home):
+    given = {"input": {"commands": ["ls", "hardwon remember x"]}}
+    replay.send(replay.first("before_tool") | given)
+    assert callers.of_command(home / "hardwon", ["remember", "x"])
+    output = [{"result": "a.py", "success": True}, {"error": "Command exited with code 2", "success": False}]
+    events = replay.parse(replay.first("after_tool") | given | {"result": {"output": output}}).events
+    ended = {event.key: (event.call.subject, event.call.exit_code) for event in events}
+    assert list(ended.values()) == [("ls", 0), ("hardwon remember x", 2)]
+
+
 @pytest.mark.sqlite
 @each_agent
 def test_a_gate_knows_an_mcp_tool_without_its_servers_name(agent, memory, replay):

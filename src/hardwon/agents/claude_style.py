@@ -6,10 +6,8 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from hardwon.agents import wrappers
 from hardwon.agents.base import Advice, HookCall, Moment
 from hardwon.agents.fields import mapping, string, text_of
-from hardwon.agents.keys import call_key
 from hardwon.core.model import Event, EventKind, Json, SessionRef, Status, ToolCall, digest
 
 if TYPE_CHECKING:
@@ -65,7 +63,10 @@ class Dialect(NamedTuple):
             return None
         moment, subagent, model = self.moments[name], string(payload.get("agent_id")), string(payload.get("model"))
         turn, key = string(payload.get(self.turn_id)), string(payload.get(self.call_id))
-        key = call_key(key) if self.any_model else key
+        if self.any_model:
+            from hardwon.agents.keys import call_key
+
+            key = call_key(key)
         call = self.tool_call(payload) if moment in ("before_tool", "after_tool") else None
         event = None
         if moment == "prompt" and (said := self.prompt(payload, environ, now)):
@@ -107,6 +108,8 @@ class Dialect(NamedTuple):
 
 
 def plain_prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | None:
+    from hardwon.agents import wrappers  # a tool's hook need not load it
+
     message = wrappers.typed(text_of(payload.get("prompt")))
     return Said(*message) if message else None
 

@@ -11,7 +11,7 @@ TOOLS = Toolbox(
     actions(shell="run_commands", read="read_files", edit="editor apply_patch", search="search_codebase"),
     refusal=r".{0,80}(?:requires approval|rejected by the user)",
     header=r"\[Command exited with code -?\d+\]\n?",
-    footer=r"\nCommand exited with code (-?\d{1,10})$",
+    footer=r"(?m)^Command exited with code (-?\d{1,10})$",
     running=r"(?s).*\[Command is still running",
     mcp="__",
 )

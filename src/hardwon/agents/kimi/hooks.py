@@ -22,7 +22,10 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
     session = glob.escape(string(payload.get("session_id")))
     if payload.get("hook_event_name") in ("Stop", "SessionEnd") and session:
         logs = config_folder(environ).glob(f"sessions/*/{session}/agents/main/wire.jsonl")
-        payload = {**payload, "transcript_path": str(next(logs, ""))}
+        payload = {**payload, "transcript_path": (log := str(next(logs, "")))}
+        # A subagent's stop looks like the main agent's, whose calls may still be waiting for the user's approval.
+        if payload["hook_event_name"] == "Stop" and claude_style.logged(NAME, log).log.state.get("working"):
+            return None
     return _DIALECT.parse(payload, environ, now)
 
 

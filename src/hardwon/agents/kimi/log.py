@@ -34,6 +34,8 @@ def _row(journal: Journal, row: Json) -> None:
             origin = mapping(message.get("origin"))
             if origin.get("kind") == "user" or origin.get("name") == "subagent":
                 journal.ask(message.get("id"), text_of(message.get("content")))
+        case "step.begin" | "step.end":
+            journal.log.state["working"] = event.get("finishReason", "tool_use") == "tool_use"
         case "content.part":
             journal.reply(event.get("uuid"), mapping(event.get("part")).get("text"))
         case "tool.call":
