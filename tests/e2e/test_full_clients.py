@@ -19,6 +19,7 @@ def test_a_session_is_briefed_reminded_gated_and_stored_once(agent, set_up, shop
     set_up(agent, "claude-code")
     with api.open() as memory:
         live.remember(memory, monkeypatch)
+    hardwon("worker", "start")  # on a busy machine, a hook that starts from nothing has no time to recall
 
     run = client(shop, live.PROMPT, live.STEPS)
 
