@@ -98,6 +98,8 @@ def test_doctor_and_uninstall_know_the_plugin(home):
     checks = {check["name"]: check["status"] for check in hardwon_json("doctor")["checks"]}
     assert (checks["Claude Code: plugin"], checks["Codex: plugin"]) == ("ok", "warning")
     assert not {"agents", "Claude Code: settings"} & checks.keys()
+    write(home / ".claude/settings.json", ENABLED | {"disableAllHooks": True})
+    assert "switched off by disableAllHooks" in hardwon("doctor", code=1).stdout
     assert "Claude Code: Hardwon's plugin goes on working" in hardwon("uninstall", "--yes").stdout
 
 

@@ -29,8 +29,10 @@ def is_enabled(agent: str, site: InstallTarget) -> bool:
     return any(state is True or mapping(state).get("enabled") for state in states.values())
 
 
-def check(agent: str, site: InstallTarget) -> Check:
+def check(agent: str, site: InstallTarget, of_installer: list[Check]) -> Check:
     """For an agent that has the plugin alone. Its script looks for the program in the same places."""
+    if switched_off := [one for one in of_installer if one.detail.startswith("Hardwon's hooks are switched off")]:
+        return switched_off[0]
     program = site.launcher.exists() or (user_home(site.environ) / ".local/bin/hardwon-hook").exists()
     if not (program or site.has_program("hardwon-hook")):
         mend = f"Put `hardwon-hook` on the PATH, or run `hardwon setup --agent {agent}`."

@@ -100,7 +100,7 @@ class _Examination:
             has_plugin = marketplace.is_enabled(agent, site)
             if not installer.uninstall(site):
                 if has_plugin:
-                    self._check(f"{title}: plugin", lambda: marketplace.check(agent, site))
+                    self._check(f"{title}: plugin", lambda: marketplace.check(agent, site, installer.checks(site)))
                 elif installer.detected(site):
                     self._checks.append(Check(name, "warning", "It is on this machine, but not set up.", mend))
                 return False

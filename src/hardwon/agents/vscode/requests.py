@@ -111,7 +111,7 @@ def _rendered(node: Any) -> str:
 def _call(part: Json, arguments: Json, output: str) -> ToolCall:
     name = string(part.get("toolId"))
     data, result = mapping(part.get("toolSpecificData")), mapping(part.get("resultDetails"))
-    action = next((action for action, tools in _TOOLS.items() if re.fullmatch(tools, name)), "other")
+    action: Action = next((kind for kind, tools in _TOOLS.items() if re.fullmatch(tools, name)), "other")
     arguments = arguments or embedded(result.get("input")) or mapping(data.get("rawInput"))
     output = output or text_of([one.get("value") for one in mappings(result.get("output")) if one.get("isText")])
     status: Status = "failed" if result.get("isError") or part.get("resultError") else "ok" if output else "unknown"
