@@ -160,3 +160,14 @@ def test_running_a_model_writes_nothing_and_loads_no_network_client(model, home)
     loaded = in_new_process(model, "open_embedder(c).embed(['one']); print(*sys.modules)")
     assert loaded & {"onnxruntime", "httpx2", "huggingface_hub"} == {"onnxruntime"}
     assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize("library", ["onnxruntime", "tokenizers"])
+def test_an_engine_that_is_missing_or_does_not_load_is_named(model, home, monkeypatch, library):
+    config = Config(home, embeddings_model=str(model))
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(ProviderError, match="is not installed"):
+        open_embedder(config)
+    monkeypatch.setattr("hardwon.providers.engine.is_installed", lambda: True)
+    with pytest.raises(ProviderError, match="does not load"):
+        open_embedder(config)

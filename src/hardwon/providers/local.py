@@ -5,12 +5,12 @@ vector would depend on its neighbours. On a CPU, padded batches are also slower 
 """
 
 import os
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer, Truncation
 
 from hardwon.core.errors import ProviderError
 from hardwon.providers.base import Vectors, unit_rows
@@ -30,12 +30,17 @@ class LocalEmbedder:
         self._mend = mend
         reading = layout.tokenizer
         try:
+            from tokenizers import Tokenizer, Truncation
+
             tokenizer = Tokenizer.from_str(reading.read_text(encoding="utf-8-sig"))
             tokenizer.padding = None
             tokenizer.truncation = Truncation(max_length=layout.max_tokens)
             self._tokenizer = tokenizer.compile()
             reading = layout.weights
             self._session = _open_session(layout)
+        except ImportError as error:
+            need = " It needs Microsoft's Visual C++ Redistributable." * (sys.platform == "win32")
+            raise ProviderError(f"ONNX Runtime does not load: {one_line(str(error), 300)}{need}") from error
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise ProviderError(f"Cannot load {reading}: {one_line(str(error), 300)} {mend}") from error
         self._inputs = {item.name: _INPUT_TYPES.get(item.type, np.int64) for item in self._session.get_inputs()}
