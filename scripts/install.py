@@ -83,7 +83,7 @@ def link(command: Path, target: Path) -> None:
             is_ours = command.is_symlink() and command.readlink() == target
         if os.path.lexists(command) and not is_ours:
             print(f"warning: {command} is something else, and was left alone. Ours is {target}", file=sys.stderr)
-        elif not is_ours:
+        elif IS_WINDOWS or not is_ours:
             command.parent.mkdir(parents=True, exist_ok=True)
             (shutil.copy if IS_WINDOWS else os.symlink)(target, command)
     except OSError:

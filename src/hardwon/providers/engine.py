@@ -24,7 +24,6 @@ def is_installed() -> bool:
 
 def require() -> None:
     if not is_installed():
-        importlib.invalidate_caches()  # a process that lives on sees them once they have come
         raise ProviderError(f"ONNX Runtime, which runs the model, is not installed. Run `hardwon setup`. {_INSTEAD}")
 
 
@@ -40,7 +39,8 @@ def install() -> None:
     importlib.invalidate_caches()
     if not is_installed():
         if any(sign in done.stderr for sign in _NO_WHEEL) and "Retrying" not in done.stderr:
-            raise ProviderError(f"ONNX Runtime, which runs the model, has no release for this system. {_INSTEAD}")
+            lack = f"has no release for this system and Python {sys.version_info.major}.{sys.version_info.minor}"
+            raise ProviderError(f"ONNX Runtime, which runs the model, {lack}. {_INSTEAD}")
         cause = one_line(redact(done.stderr.strip()), 300)
         raise ProviderError(f"Cannot install ONNX Runtime: {cause} Check the network and run `hardwon setup` again.")
 

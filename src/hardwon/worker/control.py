@@ -95,7 +95,9 @@ def stop(home: Path, patience: float = 3) -> None:
         with contextlib.suppress(OSError):  # it has gone, or is going
             os.kill(pid, sent)
         if _soon(lambda: running_pid(home) != pid, seconds):
-            return
+            break
+    if sys.platform == "win32":  # where it had no chance to clear up
+        remove_file(Home(home).run / "worker")
 
 
 def _is_alive(pid: int) -> bool:
