@@ -17,7 +17,7 @@ from hardwon.doctor.actions import Diagnosis
 from hardwon.exchange.records import Exported, ExportedPages
 from hardwon.fixes.actions import Fixes
 from hardwon.forgetting.actions import Forgotten
-from hardwon.gates.records import GateEntry, GateStanding, Lift, Verdict
+from hardwon.gates.records import GateEntry, Lift, Verdict
 from hardwon.journal.records import DiaryEntry
 from hardwon.learning.actions import Learned
 from hardwon.ledger.records import Blame, BlamedLines, Change, Ledger

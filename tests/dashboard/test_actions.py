@@ -6,6 +6,8 @@ from hardwon.core.errors import NotFound
 from hardwon.reports.browsing import gate_standing
 from tests.support import prompts
 from tests.support.actors import as_agent
+from tests.support.dashboard import visiting
+from tests.support.stories import Live
 
 PUSH = "git push -f origin main"
 
@@ -98,3 +100,31 @@ def test_an_edit_is_redacted(memory, visitor):
     id, key = memory.remember("The deploy key is in the vault").id, "ghp_" + "a1B2" * 9
     page = visitor.press(f"/memory/{id}/edit", text=f"The deploy key is {key}")
     assert key not in page.html and "redacted" in page.text.lower()
+
+
+def test_a_setting_that_a_variable_overrides_is_not_reported_as_changed(local, project, monkeypatch):
+    local.remember("The shop sells tea")
+    monkeypatch.setenv("HARDWON_EXCLUDE", "/srv/clinic")
+    with visiting(local) as visitor:
+        answer = visitor.post(f"/project/{local.projects()[0].id}/exclude")
+    assert answer.status == 400 and "HARDWON_EXCLUDE" in answer.text
+
+
+def test_a_warning_and_a_loop_notice_can_be_called_wrong(local, project):
+    prompts.say(local, project, 1, "From now on, never run `make docs`.")
+
+    def session():
+        live = Live(project)
+        told = live.before("Bash", command="make docs") + live.runs("make docs", "built")
+        told += "".join(live.runs("pytest", error="AssertionError: assert 1 == 2") for _ in range(4))
+        return live.id, ["goes against a rule" in told, "pytest" in told]
+
+    id, effects = session()
+    assert effects == [True, True]
+    local.learn()
+    with visiting(local) as visitor:
+        buttons = {form["action"].partition("?")[0] for form in visitor.open("/session", id=id).having("action")}
+        assert sorted(button.rpartition("/")[2] for button in buttons) == ["mute", "off"]
+        for button in buttons:
+            visitor.press(button)
+    assert session()[1] == [False, False]

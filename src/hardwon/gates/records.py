@@ -38,10 +38,7 @@ class GateEntry:
 class GateStanding:
     gate: Gate
     project: str | None  # its id; None for a global gate
-    firm: bool  # a person forbade it on purpose, so the posterior is not consulted
-    alpha: int  # of the Beta posterior that a person would want a matching call stopped
-    beta: int
-    belief: float  # its mean
+    firm: bool  # a person forbade it on purpose
     stops: int
     warnings: int
     lifted_until: str | None

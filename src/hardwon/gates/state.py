@@ -75,8 +75,6 @@ def in_full(row: GateRow, actions: Mapping[str, int], home: Path, now: float) ->
         described(row),
         gate.project or None,
         gate.firm,
-        *gate.posterior,
-        belief=round(gate.belief, 3),
         stops=sum(actions.get(action, 0) for action in GATE_STOPS),
         warnings=actions.get("warned", 0),
         lifted_until=iso(leave[0]) if leave else None,

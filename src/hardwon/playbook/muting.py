@@ -22,7 +22,7 @@ class Muted:
 
 @writes(USER_ONLY)
 def mute(runtime: Runtime, actor: Actor, id: str, *, undo: bool = False) -> Muted:
-    """Agents are no longer told it unasked. An event stands for its whole turn."""
+    """Agents are no longer told it unasked. A message stands for its whole turn."""
     from hardwon.recall.turns import turn_of
 
     store, told = runtime.store, RecallQueries(runtime.store)
@@ -36,7 +36,7 @@ def mute(runtime: Runtime, actor: Actor, id: str, *, undo: bool = False) -> Mute
         raise InvalidInput(f"{row['id']} is a memory. `hardwon archive {row['id']}` stops it from being told.")
     if undo and row["id"] not in muted_ids(store):
         raise InvalidInput(f"{row['id']} is not muted.")
-    ids = {row["id"], *(turn_of(store, row).ids if kind == "event" else ())}
+    ids = {row["id"], *(turn_of(store, row).ids if kind == "event" and row["kind"] != "tool" else ())}
     ids |= {one for one in told.muted() if kind == "commit" and one.startswith(lasting_id(row["id"]))}
     with store.transaction():
         told.set_muted(sorted(ids), not undo, time.time())

@@ -143,7 +143,7 @@ def browse_gates(
 
 @reads()
 def gate_standing(runtime: Runtime, id: str) -> GateStanding:
-    """With its posterior, what it has done, and any lift that is in force."""
+    """With what it has done, and any lift that is in force."""
     if not (row := GateQueries(runtime.store).get(find_memory(runtime, id)["id"])):
         raise NotFound(f"{id} has no gate. `hardwon gate list` shows the gates.")
     return in_full(runtime, row)

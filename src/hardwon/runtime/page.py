@@ -1,5 +1,6 @@
 """One request: its parameters, the project that it is about, and addresses that carry both on."""
 
+import os
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -77,6 +78,12 @@ class Templates(NamedTuple):
     package: str  # it has a folder `templates`
     filters: dict[str, Callable[..., Any]]
     values: dict[str, Any]  # which every template may use
+
+
+def require_saved_setting(name: str) -> None:
+    """Before a button saves a setting, which would have no effect."""
+    if os.environ.get(variable := f"HARDWON_{name.upper()}"):
+        raise InvalidInput(f"The variable {variable} overrides this setting. Change it, and start the dashboard again.")
 
 
 class Visit:

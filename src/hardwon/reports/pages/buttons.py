@@ -93,8 +93,8 @@ def _thumb(verdict: str, runtime: Runtime, actor: Actor, id: str, form: Form) ->
 
 
 def _forget(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
-    forget(runtime, actor, _as_seen(runtime, id, form)[0].id)
-    return Outcome("Forgotten for good.", "/playbook")
+    remains = forget(runtime, actor, _as_seen(runtime, id, form)[0].id).remains
+    return Outcome(" ".join(["Forgotten here.", *remains]) if remains else "Forgotten for good.", "/playbook")
 
 
 def _mute(undo: bool, runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:

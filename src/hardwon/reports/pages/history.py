@@ -8,7 +8,7 @@ from hardwon.reflection import render
 from hardwon.reflection.actions import answer_offer, offer_to_reflect
 from hardwon.reflection.health import check_model
 from hardwon.runtime.arguments import one_of
-from hardwon.runtime.page import Form, Outcome, View, Visit
+from hardwon.runtime.page import Form, Outcome, View, Visit, require_saved_setting
 from hardwon.runtime.runtime import Runtime
 from hardwon.worker import control as worker
 
@@ -29,6 +29,7 @@ def is_on_offer(visit: Visit) -> bool:
 
 
 def agree(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
+    require_saved_setting("llm")
     answer_offer(runtime, actor, agent := one_of("agent", id, installed_agents()))
     if not worker.may_run(runtime.config):
         then = "The worker is off or paused, so nothing is read until you run `hardwon reflect --all-projects`."

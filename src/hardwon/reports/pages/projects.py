@@ -12,7 +12,7 @@ from hardwon.core.paging import Paging
 from hardwon.projects import actions
 from hardwon.reports import stamps
 from hardwon.reports.browsing import SIZE
-from hardwon.runtime.page import Form, Outcome, Press, Stale, View, Visit
+from hardwon.runtime.page import Form, Outcome, Press, Stale, View, Visit, require_saved_setting
 from hardwon.runtime.runtime import Runtime
 from hardwon.teams.actions import join_team, sharing, withdraw_project
 
@@ -56,6 +56,7 @@ def split(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
 
 def exclude(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
     """Its remote covers clones that are yet to be made."""
+    require_saved_setting("exclude")
     project = _as_seen(runtime, id, form)
     if not (names := _names(runtime, project)):
         raise InvalidInput(f"{project.name} has no folder and no remote to exclude.")
@@ -66,6 +67,7 @@ def exclude(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
 
 
 def include(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
+    require_saved_setting("exclude")
     project = _as_seen(runtime, id, form)
     covering, names = _exclusions(runtime, project), _names(runtime, project)
     if wider := [pattern for pattern in covering if pattern not in names]:
