@@ -1,7 +1,11 @@
 """What the buttons do."""
 
+import os
+import time
+
 import pytest
 
+import hardwon
 from hardwon.core.errors import NotFound
 from hardwon.reports.browsing import gate_standing
 from tests.support import prompts
@@ -128,3 +132,21 @@ def test_a_warning_and_a_loop_notice_can_be_called_wrong(local, project):
         for button in buttons:
             visitor.press(button)
     assert session()[1] == [False, False]
+
+
+@pytest.mark.full
+def test_agreeing_has_the_worker_ask_the_agent(local, project, tmp_path, monkeypatch):
+    (program := tmp_path / "codex").write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    prompts.say(local, project, 1, "Add prices to the basket")
+    monkeypatch.setenv("HARDWON_WORKER", "on")
+    try:
+        with hardwon.open() as memory, visiting(memory) as visitor:
+            assert "in the background" in visitor.press("/history/codex/agree").text
+        deadline = time.monotonic() + 120
+        while not (tmp_path / "asked").exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+    finally:
+        local.stop_worker()

@@ -52,7 +52,7 @@ def _edit(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
         new = claims.accept(runtime, actor, id, text=text, kind=kind)
     else:
         new = correct(runtime, actor, id, text)
-    notice = ["Saved.", new.gate and new.gate.change, _state(gate_of_memory(runtime.store, new.id))]
+    notice = ["Saved.", new.gate.change if new.gate else None, _state(gate_of_memory(runtime.store, new.id))]
     was_replaced = find_memory(runtime, old.id)["superseded_by"] == new.id
     undo = Press(f"/memory/{old.id}/restore", _seen([new])) if was_replaced else None
     return Outcome(" ".join(filter(None, notice)), f"/memory/{new.id}", undo)

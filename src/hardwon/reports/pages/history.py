@@ -36,7 +36,8 @@ def agree(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:
         return Outcome(f"{agents.title(agent)} may read your history. {then}", "/history")
     worker.stop(runtime.config.home)  # one that is running has put its reading off for good
     worker.revive(runtime.config)
-    return Outcome(f"{agents.title(agent)} will read your history in the background.", "/history")
+    later = "A project with only a few recent prompts waits up to three days."
+    return Outcome(f"{agents.title(agent)} will read your history in the background. {later}", "/history")
 
 
 def decline(runtime: Runtime, actor: Actor, id: str, form: Form) -> Outcome:

@@ -1,5 +1,8 @@
 """The pages' templates, and all that they may use."""
 
+from collections.abc import Callable
+from typing import Any
+
 from hardwon import agents
 from hardwon.core.figures import counted, minute
 from hardwon.core.model import MEMORY_KINDS
@@ -26,11 +29,17 @@ def _name_of(visit: Visit, project: str) -> str:
     return next((one.name for one in visit.projects if one.id == project), "")
 
 
+_FILTERS: dict[str, Callable[..., Any]] = {
+    "agent": agents.title,
+    "counted": counted,
+    "minute": minute,
+    "one_line": one_line,
+    "sized": sized,
+    "stamp": stamps.stamp,
+}
 TEMPLATES = Templates(
     "hardwon.reports.pages",
-    filters=wording.FILTERS
-    | {"agent": agents.title, "counted": counted, "minute": minute, "sized": sized, "one_line": one_line}
-    | {"stamp": stamps.stamp},
+    filters=wording.FILTERS | _FILTERS,
     values={
         "to_review": _to_review,
         "home_of": _home_of,
