@@ -20,7 +20,8 @@ from hardwon.text.prompts import topic_terms
 _CONSIDERED, _FEW = 6, 30
 _HOPELESS = -1.2  # not worth the time of embedding a sentence
 _GIT_SECONDS = 0.5
-_EXCERPTS, _SHORT = (440, 280), (200, 100)  # bytes: of the best commit, and of a second
+# Bytes of the best commit and of a second: with the budget to themselves, ahead of a past turn, and behind one.
+_ALONE, _AHEAD, _BEHIND = (700, 330), (480, 200), (200, 100)
 _HEAD_START, _FURTHER_DOWN, _BARE, _CHORE = 0.15, 0.28, 0.55, 0.3
 _BY_WORDS = 0.2  # a message is terse, so the words that it shares say more
 _NEARLY = -0.5
@@ -38,7 +39,7 @@ def entries(
 ) -> list[BriefEntry]:
     """At most one, so that a budget never parts a decision from the one that replaced it.
 
-    `rival` is the margin of the past turn that they share the budget with.
+    `rival` is the margin of the past turn that they share the budget with, or negative if there is none.
     """
     if not place.repository or len(prompt.topic - prompt.said) < 2:
         return []
@@ -63,7 +64,8 @@ def entries(
         if old := [row for row in rows if not is_news(row["hash"], messages.subject(row["text"]))]:
             margins = [one for one in margins if one[0] not in old]
             continue
-        sized = sorted(zip(rows, _EXCERPTS if leads else _SHORT, strict=False), key=lambda one: -one[0]["at"])
+        sizes = _ALONE if rival < 0 else _AHEAD if leads else _BEHIND
+        sized = sorted(zip(rows, sizes, strict=False), key=lambda one: -one[0]["at"])
         text = "\n".join(_line(search.store, row, prompt.topic, size) for row, size in sized)
         return [BriefEntry(tuple(row["id"] for row in rows), text)]
     return []

@@ -23,11 +23,12 @@ if TYPE_CHECKING:
 
 _WRITTEN_DOWN = (Role.MEMORY, Role.NOTE)
 _MOST_SESSIONS = 0.5
-_BAR, _FURTHER_DOWN = 3.1, 0.3
+_BAR, _FURTHER_DOWN = 3.3, 0.3
 _PAIRS_A_WORD = 1.6
 _TURNS_JUDGED = 3
 _LONG_NOTE = 30  # words
 _TYPED_LINES = 6
+_OPENING, _DIRECTION = 300, 800  # characters
 _QUESTION_WORDS, _PASTED_WORDS = 9, 50  # a paste asks for whatever is most like it
 _UNSPACED = re.compile(f"[{UNSPACED}]")  # many pairs of such characters straddle two words
 _REQUEST = re.compile(r"(?i)\W*(?:(?:can|could) (?:you|we)|please|let.?s|i (?:want|need|would))\b")  # for related work
@@ -98,6 +99,8 @@ def margin(prompt: Prompt, findings: "Findings", found: Found, text: str, cosine
         closeness
         + 0.9 * math.log1p(leads)
         + 0.65 * prompt.complains * new  # what looks like a fault was often decided on
+        + 0.5 * (not prompt.said and len(prompt.text) < _OPENING)
+        + 0.5 * (found.item.role == Role.PROMPT and len(text) < _DIRECTION and reactions.directs(text))
         - 0.45 * math.log1p(prompt.text.count("\n"))
         - 0.9 * len(topic & CHORES) / len(topic)
         - (_BAR if leads >= 1 or cosine >= 0.75 else math.inf)
