@@ -12,8 +12,8 @@ from hardwon.notes.relevance import NoteFilter
 from hardwon.notes.rows import NoteRow
 from hardwon.recall import episodes, reasons, relevance
 from hardwon.recall.episodes import Relevant
-from hardwon.recall.items import Found, FoundItem
-from hardwon.recall.search import Filters, Findings, Search
+from hardwon.recall.items import Findings, Found, FoundItem
+from hardwon.recall.search import Filters, Search
 from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
 from hardwon.text.excerpts import around_match, undecorated

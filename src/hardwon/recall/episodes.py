@@ -6,8 +6,8 @@ from typing import NamedTuple
 from hardwon.index.blocks import SPOKEN
 from hardwon.memories import wording
 from hardwon.recall import items, telling, turns
-from hardwon.recall.items import Found, FoundItem
-from hardwon.recall.search import Findings, Search
+from hardwon.recall.items import Findings, Found, FoundItem
+from hardwon.recall.search import Search
 from hardwon.recall.telling import Line
 from hardwon.recall.turns import Course, Weights
 from hardwon.runtime.sections import BriefEntry

@@ -1,6 +1,6 @@
 """Finds the stored memory, note or event behind a passage or an id, and the part of its text worth showing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
@@ -95,6 +95,13 @@ class FoundItem:
 class Found(NamedTuple):
     item: FoundItem
     rank: "Ranked"
+
+
+class Findings(NamedTuple):
+    found: list[Found]
+    weights: Mapping[int, float]  # of the query's words
+    passages: int  # that were searched
+    degraded: str | None  # why vectors took no part, if they did not
 
 
 def call_line(row: JudgedCallRow, limit: int = 300) -> str:

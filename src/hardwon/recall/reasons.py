@@ -10,8 +10,9 @@ from hardwon.commits import messages
 from hardwon.commits.queries import CommitQueries, CommitRow
 from hardwon.commits.records import fate
 from hardwon.core.model import Place
+from hardwon.recall.items import Findings
 from hardwon.recall.relevance import Prompt, margin, worth_telling
-from hardwon.recall.search import Filters, Findings, Search
+from hardwon.recall.search import Filters, Search
 from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
 from hardwon.store.queries import lines

@@ -8,18 +8,15 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hardwon.core.model import FIX
 from hardwon.index.ranking import Ranked
-from hardwon.recall.items import Found, FoundItem
+from hardwon.recall.items import Findings, Found, FoundItem
 from hardwon.text import reactions
 from hardwon.text.passages import Role
 from hardwon.text.prompts import CHORES, COMPLAINTS, name_terms, topic_terms
 from hardwon.text.terms import UNSPACED, term_set
-
-if TYPE_CHECKING:
-    from hardwon.recall.search import Findings
 
 _WRITTEN_DOWN = (Role.MEMORY, Role.NOTE)
 _MOST_SESSIONS = 0.5
@@ -77,7 +74,7 @@ class Prompt(NamedTuple):
         return frozenset(term for term in self.topic & words if self.spread.get(term, 0) <= _MOST_SESSIONS)
 
 
-def margin(prompt: Prompt, findings: "Findings", found: Found, text: str, cosine: float) -> float:
+def margin(prompt: Prompt, findings: Findings, found: Found, text: str, cosine: float) -> float:
     """By how much a past turn, a commit or a long note is worth telling unasked.
 
     The weights are a logistic fit, rounded, to model-labelled lines for real prompts and to model-written bug reports.
@@ -116,7 +113,7 @@ def worth_telling(margins: Sequence[float], prompt: Prompt) -> list[int]:
     return order[: 2 if order[1:] and margins[order[1]] >= (-0.6 if is_report else 1) else 1]
 
 
-def clearly_bearing(findings: "Findings", prompt: Prompt) -> dict[str, float]:
+def clearly_bearing(findings: Findings, prompt: Prompt) -> dict[str, float]:
     """The ids, with each turn's margin. Only the best few turns count, so a weaker one never stands in for them."""
     turns = [one for one in findings.found if one.item.event][:_TURNS_JUDGED]
     margins = [
@@ -127,7 +124,7 @@ def clearly_bearing(findings: "Findings", prompt: Prompt) -> dict[str, float]:
     return clear | {one.item.id: 0 for one in findings.found if not one.item.event and _is_about(one, prompt, findings)}
 
 
-def _is_about(found: Found, prompt: Prompt, findings: "Findings") -> bool:
+def _is_about(found: Found, prompt: Prompt, findings: Findings) -> bool:
     """For a memory or a note."""
     (item, rank), topic = found, prompt.topic
     own = topic_terms(f"{item.text} {item.row.get('tags', '')}")

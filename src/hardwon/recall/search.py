@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +24,7 @@ from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
 from hardwon.providers.base import Embedder
 from hardwon.recall import backfill, items, relevance, telling, turns
-from hardwon.recall.items import Found, FoundItem
+from hardwon.recall.items import Findings, Found, FoundItem
 from hardwon.recall.records import Hit, Hits, Ranking
 from hardwon.recall.turns import Course, Weights
 from hardwon.store import Store
@@ -73,13 +72,6 @@ class Filters:
     since: float | None = None
     until: float | None = None
     is_for_prompt: bool = False
-
-
-class Findings(NamedTuple):
-    found: list[Found]
-    weights: Weights
-    passages: int  # that were searched
-    degraded: str | None  # why vectors took no part, if they did not
 
 
 class Search:
