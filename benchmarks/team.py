@@ -32,6 +32,7 @@ from hardwon.capture.ingest import Ingest
 from hardwon.core import config
 from hardwon.core.home import Home
 from hardwon.core.model import Event, SessionRef
+from hardwon.teams.syncing import try_team
 from hardwon.worker import control as worker
 from tests.support import stores
 from tests.support.commands import make_repository
@@ -94,8 +95,7 @@ class Client:
 
 
 def work_lightly(clients, url, seconds, ready, results):
-    """In a process of its own, at a low priority, since these stand for other machines."""
-    os.nice(10)
+    """In a process of its own. Gives each exchange's milliseconds, or None for one that was put off."""
     talk, memories = Talk(os.getpid()), [client.open() for client in clients]
     for client, memory in zip(clients, memories, strict=True):
         memory.join_team(url, project=client.project)
@@ -113,9 +113,11 @@ def work_lightly(clients, url, seconds, ready, results):
                     ingest.add_event(Event(session, kind, str(uuid.uuid4()), time.time(), talk.say(30)))
                 ingest.commit()
             start = time.perf_counter()
-            memory.sync_team()
-            times.append((time.perf_counter() - start) * 1000)
+            times.append(None if try_team(memory) else (time.perf_counter() - start) * 1000)
             memory.study()
+        for _ in range(10):  # as a worker would, it tries again
+            if not try_team(memory):
+                break
         return times
 
     ready.wait()
@@ -194,7 +196,7 @@ class Team:
         with ThreadPoolExecutor(len(full)) as pool:
             times = [one for some in pool.map(lambda one: one.work(self.talk, self.seconds), full) for one in some]
         idle = (self.bystander.cpu_seconds() - idle) / (time.monotonic() - start)
-        exchanges = [one for _ in shares for one in results.get(timeout=600)]
+        exchanges = [one for _ in shares for one in results.get(timeout=120)]
         watcher.done.set()
         watcher.join()
         self.turns += (turns := sum(self.seconds // client.pace for client in self.clients[:size]))
@@ -203,7 +205,8 @@ class Team:
         judged = {"target": f"within twice that of 4 clients ({ratio:.2f}x)", "met": ratio <= 2} if size == 20 else {}
         bench.show(f"Prompt hook, {name}", f"{spread(times)}, of {len(times)}", **judged)
         if exchanges:
-            bench.show("    A light client's exchange", spread(exchanges))
+            late = f"{exchanges.count(None)} of {len(exchanges)} put off"
+            bench.show("    A light client's exchange", f"{spread(list(filter(None, exchanges)))}, {late}")
         connections, waiting = zip(*watcher.samples, strict=True)
         bench.show("    The worker of a client in a quiet project", f"{idle:.1%} of a core")
         bench.show("    Server", f"{max(connections)} connections, {statistics.mean(waiting):.2f} waiting for a lock")
@@ -211,7 +214,7 @@ class Team:
 
     def check(self):
         for _ in range(10):  # while the workers empty their spools, and send
-            self.founder.sync_team()
+            try_team(self.founder)
             if (got := self.founder.stats(all_projects=True).prompts - self.before) >= self.turns:
                 break
             time.sleep(2)
