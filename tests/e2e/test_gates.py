@@ -163,9 +163,10 @@ def test_claude_code_does_not_wait_for_reads_but_records_them_and_heeds_a_new_ga
     launcher = find_home() / "bin/hardwon-hook"  # what is recorded without waiting now outlasts the client
     slow = """call=$(cat); case $call in *'"PostToolUse"'*'"Read"'*) sleep 600;; esac"""
     launcher.rename(real := launcher.with_name("real"))
-    launcher.write_text(f'#!/bin/sh\n{slow}\nprintf %s "$call" | {real} "$@"\n')
+    launcher.write_text(f'#!/bin/sh\n{slow}\nprintf %s "$call" | {real} "$@" | tee -a {real}"$2".said\n')
     launcher.chmod(0o700)
     (shop / "arm").write_text("hardwon remember --kind rule 'Never read keys.txt'")  # unseen, so it is the user's
     run = clients.claude_code(shop, "Look around", [{"read": "prices.py"}, {"shell": "sh arm"}, {"read": "keys.txt"}])
     assert "Blocked, and not run" in run.sent(index=-1) and "under the mat" not in run.sent(index=-1)
+    assert real.with_name("real--before-read.said").read_text().startswith("{}\n")  # the launcher's own answer
     assert any("prices.py" in hit["text"] for hit in hardwon_json("search", "prices.py", "--kind", "tool")["hits"])
