@@ -18,6 +18,7 @@ from hardwon.runtime.hook_context import Host
 if TYPE_CHECKING:
     from hardwon.runtime.runtime import Runtime
 
+_WITHOUT_STORE_SECONDS = 2.5
 _TELLING_SECONDS = 0.5  # more, for a step that has begun to note what it tells
 
 
@@ -30,7 +31,7 @@ class StoreDeadline:
         age = Home(self.config.home).store_outage.age() if self._away is None else None
         if age is not None and age < self.retry_after:
             self._away = True
-        self._left_behind: threading.Thread | None = None
+        self._left_behind: set[threading.Thread] = set()
         self._turn = threading.Condition()
         self._is_telling = False
 
@@ -54,7 +55,8 @@ class StoreDeadline:
         self._host.meanwhile(attempt)
 
     def run(self, steps: Sequence[str], ask: Callable[[str], Advice], take: Callable[[Advice], None]) -> None:
-        """A step that overruns is left behind in its thread, and begun again here without the store."""
+        """A step that overruns is left behind in its thread, and begun again without the store. If the rest
+        overrun too, what the earlier ones said still counts."""
         waiting = list(steps)
 
         def work() -> None:
@@ -68,19 +70,21 @@ class StoreDeadline:
                         del waiting[0]
                         self._turn.notify()
 
-        (thread := threading.Thread(target=work, daemon=True)).start()
-        thread.join(self.patience)
-        with self._turn:
-            self._turn.wait_for(lambda: not self._is_telling, _TELLING_SECONDS)
-            self._left_behind = thread
-        if waiting:
+        for seconds in (self.patience, _WITHOUT_STORE_SECONDS):
+            (thread := threading.Thread(target=work, daemon=True)).start()
+            thread.join(seconds)
+            with self._turn:
+                self._turn.wait_for(lambda: not self._is_telling, _TELLING_SECONDS)
+                self._left_behind.add(thread)
+                self._is_telling = False
+            if not waiting:
+                break
             self._give_up()
-            work()
 
     def begin_telling(self) -> None:
         """Before a change to the session's state: the agent must get all that it counts as told."""
         with self._turn:
-            if threading.current_thread() is self._left_behind:
+            if threading.current_thread() in self._left_behind:
                 raise StoreAway
             self._is_telling = True
 

@@ -78,12 +78,14 @@ def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None,
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pool only slows numpy's import
     output: list[str] = []
     host = InProcess(settings)
+    taken = min(max(time.time() - now, 0), host.patience)  # by a hung worker, or by a start on a busy machine
+    host.patience -= taken / 2
     # In a thread, so that a store that never answers cannot hold up the agent. The event is spooled before that.
     thread = threading.Thread(
         target=lambda: output.append(handle(agent, payload, os.environ, now, host, fault)), daemon=True
     )
     thread.start()
-    thread.join(_DEADLINE_SECONDS + extra_seconds - min(max(time.time() - now, 0), host.patience))
+    thread.join(_DEADLINE_SECONDS + extra_seconds - taken)
     if not output:
         diagnostics.report(settings.home, f"{agent} hook", TimeoutError("gave up waiting for the store"))
         output = [given_up(agent, payload, os.environ, now, settings.home)]
