@@ -138,7 +138,9 @@ def calls_of(events, folder):
     yield events[0].at - 1, HookCall("session_start", "", session, fresh_context=True)
     for event, following in zip(events, [*events[1:], None], strict=True):
         here = replace(session, branch=event.session.branch)
-        event = replace(event, session=here, folder="", text=event.text.replace(old, folder))
+        event = replace(
+            event, session=here, folder=event.folder.replace(old, folder), text=event.text.replace(old, folder)
+        )
         if call := event.call:
             words = {name: getattr(call, name).replace(old, folder) for name in ("subject", "output", "patch")}
             call = replace(call, files=tuple(file.replace(old, folder) for file in call.files), **words)

@@ -106,3 +106,19 @@ def test_only_unfinished_work_is_told_in_full(memory, project):
     story.runs('git commit -am "Paint the footer"').says("It is teal now.").into(memory)
     [line] = [line for line in memory.context().text.splitlines() if line.startswith(("- ", "  "))]
     assert "finished" in line and "Restyle the footer" in line and "Paint the footer" in line and "teal" not in line
+
+
+def test_a_to_do_that_many_sessions_passed_by_is_kept_but_not_told(memory, project):
+    todos = {"todos": [{"content": "Backfill the rows", "status": "pending"}]}
+    Story(project, days_ago=9).asks("Move the refunds to the ledger").calls("TodoWrite", todos).into(memory)
+    for days in range(5, 0, -1):
+        assert "Backfill" in memory.context().text
+        Story(project, days_ago=days, branch=f"tax-{days}").asks("Explain the tax table").says("Rates.").into(memory)
+    assert "Backfill" not in memory.context().text and "Backfill" in memory.context("Backfill the rows").text
+
+
+def test_a_check_of_chosen_files_takes_no_line_unless_it_is_a_test(memory, project):
+    story = Story(project).asks("Add VAT to the totals").runs("uv run black --check tax.py", "1 file unchanged")
+    story.runs("uv run pytest tests/test_tax.py", "1 passed").says("Done.").into(memory)
+    assert "uv run pytest" in (told := memory.context().text) and "black" not in told
+    assert len(memory.list(kind="procedure")) == 2

@@ -99,8 +99,9 @@ def _reason(hook: HookContext, name: str, replaced: set[str] | None) -> tuple[st
                 [commit] = git.logged([hash])
                 about = topic_terms(" ".join(edited))
                 text = messages.essence(safe_text(clean(commit.message)))
-                # A commit of several files may have touched these lines in passing.
-                if len(commit.files) <= _FOCUSED or len(about & topic_terms(text)) >= 2:
+                # A commit of several files gives its reasons for other lines too.
+                reasons = filter(messages.gives_reason, messages.sentences(text))
+                if len(commit.files) <= _FOCUSED or any(len(about & topic_terms(said)) >= 3 for said in reasons):
                     return id, messages.line(id, commit.at, messages.excerpt(text, about, _EXCERPT))
     return None
 

@@ -153,7 +153,8 @@ def _claim(runs: Runs, weights: dict[str, float]) -> DrawnMemory:
     text = f"{purpose}{where}: `{command}`"
     text += f" (worked {in_sessions(count)}{'' if last['whole'] else ', on chosen files or tests'})"
     quotes = [run["quote"] for run in spellings[command][-_QUOTES:]]
-    return DrawnMemory(f"{last['purpose']} {last['folder']} {last['family']}", text, quotes, quality_of(count))
+    key, parts = f"{last['purpose']} {last['folder']} {last['family']}", () if last["whole"] else (last["purpose"],)
+    return DrawnMemory(key, text, quotes, quality_of(count), parts=parts)
 
 
 def _score(runs: Runs, weights: dict[str, float]) -> float:

@@ -20,7 +20,7 @@ from hardwon.text.prompts import topic_terms
 
 _CONSIDERED, _FEW = 6, 30
 _HOPELESS = -1.2  # not worth the time of embedding a sentence
-_GIT_SECONDS = 0.5
+_GIT_SECONDS = 1.0
 # Bytes of the best commit and of a second: with the budget to themselves, ahead of a past turn, and behind one.
 _ALONE, _AHEAD, _BEHIND = (700, 330), (480, 200), (200, 100)
 _HEAD_START, _FURTHER_DOWN, _BARE, _CHORE = 0.15, 0.28, 0.55, 0.3
@@ -47,14 +47,14 @@ def entries(
     findings = search.find(prompt.text, replace(filters, kinds=("commit",)), _CONSIDERED, now, top_up=0)
     if not findings.found:
         return []
-    queries, git = CommitQueries(search.store), Git(place.root, _GIT_SECONDS)
+    margins, queries = _margins(search, prompt, findings), CommitQueries(search.store)
+    git = Git(place.root, _GIT_SECONDS)  # its time runs from here, so that a busy machine loses no commit
 
     @cache
     def is_news(hash: str, subject: str) -> bool:
         """One of another branch says nothing of this code, and a session knows what it has committed itself."""
         return git.contains(hash) and not queries.was_made_in(session, subject)
 
-    margins = _margins(search, prompt, findings)
     while chosen := [margins[number] for number in worth_telling([by for _, by in margins], prompt)]:
         best, leads = chosen[0][0], chosen[0][1] >= rival
         if best["id"] in told:

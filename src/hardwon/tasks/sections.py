@@ -15,6 +15,7 @@ from hardwon.text.prompts import topic_terms
 
 _MAX_TASKS, _MAX_TODOS, _MAX_THREADS = 5, 3, 3
 _SESSIONS_CONSIDERED, _LATEST_SESSIONS = 100, 2
+_PASSED_BY, _STALE = 3, 3 * 86_400  # sessions besides the latest, and seconds
 _MAX_NAMED, _ALIKE = 2, 0.6
 _THREAD_BYTES = 700
 _LABELS = {"ruled_out": "Ruled out", "supported": "Supported", "open": "Untested"}
@@ -51,6 +52,7 @@ def _ready_tasks(store: Store, audience: Audience, now: float) -> Offer:
     recent = SessionQueries(store).recent(audience.project, _SESSIONS_CONSIDERED, top_level=True)
     others = [row for row in recent if row["id"] != audience.session][_LATEST_SESSIONS:]
     elsewhere = {row["native_id"] for row in others if len({row["branch"], audience.place.branch} - {""}) == 2}
+    passed_by = {row["native_id"] for row in others[_PASSED_BY:] if row["last_at"] < now - _STALE}
     for task in board.unfinished(store, audience.project, now, audience.session):
         is_todo = task.author == board.TODO
         if task.running or not task.ready:
@@ -58,6 +60,8 @@ def _ready_tasks(store: Store, audience: Audience, now: float) -> Offer:
             found.left_out.append(LeftOut(task.id, task.title, reason))
         elif is_todo and task.session in elsewhere:
             found.left_out.append(LeftOut(task.id, task.title, "it is from an earlier session on another branch"))
+        elif is_todo and task.session in passed_by:
+            found.left_out.append(LeftOut(task.id, task.title, "later sessions have passed it by"))
         elif len(found.entries) == _MAX_TASKS or (is_todo and todos == _MAX_TODOS):
             found.left_out.append(LeftOut(task.id, task.title, "enough tasks come before it"))
         else:
