@@ -145,6 +145,9 @@ class LogFile:
         if self._resumable and self._offset > self.cursor.offset:
             self.cursor = Cursor(self._offset, self._line, 0, self.state.copy())
 
+    def rewind(self) -> None:
+        self.cursor, self.state, self.problems, self._offset, self._line = Cursor(), {}, [], 0, 0
+
     def settle_whole(self) -> None:
         """Keep `state` for the next reading of a file in which offsets mean nothing."""
         self.cursor = Cursor(state=self.state.copy())

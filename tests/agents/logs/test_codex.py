@@ -73,6 +73,11 @@ def test_a_command_polled_in_a_later_turn_is_one_run_with_all_its_output(read):
     assert reading.cursor.offset
 
 
+def test_a_command_that_is_left_running_does_not_hold_the_cursor_back(read):
+    first = [meta(), *turn("t1", *started("c1", "npm run dev", 7))]
+    assert read(*first, *turn("t2", said("Carry on."))).cursor.line == len(first) + 3
+
+
 def test_commands_that_run_side_by_side_keep_their_own_polls(read):
     rows = [
         *started("c1", "make", 7),

@@ -36,7 +36,15 @@ def recognises(log: LogFile) -> bool:
 
 
 def read(log: LogFile) -> Iterator[Event | SessionRef]:
-    return _Reader(log).read()
+    try:
+        yield from _Reader(log).read()
+    except _PollOfEarlierCommand:
+        log.rewind()
+        yield from _Reader(log).read()
+
+
+class _PollOfEarlierCommand(Exception):
+    """It began before the cursor, and its run can only be told whole."""
 
 
 def _is_bare_header(row: Json) -> bool:
@@ -51,6 +59,7 @@ class _Reader:
         self.open_calls: dict[str, Event] = {}
         self.reported: set[str] = set()  # open calls for which an item has already told everything
         self.processes = Processes()
+        self.left_running = set(self.state.get("running", ()))  # before the cursor
         self.repeats: dict[str, int] = {}
 
     def read(self) -> Iterator[Event | SessionRef]:
@@ -123,8 +132,9 @@ class _Reader:
         elif kind == "task_complete":
             yield from self._unanswered()
             self.repeats.clear()
-            if not self.processes.running:  # a later turn may poll one, and needs to know its command
-                self.log.settle()
+            if running := self.left_running | self.processes.running.keys():
+                self.state["running"] = sorted(running)
+            self.log.settle()
 
     def _item(self, item: Json) -> Iterator[Event]:
         kind, key = item.get("type"), string(item.get("id"))
@@ -169,7 +179,9 @@ class _Reader:
         elif kind in _RESULTS and (opened := self.open_calls.pop(key, None)) and opened.call:
             call, process = tools.answered(opened.call, item.get("output"))
             answered, has_item = replace(opened, call=call), bool(self.state.get("items"))
-            if process_of(call):
+            if polled := process_of(call):
+                if polled in self.left_running and polled not in self.processes.running:
+                    raise _PollOfEarlierCommand
                 yield from self.processes.poll(answered, still_running=bool(process), has_item=has_item)
                 return
             if process:
