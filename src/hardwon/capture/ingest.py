@@ -113,7 +113,8 @@ class Ingest:
             activity.tasks.append(prepared.row["text"])
         earlier = activity.events.get(prepared.row["id"])
         if earlier and (old := earlier.call) and (new := prepared.call):
-            prepared = Prepared(*rows.with_call(earlier.row, rows.merged(old, new, new_is_log=True))[:3], *prepared[3:])
+            both = rows.with_call(earlier.row, rows.merged(old, new, new_is_log=True))
+            prepared = prepared._replace(row=both.row, passages=both.passages, reported=both.reported)
         activity.events[prepared.row["id"]] = prepared
         self.pending_size += prepared.size
 
