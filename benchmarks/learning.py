@@ -98,6 +98,9 @@ def without_worker(memory, payload):
     subprocess.run(
         [bench.BIN / "hardwon-hook", "claude-code"], input=json.dumps(payload).encode(), capture_output=True, check=True
     )
+    if payload["hook_event_name"] == "Stop":  # on a busy machine it runs out of time, and what it leaves counts too
+        drain(memory.store, memory.config)
+        memory.study()
     return bench.cpu_seconds() - start
 
 
@@ -120,10 +123,6 @@ def measure(folder, logs, size):
             for turn in range(1 + count):
                 for payload in payloads(project, log, chance, contents, next(turns)):
                     spent += [(payload["hook_event_name"], way(memory, payload))][:turn]  # the first only warms up
-                if memory.study():  # or the next turn would be charged for it
-                    print(
-                        f"A Stop hook ran out of time at {size:,} calls, so its figure is too low: the machine is busy."
-                    )
             calls = sum(name == "PreToolUse" for name, _ in spent)
             ends = sum(seconds for name, seconds in spent if name == "Stop")
             figures[way] = 1000 * sum(seconds for _, seconds in spent) / calls, 1000 * ends / count
