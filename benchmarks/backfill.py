@@ -23,8 +23,9 @@ def main():
         jobs.EMBED.run(worker)
         seconds, (done, wanted) = bench.cpu_seconds() - start, PassageQueries(memory.store).coverage(worker.model, None)
     assert done == wanted
-    result = f"{seconds:.0f} s of CPU for {done:,} passages of {sessions} sessions"
-    bench.show("Embedding a first history", result, target=f"{TARGET} s for {SESSIONS}", met=seconds <= TARGET)
+    scaled = seconds * SESSIONS / sessions
+    result = f"{seconds:.0f} s of CPU for {done:,} passages of {sessions} sessions: {scaled:.0f} s for {SESSIONS}"
+    bench.show("Embedding a first history", result, target=f"{TARGET} s", met=scaled <= TARGET)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from hardwon.claims.unlearning import take_back
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import digest
 from hardwon.memories.queries import MemoryQueries
-from hardwon.runtime.learning_run import LearningRun, SessionTally
+from hardwon.runtime.learning_run import LearnerTally, LearningRun
 from hardwon.store import Store
 from hardwon.text.plain import one_line
 
@@ -28,7 +28,7 @@ _TAKEN = "note"  # the kind of finding: the Stop hook has considered it
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
         store = run.store
         # A prompt may have turned out to be a scheduler's, or another agent's.

@@ -16,7 +16,7 @@ from hardwon.memories import wording
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
-from hardwon.runtime.learning_run import LearningRun, SessionTally
+from hardwon.runtime.learning_run import LearnerTally, LearningRun
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
@@ -34,7 +34,7 @@ class _Watch(TypedDict):
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     """For each error and each thing tried against it, how that last went."""
 
     failures: int = 0

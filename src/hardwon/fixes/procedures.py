@@ -13,7 +13,7 @@ from hardwon.fixes import blame
 from hardwon.fixes.attempts import Attempt
 from hardwon.fixes.slips import NO_PROJECT
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
-from hardwon.runtime.learning_run import LearningRun, SessionTally
+from hardwon.runtime.learning_run import LearnerTally, LearningRun
 from hardwon.shell.chores import chore, is_dry
 from hardwon.shell.steps import steps
 from hardwon.text import failures
@@ -45,7 +45,7 @@ Runs = list[Json]  # findings of one family of commands, the oldest first
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     found: dict[str, Json] = field(default_factory=dict)
 
     def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:

@@ -11,7 +11,7 @@ from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import Json
 from hardwon.memories.derived import DrawnMemory, Quote, quality_of, settle
-from hardwon.runtime.learning_run import LearningRun, SessionTally
+from hardwon.runtime.learning_run import LearnerTally, LearningRun
 from hardwon.store.queries import lines
 
 KIND = "map"
@@ -36,7 +36,7 @@ Touched = dict[str, dict[str, Quote]]  # for each name, its latest event in each
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     touched: dict[str, dict[str, str]] = field(default_factory=lambda: {"edit": {}, "read": {}})
 
     def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:

@@ -36,18 +36,21 @@ def fixes_by_signature(store: "Store", project: str | None) -> dict[str, dict[st
     """For each error, each project's fix."""
     from hardwon.capture.finding_queries import FindingQueries
     from hardwon.fixes.choosing import best_cure
+    from hardwon.memories.queries import MemoryQueries
     from hardwon.memories.wording import memory_line
 
     cases: dict[tuple[str, str], list[Json]] = {}
     for found in FindingQueries(store).findings(project, FIX):
         cases.setdefault((found["signature"], found["project"]), []).append(found)
     known: dict[str, dict[str, KnownFix]] = {}
+    is_any_reworded = any(row["author"] != "learned" for row in MemoryQueries(store).listed(None, ["active"], [FIX]))
     for (signature, owner), trials in cases.items():
-        if (row := in_force(store, owner, signature)) and not row["file_gone"]:
-            helped = {str(one["when"]): one["when"] for one in best_cure(trials) if one["worked"]}
-            # One that someone has reworded is told whenever its error occurs.
-            if conditions := list(helped.values()) if row["author"] == "learned" else [list(Conditions())]:
-                known.setdefault(signature, {})[owner] = KnownFix(row["id"], memory_line(store, row), conditions)
+        helped = {str(one["when"]): one["when"] for one in best_cure(trials) if one["worked"]}
+        row = in_force(store, owner, signature) if helped or is_any_reworded else None
+        # One that someone has reworded is told whenever its error occurs.
+        conditions = [list(Conditions())] if row and row["author"] != "learned" else list(helped.values())
+        if row and conditions and not row["file_gone"]:
+            known.setdefault(signature, {})[owner] = KnownFix(row["id"], memory_line(store, row), conditions)
     return known
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.gates import arming, typed
-from hardwon.runtime.learning_run import EVERYTHING, LearningRun, SessionTally
+from hardwon.runtime.learning_run import EVERYTHING, LearnerTally, LearningRun
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:
         if not session["parent"]:
             typed.take(run.store, events, run.now)

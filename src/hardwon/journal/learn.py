@@ -13,7 +13,7 @@ from hardwon.journal.progress import Progress
 from hardwon.memories.derived import DrawnMemory, settle
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
-from hardwon.runtime.learning_run import LearningRun, SessionTally
+from hardwon.runtime.learning_run import LearnerTally, LearningRun
 
 _BREAK = 8 * 3600  # a log does not say where a session was resumed, but a night's silence does
 
@@ -21,7 +21,7 @@ _Stretch = tuple[float, list[tuple[str, str, Sequence[str]]]]  # its last event'
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     """A stretch begins with the first request after a long silence, or after the end of a finished entry."""
 
     finished: list[_Stretch] = field(default_factory=list)

@@ -14,7 +14,7 @@ from hardwon.core.model import Json, SessionRef, ToolCall, digest
 from hardwon.ledger import hunks, lines, outcomes, recorded
 from hardwon.ledger.journal import is_inside
 from hardwon.ledger.queries import BareChangeRow, LedgerQueries
-from hardwon.runtime.learning_run import LearningRun, SessionTally
+from hardwon.runtime.learning_run import LearnerTally, LearningRun
 from hardwon.shell.steps import steps
 from hardwon.store import Store
 
@@ -26,7 +26,7 @@ _UNWEIGHED = "outcomes to weigh"
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     turn: str = ""
     has_verdicts: bool = False  # where the host gives them, a call without one never ran
     calls: int = 0

@@ -14,7 +14,7 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.triggers import Matcher
-from hardwon.runtime.learning_run import LearningRun, SessionTally
+from hardwon.runtime.learning_run import LearnerTally, LearningRun
 from hardwon.shell.chores import chore
 from hardwon.shell.steps import CommandStep, steps
 from hardwon.text.failures import signature
@@ -24,7 +24,7 @@ _FAILED_RETRIES = 2
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     has_failed: bool = False
 
     def add(self, run: LearningRun, session: SessionRow, events: Sequence[EventRow]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.lessons.queries import GradeRow, TrialQueries
-from hardwon.runtime.learning_run import LearningRun, SessionTally
+from hardwon.runtime.learning_run import LearnerTally, LearningRun
 from hardwon.shell.chores import chore
 from hardwon.shell.steps import steps
 from hardwon.text.failures import signature
@@ -27,7 +27,7 @@ _CORRECTION = re.compile(
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     has_work: bool = False
     has_prompt: bool = False
     corrections: int = 0

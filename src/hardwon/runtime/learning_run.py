@@ -40,7 +40,7 @@ class LearningRun:
 
 
 @dataclass
-class SessionTally:
+class LearnerTally:
     """What one learner has made of a session's events so far.
 
     It is stored between readings, so its fields are JSON, or dataclasses of JSON, and must stay small however long the

@@ -18,7 +18,7 @@ from hardwon.core.errors import StoreError
 from hardwon.core.loading import load
 from hardwon.core.model import Json, digest
 from hardwon.core.version import VERSION
-from hardwon.runtime.learning_run import EVERYTHING, LearningRun, SessionTally
+from hardwon.runtime.learning_run import EVERYTHING, LearnerTally, LearningRun
 
 TALLIES_LAST = 3 * 86_400
 
@@ -30,7 +30,7 @@ def study(run: LearningRun, session: SessionRow, *, ended: bool) -> None:
     names = [name for name in wiring.LEARNERS if name in wiring.LEARNERS_OF_TEAMMATES or not session["received"]]
     is_recent = max(session["live_at"], session["last_at"]) > run.now - TALLIES_LAST
     may_grow = is_recent and bool(session["live_at"] or session["learned"])
-    tallies: dict[str, SessionTally] = {name: load(name).Tally() for name in names}
+    tallies: dict[str, LearnerTally] = {name: load(name).Tally() for name in names}
     count, place, is_resumed = 0, START, False
     if may_grow:
         terms = digest(VERSION, *names, *(session[name] for name in ("project", "folder", "root", "parent")))
@@ -65,7 +65,7 @@ def attempt(config: Config, step: Callable[..., None], *arguments: object, **opt
     return True
 
 
-def _keep(run: LearningRun, tallies: dict[str, SessionTally], count: int, last: EventRow) -> None:
+def _keep(run: LearningRun, tallies: dict[str, LearnerTally], count: int, last: EventRow) -> None:
     data = zstd.compress(orjson.dumps(tallies, default=list), 1)
     row = TallyRow(session=last["session"], events=count, at=last["at"], seq=last["seq"], data=data)
     TallyQueries(run.store).add(row)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import Json
-from hardwon.runtime.learning_run import LearningRun, SessionTally, keep_latest
+from hardwon.runtime.learning_run import LearnerTally, LearningRun, keep_latest
 from hardwon.state import efforts, notice, struggles, trials
 from hardwon.state.efforts import CHECKS, Effort
 from hardwon.state.queries import StateQueries
@@ -17,7 +17,7 @@ _MAX_UNENDED = 50  # pieces of work. An older one has been given up
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     unended: dict[str, Setback] = field(default_factory=dict)  # by work. What a subagent takes up is the same work
     passes: dict[str, float] = field(default_factory=dict)  # the latest of each kind of check
     won: dict[str, Json] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.core.model import Json
 from hardwon.notes.reading import words
-from hardwon.runtime.learning_run import LearningRun, SessionTally, keep_latest
+from hardwon.runtime.learning_run import LearnerTally, LearningRun, keep_latest
 from hardwon.store.tombstones import TombstoneQueries
 from hardwon.tasks import changes, todos
 from hardwon.tasks.board import TODO, TODO_LIFETIME
@@ -27,7 +27,7 @@ _MAX_DONE = 100  # that are no longer on the list
 
 
 @dataclass
-class Tally(SessionTally):
+class Tally(LearnerTally):
     items: dict[str, Json] = field(default_factory=dict)  # each has the fields of a `TodoItem`
     changed_at: float = 0
     done_at: dict[str, float] = field(default_factory=dict)  # by title
