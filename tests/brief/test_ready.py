@@ -10,12 +10,18 @@ from hardwon.brief import composing, ready
 from hardwon.claims import notes
 from hardwon.core import config
 from hardwon.core.model import RUNNING_FOR
+from hardwon.hook import deadline
 from hardwon.hook.fallback import InProcess
 from hardwon.hook.handle import handle
 from tests.support.commands import git
 from tests.support.stories import Live, Story, everything_on_disk
 
 RULE = "Keep migrations reversible"
+
+
+@pytest.fixture(autouse=True)
+def no_hurry_without_the_store(monkeypatch):
+    monkeypatch.setattr(deadline, "_WITHOUT_STORE_SECONDS", 60)
 
 
 class Patient(InProcess):
@@ -26,8 +32,7 @@ class Stuck(InProcess):
     patience = 0.05
 
     def runtime(self):
-        threading.Event().wait(5)
-        raise AssertionError("the hook waited for the store")
+        threading.Event().wait()
 
 
 def send(host, live, name="SessionStart", **fields):
@@ -104,6 +109,15 @@ def test_a_brief_that_comes_too_late_is_not_counted_as_told(memory, project, mon
     assert memory.last(session=live.id) == []
     host.patience = 60
     assert RULE in send(host, live, "UserPromptSubmit", prompt="hello")
+
+
+@pytest.mark.sqlite
+def test_a_later_adviser_that_hangs_does_not_cost_the_brief(memory, project, monkeypatch):
+    memory.remember(RULE, kind="rule", project=project)
+    assert RULE in brief(memory, project)  # which loads the code
+    monkeypatch.setattr(deadline, "_WITHOUT_STORE_SECONDS", 2)
+    monkeypatch.setattr("hardwon.notes.advice.advise", lambda hook: threading.Event().wait())
+    assert RULE in brief(memory, project)
 
 
 def test_only_a_project_that_changed_is_read_again(memory, project, tmp_path):

@@ -1,20 +1,19 @@
 """Asks the agent to note what should last, takes its notes at the end of a turn, and tells the user with the undo."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from hardwon.agents.base import Advice
-from hardwon.capture.session_queries import SessionQueries
 from hardwon.claims import notes
-from hardwon.claims.queries import ClaimQueries
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES
-from hardwon.memories.rows import MemoryRow
-from hardwon.memories.standing_queries import StandingQueries
 from hardwon.runtime import snapshots
-from hardwon.runtime.drain import drain
 from hardwon.runtime.hook_context import HookContext
-from hardwon.store import Store
 from hardwon.text.plain import marked, one_line
+
+if TYPE_CHECKING:  # the instruction must not wait for the store's code
+    from hardwon.memories.rows import MemoryRow
+    from hardwon.store import Store
 
 _INSTRUCTED = "how to note"  # among what a session was told, which compaction clears
 _NAMED = 3
@@ -38,6 +37,8 @@ def announce(hook: HookContext) -> Advice:
     lines = list(_take_notes(hook))
     if call.takes_notice:
         runtime = hook.host.runtime()
+        from hardwon.claims.queries import ClaimQueries
+
         project = snapshots.project_at(hook.config.home, hook.place)
         if not project and (found := runtime.project_at(hook.place)):  # it is newer than the snapshot
             project = found.id
@@ -56,7 +57,9 @@ def _take_notes(hook: HookContext) -> Iterator[str]:
     found = [note for event in hook.call.events if event.kind == "reply" for note in notes.in_reply(event.text)]
     if not found:
         return
-    from hardwon.claims.learn import take_note  # few hooks need it
+    from hardwon.capture.session_queries import SessionQueries
+    from hardwon.claims.learn import take_note
+    from hardwon.runtime.drain import drain
 
     runtime, key = hook.host.runtime(), hook.call.session.key
     drain(runtime.store, runtime.config, wait=runtime.wait, logs=False)
@@ -70,8 +73,9 @@ def _take_notes(hook: HookContext) -> Iterator[str]:
     hook.host.meanwhile(runtime.publish)
 
 
-def _told(store: Store, row: MemoryRow) -> str:
+def _told(store: "Store", row: "MemoryRow") -> str:
     from hardwon.claims.explaining import reason_of
+    from hardwon.memories.standing_queries import StandingQueries
 
     text, id = one_line(row["text"], 150), row["id"]
     if row["status"] == "candidate":

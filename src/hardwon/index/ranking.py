@@ -94,7 +94,7 @@ def rank(
     nearest: Callable[[], list[Array]] = list
     if vectors and vector is not None:
         nearest = aside(lambda: [vectors.nearest(vector, mask, depth) for mask in masks])
-    in_sessions = np.count_nonzero(allowed) > _FEW or bool(view.session[allowed].any())
+    in_sessions = bool(np.count_nonzero(allowed) > _FEW or view.session[allowed].any())
     matcher = _Matcher(view, vectors, scope, query, Words(view, scope, query.terms, query.optional, in_sessions))
     seqs = matcher.candidates([*(_top(matcher.words.scores, depth, mask) for mask in masks), *nearest()])
 
