@@ -53,14 +53,14 @@ def test_the_brief_waits_for_the_first_prompt_and_comes_once(memory, payload, to
 
 
 @pytest.mark.sqlite
-def test_a_brief_that_the_store_could_not_give_comes_with_the_next_prompt(project, told, monkeypatch, home):
+def test_while_the_store_is_away_the_first_prompt_has_the_brief_that_was_ready(project, told, monkeypatch, home):
     with hardwon.open() as memory:
         memory.remember(RULE, kind="rule")
     told("SessionStart", source="startup")
     with monkeypatch.context() as broken:
         broken.setenv("HARDWON_DATABASE_URL", f"postgresql:///none?host={home}")
-        assert told("BeforeAgent", prompt="Hello") == ""
-    assert RULE in told("BeforeAgent", prompt="Go on")
+        assert RULE in told("BeforeAgent", prompt="Hello")
+    assert RULE not in told("BeforeAgent", prompt="Go on")
 
 
 def test_each_compaction_brings_the_brief_once_and_a_mention_of_one_does_not(memory, told, log):
