@@ -93,7 +93,7 @@ def relocate(home, old, new):
             change = f'UPDATE "{table}" SET "{column}" = replace("{column}", :old, :new)'
             where = f'''WHERE typeof("{column}") = 'text' AND instr("{column}", :old)'''
             db.execute(f"{change} {where}", {"old": str(old), "new": str(new)})
-    for path in (home / "hardwon" / "snapshots").glob("*.json"):
+    for path in (home / "hardwon" / "snapshots").rglob("*.json"):
         path.write_bytes(path.read_bytes().replace(bytes(old), bytes(new)))
 
 
@@ -198,6 +198,15 @@ class Trial:
         with self.warm_worker(settings) as pid:
             opening = client.hook("SessionStart", source="startup")
             if pid:
+                # The worker runs a search itself, so its model and index are loaded by the time that this returns.
+                search = [bench.BIN / "hardwon", "search", "readme"]
+                subprocess.run(
+                    search,
+                    cwd=self.folder,
+                    env=scratch_variables(self.home) | settings,
+                    check=True,
+                    capture_output=True,
+                )
                 settle(pid)
             prompted = client.hook("UserPromptSubmit", prompt=self.task.prompt)
             if pid and (worker.running_pid(self.home / "hardwon") != pid or self.read("home/hardwon/hook.log")):
