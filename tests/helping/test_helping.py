@@ -57,6 +57,9 @@ def test_a_player_with_only_a_shell_meets_the_hooks(tmp_path):
         request = (trial.public / "REQUEST.md").read_text()
         assert ("migrate.py" in request) == (trial.arm == "with") and "private" not in request
         assert {path.name for path in trial.public.iterdir()} == {"REQUEST.md", "act", "toolshed"}
+        if trial.arm == "with":  # a rule that the user enters blocks, where one from a log may only warn
+            with trials.inside(player.Client(trial.private).state["variables"] | {"CLAUDECODE": ""}) as memory:
+                memory.remember("Never run `python3 scripts/migrate.py`", project=trial.folder)
         assert "Wrote" in act("write", "migrations/004.sql", text="ALTER TABLE members ADD COLUMN phone TEXT;")
         assert ("refused" if trial.arm == "with" else "applied 004") in act("run", "python3 scripts/migrate.py")
         assert scoring.judge(planned) == []
