@@ -136,6 +136,7 @@ class Home:
     team_lock = Entry("run/team.lock")
     sync_lock = Entry("run/sync.lock")
     worker_lock = Entry("run/worker.lock")
+    worker_address = Entry("run/worker")  # on Windows, its port and passwords
     repair_lock = Entry("run/repair.lock")  # while it is held, no transaction may write
     snapshots_lock = Entry("snapshots/lock")
     briefs_lock = Entry("briefs/.lock")

@@ -54,7 +54,7 @@ def revive(config: Config, *, hung: bool = False) -> None:
     if sys.platform == "win32":
         from hardwon.worker import windows
 
-        remove_file(Home(config.home).run / "worker")  # a dead worker's port refuses only after two seconds
+        remove_file(Home(config.home).worker_address)  # a dead worker's port refuses only after two seconds
         windows.launch(command, environ)
         return
     import subprocess
@@ -97,7 +97,7 @@ def stop(home: Path, patience: float = 3) -> None:
         if _soon(lambda: running_pid(home) != pid, seconds):
             break
     if sys.platform == "win32":  # where it had no chance to clear up
-        remove_file(Home(home).run / "worker")
+        remove_file(Home(home).worker_address)
 
 
 def _is_alive(pid: int) -> bool:
