@@ -1,4 +1,5 @@
 import os
+import sys
 import tarfile
 from typing import is_typeddict
 
@@ -16,6 +17,7 @@ from tests.support.postgres import Cluster
 # Hypothesis also draws from the constants of whichever of our modules are loaded, so even a seeded test's examples
 # would depend on which tests ran before it. It has no setting for this.
 providers._get_local_constants = lambda: providers._local_constants
+_KEPT = ("PYTEST_", *(("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "WINE") if sys.platform == "win32" else ()))
 
 
 def pytest_addoption(parser):
@@ -49,7 +51,7 @@ def pytest_runtest_makereport(item, call):
 def home(request, tmp_path, monkeypatch):
     """Every test gets a scratch HOME and a cleared environment, so that none can reach a real agent or store."""
     for name in list(os.environ):
-        if not name.startswith("PYTEST_"):
+        if not name.startswith(_KEPT):
             monkeypatch.delenv(name)
     folder = tmp_path / "home"
     folder.mkdir()
@@ -63,6 +65,8 @@ def home(request, tmp_path, monkeypatch):
         "HARDWON_EMBEDDINGS": "off",
         "HARDWON_DATABASE_WAIT_MS": "3000",  # a busy machine is no outage
     }
+    if sys.platform == "win32":
+        scratch |= {"USERPROFILE": str(folder), "PATH": f"{BIN};{outside.REAL_ENVIRONMENT['PATH']}"}
     for name, value in scratch.items():
         monkeypatch.setenv(name, value)
     if request.config.getoption("--postgres"):

@@ -34,12 +34,7 @@ def user(home, monkeypatch):
 
 @pytest.fixture
 def checkout(tmp_path):
-    folder = tmp_path / "my checkout"
-    for name in ("src", "scripts"):
-        shutil.copytree(outside.ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("install", "install.cmd", "check", "pyproject.toml", "constraints.txt", "README.md", "LICENSE"):
-        shutil.copy(outside.ROOT / name, folder)
-    return folder
+    return outside.copy_checkout(tmp_path / "my checkout")
 
 
 def run(*command, code=0):

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +16,9 @@ BIN = Path(sys.executable).parent
 
 def hardwon(*arguments, cwd=None, stdin=None, code=0):
     done = forks.run([BIN / "hardwon", *arguments], (stdin or "").encode(), cwd=cwd, timeout=300)
-    done.stdout, done.stderr = (io.TextIOWrapper(io.BytesIO(data)).read() for data in (done.stdout, done.stderr))
+    done.stdout, done.stderr = (
+        io.TextIOWrapper(io.BytesIO(data), "utf-8").read() for data in (done.stdout, done.stderr)
+    )
     assert done.returncode == code, done.stdout + done.stderr
     return done
 
@@ -45,6 +48,12 @@ def git(folder, *arguments):
 
 def make_repository(folder, remote=None):
     os.makedirs(folder)
+    if sys.platform == "win32" and not shutil.which("git"):  # as under Wine; hooks read only these files
+        Path(folder, ".git/objects").mkdir(parents=True)
+        Path(folder, ".git/HEAD").write_bytes(b"ref: refs/heads/main\n")
+        Path(folder, ".git/description").touch()
+        Path(folder, ".git/config").write_text(f'[remote "origin"]\nurl = {remote}\n' if remote else "")
+        return Path(folder)
     git(folder, "init", "-b", "main")
     git(folder, "commit", "--allow-empty", "-m", "start")
     if remote:

@@ -23,6 +23,8 @@ _address = None
 
 def run(command, stdin=b"", *, cwd=None, timeout):
     """Like `subprocess.run` with captured bytes. `command[0]` is a Python script."""
+    if sys.platform == "win32":  # which has no forks
+        return subprocess.run(command, input=stdin, cwd=cwd, timeout=timeout, capture_output=True)
     argv, address = list(map(str, command)), _server()
     (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
     with ThreadPoolExecutor(3) as pool:
@@ -34,6 +36,8 @@ def run(command, stdin=b"", *, cwd=None, timeout):
 
 def relayed(*command):
     """A command line that does the same, for a shell or a client to start."""
+    if sys.platform == "win32":
+        return list(map(str, command))
     return [sys.executable, "-I", "-S", __file__, _server(), *map(str, command)]
 
 

@@ -1,6 +1,7 @@
 """What tests take from outside the checkout. Each is named by a variable, and its tests skip without it."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,15 @@ NETWORK_ENVIRONMENT = {
 
 def setting(variable, what):
     return REAL_ENVIRONMENT.get(variable) or pytest.skip(f"needs {what}: set {variable}")
+
+
+def copy_checkout(folder):
+    """What installing needs."""
+    for name in ("src", "scripts"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("install", "install.cmd", "check", "pyproject.toml", "constraints.txt", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
+    return folder
 
 
 def shared(*parts):

@@ -8,7 +8,6 @@ with Cluster(password="s3cret") as cluster:  # started on entry, removed on exit
 
 import contextlib
 import os
-import pwd
 import shutil
 import signal
 import subprocess
@@ -33,6 +32,8 @@ class Cluster:
         self._frozen = []
         self.as_owner = {"cwd": "/", "env": {"LANG": "C.UTF-8"}, "stdin": subprocess.DEVNULL}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            import pwd  # which Windows lacks
+
             nobody = pwd.getpwnam("nobody")
             self.as_owner |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
