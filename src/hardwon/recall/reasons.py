@@ -25,6 +25,7 @@ _GIT_SECONDS = 1.0
 _ALONE, _AHEAD, _BEHIND = (700, 330), (480, 200), (200, 100)
 _HEAD_START, _FURTHER_DOWN, _BARE, _CHORE = 0.15, 0.28, 0.55, 0.3
 _BY_WORDS = 0.2  # a message is terse, so the words that it shares say more
+_AMONG_FEW = 0.45  # of a few messages, none shares words with a prompt by chance
 _NEARLY = -0.5
 
 
@@ -81,7 +82,7 @@ def _margins(search: Search, prompt: Prompt, findings: Findings) -> list[tuple[C
         text, cosine = row["text"], found.rank.cosine
         is_bare = "\n" not in text and is_long_history  # a bare subject says what, not why
         doubt = _FURTHER_DOWN * min(number, 3) + _BARE * is_bare - _HEAD_START
-        doubt -= _BY_WORDS * math.isnan(cosine)
+        doubt -= _BY_WORDS * math.isnan(cosine) + _AMONG_FEW * ("\n" in text and not is_long_history)
         doubt += _CHORE * (messages.is_chore(text, row["files"]) and not row["explains"])
         if not math.isnan(cosine) and margin(prompt, findings, found, text, cosine) - doubt > _HOPELESS:
             # A message often lists several changes, and its vector is their blur, so its best sentence counts too.

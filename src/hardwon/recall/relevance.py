@@ -29,7 +29,7 @@ _OPENING, _DIRECTION = 300, 800  # characters
 _QUESTION_WORDS, _PASTED_WORDS = 9, 50  # a paste asks for whatever is most like it
 _UNSPACED = re.compile(f"[{UNSPACED}]")  # many pairs of such characters straddle two words
 _REQUEST = re.compile(r"(?i)\W*(?:(?:can|could) (?:you|we)|please|let.?s|i (?:want|need|would))\b")  # for related work
-_YOUNG, _SEASONED = 300, 4000  # passages
+_SEASONED = 4000  # passages
 
 
 def any_answers(found: Sequence[Found], query: str, passages: int) -> bool:
@@ -87,9 +87,8 @@ def margin(prompt: Prompt, findings: Findings, found: Found, text: str, cosine: 
     leads = sum(1 - prompt.spread.get(term, 0) for term in (topic & own) - prompt.said - CHORES - COMPLAINTS)
     held = _held(found.rank)
     if math.isnan(cosine):
-        is_young = findings.passages < _YOUNG  # among a handful, few words are shared by chance
         leads /= _PAIRS_A_WORD if _UNSPACED.search(prompt.text) else 1
-        closeness = 1.15 + 0.35 * is_young + 0.9 * held * math.sqrt(min(len(topic), 24) / 6)
+        closeness = 1.15 + 0.9 * held * math.sqrt(min(len(topic), 24) / 6)
     else:  # a text that the prompt repeats is the same routine, or was pasted from there
         closeness = 3.8 * cosine + 0.5 * held * new - 1.8 * len(topic & own) / len(own)
     return (
