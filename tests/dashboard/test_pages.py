@@ -6,6 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from hardwon.projects.actions import known_project
+from hardwon.reports.actions import repeated_errors
 from hardwon.reports.browsing import browse_events
 from hardwon.results import HypothesisChange
 from hardwon.wiring import PAGES
@@ -220,3 +221,16 @@ def test_every_kind_of_link_opens_on_the_real_logs(local, real_logs):
     with visiting(local) as visitor:
         pages = visitor.crawl(each=3)
     assert {"/session", "/session/edits", "/item/{id}", "/memory/{id}"} <= {route(page.address) for page in pages}
+
+
+def test_what_the_host_says_of_its_own_tools_is_no_repeated_error(memory, project):
+    story = Story(project).asks("Plan the refunds")
+    for _ in range(2):
+        story.calls("ExitPlanMode", {}, "The client captured your proposed plan. Stop here and wait.", failed=True)
+        story.calls("Write", {"file_path": "a.py"}, "File has not been read yet. Read it first.", failed=True)
+        story.runs("make", "m-5 is temporarily unavailable, so auto mode cannot determine its safety.", failed=True)
+        story.runs("sleep 90; ls", "<tool_use_error>Blocked: sleep 90 followed by: ls</tool_use_error>", failed=True)
+        story.calls("mcp__chrome__open", {}, "The browser is already running for this profile", failed=True)
+        story.runs("pytest", "ModuleNotFoundError: No module named 'stripe'", failed=True)
+    story.into(memory)
+    assert sorted(one.error[:11] for one in repeated_errors(memory).items) == ["ModuleNotFo", "The browser"]

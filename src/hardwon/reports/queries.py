@@ -137,8 +137,9 @@ class BrowsingQueries(Queries):
         return {file: id for files, id in calls for file in lines(files)}
 
     def errors(self, within: Within) -> list[tuple[str, str, float, str]]:
-        """(event, session, time, error line), the latest first."""
-        select = f"SELECT id, session, at, error {_EVENTS} AND status = 'failed' AND error <> ''"
+        """(event, session, time, error line), the latest first. A host's own tools only say how they were misused."""
+        select = f"""SELECT id, session, at, error {_EVENTS} AND status = 'failed' AND error <> ''
+                     AND (action = 'shell' OR substr(tool, 1, 3) = 'mcp')"""
         return self.db.tuples(f"{select} ORDER BY at DESC, seq DESC", **within.parameters)
 
     def gate_log(self, within: Within, gate: str, actions: Sequence[str], paging: Paging) -> Page[GateLogRow]:

@@ -117,6 +117,8 @@ _NOT_RUN = (
     "Permission to use",
     "Hook PreToolUse",
     "PreToolUse:",
+    "The client captured your",
+    "Blocked: sleep",
 )
 _TEST_RUN = r"\b(?:test|pytest|jest|vitest)\b"
 _USAGE = r"""(?ix)command\ (?:\S+\ )?not\ found | sh:\ \d+:\ \S+:\ not\ found | is\ not\ recognized\ as
@@ -263,7 +265,7 @@ def is_the_shells(error: str) -> bool:
 
 def was_run(error: str) -> bool:
     """False when the host itself refused or cancelled the call, which then says nothing about the command."""
-    return not error.startswith(_NOT_RUN)
+    return not error.startswith(_NOT_RUN) and "unavailable, so auto mode" not in error
 
 
 @cache
