@@ -160,3 +160,10 @@ def test_a_lessons_code_is_kept_and_its_skill_outlasts_a_new_remote(memory, proj
     assert text in (project / file).read_text()
     git(project, "remote", "add", "origin", "https://example.com/acme/shop.git")
     assert memory.export_skills("skills").files == (file,)
+
+
+@pytest.mark.parametrize("triggers", [Triggers(keywords=("/Users/ada/dumps",)), Triggers(patterns=("cd /home/ada",))])
+def test_a_lesson_whose_triggers_name_a_home_stays_here(triggers, memory, tmp_path):
+    lesson = memory.remember("Restore the dump before the migration", kind="lesson", triggers=triggers)
+    done = memory.export_skills(tmp_path / "skills")
+    assert (done.files, [one.id for one in done.held_back]) == ((), [lesson.id])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hardwon.memories.records import Triggers
 from hardwon.memories.rows import MemoryRow
 from hardwon.publishing import block
-from hardwon.publishing.choosing import bullet, inert
+from hardwon.publishing.choosing import bullet, inert, signs
 from hardwon.text.excerpts import undecorated
 from hardwon.text.plain import one_line
 
@@ -35,10 +35,10 @@ def of(project: str, rows: Sequence[MemoryRow], triggers: Mapping[str, Triggers]
     for row in rows:
         if own := triggers.get(row["id"]):
             gist = one_line(undecorated(row["text"]), 200)
-            signs = ", ".join([*own.keywords, *own.files, *own.tools, *own.patterns])
             whose = "Noted by an agent, and not confirmed by a person.\n\n" * (row["author"] == "agent")
             name = _name(" ".join(gist.split()[:5]), row["id"][1:7])
-            yield Skill(name, f"{gist.rstrip('.')}. Use when the work involves: {signs}", whose + inert(row["text"]))
+            when = f"{gist.rstrip('.')}. Use when the work involves: {signs(own)}"
+            yield Skill(name, when, whose + inert(row["text"]))
 
 
 def page(skill: Skill, owner: str) -> str:
