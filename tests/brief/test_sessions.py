@@ -122,3 +122,11 @@ def test_a_check_of_chosen_files_takes_no_line_unless_it_is_a_test(memory, proje
     story.runs("uv run pytest tests/test_tax.py", "1 passed").says("Done.").into(memory)
     assert "uv run pytest" in (told := memory.context().text) and "black" not in told
     assert len(memory.list(kind="procedure")) == 2
+
+
+def test_a_finished_session_does_not_quote_a_muted_turn(memory, project):
+    story = Story(project, days_ago=2).asks("Restyle the footer").edits("footer.css")
+    story.runs('git commit -am "Paint the footer"').says("It is teal now.").into(memory)
+    assert "Restyle the footer" in memory.context().text
+    memory.mute(memory.search("restyle the footer", kind="prompt")[0].id)
+    assert "Restyle the footer" not in memory.context().text

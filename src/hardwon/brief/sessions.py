@@ -6,6 +6,7 @@ from hardwon.core.figures import minute
 from hardwon.core.times import iso
 from hardwon.journal.stopping import Stop, stops
 from hardwon.memories import wording
+from hardwon.recall.muted import muted_ids
 from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Offer, Section
 from hardwon.store import Store
 from hardwon.tasks import board
@@ -76,7 +77,9 @@ def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
             offer.left_out.append(_left_out(store, stop, reason))
         elif stop.is_settled and not is_fresh:
             heading = _heading(store, audience, stop, "finished")
-            offer.entries.append(BriefEntry((row["id"],), f"{heading} {stop.summary}"))
+            # Its turns do not count as told, since recall has more of them to give. A muted one holds the line back.
+            ids = (row["id"], *muted_ids(store).intersection(stop.quoted))
+            offer.entries.append(BriefEntry(ids, f"{heading} {stop.summary}"))
         else:
             offer.entries.append(_entry(store, audience, stop, "cut off mid-turn" if stop.is_cut_off else ""))
     return Offer(offer.entries[:_MAX_SESSIONS], offer.left_out)
