@@ -12,8 +12,6 @@ from hardwon.shell import changes, touches
 from hardwon.shell.invocation import OUTPUT, UNKNOWN, Change, Invocation
 from hardwon.text import patterns
 
-has = patterns.has
-
 _MAX_BYTES = 2**22
 _MESSAGE_OPTIONS = ("--title", "--message", "--body", "--notes", "--trailer")
 _MESSAGE_FILES = ("--file", "--body-file", "--notes-file")
@@ -24,7 +22,7 @@ _UNEXPANDED = re.compile(r"^\$|\$_|\$\{")
 
 def check(regex: str) -> None:
     try:
-        is_everywhere = has(regex, "") and has(regex, "\x01")
+        is_everywhere = patterns.has(regex, "") and patterns.has(regex, "\x01")
     except patterns.BadPattern as error:
         raise InvalidInput(
             f"`{regex}` is not a usable pattern ({error}). Put a backslash before `(`, `[` and the like to mean the "
@@ -43,7 +41,7 @@ def added_line(regex: str, made: Sequence[Change], file: str, is_spared: Callabl
     """A line that matches, if the changes leave `file` with more such lines. To move or reword one adds none."""
 
     def matching(text: str) -> list[str]:
-        return [line.strip() for line in text.splitlines() if has(regex, line) and not is_spared(line)]
+        return [line.strip() for line in text.splitlines() if patterns.has(regex, line) and not is_spared(line)]
 
     if not (new := matching("\n".join(change.added for change in made))):
         return None

@@ -16,6 +16,7 @@ from hardwon.gates.location import CallLocation, File
 from hardwon.gates.pattern import TAKES_PATHS, CallPattern
 from hardwon.shell import programs, sql, touches
 from hardwon.shell.invocation import EVERY_BRANCH, Access, Invocation, unquoted
+from hardwon.text.patterns import has
 
 _LETTERS = re.compile(r"[^\W\d_]+|[<>]|(?<![^\s;&|(])\.(?!\S)")
 _TOOLS = "tool:"
@@ -210,7 +211,7 @@ def _is_excepted(form: Form, call: Invocation, branch: str, site: CallLocation) 
 
 
 def _spares_text(form: Form, text: str) -> bool:
-    return any(one.text and content.has(one.text, text) for one in form.exceptions)
+    return any(one.text and has(one.text, text) for one in form.exceptions)
 
 
 def _wording(
@@ -222,9 +223,9 @@ def _wording(
     if not text or _spares_text(form, text):
         return None
     if pattern.must:
-        return None if content.has(pattern.text, text) or not content.is_known(text, is_name=is_name) else text
-    whole = text if content.has(pattern.text, text) else None
-    return next((one for one in text.splitlines() if content.has(pattern.text, one)), whole)
+        return None if has(pattern.text, text) or not content.is_known(text, is_name=is_name) else text
+    whole = text if has(pattern.text, text) else None
+    return next((one for one in text.splitlines() if has(pattern.text, one)), whole)
 
 
 def heeds_reads(gates: Iterable[CompiledGate]) -> bool:
