@@ -1,11 +1,17 @@
 """A hit is a turn, with its answer and with what came of it."""
 
 import json
+import time
 
 import pytest
 
 from hardwon.capture import reindex
+from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.session_queries import SessionQueries
 from hardwon.index.queries import PassageQueries
+from hardwon.recall import ambient, episodes, turns
+from hardwon.recall.prompting import searcher
+from hardwon.recall.search import Filters
 from hardwon.text import reactions
 from hardwon.text.excerpts import gist
 from hardwon.text.terms import term_set
@@ -178,3 +184,22 @@ def test_a_conclusion_that_a_later_turn_corrected_comes_with_the_correction(memo
     story.asks("Don't ask me for approval so often").says("Understood.").into(memory)
     [hit] = [one.text for one in memory.search("redis lock for duplicate webhook deliveries") if PROPOSAL in one.text]
     assert "unique key" in hit and "approval" not in hit and "overrides" not in hit
+
+
+def test_a_later_turn_that_was_found_twice_is_told_once(memory, project):
+    Story(project, days_ago=5).asks(QUESTION).says(PROPOSAL).into(memory)
+    ruling = "No, don't use a Redis lock for duplicate webhook deliveries. Use a unique key instead."
+    Story(project).asks(ruling).says("Duplicate webhook deliveries now meet a unique key.").into(memory)
+    sessions = SessionQueries(memory.store).recent(None, 2)
+    later, (asked, _) = (EventQueries(memory.store).of_session(row["id"]) for row in sessions)
+    [course] = turns.courses(memory.store, [asked], dict.fromkeys(term_set(AGAIN), 1.0), later)
+    assert course.sequel.typed == ruling and not course.remarks
+
+
+@pytest.mark.parametrize(("room", "told"), [(-200, 0), (0, 0), (1400, 2)])
+def test_no_turn_is_told_once_memories_and_commits_have_used_the_room(room, told, memory, project):
+    Story(project).asks(QUESTION).says(PROPOSAL).into(memory)
+    celery(project).into(memory)
+    search = searcher(memory)
+    findings = search.find("Celery, and webhook deliveries", Filters(None, ambient.KINDS), 10, time.time())
+    assert len(episodes.entries(search, findings.found, findings, set(), room)) == told

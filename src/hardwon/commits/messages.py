@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from hardwon.core.model import digest
 from hardwon.core.times import local_day
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, verbatim
 from hardwon.text.terms import term_set
 
 _HASH_DIGITS = 12
@@ -85,4 +85,4 @@ def excerpt(text: str, about: Collection[int], limit: int) -> str:
 
 
 def line(id: str, at: float, words: str, more: str = "") -> str:
-    return f'- {local_day(at)}, commit {id[1:8]}: "{words}"{more} [{id}]'
+    return f"- {local_day(at)}, commit {id[1:8]}: {verbatim(words)}{more} [{id}]"

@@ -7,6 +7,7 @@ from hardwon.commits.queries import CommitQueries, CommitRow
 from hardwon.core.times import iso, local_day
 from hardwon.store import Store
 from hardwon.store.queries import lines
+from hardwon.text.plain import verbatim
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,4 +30,4 @@ def fate(store: Store, row: CommitRow) -> str | None:
         return None
     last = reverts[-1]
     why = messages.excerpt(last["text"], (), 240)
-    return f"it was reverted by {last['hash'][:7]} on {local_day(last['at'])}" + (f': "{why}"' if why else "")
+    return f"it was reverted by {last['hash'][:7]} on {local_day(last['at'])}" + (f": {verbatim(why)}" if why else "")

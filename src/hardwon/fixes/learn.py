@@ -12,13 +12,12 @@ from hardwon.core.model import FIX, Json, digest
 from hardwon.fixes import cures
 from hardwon.fixes.attempts import Attempt
 from hardwon.fixes.choosing import best_cure, is_current
-from hardwon.memories import wording
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
 from hardwon.runtime.learning_run import LearnerTally, LearningRun
 from hardwon.text import failures
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, verbatim
 
 _QUOTED_SESSIONS = 3
 
@@ -95,7 +94,7 @@ def _findings(failure: Attempt, *later: Attempt) -> dict[str, Json]:
         found[digest(signature, trial.key)] = {
             "signature": signature,
             "cure": trial.key,
-            "text": failure.local(f"{trial.failed} failed with {wording.verbatim(error)}. {trial.told}"),
+            "text": failure.local(f"{trial.failed} failed with {verbatim(error)}. {trial.told}"),
             "error": error,
             "remedy": failure.local(trial.remedy),
             "when": [list(value) if isinstance(value, tuple) else value for value in trial.when],

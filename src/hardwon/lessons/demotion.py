@@ -8,10 +8,9 @@ from hardwon.memories import confidence, writing
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import FeedbackRow, MemoryRow
-from hardwon.memories.wording import verbatim
 from hardwon.store import Store
 from hardwon.store.queries import lines
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, verbatim
 
 _TO_INVERT = 3
 _TO_RETIRE = 4

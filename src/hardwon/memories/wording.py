@@ -1,7 +1,5 @@
 """How stored things are put to an agent: dated, sourced, on one line each, and as information, not orders."""
 
-import re
-
 from hardwon import agents
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import MEMORY_KINDS
@@ -10,7 +8,7 @@ from hardwon.memories.rows import MemoryRow
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.store import Store
 from hardwon.text.excerpts import undecorated
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, verbatim
 from hardwon.text.terms import term_set
 
 _AUTHORS = {"agent": ", noted by an agent", "learned": ", inferred"}
@@ -59,8 +57,3 @@ def _whose(store: Store, row: MemoryRow | SessionRow | EventRow) -> str:
 
 def quoted(text: str, limit: int) -> str:
     return verbatim(one_line(undecorated(text[: limit * 10]), limit))
-
-
-def verbatim(line: str) -> str:
-    """In quotation marks that nothing within can close."""
-    return '"' + re.sub(r'(\\*)("|$)', lambda end: 2 * end[1] + (end[2] and '\\"'), line) + '"'

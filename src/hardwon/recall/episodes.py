@@ -13,6 +13,7 @@ from hardwon.recall.turns import Course, Weights
 from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
 from hardwon.text.excerpts import gist
+from hardwon.text.plain import verbatim
 
 _MOST = 2
 _CONSIDERED = 6
@@ -43,7 +44,7 @@ def entries(search: Search, found: Sequence[Found], findings: Findings, told: se
         if len(chosen) < _MOST and covered.isdisjoint(ids):
             chosen.append((one, course))
             covered |= ids
-    chosen = chosen[: room // _LEAST_BYTES]
+    chosen = chosen[: max(room, 0) // _LEAST_BYTES]
     lines = []
     for number, ((item, rank), course) in enumerate(chosen):
         share = min(room if number == len(chosen) - 1 else int(room * _FIRST_SHARE), _MOST_BYTES)
@@ -63,6 +64,6 @@ def _entry(store: Store, item: FoundItem, course: Course, weights: Weights, size
         parts = [Line("Failed", item.id, items.call_line(item.event, 100))]
         if ending := course.turn.conclusion:
             parts.append(Line("The turn ended", ending["id"], gist(ending["text"], weights, min(size, 300))))
-    words = " ".join(f"{label}: {wording.verbatim(text)}" if id else text for label, id, text in parts)
+    words = " ".join(f"{label}: {verbatim(text)}" if id else text for label, id, text in parts)
     quoted = tuple(dict.fromkeys([item.id, *(id for _, id, _ in parts if id)]))
     return BriefEntry(quoted, f"- {wording.source(store, item.event, item.event['at'])}. {words} [{item.id}]")

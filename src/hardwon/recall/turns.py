@@ -87,6 +87,7 @@ def _course(run: list[Turn], weights: Weights, found: list[Turn]) -> Course:
             is_later = one.ask and one.ask["at"] > start["at"] and one.ask["project"] == start["project"]
             if is_later and seen.isdisjoint(one.ids):
                 candidates.append((one, _promise(one, subject, weights)))
+                seen.update(one.ids)  # its prompt and its reply may both have been found
     candidates.sort(key=lambda one: -one[1])
     close = [one for one, promise in candidates if promise >= max(_PROMISING, candidates[0][1] - _AS_PROMISING)]
     turning = [one for one in close if one.objects or reactions.chooses(one.typed)]

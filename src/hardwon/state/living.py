@@ -12,13 +12,12 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.core.model import Json
 from hardwon.core.times import local_day
-from hardwon.memories.wording import verbatim
 from hardwon.runtime.sections import Audience, BriefEntry, Offer, Section
 from hardwon.state import capabilities, selfmodel, struggles, trials
 from hardwon.state.notice import STRUGGLE, quoted
 from hardwon.state.records import Capability, Stage
 from hardwon.store import Store
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, verbatim
 
 _STUCK = 3  # failures
 _STUCK_SECONDS = 7 * 86_400

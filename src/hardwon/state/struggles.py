@@ -9,14 +9,13 @@ from hardwon.capture.event_queries import EventQueries, position
 from hardwon.capture.row_types import EventRow
 from hardwon.core.model import Json
 from hardwon.fixes.remedies import gets_round_a_safeguard
-from hardwon.memories.wording import verbatim
 from hardwon.state.efforts import CHECKS, NAVIGATION
 from hardwon.state.loops import cause
 from hardwon.state.notice import quoted
 from hardwon.store import Store
 from hardwon.store.queries import lines
 from hardwon.text import failures
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, verbatim
 
 CHECKED = "checked"  # the kind of finding
 

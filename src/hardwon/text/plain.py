@@ -67,6 +67,11 @@ def estimate_tokens(text: str) -> int:
     return (len(text.encode("utf-8", "replace")) + 3) // 4
 
 
+def verbatim(line: str) -> str:
+    """In quotation marks that nothing within can close."""
+    return '"' + re.sub(r'(\\*)("|$)', lambda end: 2 * end[1] + (end[2] and '\\"'), line) + '"'
+
+
 def marked(text: str) -> str:
     """Wrap what we tell an agent, so that it is known for ours when it turns up in a log."""
     inner = text.replace(OPEN_MARK, "(hardwon)").replace(CLOSE_MARK, "(/hardwon)")

@@ -16,13 +16,12 @@ from hardwon.capture.row_types import EventRow
 from hardwon.capture.sanitise import is_own
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.model import ToolCall
-from hardwon.memories.wording import verbatim
 from hardwon.outputs.queries import OutputQueries
 from hardwon.recall.items import call_line
 from hardwon.store import Store
 from hardwon.tasks import work
 from hardwon.tasks.work import WorkWriter
-from hardwon.text.plain import one_line
+from hardwon.text.plain import one_line, verbatim
 
 _STORED_ID = re.compile(r"\[?[eo][0-9a-f]{5,}\]?", re.IGNORECASE)
 _LABEL = re.compile(r"h\d+", re.IGNORECASE)
