@@ -74,3 +74,8 @@ def test_two_statements_relate_the_same_either_way_round(expected, one, other):
 def test_a_sweeping_change_ends_a_narrow_rule_but_an_exception_needs_review(narrow, sweeping):
     assert relation(stance_of(sweeping), stance_of(narrow)) is Relation.CONTRARY
     assert relation(stance_of(narrow), stance_of(sweeping)) is Relation.UNCLEAR
+
+
+@pytest.mark.parametrize("tool", ["httpx", "aiohttp"])
+def test_a_library_is_a_name_for_which_no_other_word_will_do(tool):
+    assert stance_of(f"Always use {tool}").names

@@ -29,7 +29,7 @@ RIVALS = tuple(
     django flask fastapi
     axios ky
     moment dayjs date-fns luxon
-    httpx2 aiohttp
+    httpx aiohttp
     prisma drizzle typeorm sequelize
     camelcase snake_case kebab-case pascalcase
     typescript javascript
