@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import hardwon
+from hardwon.core.home import Home
 from hardwon.hook import client
 from hardwon.worker.control import running_pid
 from tests.support import forks, outside
@@ -107,7 +108,19 @@ def test_a_hung_worker_is_bypassed_and_replaced(project, home):
     hardwon_json("remember", "Keep migrations reversible", "--kind", "rule")
     os.kill(pid := started(), signal.SIGSTOP)
     assert "reversible" in Live(project).starts()
+    os.utime(Home(home / "hardwon").worker_late.path, (time.time() - 60,) * 2)
+    Live(project).runs("ls")
     eventually(lambda: running_pid(home / "hardwon") not in (None, pid) and pid not in processes_of(home / "hardwon"))
+
+
+def test_a_worker_that_a_busy_machine_held_up_is_kept(project, home):
+    late = Home(home / "hardwon").worker_late
+    os.kill(pid := started(), signal.SIGSTOP)
+    Live(project).runs("ls")
+    assert late.is_set() and running_pid(home / "hardwon") == pid
+    os.kill(pid, signal.SIGCONT)
+    eventually(lambda: not late.is_set())
+    assert hardwon_json("stats")["tool_calls"] == 1 and running_pid(home / "hardwon") == pid
 
 
 def test_it_leaves_when_idle(home, monkeypatch):
@@ -183,6 +196,8 @@ def test_a_search_through_the_worker_is_as_one_without_it(project, home, monkeyp
     answer = eventually(lambda: relayed(home / "hardwon", request))
     assert "plaît" in json.loads(answer)[-1][1]
     assert outcomes() == alone
+    monkeypatch.setenv("HARDWON_PROMPT_TOKENS", "7")
+    assert relayed(home / "hardwon", request) is None  # or the worker would go on with this shell's settings
     monkeypatch.setenv("HARDWON_PERSON", "someone else")
     assert hardwon_json("search", "invoice")["hits"] and running_pid(home / "hardwon") == pid
 

@@ -177,6 +177,11 @@ class Home:
         return Marker(self.run / "worker.starting")
 
     @property
+    def worker_late(self) -> Marker:
+        """Set by a hook that the worker has kept waiting, and cleared by the worker as soon as it runs."""
+        return Marker(self.run / "worker.late", hint=True)
+
+    @property
     def stale_backups(self) -> Marker:
         """The copies of the store hold secrets that have since been masked."""
         return Marker(self.backups / "stale")

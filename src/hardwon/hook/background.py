@@ -53,6 +53,10 @@ class Background:
             self._hooks.discard(token)
             self._context.hook_arrived.set()
 
+    @property
+    def has_hooks(self) -> bool:
+        return bool(self._hooks)
+
     def is_idle(self) -> bool:
         return self._idle_seconds() > self.runtime.config.worker_idle_seconds
 

@@ -22,7 +22,7 @@ else:
         return system.environ
 
 
-ACCEPT_SECONDS = 0.5  # a worker that has not taken the request by then is hung
+ACCEPT_SECONDS = 0.5  # if the worker has not taken the request by then, the hook handles it
 ANSWER_SECONDS = 2.5
 BYTES_A_SECOND = 2e6  # a very large payload gets longer, because it must be redacted before it is safe on disk
 COMMAND = "a command"  # in place of an agent

@@ -78,7 +78,7 @@ def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None,
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pool only slows numpy's import
     output: list[str] = []
     host = InProcess(settings)
-    taken = min(max(time.time() - now, 0), host.patience)  # by a hung worker, or by a start on a busy machine
+    taken = min(max(time.time() - now, 0), host.patience)  # by a late worker, or by a start on a busy machine
     host.patience -= taken / 2
     # In a thread, so that a store that never answers cannot hold up the agent. The event is spooled before that.
     thread = threading.Thread(
@@ -93,5 +93,5 @@ def handle_here(agent: str, payload: bytes, now: float, trouble: OSError | None,
         from hardwon.worker import control as worker
 
         with contextlib.suppress(OSError):
-            worker.revive(settings, hung=isinstance(trouble, TimeoutError))
+            worker.revive(settings, was_late=isinstance(trouble, TimeoutError))
     return "".join(output).encode()

@@ -72,7 +72,7 @@ class _Request:
 
 class Worker:
     def __init__(self, settings: Config) -> None:
-        self._home = settings.home
+        self._home, self._late = settings.home, Home(settings.home).worker_late
         self._background = Background(HookRuntime(settings, wait=WAIT))
         self._identity = _identity(settings)
         self._stamps = self._stamped()
@@ -96,6 +96,8 @@ class Worker:
             except TimeoutError:
                 if self._is_outdated() or self._background.is_idle() or not self._socket.exists():
                     self._leave()
+                if not self._background.has_hooks:  # a request that never ends is a hang
+                    self._late.clear()
             except (OSError, RuntimeError) as error:  # out of files or of threads
                 diagnostics.report(self._home, "the worker", error)
                 self._leave()
@@ -113,9 +115,10 @@ class Worker:
                 return
             environ = dict(variable.split("=", 1) for variable in variables)
             settings = _settings(self._home, tuple(environ.items()), stamp(Home(self._home).settings))
-            if _identity(settings) != self._identity or not _is_our_client(client_file) or self._is_outdated():
-                if agent == client.COMMAND:  # a shell's settings say nothing of the agents'
-                    return
+            is_fit = _identity(settings) == self._identity and _is_our_client(client_file) and not self._is_outdated()
+            if agent == client.COMMAND and not (is_fit and settings == self._background.runtime.config):
+                return  # a shell's settings, such as its exclusions, must not stand in for the agents'
+            if not is_fit:
                 self._leave()  # the hook handles this call itself, and starts a worker that suits it
             connection.sendall(b"+")
             self._background.runtime.config = settings
@@ -128,6 +131,7 @@ class Worker:
                 connection.sendall(output.encode() + b"\0")
             finally:
                 host.answered()
+        self._late.clear()
 
     def _stamped(self) -> list[tuple[int, int] | None]:
         return [

@@ -15,6 +15,7 @@ from hardwon.core.files import locked, remove_file
 from hardwon.core.home import Home
 
 _RETRY_SECONDS = 15  # how soon a worker that failed to start is tried again
+_HUNG_SECONDS = 10  # without a sign of life. A busy machine may keep a healthy worker waiting for several
 
 
 def running_pid(home: Path) -> int | None:
@@ -37,14 +38,18 @@ def may_run(config: Config) -> bool:
     return config.worker == "on" and pauses.since(config.home) is None
 
 
-def revive(config: Config, *, hung: bool = False) -> None:
+def revive(config: Config, *, was_late: bool = False) -> None:
     """Launch a worker unless there is one, or one is on its way. Does not wait."""
     if not may_run(config):
         return
-    if hung:
+    late = Home(config.home).worker_late
+    if was_late and not late.is_set():
+        late.set()
+    elif was_late and (late.age() or 0) > _HUNG_SECONDS:
         stop(config.home, patience=0)
-    elif running_pid(config.home):
+    if running_pid(config.home):
         return
+    late.clear()
     starting = Home(config.home).worker_starting
     if (age := starting.age()) is not None and age < _RETRY_SECONDS:
         return
