@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,10 @@ from hardwon.core.model import SessionRef, digest
 class SessionState:
     """An append-only file, so that a session's parallel hooks need no lock."""
 
-    def __init__(self, home: Path, session: SessionRef) -> None:
-        self._file = Home(home).session(session.key)
+    def __init__(self, home: Path, session: SessionRef, sent_at: float = 0) -> None:
+        """`sent_at` is the hook call's time. What another process noted for the same call is left out: that was a
+        worker which answered too late, so the agent has had none of its briefs, warnings or refusals."""
+        self._file, self.sent_at = Home(home).session(session.key), sent_at
         self.folder = ""
         self.spent = 0  # tokens of ambient recall
         self.brief_is_due = False
@@ -26,7 +29,10 @@ class SessionState:
             for line in self._file.lines():
                 if line.startswith(b"{"):  # the others are claims
                     with contextlib.suppress(ValueError, TypeError):
-                        self._apply(**json.loads(line))
+                        change = json.loads(line)
+                        call, process = change.pop("by", (None, None))
+                        if not sent_at or call != sent_at or process == os.getpid():
+                            self._apply(**change)
         if not self.folder and session.folder:
             self._append(folder=session.folder)
 
@@ -81,7 +87,7 @@ class SessionState:
     def _append(self, **change: Any) -> None:
         self.before_change()
         self._apply(**change)
-        self._write(json.dumps(change).encode())
+        self._write(json.dumps(change | {"by": [self.sent_at, os.getpid()]}).encode())
 
     def _write(self, line: bytes) -> None:
         with contextlib.suppress(OSError):  # on a full or read-only disk, the agent still gets its brief

@@ -27,7 +27,7 @@ class Watch:
         session = hook.call.session
         # A subagent with a session of its own works for its parent, under the same rules.
         self.session = SessionRef(session.agent, session.parent) if session.parent else session
-        self.state = SessionState(self.home, self.session) if session.parent else hook.state
+        self.state = SessionState(self.home, self.session, hook.state.sent_at) if session.parent else hook.state
 
     @cached_property
     def books(self) -> list[Armed]:

@@ -44,7 +44,7 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, h
     advice, caller, as_sent, found = Advice(), None, call, [fault] * bool(fault)
     try:
         session = safe_session(call.session)
-        state = SessionState(config.home, session)
+        state = SessionState(config.home, session, now)
         session = replace(session, folder=state.folder)
         place = places.of_session(session, live=True)
         caller = None if fault or places.is_excluded(place, call.session.folder, config.exclude) else session
