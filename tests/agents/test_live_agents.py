@@ -389,3 +389,14 @@ def test_a_setting_that_switches_hooks_off_is_named(agent, name, settings, site,
     path = write(home / name, json.dumps(settings).replace("~", str(home)))
     [check] = installers()[agent].checks(site)
     assert (check.status, next(iter(settings)) in check.detail, str(path) in check.detail) == ("broken", True, True)
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("agent", ["cline"])
+def test_a_gate_on_reading_stops_a_search_that_would_show_the_file(agent, memory, replay, project):
+    write(project / "keys.txt", "STRIPE_KEY=1\n")
+    memory.remember("Never read keys.txt", kind="rule")
+    search = replay.first("before_tool") | {"tool": "search_codebase"}
+    assert '"deny"' in replay.send(search | {"input": {"queries": ["STRIPE_KEY"]}})
+    assert '"deny"' in replay.send(search | {"input": {"queries": ["invoice", "STRIPE_.*="]}})
+    assert '"deny"' not in replay.send(search | {"input": {"queries": ["invoice"]}})

@@ -138,3 +138,25 @@ def test_only_a_launcher_that_ends_well_can_refuse(home, language, script, answe
         code = code.replace("MS = 10000", "MS = 200").replace("SECONDS = 10", "SECONDS = 0.2")
     done = subprocess.run(command, input=code.encode(), capture_output=True, env=isolation.environment(), timeout=60)
     assert (done.returncode, done.stderr, json.loads(done.stdout)) == (0, b"", answer)
+
+
+@pytest.mark.parametrize(
+    ("answer", "second_try"),
+    [('{deny: "No."}', "No."), ("{}", None), ("new Promise(() => {})", "no gate has checked this call")],
+)
+def test_cline_holds_a_call_once_when_its_check_is_late(home, answer, second_try):
+    code = source(InstallTarget(os.environ, home), "cline/plugin.js").replace("MS = 2600", "MS = 20")
+    code = "const safely = (one) => one\n" + code.replace("export default", "const plugin =")
+    code += f"""
+        let answer, asked = 0
+        const ask = () => new Promise((resolve) => (asked++, answer = resolve))
+        const call = () => plugin.hooks.beforeTool({{ toolCall: {{ toolName: "run_commands" }}, input: ["ls"] }})
+        const first = await call()
+        answer({answer})
+        console.log(JSON.stringify([first, (await call()) ?? null, asked]))"""
+    command = ["node", "--input-type=module"]
+    done = subprocess.run(command, input=code.encode(), capture_output=True, env=isolation.environment(), timeout=60)
+    first, second, asked = json.loads(done.stdout)
+    assert first["skip"] and "again" in first["reason"] and asked == 1
+    assert second_try in str(second) if second_try else second is None
+    assert bool(second and second.get("skip")) == (second_try == "No.")

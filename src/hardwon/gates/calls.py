@@ -46,7 +46,7 @@ def line_of(call: ToolCall) -> list[Invocation]:
     if call.action == "read":
         return [Invocation("", files=tuple(("read", file) for file in call.files))]
     if call.action == "search":
-        return [_search(call)] if re.search("grep|^rg$|content", call.tool.lower()) else []
+        return [_search(call)] if re.search("grep|^rg$|content|search_codebase", call.tool.lower()) else []
     text = call.input.get("sql") or (call.input.get("query") if re.search("sql|db|postgres", call.tool.lower()) else "")
     return [*(sql.statements(text) if isinstance(text, str) else ()), *_on_files(call)]
 

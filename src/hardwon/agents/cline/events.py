@@ -43,6 +43,8 @@ def asked(name: str, given: object) -> ToolCall:
     first, *others = [TOOLS.call(name, item) for item in _items(name, given)]
     if others and first.action == "shell":
         return replace(first, subject="\n".join(f"({call.subject}\n)" for call in (first, *others)))
+    if others and first.action == "search":
+        return replace(first, input={"query": [call.input.get("query") for call in (first, *others)]})
     return replace(first, files=tuple(file for call in (first, *others) for file in call.files))
 
 

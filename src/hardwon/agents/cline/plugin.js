@@ -1,21 +1,40 @@
 // Cline drops a hook's answer after 3 seconds, and a plugin that is late five times.
 const PATIENCE_MS = 2600
+const HELD = "[hardwon]\nNot run: Hardwon is still checking this call. Make the same call again.\n[/hardwon]"
 const UNCHECKED = "[hardwon]\nHardwon did not answer in time, so no gate has checked this call. Tell the user.\n[/hardwon]"
 
 let session = {}
 let brief // a promise, made when Cline first builds its system prompt
 const late = [] // what came too late for its own hook
+const held = new Map() // for each call that was late, its answer
 const reported = new Map() // for each agent, the last message of its that has been sent
 
 const send = (event, snapshot, fields) =>
   ask("cline", { event, ...session, subagent: snapshot?.parentAgentId ? snapshot.agentId : "", ...fields })
 
-async function inTime(asking, otherwise = {}) {
+async function orNothing(asking) {
   let timer
   const answer = await Promise.race([asking, new Promise((resolve) => (timer = setTimeout(resolve, PATIENCE_MS)))])
   clearTimeout(timer)
+  return answer
+}
+
+async function inTime(asking, otherwise = {}) {
+  const answer = await orNothing(asking)
   if (!answer) asking.then(({ context }) => context && late.push(context))
   return answer ?? otherwise
+}
+
+// A late call is held once, and its second try waits for the same answer. So only a hang lets one run unchecked.
+async function verdict(call) {
+  const key = JSON.stringify([call.snapshot?.agentId, call.toolCall.toolName, call.input])
+  const earlier = held.get(key)
+  held.delete(key)
+  if (earlier) return inTime(earlier, { context: UNCHECKED })
+  const asking = send("beforeTool", call.snapshot, aboutCall(call))
+  const answer = await orNothing(asking)
+  if (!answer) held.set(key, asking)
+  return answer ?? { deny: HELD }
 }
 
 // Never a `policy`, which would stand in for the user's approval.
@@ -38,12 +57,11 @@ export default {
   hooks: {
     beforeRun: safely(async ({ snapshot }) => {
       const messages = snapshot.messages.slice(-1)
+      held.clear() // the user may have changed the gates
       reported.set(snapshot.agentId, messages[0]?.id)
       return result(await inTime(send("beforeRun", snapshot, { messages })))
     }),
-    beforeTool: safely(async (call) =>
-      result(await inTime(send("beforeTool", call.snapshot, aboutCall(call)), { context: UNCHECKED })),
-    ),
+    beforeTool: safely(async (call) => result(await verdict(call))),
     afterTool: safely(async (call) =>
       result(await inTime(send("afterTool", call.snapshot, { ...aboutCall(call), result: call.result }))),
     ),
