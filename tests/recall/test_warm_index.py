@@ -1,12 +1,17 @@
 """What makes a large index quick must not change what is found."""
 
+import time
+
 import numpy as np
 import pytest
 
 from hardwon.index import index as module
 from hardwon.index.blocks import text_block, vector_block
 from hardwon.index.index import Index, LocalVectors, TextView
-from hardwon.index.queries import BLOCK_SIZE
+from hardwon.index.queries import BLOCK_SIZE, PassageQueries
+from hardwon.recall.prompting import searcher
+from hardwon.recall.search import Filters
+from hardwon.runtime.runtime import Runtime
 from tests.support.stories import Story
 
 
@@ -26,6 +31,20 @@ def test_a_prompt_waits_for_the_index_only_when_something_for_it_is_new(memory, 
     assert index.for_prompt("", number, [running])[0].last > last
     index.release()
     assert index.for_prompt("", number, [running])[0].last > last
+
+
+def test_a_prompt_is_told_nothing_that_has_moved_to_another_project_since(memory, project, monkeypatch):
+    monkeypatch.setattr(module, "_QUICK_TO_LOAD", 0)
+    Story(project).asks("Round the invoices").into(memory)
+    number, session = memory.store.tuples("SELECT project, session FROM passages")[0]
+    search = searcher(Runtime(memory.config))
+    search.index.warm("")
+    filters = Filters(number, is_for_prompt=True)
+    assert search.find("round invoices", filters, 5, time.time()).found
+    with memory.store.transaction():
+        PassageQueries(memory.store).move_session(session, number + 1)
+    assert not search.find("round invoices", filters, 5, time.time()).found
+    search.store.close()
 
 
 @pytest.mark.parametrize("share", [0.3, 1])

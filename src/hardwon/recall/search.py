@@ -148,6 +148,8 @@ class Search:
             spread = [rank.times(1) for rank in ranked] if alone else _varied(view, ranked)
             found = self.distinct(spread, limit, frozenset(words))
             if len(found) == limit or len(ranked) < depth or depth > 50 * limit + 1000:
+                if filters.project is not None:  # an item may have moved to another project since the index was read
+                    found = [one for one in found if one.item.passage["project"] in (0, filters.project)]
                 found = list(map(_by_words_if_foreign, found)) if is_foreign else found
                 return Findings(self._weighed(found, now), weights, scope.size, degraded)
             depth *= 5  # duplicates filled the list
