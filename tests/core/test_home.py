@@ -16,11 +16,14 @@ MAY_JOIN = {
     "core/home.py",
     "hook/client.py",  # imports nothing
     "notes/finding.py",  # a relative path in the settings
+    "syncing/health.py",  # likewise
     "agents/installer.py",  # where other machines have their homes
     "agents/settings/plugin_file.py",
     "agents/notes.py",  # here and below, `home` is the user's or an agent's
     "agents/claude_code/log.py",
     "agents/cursor/log.py",
+    "agents/fields.py",
+    "agents/zed/log.py",
 }
 
 
