@@ -128,6 +128,18 @@ def test_no_agent_can_say_it_for_the_user(project, monkeypatch):
     assert hardwon_json("list")["memories"] == []
 
 
+def test_no_agent_can_send_it_to_a_session_that_would_take_it_for_typed(project):
+    session = Live(project)
+
+    def is_denied(command):
+        session.before("Bash", command=command)
+        return "speak for the user" in json.dumps(session.answer)
+
+    sent = ("copilot -p '{}'", "echo '{}' | copilot", "npx @github/copilot -i '{}'", "tmux send-keys '{}' Enter")
+    assert [line for line in sent if not is_denied(line.format(COMMAND))] == []
+    assert not is_denied(f"grep -r '{COMMAND}' docs; claude --version")
+
+
 def test_each_hosts_form_of_the_command_reads_as_it_was_typed():
     name, _, text = COMMAND.partition(" ")
     skill = Path(PLUGIN, "skills/remember/SKILL.md").read_text("utf-8").replace("$ARGUMENTS", text)

@@ -1,12 +1,15 @@
-"""Knows which of Hardwon's own commands would lift or weaken a gate."""
+"""Knows which of Hardwon's own commands would lift or weaken a gate, or speak in the user's name."""
 
 from collections.abc import Sequence
 
 from hardwon.gates.snapshot import Armed
 from hardwon.shell.invocation import UNKNOWN, Invocation
+from hardwon.text.plain import REMEMBER_COMMAND
 
 _REMOVALS = {"uninstall", "remove", "rm"}
 _SHORTEST_ID = 4
+# What reaches a session through these may look typed, and the plugin would store it as the user's word.
+_PROMPTING = {"claude", "codex", "copilot", "tmux", "screen"}
 
 
 def forbidden(line: Sequence[Invocation], armed: Armed) -> Invocation | None:
@@ -18,6 +21,10 @@ def forbidden(line: Sequence[Invocation], armed: Armed) -> Invocation | None:
             is_fed = number > 0 and any(one.feeds == "hardwon" for one in line[:number])
             is_always = _confirms(call) or _removes_much(call) or call.words[:1] == ("pause",)
             if is_always or (armed and _weakens(call, armed, is_fed)):
+                return call
+        elif call.program in _PROMPTING:
+            sent = [call, *(one for one in line[:number] if one.feeds == call.program)]
+            if any(REMEMBER_COMMAND.search(one.text) for one in sent):
                 return call
         elif armed and call.program in ("pip", "pipx", "uv") and _REMOVALS & {*call.words} and "hardwon" in call.words:
             return call

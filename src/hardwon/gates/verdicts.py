@@ -75,6 +75,7 @@ def reminder(gates: Sequence[CompiledGate]) -> str:
 
 def for_the_user(command: str) -> str:
     return (
-        f"Not run: `{shown(command)}` would pause Hardwon, or lift, weaken or confirm one of the user's gates, "
-        "which only they can do. If it is needed, tell them why: they can run it themselves, in any terminal."
+        f"Not run: `{shown(command)}` would pause Hardwon, speak for the user, or lift, weaken or confirm one of "
+        "the user's gates, which only they can do. If it is needed, tell them why: they can run it themselves, in any "
+        "terminal."
     )
