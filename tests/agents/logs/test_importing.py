@@ -18,7 +18,7 @@ def counts(found):
 def test_every_format_goes_in_once_and_can_be_searched(database, tmp_path):
     paths = [write(tmp_path / name, (SAMPLES / name).read_bytes()) for name in TEXT_SAMPLES]
     first = hardwon_json("import", *paths)
-    assert (counts(first), first["skipped"]) == ([14, 18, 54, 19], [])
+    assert (counts(first), first["skipped"]) == ([22, 22, 94, 32], [])
     for path in paths:
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert counts(hardwon_json("import", *paths)) == [0, 0, 0, 0]

@@ -108,6 +108,7 @@ class _Reader:
         if not subagent:
             self.queue.clear()
             self.attached.clear()
+            yield from self._unanswered()
             self.abandoned = set(self.open_calls)
         key, at = self._prompt_key(row, text), timestamp(row.get("timestamp"))
         headless = not subagent and messages.is_headless(row.get("entrypoint"))
@@ -156,6 +157,8 @@ class _Reader:
 
     def _unanswered(self) -> Iterator[Event]:
         for key, opened in self.open_calls.items():
+            if key in self.abandoned:
+                continue
             call = tools.tool_call(opened.name, opened.arguments)
             yield Event(
                 self.session, "tool", key, opened.at, "", call, opened.subagent, opened.model, folder=opened.folder
