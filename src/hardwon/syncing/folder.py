@@ -3,7 +3,6 @@
 So a file that has only half arrived shows itself, and a copy under a sync service's own name is just that file again.
 """
 
-import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -19,6 +18,8 @@ NAME = "hardwon-sync"
 _PLAIN, _SEALED = ".jsonl.zst", ".sealed"
 _FILE = re.compile(r"(?:key|\d{6,})-[0-9a-f]{20}")
 _DRAFT = re.compile(r"\..*\.[0-9a-f]{12}\.tmp")  # of `files.replacing`
+# What a service calls it when two machines have each made it. Any other name is a backup, or another set's folder.
+_TWIN = re.compile(NAME + r"( \d+| ?\(\d+\)|\W.*conflict.*)?", re.IGNORECASE)
 _PLACEHOLDER = ".icloud"  # the file is in the cloud, and not on this disk
 
 
@@ -39,10 +40,9 @@ class SyncFolder:
                 f"There is no folder {self.top}, so nothing was synced. Is its drive mounted? "
                 f"If it is gone for good, `hardwon sync {chosen}` fills it again."
             )
-        for twin in self.top.parent.glob(NAME + "*"):  # two machines may each have made it
-            for parent, _, names in os.walk(twin):
-                for name in sorted(names, key=len):
-                    self._list(Path(parent, name))
+        for twin in self.top.parent.glob(NAME + "*"):
+            for path in sorted(twin.glob("*/*"), key=lambda one: len(one.name)) if _TWIN.fullmatch(twin.name) else ():
+                self._list(path)
 
     def _list(self, path: Path) -> None:
         if found := _FILE.search(path.name):
