@@ -27,7 +27,7 @@ _SWITCH_WORDS = {"true": "on", "1": "on", "yes": "on", "false": "off", "0": "off
 
 @dataclass(frozen=True, slots=True)
 class Config:
-    """Each field but `home` is a key of the file and, as HARDWON_<FIELD>, an environment variable."""
+    """Each field but `home` is a key of the file and, except `sync_folder`, a variable: HARDWON_<FIELD>."""
 
     home: Path
     database_url: str = field(default="", repr=False)  # empty: SQLite in the home folder
@@ -88,6 +88,8 @@ def load(home: str | os.PathLike[str] | None = None, environ: Mapping[str, str] 
     values = {key.lower(): _checked(key.lower(), value, str(file)) for key, value in _parse(file).items()}
     joined = values.get("team_url")
     for name in _DEFAULTS:
+        if name == "sync_folder":  # what comes from it is the user's word, and an agent can set a variable
+            continue
         variable = "HARDWON_" + name.upper()
         # The variable with which a team was joined may live on in a shell's profile.
         if environ.get(variable) and not (name == "database_url" and environ[variable].strip() == joined):

@@ -85,7 +85,5 @@ def _make(chosen: Path, *, is_new: bool) -> None:
 
 
 def _save(runtime: Runtime, folder: str) -> None:
-    if os.environ.get("HARDWON_SYNC_FOLDER", folder) not in (folder, ""):
-        raise InvalidInput("HARDWON_SYNC_FOLDER names the sync folder. Unset it first.")
     config.save(runtime.config, "sync_folder", folder)
     runtime.config = replace(runtime.config, sync_folder=folder)
