@@ -133,7 +133,7 @@ def _merge(
         **{table: counts[table] for table in ("tasks", "threads", "outputs", "feedback", "others")},
     )
     sums: dict[str, Any] = {name: getattr(total, name) + counts[name] for name in _OF_IMPORTED}
-    reasons = [f"the project {one} is excluded" for one in merge.excluded]
+    reasons = [f"{one} is excluded" for one in sorted(merge.excluded)]
     reasons += [
         f"only {one_line(one, 200)} can bring their global memories into a shared store. "
         "If that is you, set `person` to it"

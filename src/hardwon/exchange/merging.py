@@ -57,7 +57,8 @@ class Merge:
         self.deletions = Deletions(store, now, trusted=trusted, everyone=everyone)
         self.counts = Counter[str]()
         self._remasking = remasking.Remasking(store, exclude) if schema and schema <= remasking.LAST_SCHEMA else None
-        self.excluded: list[str] = []  # the names of the projects that were left out
+        self.excluded: set[str] = set()  # the projects and folders that were left out, in words
+        self._exclusions, self._kept_out = Exclusions(store, exclude), set[str]()  # sessions, by both their ids
         self._admission = Admission(store, self.deletions, now, trusted=trusted)
         self.strangers, self.missing = self._admission.strangers, self._admission.missing
         self._before: dict[str, Json | None] = {}  # the memories that were written
@@ -73,13 +74,14 @@ class Merge:
             elif table.name == "projects":
                 for row in rows:
                     self._take_project(row)
-            elif table.name == "output_chunks":  # an output never changes
+            elif table.name == "output_chunks":  # an output's text never changes
+                if self._trusted:  # a sync can bring a later version of its row first
+                    self._new_outputs |= ExchangeQueries(self._store).without_text({row["output"] for row in rows})
                 wanted = self._masked(table, [row for row in rows if row["output"] in self._new_outputs])
                 ExchangeQueries(self._store).save(table, [codec.stored(table, row) for row in wanted])
             else:
-                self._follow(
-                    table.name, self._written(table, self._masked(table, self._admission.admitted(table, rows)))
-                )
+                admitted = self._admission.admitted(table, self._without_excluded(table, rows))
+                self._follow(table.name, self._written(table, self._masked(table, admitted)))
         self._finish()
 
     def changed_memories(self) -> int:
@@ -90,11 +92,21 @@ class Merge:
     def _masked(self, table: Table, rows: list[Json]) -> list[Json]:
         return self._remasking.masked(table, rows) if self._remasking else rows
 
+    def _without_excluded(self, table: Table, rows: list[Json]) -> list[Json]:
+        """One clone or folder of a project may be excluded. A task that the user wrote there is still theirs."""
+        if table.name != "sessions":
+            return [row for row in rows if row.get("author") == "user" or row.get("session") not in self._kept_out]
+        for row in rows:
+            if row["project"] in self._admission.projects and self._exclusions.has_session(row):
+                self._kept_out.update({row["id"], row["native_id"]} - {""})
+                self.excluded.add(f"the folder {row['folder'] or row['root']}")
+        return [row for row in rows if row["id"] not in self._kept_out]
+
     def _take_project(self, row: Json) -> None:
         ours = ProjectQueries(self._store).by_key([one["key"] for one in row["project_keys"]]).values()
-        is_excluded_here = any(map(Exclusions(self._store, self._exclude).has_project, set(ours)))
+        is_excluded_here = any(map(self._exclusions.has_project, set(ours)))
         if is_excluded_here or places.is_excluded(projects.place_of(row), "", self._exclude):
-            self.excluded.append(row["name"])
+            self.excluded.add(f"the project {row['name']}")
             return
         store, known, before = self._store, self._admission.projects, ProjectQueries(self._store).keys()
         project = projects.adopt(store, row, self._chosen, trusted=self._trusted)

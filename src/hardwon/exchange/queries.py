@@ -51,6 +51,12 @@ class ExchangeQueries(Queries):
         select = f"SELECT {key} FROM {table} WHERE {key} IN (:ids)"
         return {id for batch in in_batches(list(ids)) for id in self.db.column(select, ids=batch)}
 
+    def without_text(self, outputs: Collection[str]) -> set[str]:
+        """Those that are stored, have not expired, and have no chunk."""
+        select = """SELECT id FROM outputs o WHERE id IN (:ids) AND expired = 0
+                    AND NOT EXISTS (SELECT 1 FROM output_chunks c WHERE c.output = o.id)"""
+        return {id for batch in in_batches(list(outputs)) for id in self.db.column(select, ids=batch)}
+
     def save(self, table: Table, rows: Sequence[UntypedRow]) -> None:
         """Add them, or replace all but the local columns of those that are there."""
         if not rows:
