@@ -285,6 +285,8 @@ LEARNERS_OF_TEAMMATES = ["journal.learn", "fixes.learn", "fixes.procedures", "fi
 BEFORE_READING = ["teams.syncing:receive_from_team", "syncing.jobs:receive"]
 BEFORE_SNAPSHOTS = ["gates.actions:follow_rules"]
 AFTER_SNAPSHOTS = ["brief.keeping:refresh_briefs", "teams.syncing:send_to_team", "syncing.jobs:send"]
+# Before `forget` chooses by a pattern or a project, so that it also chooses among what was on its way here.
+BEFORE_FORGETTING = ["syncing.forgetting:take_in_first"]
 # After `forget`. Each returns a sentence for every copy that it could not remove.
 AFTER_FORGETTING = ["teams.forgetting:forget_with_team", "syncing.forgetting:forget_in_folder"]
 

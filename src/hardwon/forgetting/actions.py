@@ -72,7 +72,7 @@ def forget_project(
     """All that is stored about a project. New work in it is still captured, unless it is excluded."""
     if not preview:
         require(USER_ONLY, actor, "forget a project")
-    drain(runtime.store, runtime.config)
+    _gather(runtime)
     runtime.note_clones()  # one that has gone its own way is not forgotten with the rest
     if not (found := runtime.project(project)):
         raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
@@ -96,7 +96,7 @@ def forget_matching(
     if not preview:
         require(USER_ONLY, actor, "forget by a pattern")
     wanted = selection.compiled(pattern, regex=regex)
-    drain(runtime.store, runtime.config)
+    _gather(runtime)
     found = runtime.project(project) if project is not None else None
     if project is not None and not found:
         raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
@@ -109,6 +109,12 @@ def honour_tombstones(runtime: Runtime) -> Forgotten:
     chosen = selection.of_tombstones(runtime.store)
     has_traces = chosen or TraceQueries(runtime.store).quoting_the_forgotten()
     return _forget(runtime, "", "tombstones", chosen, preview=not has_traces)
+
+
+def _gather(runtime: Runtime) -> None:
+    drain(runtime.store, runtime.config)
+    for name in wiring.BEFORE_FORGETTING:
+        load(name)(runtime)
 
 
 def _forget(runtime: Runtime, id: str, kind: str, chosen: Selection, preview: bool) -> Forgotten:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from hardwon.core.config import Config
-from hardwon.core.errors import BadExport, NeedsPassphrase
+from hardwon.core.errors import BadExport, HardwonError, NeedsPassphrase, SyncError
 from hardwon.core.model import Json, digest
 from hardwon.exchange import codec, framing
 from hardwon.exchange.merging import Merge
@@ -34,7 +34,7 @@ class Receiver:
         self._passed: set[str] = set()
         self.files = 0
         self.arriving: set[str] = set()  # the files that are not yet whole on this disk
-        self.problem: BadExport | NeedsPassphrase | None = None  # with a file that was passed over for it
+        self.problem: HardwonError | None = None  # with a file that was passed over for it
         self.has_deleted = False
 
     def due(self) -> list[str]:
@@ -66,7 +66,11 @@ class Receiver:
 
     def _take(self, name: str) -> bool:
         is_sealed = self._folder.is_sealed(name)
-        if self._keys and not is_sealed:  # anyone could have written it. Its writer seals it once it has the key
+        if self._keys and not is_sealed and name not in SyncQueries(self._store).files():  # anyone could have made it
+            self.problem = SyncError(
+                f"{self._folder.copies[name][0].path} is not encrypted, so it was not taken in. "
+                "Run `hardwon sync --encrypt` on the machine that wrote it, or delete it."
+            )
             return False
         if not (data := self._folder.read(name)):
             self.arriving.add(name)
