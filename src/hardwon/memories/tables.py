@@ -24,9 +24,15 @@ _PERSON_OF_EVENT = "(SELECT o.person FROM events e JOIN sessions o ON o.id = e.s
 
 def _rank(memory: Json) -> tuple[float, float]:
     """First, when somebody last said or retired it on purpose. Learning never outranks that, on any machine."""
+    return max(memory["restored_at"], memory[ruled_at(memory)]), memory["updated_at"]
+
+
+def ruled_at(memory: Json) -> str:
+    """The column that has that time. It is `restored_at`, and 0, if nobody ever did."""
     by_learning = any(standing["status"] == memory["status"] for standing in memory["standings"])
     is_ruled = memory["author"] == "user" or (memory["status"] not in CURRENT_STATUSES and not by_learning)
-    return max(memory["restored_at"], memory["updated_at"] if is_ruled else 0), memory["updated_at"]
+    is_last = memory["status"] not in CURRENT_STATUSES or memory["updated_at"] > memory["restored_at"]
+    return "updated_at" if is_ruled and is_last else "restored_at"
 
 
 def _evidence(one: list[Json], other: list[Json]) -> list[Json]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hardwon.core.model import Json, digest
 from hardwon.exchange.queries import ExchangeQueries
+from hardwon.memories.tables import ruled_at
 from hardwon.store import Store
 from hardwon.store.catalogue import Table
 from hardwon.store.versions import A_MOMENT
@@ -40,16 +41,18 @@ def in_order(store: Store, table: Table, rows: Sequence[Json]) -> list[Json]:
         known = SyncQueries(store).times(names.values())
         for at, name in names.items():
             latest, gist = known.get(name, (0.0, ""))
-            if found[at][ruling.time] < latest:
-                found[at] = found[at] | {ruling.time: latest + A_MOMENT * (gist != _gist(ruling, found[at]))}
+            row, least = found[at], latest + A_MOMENT * (gist != _gist(ruling, found[at]))
+            if row[column := _column(table, ruling, row)] <= latest:
+                found[at] = row | {column: least}
     return found
 
 
 def note(store: Store, table: Table, rows: Sequence[Json]) -> None:
     """These versions, which are `in_order`, are the latest."""
     for ruling in _RULINGS.get(table.name, ()):
-        names = _names(table, ruling, rows).items()
-        SyncQueries(store).note_times({name: (rows[at][ruling.time], _gist(ruling, rows[at])) for at, name in names})
+        named = {name: rows[at] for at, name in _names(table, ruling, rows).items()}
+        times = {name: (row[_column(table, ruling, row)], _gist(ruling, row)) for name, row in named.items()}
+        SyncQueries(store).note_times(times)
 
 
 def before_merge(store: Store, table: Table, incoming: Sequence[Json]) -> None:
@@ -64,8 +67,16 @@ def after_merge(store: Store, table: Table, incoming: Sequence[Json]) -> None:
 
 
 def _stored(store: Store, table: Table, rows: Sequence[Json]) -> list[Json]:
-    key = table.key[0]
-    return ExchangeQueries(store).having(table.name, key, {row[key] for row in rows}) if table.name in _RULINGS else []
+    if table.name not in _RULINGS:
+        return []
+    key, queries = table.key[0], ExchangeQueries(store)
+    return queries.with_parts(table, queries.having(table.name, key, {row[key] for row in rows}))
+
+
+def _column(table: Table, ruling: Ruling, row: Json) -> str:
+    """A restored memory keeps its date. An agent's that nobody has ruled on goes by that."""
+    is_agents = table.name == "memories" and row["author"] == "agent" and not row["restored_at"]
+    return ruled_at(row) if table.name == "memories" and not is_agents else ruling.time
 
 
 def _names(table: Table, ruling: Ruling, rows: Sequence[Json]) -> dict[int, str]:
@@ -73,7 +84,7 @@ def _names(table: Table, ruling: Ruling, rows: Sequence[Json]) -> dict[int, str]
     return {
         at: digest(table.name, ruling.time, *(row[name] for name in table.key))
         for at, row in enumerate(rows)
-        if row[ruling.time] > 0 and (row.get("author") != "learned" or row.get("status", "archived") == "archived")
+        if row[_column(table, ruling, row)] > 0 and (table.name == "memories" or row.get("author") != "learned")
     }
 
 
