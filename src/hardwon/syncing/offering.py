@@ -105,6 +105,9 @@ class Offer:
     def _is_hidden(self, table: Table, row: UntypedRow) -> bool:
         if row.get("received") or not self._hidden.isdisjoint([row.get("id"), *map(row.get, table.needs)]):
             return True
+        # A project that began during this reading goes next time. Without it in their file, rows are not taken in.
+        if table.needs.get("project") == "projects" and row["project"] and row["project"] not in self.parents:
+            return True
         if table.name == "sessions":
             return self._exclusions.has_session(row)
         return row.get("author") != "user" and (
