@@ -8,11 +8,12 @@ from dataclasses import replace
 import pytest
 
 from hardwon.api import Hardwon
-from hardwon.core import files
+from hardwon.core import config, files
 from hardwon.core.errors import InvalidInput, NeedsPassphrase, NotFound, SyncError
 from hardwon.core.home import Home
 from hardwon.exchange import framing
-from hardwon.syncing import jobs, rounds, sending
+from hardwon.outputs.queries import OutputQueries
+from hardwon.syncing import clocks, jobs, rounds, sending
 from tests.support import specimen
 from tests.support.commands import make_repository
 from tests.support.diverging import CURE, answers
@@ -311,3 +312,139 @@ def test_teammates_work_stays_out_of_the_folder(a, laptop, shared, postgres_url,
     a.memory.sync(shared)
     assert a.decision("make walrus") == "block" and a.memory.fix(CURE[1]["output"], **a.here).fixes
     assert [word for word in ("walrus", "ibex", "stripe", "cents") if word in readable(shared)] == ["cents"]
+
+
+@pytest.mark.parametrize("name", ["hardwon-sync-work", "hardwon-sync copy", "hardwon-sync/work"])
+def test_a_folder_beside_it_is_neither_read_nor_cleared(a, b, shared, name):
+    (beside := shared / name).mkdir(parents=True)
+    b.remember("The tapir is at work.")
+    b.memory.sync(beside)
+    shutil.copytree(beside / "hardwon-sync", beside if "copy" in name else beside / "old", dirs_exist_ok=True)
+    before = contents(beside)
+    a.remember("The tapir is at home.")
+    a.memory.sync(shared)
+    assert a.texts() == ["The tapir is at home."]
+    a.memory.forget_matching("tapir")
+    assert contents(beside) == before
+
+
+def test_a_variable_cannot_name_the_folder(a, b, shared, monkeypatch):
+    a.remember(RULE, kind="rule")
+    a.memory.sync(shared)
+    with pytest.raises(InvalidInput, match="Only the user"):
+        b.as_agent().memory.sync(shared)
+    monkeypatch.setenv("HARDWON_SYNC_FOLDER", str(shared))
+    with Hardwon(config.load(b.memory.config.home)) as memory:
+        assert memory.list(**b.here) == []
+
+
+def test_an_outputs_text_arrives_after_a_later_version_of_its_row(a, b, shared, by_hand):
+    id = a.memory.compact("the walrus swims\n" * 2000, command="make", **a.here).id
+    a.memory.sync(shared)
+    first = contents(shared)
+    a.work.session(ok("hardwon run make"))
+    store = a.memory.store
+    OutputQueries(store).claim(id, store.row("SELECT * FROM events WHERE kind = 'tool'"))
+    a.memory.sync()
+    for path in first:
+        path.unlink()
+    b.memory.sync(shared)
+    for path, data in first.items():
+        path.write_bytes(data)
+    b.memory.sync()
+    assert b"".join(OutputQueries(b.memory.store).chunks(id)) == b"the walrus swims\n" * 2000
+
+
+@pytest.mark.parametrize(
+    "forget", [lambda b: b.memory.forget_matching("tapir"), lambda b: b.memory.forget_project(b.folder)]
+)
+def test_forgetting_covers_what_still_lay_in_the_folder(pair, shared, readable, by_hand, forget):
+    a, b = pair
+    b.remember("Said before.")
+    a.remember("The tapir is private.")
+    a.memory.sync()
+    assert forget(b).remains == ()
+    assert "tapir" not in readable(shared) and b"tapir" not in b.export()
+
+
+def test_a_plain_file_that_comes_late_to_an_encrypted_folder_is_named(a, b, shared, tmp_path):
+    b.remember("The tapir is private.")
+    b.memory.sync(late := tmp_path / "late")
+    a.remember("The tapir is private.")
+    a.memory.sync(shared, passphrase=PASSPHRASE)
+    shutil.copytree(late, shared, dirs_exist_ok=True)
+    with pytest.raises(SyncError, match=r"\.jsonl\.zst is not encrypted"):
+        a.memory.sync()
+    assert "is not encrypted" in a.memory.forget_matching("tapir").remains[0]
+    b.memory.sync(shared, passphrase=PASSPHRASE)
+    assert a.memory.sync().problem is None
+
+
+def test_forget_warns_of_a_file_that_it_had_to_leave_only_while_that_is_there(pair, by_hand):
+    a, b = pair
+    b.remember("Said before.")
+    b.memory.exclude(b.folder)
+    a.remember("Said in the shop.")
+    secret, other = (a.memory.remember(f"The {one} is private.", is_global=True).id for one in ("tapir", "okapi"))
+    a.memory.sync()
+    b.memory.sync()
+    assert "Another machine's file" in b.memory.forget(secret).remains[0]
+    a.memory.sync()
+    a.memory.forget_project(a.folder)
+    assert b.memory.forget(other).remains == ()
+
+
+def test_work_in_a_folder_that_is_excluded_here_waits_in_the_folder(pair):
+    a, b = pair
+    (inner := a.folder / "private").mkdir()
+    b.memory.exclude("*/private")
+    Work(a.memory, inner).session(asked("Always use narwhal here."), said("The narwhal is in."), number=8)
+    a.remember("Prices are whole cents.")
+    b.memory.sync()
+    assert b"narwhal" not in b.export() and b.texts() == ["Prices are whole cents."]
+    b.memory.exclude("*/private", remove=True)
+    assert b.memory.search("narwhal", **b.here)
+
+
+@pytest.mark.parametrize("author", ["user", "agent", "learned"])
+def test_archiving_and_restoring_take_turns_whatever_the_clocks_say(pair, author, monkeypatch):
+    (a, b), now, text = pair, time.time, "Always use pnpm here."
+    if author == "learned":
+        a.work.session(asked(text), ok("pnpm install"))
+    else:
+        (a if author == "user" else a.as_agent()).remember(text)
+    [said_first] = b.memory.list(**b.here)
+    for number, (one, change) in enumerate(
+        [(a, "archive"), (b, "restore"), (b, "archive"), (a, "restore"), (b, "archive"), (b, "restore")]
+    ):
+        monkeypatch.setattr(time, "time", lambda one=one: now() + YEAR * (one is a))
+        one.memory.sync()
+        one.memory.import_logs([one.work.write(asked("Hello"), number=7 + number)])  # which dates the future again
+        getattr(one.memory, change)(said_first.id)
+        assert [len(side.texts(status="archived")) for side in pair] == [change == "archive"] * 2, number
+
+
+def test_a_restored_memory_keeps_its_date_on_every_machine(pair):
+    a = pair[0]
+    id = a.remember("Prices are whole cents.")
+    [before] = a.memory.list(**a.here)
+    a.memory.archive(id)
+    a.memory.restore(id)
+    assert [one.memory.list(**one.here)[0].updated_at for one in pair] == [before.updated_at] * 2
+    assert len({one.memory.store.value("SELECT updated_at FROM memories") for one in pair}) == 1
+
+
+def test_a_project_that_begins_while_a_sync_reads_the_store_arrives(pair, by_hand, monkeypatch):
+    (a, b), in_order = pair, clocks.in_order
+    a.remember("Prices are whole cents.")
+    waiting = [make_repository(a.folder.parent / "docs")]
+
+    def meanwhile(store, table, rows):
+        if table.name == "memories" and waiting:
+            a.memory.add_task("Feed the ibex", project=waiting.pop())
+        return in_order(store, table, rows)
+
+    monkeypatch.setattr(clocks, "in_order", meanwhile)
+    for one in (a, a, b):
+        one.memory.sync()
+    assert b"ibex" in b.export()
