@@ -12,6 +12,7 @@ from functools import lru_cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
+from itertools import pairwise
 from types import ModuleType
 from typing import cast
 
@@ -19,8 +20,17 @@ _TRIED_TOGETHER = 50
 _MOST_REPEATS = 1000
 _CLASSES = {"d": "0-9", "s": r"\t\n\f\r ", "w": "0-9A-Za-z_"}
 _ESCAPE = r"\\(?:[pPx]\{[^}]*\}|[pP].|x..|0[0-7]{0,2}|[1-7][0-7]{1,2}|.)"
-_TOKEN = rf"(?s)\\Q.*?(?:\\E|\Z)|{_ESCAPE}|\[\^?+\]?+(?:\[:\^?\w+:\]|{_ESCAPE}|[^]])*+\]|\{{[0-9]+,?[0-9]*\}}|."
-_MEMBER = rf"(?s)\[:\^?\w+:\]|(?=\\[dDsSwWpP]){_ESCAPE}|({_ESCAPE}|.)-({_ESCAPE}|.)|{_ESCAPE}|."
+_NUMBER = "(?:0|[1-9][0-9]{0,8})"  # with any other, the braces are plain text
+_NAMED = rf"\[:\^?\w+:\]|(?=\\[dDsSwWpP]){_ESCAPE}"
+_LETTER = rf"(?>{_ESCAPE}|.)"
+_MEMBER = rf"(?s){_NAMED}|({_LETTER})-({_LETTER})|{_LETTER}"
+_IN_SET = rf"(?>{_NAMED}|{_LETTER}(?:-(?!\]){_LETTER})?)"
+_SET = rf"\[\^?+{_IN_SET}+?\]"
+_OPENING = r"\(\?P?<\w+>|\(\?[A-Za-z]*(?:-[A-Za-z]+)?[:)]"
+_TOKEN = rf"(?s)\\Q.*?(?:\\E|\Z)|{_ESCAPE}|{_SET}|{_OPENING}|\{{{_NUMBER}(?:,{_NUMBER}?)?\}}|."
+_SURROGATE = r"(?i)\\x\{0*d[89a-f][0-9a-f]{2}\}"  # no text has one, and the engine refuses to name one
+_NOTHING = r"[^\s\S]"
+_PROPERTIES = {"C": r"[\p{Cc}\p{Cf}\p{Co}]", "Cs": _NOTHING}
 
 
 class BadPattern(ValueError):
@@ -69,33 +79,63 @@ def _pydantic_core() -> ModuleType:
 
 @lru_cache(maxsize=4096)
 def _respelled(pattern: str) -> str:
-    parts, repeats, last = [], [1], 1  # how often anything repeats in each open group, and in the last piece
-    for token in re.findall(_TOKEN, pattern.encode("utf-8", "replace").decode()):
+    parts: list[str] = []
+    repeats, last = [1], 1  # how often anything repeats in each open group, and in the last piece
+    flags = ""  # they are held back, since a repetition after them is of the piece before them
+    for before, token in pairwise(["", *re.findall(_TOKEN, pattern.encode("utf-8", "replace").decode())]):
+        if _is_empty(token):
+            flags += f"(?{letters})" if token[0] == "(" and (letters := _flags(token[2:-1])) else ""
+            continue
         if is_count := token[0] == "{" and token != "{":
             last *= max(1, *map(int, re.findall("[0-9]+", token)))
             if last > _MOST_REPEATS:
                 raise BadPattern(f"it is too large: nothing may repeat over {_MOST_REPEATS} times")
-        elif token == "(":
+        elif token[0] == "(":
             repeats.append(last := 1)
         elif token == ")" and len(repeats) == 1:
             raise BadPattern("unopened group")
         else:
             last = repeats.pop() if token == ")" else 1
         repeats[-1] = max(repeats[-1], last)
-        parts.append(token if is_count else _piece(token))
+        if is_count or token in "*+?":
+            parts.append("{0,1}" if token == "?" and _is_empty(before) else token)  # or it would make one lazy
+        else:
+            parts.append(flags + _piece(token))
+            flags = ""
     return "".join(parts)
+
+
+def _is_empty(token: str) -> bool:
+    return token == "\\Q\\E" or (token.startswith("(?") and token.endswith(")"))
+
+
+def _flags(written: str) -> str:
+    """Each only once."""
+    on, _, off = written.partition("-")
+    if unknown := set(on + off) - set("imsU"):
+        raise BadPattern(f"there is no flag {min(unknown)}")
+    return ("".join(sorted(set(on) - set(off))) + "-" + "".join(sorted(set(off)))).rstrip("-")
 
 
 def _piece(token: str) -> str:
     if token.startswith("\\Q"):
         return "".join(map(_literal, token[2:].removesuffix("\\E")))
+    if token.startswith("(?"):  # a group's name is of no use here, and the engine is stricter about names
+        return f"(?{_flags(token[2:-1]) if token.endswith(':') else ''}:"
     if token[0] == "[" and token != "[":
         opening = "[^" if token[1] == "^" else "["
         members = re.finditer(_MEMBER, token[len(opening) : -1])
-        return opening + "".join("-".join(map(_member, one.groups() if one[1] else [one[0]])) for one in members) + "]"
+        return opening + "".join(_range(one[1], one[2]) if one[1] else _member(one[0]) for one in members) + "]"
     if token in ("\\b", "\\B", "\\C"):
         return "(?s:.)" if token == "\\C" else f"(?-u:{token})"
     return _member(token) if token[0] in "\\{" and token != "\\" else token
+
+
+def _range(first: str, last: str) -> str:
+    starts_in, ends_in = re.fullmatch(_SURROGATE, first), re.fullmatch(_SURROGATE, last)
+    if starts_in and ends_in:
+        return _NOTHING
+    return _member("\ue000" if starts_in else first) + "-" + _member("\ud7ff" if ends_in else last)
 
 
 def _member(token: str) -> str:
@@ -106,7 +146,10 @@ def _member(token: str) -> str:
         return f"[{'^' * token[1].isupper()}{_CLASSES[token[1].lower()]}]"
     if re.fullmatch(r"\\(?:0|[0-7]{2,3})", token):
         return _literal(chr(int(token[1:], 8)))
-    return token.replace("\\p{^", "\\P{") if token[1] == "p" else token.replace("\\P{^", "\\p{")
+    if named := re.fullmatch(r"\\[pP](?:(\w)|\{\^?(\w+)\})", token):
+        name, is_negated = named[1] or named[2], (token[1] == "P") != ("^" in token)
+        return "[" + "^" * is_negated + _PROPERTIES.get(name, f"\\p{{{name}}}") + "]"
+    return _NOTHING if re.fullmatch(_SURROGATE, token) else token
 
 
 def _literal(character: str) -> str:
