@@ -7,8 +7,8 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 
-def aside(work: Callable[[], Result]) -> Callable[[], Result]:
-    """Begins at once. What is returned waits for the result, or raises the error."""
+def aside(work: Callable[[], Result]) -> Callable[..., Result]:
+    """Begins at once. What is returned waits for the result, for the seconds given if any, or raises the error."""
     from concurrent.futures import Future  # it loads `logging`
 
     future: Future[Result] = Future()

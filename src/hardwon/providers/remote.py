@@ -2,16 +2,15 @@
 
 import os
 import re
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
 import httpx2
 import numpy as np
 
+from hardwon.core.aside import aside
 from hardwon.core.errors import ProviderError
 from hardwon.providers import http
 from hardwon.providers.base import Vectors, unit_rows
@@ -99,17 +98,9 @@ class OllamaEmbedder(_RemoteEmbedder):
 
     def embed_query(self, text: str) -> Vectors:
         """Ollama stops loading a model when its caller hangs up, so the request outlives our wait for it."""
-        answer: Future[Vectors] = Future()
-
-        def ask() -> None:
-            try:
-                answer.set_result(self._request([_fitted(text, _INPUT_BYTES)], replace(http.BACKGROUND, tries=1)))
-            except Exception as error:
-                answer.set_exception(error)
-
-        threading.Thread(target=ask, daemon=True).start()
+        answer = aside(lambda: self._request([_fitted(text, _INPUT_BYTES)], replace(http.BACKGROUND, tries=1)))
         try:
-            return answer.result(self._query_seconds).ravel()
+            return answer(self._query_seconds).ravel()
         except TimeoutError:
             late = f"{self._service.name} did not answer within {self._query_seconds:g} seconds."
             raise ProviderError(f"{late} It may be loading the model.") from None
