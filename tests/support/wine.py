@@ -1,5 +1,6 @@
 """A Windows user under Wine, whose name has a space, with the Python in HARDWON_TEST_WINDOWS."""
 
+import fcntl
 import os
 import subprocess
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from tests.support import outside
 
 USER = "Zoë Doe"
+TIME_LIMIT = 1800  # seconds for one step: a loaded machine takes ten times as long as a quiet one
 
 
 class Wine:
@@ -21,6 +23,7 @@ class Wine:
             "USER": USER,
             "PATH": "/usr/bin:/bin",
             "LANG": "C.UTF-8",
+            "HARDWON_EMBEDDINGS_MODEL": self.path(outside.setting("HARDWON_TEST_MODEL", "the embedding model")),
             "WINEPREFIX": str(self.prefix),
             "WINEDEBUG": "-all",
             "WINEPATH": rf"{python};{python}\Library\bin",
@@ -49,14 +52,20 @@ class Wine:
         """Ends every process of this prefix, and of no other."""
         subprocess.run(["wineserver", "--kill"], env=self.environ)
 
-    def run(self, *command, stdin="", cwd=None, code=0, **environ):
-        words = [self.path(word) if isinstance(word, Path) else word for word in command]
-        options = {"cwd": cwd or "/", "env": self.environ | environ, "input": stdin.encode(), "timeout": 900}
+    def talk_to(self, program):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen(["wine", self.path(program)], cwd=self.profile, env=self.environ, text=True, **pipes)
+
+    def run(self, *command, stdin="", cwd=None, **environ):
+        """It must succeed."""
+        words = ["wine", *(self.path(word) if isinstance(word, Path) else word for word in command)]
+        options = {"cwd": cwd or self.profile, "env": self.environ | environ, "input": stdin.encode()}
         # A worker that was started keeps stderr open, and Python under Wine cannot have a file for it.
         reading, writing = os.pipe()
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 2**20)  # it is read only afterwards
         with open(reading, "rb") as ours, open(writing, "wb") as theirs:
-            done = subprocess.run(["wine", *words], stdout=subprocess.PIPE, stderr=theirs, **options)
+            done = subprocess.run(words, stdout=subprocess.PIPE, stderr=theirs, timeout=TIME_LIMIT, **options)
             os.set_blocking(reading, False)
-            said, errors = (data.decode(errors="replace") for data in (done.stdout, ours.read() or b""))
-        assert code in (None, done.returncode), said + errors
-        return said + errors * (code is None)
+            done.stdout, done.stderr = (data.decode(errors="replace") for data in (done.stdout, ours.read() or b""))
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done

@@ -1,9 +1,12 @@
 """Installs Hardwon as a Windows user would, and uses it. Wine is not Windows, but it runs the same programs."""
 
 import json
+import re
 import shutil
 import subprocess
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -11,9 +14,14 @@ import pytest
 from hardwon.agents import windows
 from tests.support import outside
 from tests.support.commands import BIN
-from tests.support.wine import Wine
+from tests.support.wine import TIME_LIMIT, Wine
 
 pytestmark = pytest.mark.full
+
+HARDWON, PROGRAMS = ".local/bin/hardwon.exe", "AppData/Local/hardwon/bin"
+SAMPLES = outside.ROOT / "tests/samples"
+RULE, FACT = "Never force-push to main", "Customers in Łódź get their money back within five days of a return"
+PUSH = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git push -f origin main"}}
 
 
 @pytest.fixture(scope="module")
@@ -24,16 +32,17 @@ def wine(tmp_path_factory):
         checkout = outside.copy_checkout(machine.profile / "my checkout")
         for agent in (".claude", ".codex"):
             (machine.profile / agent).mkdir()
-        model = machine.path(outside.setting("HARDWON_TEST_MODEL", "the embedding model"))
-        machine.run("cmd", "/c", "install.cmd", "--yes", cwd=checkout, HARDWON_EMBEDDINGS_MODEL=model)
+        machine.run("cmd", "/c", "install.cmd", "--yes", cwd=checkout)
         shutil.rmtree(checkout)
+        for text in (RULE, FACT):
+            hardwon(machine, "remember", text)
         yield machine
     finally:
         machine.stop()
 
 
 def hardwon(wine, *arguments):
-    return json.loads(wine.run(wine.profile / ".local/bin/hardwon.exe", *arguments, "--json", cwd=wine.profile))
+    return json.loads(wine.run(wine.profile / HARDWON, *arguments, "--json").stdout)
 
 
 def hook(wine, **payload):
@@ -41,8 +50,37 @@ def hook(wine, **payload):
     settings = json.loads((wine.profile / ".claude/settings.json").read_bytes())
     command = settings["hooks"][payload["hook_event_name"]][0]["hooks"][0]["command"]
     shell = f"import subprocess; subprocess.run({command!a}, shell=True, check=True)"
-    payload = {"session_id": "s", "cwd": wine.path(wine.profile)} | payload
-    return wine.run("python", "-c", shell, stdin=json.dumps(payload))
+    payload = {"session_id": str(time.monotonic()), "cwd": wine.path(wine.profile)} | payload
+    said = wine.run("python", "-c", shell, stdin=json.dumps(payload)).stdout
+    return json.loads(said or "{}").get("hookSpecificOutput", {})
+
+
+@contextmanager
+def mcp_server(wine):
+    """Yields a function that calls a tool."""
+
+    def send(**message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+    def ask(method, **params):
+        send(id=1, method=method, params=params)
+        return json.loads(server.stdout.readline())["result"]
+
+    with wine.talk_to(wine.profile / PROGRAMS / "hardwon-mcp.exe") as server:
+        (limit := threading.Timer(TIME_LIMIT, wine.stop)).start()
+        try:
+            ask("initialize", protocolVersion="2025-11-25", clientInfo={"name": "t", "version": "1"}, capabilities={})
+            send(method="notifications/initialized")
+            yield lambda tool, **arguments: ask("tools/call", name=tool, arguments=arguments)["content"][0]["text"]
+            server.stdin.close()
+            assert server.wait() == 0
+        finally:
+            limit.cancel()
+
+
+def test_the_mcp_server_searches(wine):
+    with mcp_server(wine) as call:
+        assert FACT in call("search", query="money back")
 
 
 def test_doctor_is_content(wine):
@@ -50,22 +88,33 @@ def test_doctor_is_content(wine):
     assert [checks[name] for name in ("Claude Code: hook", "Codex: hook", "MCP server", "embeddings")] == ["ok"] * 4
 
 
-def test_a_hook_starts_the_worker_which_keeps_gates_and_recalls_by_meaning(wine):
-    hardwon(wine, "remember", "Never force-push to main")
-    hardwon(wine, "remember", "Customers get their money back within five days of a return")
+def test_a_log_is_imported_and_found(wine):
+    log = shutil.copy(SAMPLES / "codex/session.jsonl", wine.profile / "an old log.jsonl")
+    imported = hardwon(wine, "import", log)
+    assert (imported["sessions"], imported["tool_calls"], imported["skipped"]) == (1, 6, [])
+    hits = hardwon(wine, "search", "unittest over pytest", "--all-projects")["hits"]
+    assert any(hit["agent"] == "codex" and "I prefer unittest" in hit["text"] for hit in hits)
+
+
+def test_a_hook_denies_and_starts_the_worker_which_briefs_recalls_and_searches(wine):
     hardwon(wine, "embed")
     assert not hardwon(wine, "worker", "stop")["running"]
-    push = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git push -f origin main"}}
-    assert '"deny"' in hook(wine, **push)
+    assert hook(wine, **PUSH)["permissionDecision"] == "deny"
 
-    deadline, question = time.monotonic() + 120, "how long until a buyer is refunded for a returned order?"
+    deadline, question = time.monotonic() + TIME_LIMIT, "how long until a buyer is refunded for a returned order?"
     while not any("vector" in one["paths"] for one in hardwon(wine, "last")["recalls"]):  # only the worker has a model
         assert time.monotonic() < deadline
-        hook(wine, hook_event_name="UserPromptSubmit", prompt=question, session_id=str(time.monotonic()))
+        hook(wine, hook_event_name="UserPromptSubmit", prompt=question)
     assert hardwon(wine, "worker", "status")["running"]
-    assert '"deny"' in hook(wine, **push)
+    assert hook(wine, **PUSH)["permissionDecision"] == "deny"
+    assert RULE in hook(wine, hook_event_name="SessionStart", source="startup")["additionalContext"]
+
+    search = [wine.profile / HARDWON, "search", question]
+    while "hardwon.cli.root" in (done := wine.run(*search, PYTHONPROFILEIMPORTTIME="1")).stderr:  # it searched itself
+        assert time.monotonic() < deadline
+        hardwon(wine, "worker", "start")
+    assert "hardwon.worker.loopback" in done.stderr and FACT in done.stdout
     assert not hardwon(wine, "worker", "stop")["running"]
-    assert hardwon(wine, "stats")["prompts"] > 0
 
 
 def test_the_core_tests_pass(wine):
@@ -75,19 +124,17 @@ def test_the_core_tests_pass(wine):
     environ = {"HOME": str(wine.prefix), **outside.NETWORK_ENVIRONMENT}
     subprocess.run([*install, "pytest", "hypothesis"], cwd=outside.ROOT, env=environ, check=True)
     pytest_run = [environment / "Scripts/python.exe", "-m", "pytest", "-q", "-p", "no:cacheprovider", "--no-skips"]
-    wine.run(*pytest_run, "@tests/windows/core.txt", cwd=outside.ROOT)
+    listed = (outside.ROOT / "tests/windows/core.txt").read_text().count("::")
+    report = wine.run(*pytest_run, "@tests/windows/core.txt", cwd=outside.ROOT).stdout
+    assert int(re.search(r"(\d+) passed", report)[1]) >= listed
 
 
 def test_uninstall_works_while_the_mcp_server_runs(wine):
-    programs = wine.profile / "AppData/Local/hardwon/bin"
-    script = f"""if True:
-        import subprocess
-        server = subprocess.Popen([{wine.path(programs / "hardwon-mcp.exe")!a}], stdin=subprocess.PIPE)
-        subprocess.run([{wine.path(wine.profile / ".local/bin/hardwon.exe")!a}, "uninstall", "--yes"], check=True)
-        server.communicate()"""
     try:
-        wine.run("python", "-c", script)
-        assert not list(programs.glob("*.exe")) and not (wine.profile / ".claude/settings.json").exists()
+        with mcp_server(wine):
+            hardwon(wine, "uninstall", "--yes")
+        assert not list((wine.profile / PROGRAMS).glob("*.exe"))
+        assert not (wine.profile / ".claude/settings.json").exists()
     finally:
         hardwon(wine, "setup", "--yes")
 

@@ -146,6 +146,10 @@ def _reach_package() -> None:
 
 def main() -> None:
     try:
+        # cmd passes on `C:/Users/"Zoe Doe"/...` as it is, and pip's launcher takes its name to end at the first space.
+        _, cut, arguments = " ".join(sys.argv[1:]).rpartition("/hardwon-hook.exe ")
+        if cut:
+            sys.argv[1:] = arguments.split()
         if len(sys.argv) < 2 or sys.argv[1].startswith("-"):
             print("usage: hardwon-hook AGENT < payload.json\nAgents run this command; `hardwon setup` tells them to.")
             return
