@@ -26,6 +26,7 @@ from hardwon.hook.client import socket_folder
 from hardwon.setup import connecting
 from hardwon.worker import loopback
 from hardwon.worker.listening import Listener
+from tests.support.commands import BIN
 from tests.support.outside import ROOT
 
 
@@ -152,3 +153,13 @@ def test_the_source_uses_nothing_that_windows_lacks(tmp_path):
     command = [sys.executable, "-m", "mypy", "--platform", "win32", "--cache-dir", tmp_path]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    "rest", [["Doe/bin/hardwon-hook.exe claude-code"], ["-", "Doe/hardwon-hook.exe", "claude-code"]]
+)
+def test_a_hook_whose_path_was_cut_at_a_space_knows_its_agent(rest):
+    payload = b'{"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": "/shop", "prompt": "add refunds"}'
+    subprocess.run([BIN / "hardwon-hook", *rest], input=payload, check=True)
+    with hardwon.open() as memory:
+        assert memory.stats(all_projects=True).prompts == 1

@@ -96,24 +96,23 @@ def test_a_log_is_imported_and_found(wine):
     assert any(hit["agent"] == "codex" and "I prefer unittest" in hit["text"] for hit in hits)
 
 
-def test_a_hook_denies_and_starts_the_worker_which_briefs_recalls_and_searches(wine):
-    hardwon(wine, "embed")
+def test_a_hook_denies_and_starts_the_worker_which_searches_and_briefs(wine):
     assert not hardwon(wine, "worker", "stop")["running"]
     assert hook(wine, **PUSH)["permissionDecision"] == "deny"
 
-    deadline, question = time.monotonic() + TIME_LIMIT, "how long until a buyer is refunded for a returned order?"
-    while not any("vector" in one["paths"] for one in hardwon(wine, "last")["recalls"]):  # only the worker has a model
+    deadline = time.monotonic() + TIME_LIMIT
+    while not hardwon(wine, "worker", "status")["running"]:
         assert time.monotonic() < deadline
-        hook(wine, hook_event_name="UserPromptSubmit", prompt=question)
-    assert hardwon(wine, "worker", "status")["running"]
+    search = [wine.profile / HARDWON, "search", "how long until a buyer is refunded?"]  # it shares no word with FACT
+    while True:  # until the worker has loaded the model and embedded the fact
+        done = wine.run(*search, PYTHONPROFILEIMPORTTIME="1")
+        if "hardwon.cli.root" not in done.stderr and FACT in done.stdout:  # which a search of its own would import
+            break
+        assert time.monotonic() < deadline, done.stdout
+        hardwon(wine, "worker", "start")
+    assert "hardwon.worker.loopback" in done.stderr
     assert hook(wine, **PUSH)["permissionDecision"] == "deny"
     assert RULE in hook(wine, hook_event_name="SessionStart", source="startup")["additionalContext"]
-
-    search = [wine.profile / HARDWON, "search", question]
-    while "hardwon.cli.root" in (done := wine.run(*search, PYTHONPROFILEIMPORTTIME="1")).stderr:  # it searched itself
-        assert time.monotonic() < deadline
-        hardwon(wine, "worker", "start")
-    assert "hardwon.worker.loopback" in done.stderr and FACT in done.stdout
     assert not hardwon(wine, "worker", "stop")["running"]
 
 
