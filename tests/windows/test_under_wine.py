@@ -128,12 +128,18 @@ def test_the_core_tests_pass(wine):
     assert int(re.search(r"(\d+) passed", report)[1]) >= listed
 
 
-def test_uninstall_works_while_the_mcp_server_runs(wine):
+def test_setup_and_uninstall_work_while_the_mcp_server_runs(wine):
+    programs = wine.profile / PROGRAMS
+    older = (programs / "hardwon-mcp.exe").read_bytes().replace(b"This program cannot", b"That program cannot")
+    (programs / "hardwon-mcp.exe").write_bytes(older)  # as after an upgrade, it is not the same as pip's
     try:
         with mcp_server(wine):
-            hardwon(wine, "uninstall", "--yes")
-        assert not list((wine.profile / PROGRAMS).glob("*.exe"))
+            hardwon(wine, "setup", "--yes")
+            assert "hardwon-mcp.exe is running" in wine.run(wine.profile / HARDWON, "uninstall", "--yes").stderr
         assert not (wine.profile / ".claude/settings.json").exists()
+        assert [path.name for path in programs.iterdir()] == ["hardwon-mcp.exe"]
+        hardwon(wine, "uninstall", "--yes")
+        assert not list(programs.iterdir())
     finally:
         hardwon(wine, "setup", "--yes")
 

@@ -60,6 +60,8 @@ def uninstall(run: Run, yes: bool) -> None:
     if _has_edits(plan := actions.plan_uninstall(run.runtime)):
         _confirm(run, "uninstall", render.plan(plan), yes)
     done = actions.uninstall(run.runtime, run.actor)
+    for left in actions.plan_uninstall(run.runtime).edits:
+        warn(f"{left.path} is running, so it stays. To remove it, close your agents and run this again.")
     run.finish(done, lambda: render.uninstalled(done), _agents_failure(done))
 
 

@@ -50,9 +50,10 @@ def disconnect(site: InstallTarget, *, write: bool) -> Changes:
     affected = tuple(result for result in results if result.edits or result.steps or result.error)
     scripts = launcher.uninstall(site)
     if write:  # even if some hooks had to stay: without the launcher they do nothing
-        for change in scripts:
+        for change in list(scripts):
             with edits.failures_named(change.path):
-                launcher.remove(change.path)
+                if not launcher.remove(change.path):
+                    scripts.remove(change)
     return Changes(str(site.home), affected, tuple(map(_described, scripts)))
 
 

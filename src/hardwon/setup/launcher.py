@@ -10,7 +10,6 @@ import os
 import shlex
 import sys
 import sysconfig
-from contextlib import suppress
 from pathlib import Path
 
 from hardwon.agents.installer import InstallTarget, PlannedEdit
@@ -68,18 +67,29 @@ def install(site: InstallTarget) -> list[PlannedEdit]:
 
 def write(changes: list[PlannedEdit]) -> None:
     for change in changes:
-        if change.path.suffix == ".exe":
-            remove(change.path)
-        write_atomically(change.path, change.after or b"", mode=0o700)
+        try:
+            write_atomically(change.path, change.after or b"", mode=0o700)
+        except PermissionError as error:
+            if not _is_running(change.path):
+                raise
+            if os.fsencode(sys.prefix + os.sep).lower() not in (change.before or b"").lower():  # or it does as well
+                raise ConfigError(f"{change.path} is running. Close your agents and try again.") from error
 
 
-def remove(program: Path) -> None:
-    """Windows lets a program that is running, as an MCP server may be, be renamed but not replaced or deleted."""
-    with suppress(FileNotFoundError):
-        program.rename(program.with_name(f".{os.urandom(4).hex()}.old"))
-    for old in program.parent.glob(".*.old"):
-        with suppress(PermissionError):
-            old.unlink()
+def remove(program: Path) -> bool:
+    """Whether it has gone."""
+    try:
+        program.unlink()
+    except PermissionError:
+        if not _is_running(program):
+            raise
+        return False
+    return True
+
+
+def _is_running(refused: Path) -> bool:
+    """While one of pip's programs runs, as an MCP server may, Windows lets nobody replace, rename or delete it."""
+    return refused.suffix == ".exe" and refused.exists()
 
 
 def uninstall(site: InstallTarget) -> list[PlannedEdit]:
