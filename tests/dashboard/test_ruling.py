@@ -28,7 +28,7 @@ def test_a_new_rule_shows_what_it_would_stop_and_how_often_history_did(show, loc
     tab = show("/playbook/new")
     tab.get_by_label("In your words").fill(RULE)
     expect(tab.locator(".preview")).to_contain_text("did this 2 times, in 1 session, among 3 recorded calls")
-    expect(tab.locator(".preview a").first).to_contain_text(f"sudo {PUSH}")
+    expect(tab.locator(".preview a")).to_contain_text([PUSH, PUSH])
     assert local.gates() == []
     press(tab, "Add", "Blocks")
     assert local.check(PUSH).decision == "block"

@@ -69,7 +69,7 @@ def test_a_log_from_the_future_pushes_no_real_work_out_of_the_brief(memory, proj
     Story(project, days_ago=90).asks("Add coupons to the basket").says("Done.").into(memory)
     Story(project, days_ago=-3000).asks("Repaint the footer in teal").says("Done.").into(memory)
     brief = Live(project).starts()
-    assert brief.index("Add coupons") < brief.index("Repaint the footer")
+    assert "Add coupons" in brief.partition("Repaint the footer")[0]
 
 
 def test_a_clock_that_is_behind_changes_no_date(memory, project, clock, monkeypatch):

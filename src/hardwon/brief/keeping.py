@@ -12,7 +12,7 @@ from hardwon.brief.queries import BriefQueries
 from hardwon.capture import projects
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.core import diagnostics
-from hardwon.core.errors import ConfigError
+from hardwon.core.errors import ConfigError, StoreError
 from hardwon.core.files import locked, write_atomically
 from hardwon.core.home import Home
 from hardwon.core.model import RUNNING_FOR, STANDING_KINDS, Json, Place, digest
@@ -36,7 +36,7 @@ def refresh_briefs(runtime: Runtime) -> None:
             _refresh_copies(runtime.store, home, time.time())
         if Home(home).briefs.is_dir():
             files.refresh(runtime.store, home)
-    except (OSError, ConfigError) as error:
+    except (OSError, ConfigError, StoreError) as error:
         diagnostics.report(home, "writing the brief files", error)
 
 
