@@ -132,7 +132,7 @@ def test_no_gate_is_lifted(memory, project):
 def test_undo_leaves_what_has_changed_since(memory, project):
     _, twin = twins(memory)
     memory.tidy(apply=True)
-    memory.archive(twin.id)
+    memory.restore(twin.id), memory.archive(twin.id)
     assert found(memory.undo_tidy([twin.id])) == {(twin.id, "duplicate", "review")}
     assert [one.id for one in memory.list(status="archived")] == [twin.id]
 

@@ -67,7 +67,7 @@ class _Request:
 
     def catch_up(self, call: HookCall) -> None:
         if call.moment == "session_start":  # the last session may have ended a moment ago
-            self.runtime().drain_briefly(0.3, logs=False)
+            self.runtime().drain_briefly(0.8, logs=False)
 
 
 class Worker:
