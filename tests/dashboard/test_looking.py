@@ -77,6 +77,8 @@ def test_a_bookmark_opens_after_a_restart(tab, local, project):
         tab.goto(access.ticket_url)
         tab.get_by_role("link", name="The shop sells tea").click()
         bookmark = tab.url
+        tab.wait_for_load_state("networkidle")
+        tab.goto("about:blank")  # or it would go on asking a server that has gone
     with serving(local):
         tab.goto(bookmark)
         tab.get_by_role("button", name="Archive").click()
