@@ -69,7 +69,7 @@ def test_other_shells_get_a_script_and_an_answer(shell, word, monkeypatch):
         "COMP_CWORD": word,
     }.items():
         monkeypatch.setenv(name, value)
-    assert "Tell every agent something" in hardwon().stdout
+    assert "Tell every agent, from now on" in hardwon().stdout
 
 
 @pytest.mark.parametrize("arguments", [[], ["--help"], ["list"], ["list", "--json"], ["completion", "bash"]], ids=str)

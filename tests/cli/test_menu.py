@@ -27,8 +27,24 @@ def test_every_command_is_in_the_menu_once():
 
 def test_the_examples_in_the_menu_parse_and_fit_a_terminal():
     assert [parsed(entry.example).split()[0] for entry in cli.entries.values()] == list(cli.entries)
-    lines = [" ".join(line.split()) for line in hardwon("--help").stdout.splitlines()]
+    lines = [" ".join(line.split()) for line in hardwon("help").stdout.splitlines()]
     assert [one.name for one in cli.entries.values() if f"{one.example} {one.purpose}" not in lines] == []
+
+
+def test_the_first_help_fits_one_screen_and_leads_to_the_rest(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    screen = hardwon("--help").stdout
+    assert len(screen.splitlines()) < 24 and max(map(len, screen.splitlines())) <= 80  # the prompt takes a line
+    assert "setup" in screen and "packets" not in screen and "`hardwon help` lists every command" in screen
+
+
+@pytest.mark.parametrize("words", [["search"], ["gate"], ["gate", "accept"]], ids=" ".join)
+def test_help_explains_a_command_as_its_option_does(words):
+    assert hardwon("help", *words).stdout == hardwon(*words, "--help").stdout
+
+
+def test_help_for_a_mistyped_command_gets_a_suggestion():
+    assert "Did you mean `hardwon search`" in hardwon("help", "serach", code=2).stderr
 
 
 @pytest.mark.parametrize("path", LEAVES)

@@ -26,7 +26,6 @@ _OTHER_WORDS = {
     "rm": "forget",
     "rules": "gate list",
     "version": "--version",
-    "help": "--help",
 }
 
 
@@ -75,7 +74,7 @@ class Menu(click.Group):
         word = words[0].lower()
         meant = [_OTHER_WORDS[word]] if word in _OTHER_WORDS else get_close_matches(word, self.entries, 2, 0.7)
         hint = " Did you mean " + " or ".join(f"`hardwon {one}`" for one in meant) + "?" if meant else ""
-        raise click.UsageError(f"There is no command {words[0]!r}.{hint}", context)
+        raise click.UsageError(f"There is no command {words[0]!r}.{hint} `hardwon help` lists them all.")
 
     def shell_complete(self, context: click.Context, incomplete: str) -> list["CompletionItem"]:
         from click.shell_completion import CompletionItem
@@ -84,8 +83,13 @@ class Menu(click.Group):
         options = click.Command.shell_complete(self, context, incomplete)
         return [*(one for one in named if one.value.startswith(incomplete)), *options]
 
-    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(len(entry.example) for entry in self.entries.values())
-        for heading, entries in self.menu.items():
+    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        """One screen has room for the first heading alone. The epilog names the options."""
+        self.write_menu(formatter, list(self.menu)[:1])
+
+    def write_menu(self, formatter: click.HelpFormatter, headings: Sequence[str]) -> None:
+        width = max(len(entry.example) for heading in headings for entry in self.menu[heading])
+        for heading in headings:
             with formatter.section(heading):
-                formatter.write_dl([(one.example.ljust(width), one.purpose) for one in entries], col_max=width)
+                rows = [(one.example.ljust(width), one.purpose) for one in self.menu[heading]]
+                formatter.write_dl(rows, col_max=width)

@@ -40,7 +40,7 @@ def _as_text(found: Status) -> str:
     }
     table = [f"{name:<12}{value}" for name, value in rows.items() if value]
     step = f"Next: `{found.next.command}` {found.next.reason}."
-    return printable("\n".join([*table, "", step, "`hardwon --help` lists the commands."]))
+    return printable("\n".join([*table, "", step, "`hardwon --help` lists the main commands."]))
 
 
 def _holdings(held: Holdings) -> str:
