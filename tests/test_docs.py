@@ -4,6 +4,7 @@ import inspect
 import re
 import runpy
 import shlex
+import subprocess
 from dataclasses import fields
 
 import click
@@ -13,11 +14,13 @@ from hardwon import Hardwon
 from hardwon.cli.root import cli
 from hardwon.core import config
 from hardwon.core.config import Config
-from tests.support.commands import hardwon, hardwon_json
+from tests.support import forks
+from tests.support.commands import BIN, hardwon, hardwon_json
 from tests.support.examples import parsed
 from tests.support.outside import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
 
 
 def text_of(name):
@@ -42,7 +45,7 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in text_of("README.md")] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere_and_commands_exist(page):
     text = page.read_text("utf-8")
     for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
@@ -60,26 +63,52 @@ def test_every_command_line_in_the_manual_parses():
     assert len([parsed(line) for line in lines]) > 50
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/gates.md"])
-def test_a_session_at_the_console_prints_what_is_shown(page, project):
-    def plain(text):
-        return re.sub(r"\bm[0-9a-f]{12}\b", "ID", text).splitlines()
+def session_on(page):
+    """The commands of a page, each with the output that is shown for it."""
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text_of(page), re.DOTALL):
+        if language == "console":
+            yield from (step.split("\n", 1) for step in re.split(r"(?m)^\$ ", block)[1:])
+        elif language == "sh" and page == TUTORIAL:
+            yield block, ""
 
-    for step in re.split(r"^\$ hardwon ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
-        line, _, shown = step.partition("\n")
-        printed = plain(hardwon(*shlex.split(line)).stdout)
-        assert shown and [one for one in plain(shown) if one not in printed] == []
+
+def without_ids_and_dates(text):
+    return re.sub(r"\b[a-z][0-9a-f]{12,16}\b|\d{4}-\d\d-\d\d", "#", text)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+def test_a_session_at_the_console_prints_what_is_shown(page, project):
+    steps = list(session_on(page))
+    script = f'hardwon() {{ {shlex.join(forks.relayed(BIN / "hardwon"))} "$@"; }}\nexec 2>&1\n'
+    script += "".join(f'{command}\necho "<exit $?>"\n' for command, _ in steps)
+    printed = subprocess.run(["bash", "-c", script], input="", capture_output=True, text=True, timeout=300).stdout
+
+    for (command, shown), (output, code) in zip(steps, re.findall(r"(?s)(.*?)<exit (\d+)>\n", printed), strict=True):
+        parts = re.split(r"(?m)^\.\.\.\n", without_ids_and_dates(shown))
+        expected = r"(?:.*\n)*".join(map(re.escape, parts))
+        assert code == "0" and re.fullmatch(expected, without_ids_and_dates(output)), f"$ {command}\n{output}"
 
 
 def test_the_files_that_the_manual_shows_are_read(project, home):
-    (home / "events.jsonl").write_text(*blocks("docs/import.md", "jsonl"))
+    page = "docs/interfaces.md"
+    (home / "events.jsonl").write_text(*blocks(page, "jsonl"))
     assert hardwon_json("import", home / "events.jsonl")["tool_calls"] == 2
-    (project / "hardwon-rules.toml").write_text(*blocks("docs/teams.md", "toml"))
+
+    (project / "hardwon-rules.toml").write_text(*blocks(page, "toml"))
     hardwon("team", "trust", "--yes")
     assert hardwon_json("gate", "check", "npm publish")["decision"] == "block"
-    for page in ("docs/notes.md", "docs/reflection.md"):
-        (settings := config.find_home() / "config.toml").write_text(*blocks(page, "toml"))
-        assert config.load(environ={}, home=settings.parent) != Config(settings.parent)
+
+    lesson, task = blocks(page, "markdown")
+    (home / "lesson.md").write_text(lesson)
+    hardwon("lessons", "import", home / "lesson.md")
+    assert "alembic upgrade" in hardwon("lessons", "list").stdout
+    (home / "backfill.md").write_text(task)
+    (home / "add-ledger-table.md").write_text("---\ntitle: Add the ledger table\n---\n")
+    hardwon("task", "import", home / "backfill.md", home / "add-ledger-table.md")
+    assert "Needs a quiet hour" in hardwon("task", "list").stdout
+
+    (settings := config.find_home() / "config.toml").write_text(*blocks("docs/settings.md", "toml"))
+    assert config.load(environ={}, home=settings.parent).brief_tokens == 1500
 
 
 def commands(group, path=()):
@@ -90,7 +119,7 @@ def commands(group, path=()):
 
 def test_the_python_page_names_the_method_of_each_command_that_is_called_otherwise():
     listed, known = {}, dict(commands(cli))
-    for cells in re.findall(r"(?m)^\| (`.*) \| (.*) \|$", text_of("docs/python.md")):
+    for cells in re.findall(r"(?m)^\| (`.*) \| (.*) \|$", text_of("docs/interfaces.md").split("\n## ")[2]):
         names, methods = (re.findall("`(.*?)`", cell) for cell in cells)
         assert all(hasattr(Hardwon, method) for method in methods)
         listed |= dict(zip(names, methods or [None] * len(names), strict=False))
@@ -104,6 +133,6 @@ def test_the_python_page_names_the_method_of_each_command_that_is_called_otherwi
 
 
 def test_the_python_example_runs(database, project):
-    [example] = blocks("docs/python.md", "python")
+    [example] = blocks("docs/interfaces.md", "python")
     exec(example, names := {})
     assert names["short"].id

@@ -11,7 +11,7 @@ from hardwon.core.model import digest
 from hardwon.index.stored_vectors import Vectors
 from hardwon.store.postgres import Postgres
 
-# Below this, a client's own scan is quicker than asking the server, and its copy is small. See docs/teams.md.
+# Below this, a client's own scan is quicker than asking the server, and its copy is small.
 INDEX_FROM = 250_000
 
 _CHOICE = "SELECT model, chooser FROM vector_model"

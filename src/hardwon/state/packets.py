@@ -1,4 +1,4 @@
-"""The packet of each tool call: classifications of what the agent was seen to do. docs/state.md explains them."""
+"""The packet of each tool call: classifications of what the agent was seen to do. docs/interfaces.md has formulas."""
 
 import math
 from collections import defaultdict

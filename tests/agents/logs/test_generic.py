@@ -10,7 +10,7 @@ BASE = {"agent": "My-Agent", "session": 7, "kind": "prompt", "text": "yes"}
 
 
 def test_the_documented_example_reads_as_it_says(tmp_path):
-    (example,) = re.findall(r"```jsonl\n(.*?)```", (ROOT / "docs/import.md").read_text("utf-8"), re.DOTALL)
+    (example,) = re.findall(r"```jsonl\n(.*?)```", (ROOT / "docs/interfaces.md").read_text("utf-8"), re.DOTALL)
     reading = Reading(write(tmp_path / "events.jsonl", example))
     assert reading.story == [
         ("prompt", "Fix add()."),

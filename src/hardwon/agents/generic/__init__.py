@@ -1,1 +1,1 @@
-"""The event format through which an agent that Hardwon does not know can feed in. See docs/import.md."""
+"""The event format through which an agent that Hardwon does not know can feed in. See docs/interfaces.md."""
