@@ -89,6 +89,13 @@ def test_a_session_at_the_console_prints_what_is_shown(page, project):
         assert code == "0" and re.fullmatch(expected, without_ids_and_dates(output)), f"$ {command}\n{output}"
 
 
+@pytest.mark.sqlite
+def test_each_rule_that_the_guide_suggests_makes_a_gate(memory, project):
+    table = text_of("docs/gates.md").partition("| To control |")[2].partition("\n\n")[0]
+    rules = [rule for row in table.splitlines()[2:] for rule in re.split(r"(?<=\.) ", row.split("|")[2].strip())]
+    assert {memory.remember(rule).gate.state for rule in rules} == {"block", "ask"}
+
+
 def test_the_files_that_the_manual_shows_are_read(project, home):
     page = "docs/interfaces.md"
     (home / "events.jsonl").write_text(*blocks(page, "jsonl"))
