@@ -5,13 +5,16 @@ import time
 import numpy as np
 import pytest
 
+from hardwon.index import bm25, ranking
 from hardwon.index import index as module
 from hardwon.index.blocks import text_block, vector_block
-from hardwon.index.index import Index, LocalVectors, TextView
+from hardwon.index.index import Index, LocalVectors
 from hardwon.index.queries import BLOCK_SIZE, PassageQueries
+from hardwon.index.text_view import TextView
 from hardwon.recall.prompting import searcher
 from hardwon.recall.search import Filters
 from hardwon.runtime.runtime import Runtime
+from hardwon.text.terms import term_set
 from tests.support.stories import Story
 
 
@@ -64,3 +67,22 @@ def test_signs_choose_the_vectors_that_differ_least_within_the_mask(monkeypatch,
 def test_the_highest_hash_is_a_term_like_any_other():
     view = TextView([text_block([(3, 1, 1, 2, 0.0, b"\xff\xff\xff\xff\x00\x00\x00\x00", b"")])])
     assert [seqs.tolist() for seqs, _ in view.postings([2**32 - 1, 0, 7], view.role > 0)] == [[3], [3], []]
+
+
+@pytest.mark.parametrize("share", [0.01, 0.6, 1.0])
+def test_a_sample_of_the_scores_loses_none_of_the_best(share):
+    random = np.random.default_rng(3)
+    scores, mask = random.integers(0, 40, 20_000).astype(np.float32), random.random(20_000) < share
+    wanted = sorted(np.flatnonzero(mask & (scores > 0)).tolist(), key=lambda seq: (-scores[seq], -seq))
+    assert ranking._top(scores, 200, mask).tolist() == wanted[:200]
+
+
+def test_a_common_word_is_scored_anew_when_the_index_is_warmed(memory, project, monkeypatch):
+    monkeypatch.setattr(bm25, "_COMMON", 0)
+    Story(project).asks("Round the invoices").into(memory)
+    index, [term] = Index(memory.store, memory.config.home), term_set("invoices")
+    view = index.current()[0]
+    bm25.word_scores(view, view.scope(None), [term])
+    Story(project, session="later").asks("Print the invoices").into(memory)
+    index.warm("")
+    assert index.current()[0].scope(None).words[term].conversations == 2

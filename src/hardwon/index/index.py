@@ -9,18 +9,19 @@ import io
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 import numpy as np
 
 from hardwon.core.files import write_atomically
 from hardwon.core.home import Home
 from hardwon.core.model import digest
-from hardwon.index.blocks import SPOKEN, Array, TextBlock, VectorBlock, sign_bits, text_block, vector_block
+from hardwon.index.blocks import Array, TextBlock, VectorBlock, sign_bits, text_block, vector_block
+from hardwon.index.bm25 import common_words, word_scores
 from hardwon.index.queries import BLOCK_SIZE, PassageQueries
+from hardwon.index.text_view import TextView
 from hardwon.index.vectors import vector_queries
 from hardwon.store import Store
-from hardwon.text.passages import Role
 
 if TYPE_CHECKING:
     from hardwon.index.pgvector import PgVectors
@@ -32,90 +33,6 @@ _EXACT_SCAN_LIMIT = 4000  # vectors; past this, signs choose that many to be com
 _SAMPLED = 97  # one vector in this many
 _AT_ONCE = 256  # vectors, so that they stay in the processor's cache
 _QUICK_TO_LOAD = 1000  # passages
-_IS_SPOKEN = np.isin(np.arange(max(Role) + 1), SPOKEN)
-
-
-class WordScores(NamedTuple):
-    """What one word has to do with BM25, in one scope."""
-
-    seqs: Array  # of the passages that hold it, in order
-    counts: Array
-    divisors: Array
-    in_sessions: Array  # its count in each
-    turns: Array  # of those passages, in order
-    sessions: Array
-    roles: Array
-
-
-class IndexScope:
-    """The passages of one project, with the global ones, and the statistics that BM25 needs of them."""
-
-    def __init__(self, view: "TextView", project: int | None) -> None:
-        self.mask = view.role > 0
-        if project is not None:
-            self.mask &= (view.project == project) | (view.project == 0)
-        self.size = int(np.count_nonzero(self.mask))
-        output = view.role == Role.OUTPUT
-        lengths = view.length * (self.mask & ~output)
-        # Outputs are far longer than the rest, so each is compared with its own kind.
-        self.mean_length = max(1.0, float(lengths.sum()) / max(1, int(np.count_nonzero(lengths))))
-        outputs = view.length[self.mask & output]
-        self.mean_output_length = max(1.0, float(outputs.mean())) if len(outputs) else 1.0
-        self.session_lengths = np.bincount(view.session, lengths)
-        self.session_lengths[0] = 0
-        self.sessions = int(np.count_nonzero(self.session_lengths))
-        self._role = view.role
-        self.by_roles: dict[frozenset[Role], Array] = {}
-        self.words: dict[int, WordScores] = {}  # of the latest query, since a prompt asks for them more than once
-
-    def with_roles(self, roles: frozenset[Role]) -> Array:
-        if roles not in self.by_roles:
-            self.by_roles[roles] = self.mask & np.isin(np.arange(max(Role) + 1), list(roles)).take(self._role)
-        return self.by_roles[roles]
-
-
-class TextView:
-    """The index at one moment. Arrays are indexed by a passage's `seq`."""
-
-    def __init__(self, blocks: Sequence[TextBlock], hidden: Sequence[int] = ()) -> None:
-        self.blocks = blocks
-        self.project, self.session, self.role, self.at, self.length, self.before, self.after, self._turn = (
-            np.concatenate([block[column] for block in blocks]) for column in range(8)
-        )
-        self.last = (len(blocks) - 1) * BLOCK_SIZE + int(np.flatnonzero(blocks[-1].role).max(initial=-1))
-        self.role[[seq for seq in hidden if seq < len(self.role)]] = 0
-        self.scopes: dict[int | None, IndexScope] = {}
-
-    def scope(self, project: int | None) -> IndexScope:
-        if project not in self.scopes:
-            self.scopes[project] = IndexScope(self, project)
-        return self.scopes[project]
-
-    def turns(self, seqs: Array) -> Array:
-        """For what was said, the passage that opens its turn. Anything else stands for itself."""
-        turns: Array = seqs + self._turn.take(seqs) * _IS_SPOKEN.take(self.role.take(seqs))
-        return turns
-
-    def postings(self, terms: Sequence[int], mask: Array) -> list[tuple[Array, Array]]:
-        """For each term, the passages within `mask` that hold it, in order, and how many times each does."""
-        wanted = np.array(terms, np.uint32)
-        if not len(wanted):
-            return []
-        edges = np.concatenate([wanted, wanted + 1])
-        starts, stops = np.split(np.array([one.starts.take(one.terms.searchsorted(edges)) for one in self.blocks]).T, 2)
-        stops[wanted + 1 == 0] = [len(block.rows) for block in self.blocks]  # nothing comes after the highest hash
-        firsts, found = np.arange(len(self.blocks)) * BLOCK_SIZE, []
-        for begins, ends, sizes in zip(starts.tolist(), stops.tolist(), stops - starts, strict=True):
-            spans = [(self.blocks[at], slice(begins[at], ends[at])) for at in sizes.nonzero()[0].tolist() or [0]]
-            counts = np.concatenate([block.counts[span] for block, span in spans])
-            seqs = firsts.repeat(sizes) + np.concatenate([block.rows[span] for block, span in spans])
-            inside = mask.take(seqs)
-            found.append((seqs, counts) if inside.all() else (seqs[inside], counts[inside]))
-        return found
-
-    def entities(self, seq: int) -> list[int]:
-        block, row = self.blocks[seq // BLOCK_SIZE], seq % BLOCK_SIZE
-        return list(block.entities[block.entity_starts[row] : block.entity_starts[row + 1]].tolist())
 
 
 class VectorView(Protocol):
@@ -137,13 +54,16 @@ class LocalVectors:
         inside = mask & self._present
         count = int(np.count_nonzero(inside))
         seqs = self._by_signs(query, inside, count) if count > _EXACT_SCAN_LIMIT else np.flatnonzero(inside)
-        cosines = self.cosines(query, seqs)
-        return seqs[np.argsort(-np.nan_to_num(cosines, nan=-1), kind="stable")[:limit]]
+        distances = -np.nan_to_num(self.cosines(query, seqs), nan=-1)
+        if len(seqs) > limit:
+            near = distances <= np.partition(distances, limit)[limit]
+            seqs, distances = seqs[near], distances[near]
+        return seqs[np.argsort(distances, kind="stable")[:limit]]
 
     def cosines(self, query: Array, seqs: Array) -> Array:
         """`seqs` must be in order. A passage without a vector gets NaN."""
         cosines, found = np.full(len(seqs), np.nan, np.float32), np.flatnonzero(self._present[seqs])
-        seqs, values = seqs[found], np.zeros((len(found), len(query)), np.int8)
+        seqs, values = seqs[found], np.empty((len(found), len(query)), np.int8)
         slots, norms = self._slots[seqs].astype(np.intp), self._norms[seqs]
         bounds = seqs.searchsorted(np.arange(len(self.blocks) + 1) * BLOCK_SIZE).tolist()
         for block, start, stop in zip(self.blocks, bounds, bounds[1:], strict=False):
@@ -153,8 +73,8 @@ class LocalVectors:
                 norms[start:stop] = np.nan
         for start in range(0, len(found), _AT_ONCE):
             part = slice(start, start + _AT_ONCE)
-            # einsum, because a matrix product would wake a pool of BLAS threads for microseconds of work
-            cosines[found[part]] = np.einsum("ij,j->i", values[part].astype(np.float32), query) / norms[part]
+            # A matrix product would wake a pool of BLAS threads for microseconds of work.
+            cosines[found[part]] = np.vecdot(values[part].astype(np.float32), query) / norms[part]
         return cosines
 
     def _by_signs(self, query: Array, inside: Array, count: int) -> Array:
@@ -235,11 +155,12 @@ class Index:
             view, passages = self._warmed[1], PassageQueries(self._store)
             if not any(one is None or passages.any_after(view.last, one, ()) for one in list(view.scopes)):
                 return  # other machines have written, if at all, to projects that nobody works in here
-        used = [(project, list(scope.by_roles)) for project, scope in list(old.scopes.items())] if old else []
+        used = list(old.scopes.items()) if old else []
         view, vectors = self.current(model)
-        for project, roles in used:
+        for project, former in used:
             scope = view.scope(project)
-            for some in roles:
+            word_scores(view, scope, common_words(former))
+            for some in list(former.by_roles):
                 scope.with_roles(some)
         is_local = not model or isinstance(vectors, LocalVectors)
         self._warmed = (model, view, vectors) if is_local and view.last >= _QUICK_TO_LOAD else None

@@ -19,7 +19,8 @@ import numpy as np
 from hardwon.core.aside import aside
 from hardwon.index.blocks import Array
 from hardwon.index.bm25 import Words, rarity
-from hardwon.index.index import IndexScope, TextView, VectorView
+from hardwon.index.index import VectorView
+from hardwon.index.text_view import IndexScope, TextView
 from hardwon.text.passages import Role
 
 
@@ -43,6 +44,7 @@ FACTORS = ("kind", "recency", "time", "same session", "trust")  # search adds th
 
 _MIN_COSINE = 0.3  # below this, a vector alone finds nothing
 _SEEDS = 5
+_SAMPLED = 23  # one score in this many
 _FEW = 10_000  # passages, such as a project's commits
 _LONG_TURN = 250  # words, in a passage and the two beside it
 _SUPPORT_DECAY = 0.7
@@ -60,7 +62,7 @@ _ROLE_WEIGHT[Role.NARRATION] = 0.85
 class Query:
     terms: Sequence[int]
     entities: Sequence[int] = ()
-    vector: Array | None = None
+    vector: Callable[[], Array | None] = lambda: None  # waits for the model, which works while words are scored
     span: tuple[float, float] | None = None
     optional: frozenset[int] = frozenset()  # the terms that say nothing of the subject
 
@@ -90,25 +92,28 @@ def rank(
     if in_span is not None and not query.terms:
         latest = _top(view.at * (in_span & (view.role <= Role.REQUEST)), limit)
         return [Ranked(seq, 1.0, ("time",), math.nan, 0.0) for seq in latest.tolist()], {}
-    masks, depth, vector = [mask for mask in (allowed, in_span) if mask is not None], max(limit, 200), query.vector
-    nearest: Callable[[], list[Array]] = list
-    if vectors and vector is not None:
-        nearest = aside(lambda: [vectors.nearest(vector, mask, depth) for mask in masks])
-    in_sessions = bool(np.count_nonzero(allowed) > _FEW or view.session[allowed].any())
-    matcher = _Matcher(view, vectors, scope, query, Words(view, scope, query.terms, query.optional, in_sessions))
-    seqs = matcher.candidates([*(_top(matcher.words.scores, depth, mask) for mask in masks), *nearest()])
+    masks, depth = [mask for mask in (allowed, in_span) if mask is not None], max(limit, 200)
 
-    match = matcher.match(seqs)
+    def by_meaning() -> tuple[Array | None, list[Array]]:
+        vector = query.vector()
+        return vector, [vectors.nearest(vector, mask, depth) for mask in masks if vectors and vector is not None]
+
+    are_many = bool(np.count_nonzero(allowed) > _FEW)
+    meant = aside(by_meaning) if vectors and are_many else by_meaning
+    words = Words(view, scope, query.terms, query.optional, are_many or bool(view.session[allowed].any()))
+    by_words, (vector, nearest) = [_top(words.scores, depth, mask) for mask in masks], meant()
+    matcher = _Matcher(view, vectors, scope, vector, words)
+    match = matcher.of_candidates(seqs := _union([*by_words, *nearest]))
     strength = _scaled(match.score * match.holds * _ROLE_WEIGHT[view.role[seqs]])
     seeds = {int(seqs[index]): float(strength[index]) for index in _top(strength, _SEEDS)}
     linked = linked_passages(view, scope, seeds, query.entities)
     seqs = _union([seqs, np.array([seq for seq in linked if allowed[seq]], np.int64)])
     graph = np.array([linked.get(seq, 0.0) for seq in seqs.tolist()])
 
-    match = matcher.match(seqs)
+    match = match if len(seqs) == len(match.text) else matcher.match(seqs)
     # Context lifts a passage that matches by itself, and lifts a better match further.
-    turn_coverage = matcher.words.coverage(seqs, of_turns=True)
-    context = matcher.context(seqs, match, turn_coverage) * _scaled(match.score) ** 0.25 * match.holds
+    turn_coverage = words.coverage(seqs, of_turns=True)
+    context = matcher.context(seqs, match, turn_coverage, query.entities) * _scaled(match.score) ** 0.25 * match.holds
     own = match.score * match.holds
     age = (view.at[seqs].max(initial=0) - view.at[seqs]) / _WEEK
     timely = _nearness(view.at[seqs], query.span) if query.span else np.zeros(len(seqs))
@@ -121,13 +126,13 @@ def rank(
 
     order = _top(score, len(score))
     best = order[np.sort(np.unique(view.turns(seqs[order]), return_index=True)[1])][:limit]
-    coverage, closest = matcher.words.coverage(seqs), matcher.turn_cosines(seqs, match)
+    coverage, closest = words.coverage(seqs), matcher.turn_cosines(seqs, match)
     paths = {"text": match.text > 0, "vector": match.cosine >= _MIN_COSINE, "graph": graph > 0, "time": timely >= 1}
     ways = [tuple(compress(paths, applies)) for applies in np.column_stack(list(paths.values()))[best].tolist()]
     found, scores, *figures = (
         one[best].tolist() for one in (seqs, score, closest, coverage, turn_coverage, parts, factors)
     )
-    return list(map(Ranked, found, scores, ways, *figures)), matcher.words.weights
+    return list(map(Ranked, found, scores, ways, *figures)), words.weights
 
 
 class _Match(NamedTuple):
@@ -143,26 +148,29 @@ class _Match(NamedTuple):
 
 class _Matcher:
     def __init__(
-        self, view: TextView, vectors: VectorView | None, scope: IndexScope, query: Query, words: Words
+        self, view: TextView, vectors: VectorView | None, scope: IndexScope, vector: Array | None, words: Words
     ) -> None:
-        self._view, self._vectors, self._scope, self._query = view, vectors, scope, query
-        self.words = words
+        self._view, self._vectors, self._scope, self._vector, self._words = view, vectors, scope, vector, words
         self._best_text, self._best_cosine = 1e-9, 0.5  # so that a poor best cosine stays poor
 
-    def candidates(self, found: Sequence[Array]) -> Array:
-        seqs = _union(found)
-        self._best_text = float(self.words.scores[seqs].max(initial=self._best_text))
-        self._best_cosine = float(np.nan_to_num(self._cosines(seqs)).max(initial=self._best_cosine))
-        return seqs
+    def of_candidates(self, seqs: Array) -> _Match:
+        """Their best sets the scale for all that is matched later."""
+        cosine = self._cosines(seqs)
+        self._best_text = float(self._words.scores[seqs].max(initial=self._best_text))
+        self._best_cosine = float(np.nan_to_num(cosine).max(initial=self._best_cosine))
+        return self._fused(seqs, cosine)
 
     def match(self, seqs: Array) -> _Match:
-        text, cosine = self.words.scores[seqs] / self._best_text, self._cosines(seqs)
+        return self._fused(seqs, self._cosines(seqs))
+
+    def _fused(self, seqs: Array, cosine: Array) -> _Match:
+        text = self._words.scores[seqs] / self._best_text
         similarity = ((cosine - _UNRELATED_COSINE) / (self._best_cosine - _UNRELATED_COSINE)).clip(min=0)
         # A passage without a vector is judged by its words.
         similarity = np.where(np.isnan(cosine), text * 0.8, similarity)
         return _Match(text, cosine, Weights.text * text + Weights.vector * similarity)
 
-    def context(self, seqs: Array, match: _Match, turn_coverage: Array) -> Array:
+    def context(self, seqs: Array, match: _Match, turn_coverage: Array, named: Sequence[int]) -> Array:
         view, sessions = self._view, self._view.session[seqs]
         steps = (view.before[seqs], view.after[seqs])
         around = _union([seqs + step for step in steps])
@@ -172,9 +180,9 @@ class _Matcher:
         size = view.length[seqs] + sum(view.length[seqs + step] for step in steps)
         meaning = (np.nan_to_num(match.cosine) - _UNRELATED_COSINE).clip(min=0) * (sessions > 0)
         context: Array = (
-            Weights.session_text * _scaled(self.words.session_scores[sessions])
+            Weights.session_text * _scaled(self._words.session_scores[sessions])
             + Weights.session_vector * _support(sessions, meaning)
-            + Weights.session_graph * _worked_on(view, self._scope, self._query.entities)[sessions]
+            + Weights.session_graph * _worked_on(view, self._scope, named)[sessions]
             + Weights.neighbour * neighbour
             + Weights.turn * _scaled(turn_coverage) ** 2 * np.minimum(1, size / _LONG_TURN)
         )
@@ -191,8 +199,8 @@ class _Matcher:
         return closest
 
     def _cosines(self, seqs: Array) -> Array:
-        if self._vectors and self._query.vector is not None:
-            return self._vectors.cosines(self._query.vector, seqs)
+        if self._vectors and self._vector is not None:
+            return self._vectors.cosines(self._vector, seqs)
         return np.full(len(seqs), np.nan)
 
 
@@ -253,7 +261,11 @@ def _nearness(at: Array, span: tuple[float, float]) -> Array:
 
 def _top(scores: Array, limit: int, mask: Array | None = None) -> Array:
     """The indices of the best positive scores, best first; among equals, the newest."""
-    indices = np.flatnonzero(scores > 0 if mask is None else (scores > 0) & mask)
+    floor = 0
+    if mask is not None and len(sample := scores[::_SAMPLED][mask[::_SAMPLED]]) > limit:
+        floor = np.sort(sample)[-limit]  # the best of all are no worse than the best of a sample
+    good = scores >= floor if floor else scores > 0
+    indices = np.flatnonzero(good if mask is None else good & mask)
     if len(indices) > limit:
         values = scores[indices]  # of which so many are equal that to sort is quicker than to partition
         indices = indices[values >= np.sort(values)[-limit]]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -14,11 +15,12 @@ from hardwon.core.aside import aside
 from hardwon.core.errors import ProviderError
 from hardwon.core.times import iso
 from hardwon.index import ranking
-from hardwon.index.blocks import DIALOGUE, SPOKEN, Array
-from hardwon.index.bm25 import MAX_LOOKUPS, word_scores
-from hardwon.index.index import Index, IndexScope, TextView
+from hardwon.index.blocks import SPOKEN, Array
+from hardwon.index.bm25 import word_scores
+from hardwon.index.index import Index
 from hardwon.index.queries import PassageQueries
 from hardwon.index.ranking import Query, Ranked
+from hardwon.index.text_view import IndexScope, TextView
 from hardwon.index.vectors import vector_queries
 from hardwon.memories.confidence import currency
 from hardwon.memories.queries import MemoryQueries
@@ -42,7 +44,6 @@ _UNCONFIRMED = 0.5  # a candidate must not outrank the words that it was guessed
 _PASTE_LENGTH = 400  # the dates in a longer query are not what it asks about
 _SAME_SESSION_DECAY = 0.85
 _ENOUGH_SESSIONS = 12  # to tell what is common in a project
-_IS_DIALOGUE = np.isin(np.arange(max(Role) + 1), DIALOGUE).astype(float)
 _DEGRADED = "Recall used text and graph only. {}"
 _LATIN = re.compile("[A-Za-z]")
 # Two unrelated sentences, and the same two in Chinese.
@@ -131,15 +132,19 @@ class Search:
         words = [term for term in unpack(terms(query if terms(topic) else topic)) if only is None or term in only]
         named, subject = unpack(pack(entities.in_prose(topic))), topic_terms(topic)
         optional = frozenset(words) - (subject or term_set(topic))  # "change", and "last week"
-        allowed, vector = self._allowed(view, scope, filters), None
+        allowed = self._allowed(view, scope, filters)
         if not allowed.any() and filters.is_for_prompt:
             return Findings([], {}, scope.size, degraded)
-        if embedding:
-            word_scores(view, scope, list(dict.fromkeys(words))[:MAX_LOOKUPS])  # while the model is at work
+
+        @cache
+        def vector() -> Array | None:
+            nonlocal degraded
             try:
-                vector = embedding()
+                return embedding() if embedding else None
             except ProviderError as error:
                 self._last_query, degraded = None, _DEGRADED.format(error)
+            return None
+
         asked = Query(words, named, vector, span and (span[0], span[1]), optional)
         depth = 4 * limit + 20
         while True:
@@ -173,10 +178,7 @@ class Search:
         scope = view.scope(project)
         if scope.sessions < _ENOUGH_SESSIONS:
             return {}
-        return {
-            term: np.count_nonzero(np.bincount(word.sessions, _IS_DIALOGUE.take(word.roles))) / scope.sessions
-            for term, word in word_scores(view, scope, terms).items()
-        }
+        return {term: word.conversations / scope.sessions for term, word in word_scores(view, scope, terms).items()}
 
     def distinct(self, ranked: Sequence[Ranked], limit: int, query: frozenset[int] = frozenset()) -> list[Found]:
         """One passage for each item, and one item for each thing said."""

@@ -15,15 +15,22 @@ class Wording(NamedTuple):
     words: frozenset[int]
     order: tuple[int, ...]
     negations: int
-    figures: tuple[str, ...]
-    is_directed: bool  # "A instead of B" is not "B instead of A"
+    text: str
+
+    @property
+    def figures(self) -> list[str]:
+        return _FIGURE.findall(self.text)
+
+    @property
+    def is_directed(self) -> bool:
+        """As "A instead of B" is not "B instead of A"."""
+        return bool(self.negations or _DIRECTION.search(self.text))
 
 
 def wording(text: str) -> Wording:
     affirmed, negations = _NEGATION.subn(" ", text)
     order = tuple(dict.fromkeys(unpack(terms(affirmed))))
-    is_directed = bool(negations or _DIRECTION.search(text))
-    return Wording(frozenset(order), order, negations, tuple(_FIGURE.findall(text)), is_directed)
+    return Wording(frozenset(order), order, negations, text)
 
 
 def repeats(one: Wording, other: Wording, *, closely: bool) -> bool:

@@ -4,6 +4,7 @@ These signs only choose what is quoted beside an answer. The words are always gi
 """
 
 import re
+from functools import lru_cache
 
 HEAD = 600  # characters of a prompt; what follows is mostly pasted
 _INQUIRY = re.compile(
@@ -47,6 +48,7 @@ _REPLY = re.compile(
 )
 
 
+@lru_cache(maxsize=1)  # it is asked for each candidate
 def complains(prompt: str) -> bool:
     """Whether it reports that something is not as it should be."""
     return bool(_COMPLAINT.search(prompt[:HEAD]))
