@@ -65,6 +65,16 @@ def test_greetings_and_finished_work_take_no_slot(memory, project):
     assert "refunds to the ledger" not in memory.context().text
 
 
+def test_questions_that_were_answered_do_not_push_out_work_that_was_cut_off(memory, project):
+    Story(project, days_ago=9).asks("Rename the shelf categories").edits("shelves.py").into(memory)
+    for days, subject in ((6, "spreadsheet headers"), (3, "grant percentages"), (1, "sticker glue")):
+        Story(project, days_ago=days).asks(f"Explain {subject}").says("Like this.").into(memory)
+    told = memory.context().text
+    assert "shelf categories" in told and "cut off mid-turn" in told and "Explain" not in told
+    Story(project, days_ago=0.2).asks("Explain barcode scanners").says("Like this.").into(memory)
+    assert "barcode scanners" in memory.context().text
+
+
 def test_what_later_sessions_passed_by_gives_way(memory, project):
     todos = {"todos": [{"content": "Backfill the rows", "status": "pending"}]}
     Story(project, days_ago=6, branch="spike").asks("Try the other ledger").calls("TodoWrite", todos).into(memory)

@@ -118,10 +118,10 @@ def test_the_amount_is_bounded_and_none_drops_what_was_read(memory, project, mon
 def test_a_session_whose_files_were_committed_by_hand_is_finished(memory, project):
     Story(project, days_ago=3).asks("Limit the payment attempts").edits("pay.py").says("Done.").into(memory)
     Story(project).asks("Explain the tax table").says("It has rates.").into(memory)
-    assert "payment attempts" in memory.context().text
+    assert "Edited: pay.py" in memory.context().text
     commit(project, WHY)
     memory.learn()
-    assert "payment attempts" not in memory.context().text
+    assert "finished" in memory.context().text and "pay.py" not in memory.context().text
 
 
 def test_a_turn_whose_commit_was_reverted_by_hand_says_so(memory, project):

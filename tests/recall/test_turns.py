@@ -9,7 +9,7 @@ from hardwon.capture import reindex
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.index.queries import PassageQueries
-from hardwon.recall import ambient, episodes, turns
+from hardwon.recall import ambient, episodes, relevance, turns
 from hardwon.recall.prompting import searcher
 from hardwon.recall.search import Filters
 from hardwon.text import reactions
@@ -17,6 +17,7 @@ from hardwon.text.excerpts import gist
 from hardwon.text.terms import term_set
 from hardwon.upgrade import turns as upgrade
 from tests.support.commands import hardwon
+from tests.support.marks import ONE_DATABASE
 from tests.support.stories import Live, Story
 
 QUESTION = "How can we stop duplicate webhook deliveries from charging a customer twice?"
@@ -95,6 +96,29 @@ def test_search_says_when_nothing_bears_on_the_query(memory, project):
     assert hardwon("search", query).stdout.startswith("Nothing found.")
     found = memory.search("checkout button colour")
     assert (len(found), found.nearest) == (1, ())
+
+
+@ONE_DATABASE
+def test_in_a_long_history_an_unknown_name_or_words_strewn_over_a_log_are_no_answer(memory, project, monkeypatch):
+    monkeypatch.setattr(relevance, "_SEASONED", 1)
+    story = Story(project).asks("Migrate the nightly job archive tables").says("The nightly job archive is migrated.")
+    story.runs("make report", "sorting\nbenchmark\nnumbers").into(memory)
+    assert memory.search("why did we migrate the nightly job archive tables to disk")
+    assert not memory.search("why did we migrate the nightly job archive tables to MongoDB")
+    assert memory.search("sorting benchmark numbers")
+    assert not memory.search("criterion benchmark numbers for sorting")
+
+
+@ONE_DATABASE
+def test_a_turn_is_not_told_beside_the_memory_that_sums_it_up_and_no_note_line_is_quoted(memory, project):
+    said = "let's go with a late fee of 2% of the invoice total once it is 10 days overdue"
+    note = f'Hardwon decision: The late fee is 2% of the invoice total once it is 10 days overdue. — "{said}"'
+    Story(project).asks(said).says(f"Good, nothing is built yet.\n{note}").into(memory)
+    memory.learn()
+    session = Live(project)
+    assert "The late fee is 2%" in session.starts()
+    assert session.asks("Build the late fee for an overdue invoice total") == ""
+    assert not any("Hardwon decision" in hit.text for hit in memory.search("late fee"))
 
 
 @pytest.mark.parametrize(

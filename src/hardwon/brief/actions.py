@@ -64,7 +64,7 @@ def context_file(runtime: Runtime, *, project: Folder = None) -> Path:
 def _bearing_on(
     runtime: Runtime, task: str, project: Project | None, place: Place, asker: SessionRef
 ) -> tuple[list[BriefEntry], str | None]:
-    from hardwon.recall.ambient import Asker
+    from hardwon.recall.relevance import Asker
 
     found, degraded = bearing_on(runtime, task, project, Asker(place, asker.key, asker.agent, wants_more=True))
     return [one.entry for one in found], degraded

@@ -17,7 +17,7 @@ _MAX_ITEMS = 4
 _SESSIONS_CONSIDERED = 40
 _SESSIONS_READ = 8  # that did real work
 _NEARBY_BONUS = 14 * 86_400
-_FRESH = 3600
+_FRESH, _SAME_DAY = 3600, 12 * 3600
 _BYGONE = 31 * 86_400
 
 
@@ -53,10 +53,12 @@ def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
 
     offer, read = Offer([], []), 0
     ended = [one for one in _recent(store, audience) if not is_running(one.session, now)]
-    # The nearest session leads, however old it is. After it, nearness is weighed against age.
-    nearest = next((one for one in sorted(ended, key=nearness, reverse=True) if not one.is_trivial), None)
-    if not (latest := next((one for one in ended if not one.is_trivial), None)):
+    # A question that was answered is over by the next day, and must not take the place of the work before it.
+    real = [one for one in ended if not one.is_trivial]
+    if not (real := [one for one in real if one.has_loose_ends or one.session["last_at"] > now - _SAME_DAY] or real):
         return offer
+    # The nearest session leads, however old it is. After it, nearness is weighed against age.
+    latest, nearest = real[0], max(real, key=nearness)
     ended.sort(key=lambda one: (one is not nearest, -one.session["last_at"] - _NEARBY_BONUS * nearness(one)))
     for stop in ended:
         row, is_fresh, reason = stop.session, stop.session["last_at"] > now - _FRESH, ""

@@ -76,7 +76,8 @@ class Stop:
         later = self._beside(self.session["last_at"])
         is_half_done = self.progress["mid_turn"] and self.progress["edited"] and not self._has_committed
         has_moved_on = not is_half_done and any(one.progress["edited_at"] > self.session["last_at"] for one in later)
-        return is_done or has_moved_on or sum(not one.is_trivial for one in later) >= _PASSED_BY
+        passers = (one.has_loose_ends if is_half_done else not one.is_trivial for one in later)
+        return is_done or has_moved_on or sum(passers) >= _PASSED_BY
 
     @property
     def _has_committed(self) -> bool:

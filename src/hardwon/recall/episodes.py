@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hardwon.index.blocks import SPOKEN
 from hardwon.memories import wording
+from hardwon.memories.queries import MemoryQueries
 from hardwon.recall import items, telling, turns
 from hardwon.recall.items import Findings, Found, FoundItem
 from hardwon.recall.search import Search
@@ -12,13 +13,14 @@ from hardwon.recall.telling import Line
 from hardwon.recall.turns import Course, Weights
 from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
-from hardwon.text.excerpts import gist
+from hardwon.text.excerpts import gist, undecorated
 from hardwon.text.plain import verbatim
 
 _MOST = 2
 _CONSIDERED = 6
 _LEAST_BYTES, _MOST_BYTES = 480, 1200  # of one turn
 _FIRST_SHARE = 0.55
+_MUCH_MORE = 3  # times its length
 _FRAME = 130  # bytes of its date, labels and id
 
 
@@ -28,11 +30,9 @@ class Relevant(NamedTuple):
 
 
 def entries(search: Search, found: Sequence[Found], findings: Findings, told: set[str], room: int) -> list[Relevant]:
-    """`told` are the ids of what the session has heard, and `room` the bytes that all should fit in."""
+    """`told` are the ids of what the session has heard or is about to, and `room` the bytes that all should fit in."""
     store, weights, found = search.store, findings.weights, found[:_CONSIDERED]
-    others = [one.item.event for one in findings.found if one.item.event and one.item.role in SPOKEN][:_CONSIDERED]
-    spoken = [one.item.event for one in found if one.item.event and one.item.role in SPOKEN]
-    courses = dict(zip([event["id"] for event in spoken], turns.courses(store, spoken, weights, others), strict=True))
+    courses = search.courses(found, weights, [one for one in findings.found if one.item.role in SPOKEN][:_CONSIDERED])
     chosen: list[tuple[Found, Course]] = []
     covered: set[str] = set()
     for one in found:
@@ -41,6 +41,8 @@ def entries(search: Search, found: Sequence[Found], findings: Findings, told: se
         ids = {id for turn in (course.turn, course.sequel) if turn for id in turn.ids}
         if not told.isdisjoint([one.item.id, *course.turn.ids]):
             break  # what ranks below something known is no news either
+        if _is_summed_up(store, one.item, course, told):
+            continue
         if len(chosen) < _MOST and covered.isdisjoint(ids):
             chosen.append((one, course))
             covered |= ids
@@ -54,6 +56,19 @@ def entries(search: Search, found: Sequence[Found], findings: Findings, told: se
         lines.append(Relevant(entry, rank.paths))
         room -= len(entry.line.encode())
     return lines
+
+
+def _is_summed_up(store: Store, item: FoundItem, course: Course, told: set[str]) -> bool:
+    """By a memory that was drawn from it and is told, unless the turn says much more or was overruled."""
+    events, said = [item.id], item.text
+    if item.role in SPOKEN:
+        if course.sequel or (course.reaction and course.reaction.objects):
+            return False
+        rows = [row for row in (course.turn.ask, course.turn.conclusion) if row]
+        events, said = course.turn.ids, "".join(undecorated(row["text"]) for row in rows)
+    memories = MemoryQueries(store)
+    drawn = memories.by_ids([id for id in memories.quoting(events) if id in told])
+    return any(len(said) < _MUCH_MORE * len(row["text"]) for row in drawn.values())
 
 
 def _entry(store: Store, item: FoundItem, course: Course, weights: Weights, size: int) -> BriefEntry:

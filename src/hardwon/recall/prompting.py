@@ -11,8 +11,8 @@ from hardwon.runtime.runtime import Runtime
 from hardwon.text.prompts import subject_of, topic_terms
 
 if TYPE_CHECKING:
-    from hardwon.recall.ambient import Asker
     from hardwon.recall.episodes import Relevant
+    from hardwon.recall.relevance import Asker
     from hardwon.recall.search import Search
 
 
@@ -30,7 +30,7 @@ def bearing_on_prompt(
 ) -> list["Relevant"]:
     """What clearly bears on a prompt, for the session with this key. Hooks fit it to their budget."""
     from hardwon.index.turn_queries import TurnQueries
-    from hardwon.recall.ambient import Asker
+    from hardwon.recall.relevance import Asker
 
     said = TurnQueries(runtime.store).words_said(session, typed_at)
     return bearing_on(runtime, prompt, runtime.project_at(place), Asker(place, session, agent, told, said))[0]

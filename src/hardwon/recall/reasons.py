@@ -1,7 +1,6 @@
 """The commits that explain what a prompt is about. The last word comes first, and a revert is never left out."""
 
 import math
-from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
@@ -9,9 +8,8 @@ from hardwon.capture.git import Git
 from hardwon.commits import messages
 from hardwon.commits.queries import CommitQueries, CommitRow
 from hardwon.commits.records import fate
-from hardwon.core.model import Place
 from hardwon.recall.items import Findings
-from hardwon.recall.relevance import Prompt, margin, worth_telling
+from hardwon.recall.relevance import Asker, Prompt, margin, worth_telling
 from hardwon.recall.search import Filters, Search
 from hardwon.runtime.sections import BriefEntry
 from hardwon.store import Store
@@ -30,37 +28,30 @@ _NEARLY = -0.5
 
 
 def entries(
-    search: Search,
-    prompt: Prompt,
-    filters: Filters,
-    place: Place,
-    session: str,
-    told: Collection[str],
-    now: float,
-    rival: float,
+    search: Search, prompt: Prompt, filters: Filters, asker: Asker, now: float, rival: float
 ) -> list[BriefEntry]:
     """At most one, so that a budget never parts a decision from the one that replaced it.
 
     `rival` is the margin of the past turn that they share the budget with, or negative if there is none.
     """
-    if not place.repository or len(prompt.topic - prompt.said) < 2:
+    if not asker.place.repository or len(prompt.topic - prompt.said) < 2:
         return []
     findings = search.find(prompt.text, replace(filters, kinds=("commit",)), _CONSIDERED, now, top_up=0)
     if not findings.found:
         return []
     margins, queries = _margins(search, prompt, findings), CommitQueries(search.store)
-    git = Git(place.root, _GIT_SECONDS)  # its time runs from here, so that a busy machine loses no commit
+    git = Git(asker.place.root, _GIT_SECONDS)  # its time runs from here, so that a busy machine loses no commit
 
     @cache
     def is_news(hash: str, subject: str) -> bool:
         """One of another branch says nothing of this code, and a session knows what it has committed itself."""
-        return git.contains(hash) and not queries.was_made_in(session, subject)
+        return git.contains(hash) and not queries.was_made_in(asker.session, subject)
 
     while chosen := [margins[number] for number in worth_telling([by for _, by in margins], prompt)]:
         best, leads = chosen[0][0], chosen[0][1] >= rival
-        if best["id"] in told:
+        if best["id"] in asker.told:
             break
-        covered = {*told, best["id"], *(row["id"] for row in queries.reverts_of(best))}
+        covered = {*asker.told, best["id"], *(row["id"] for row in queries.reverts_of(best))}
         others = [row for row, by in margins if _may_amend(row, by, best)] + [row for row, _ in chosen[1:] if leads]
         rows = [best, *[row for row in others if row["id"] not in covered and row["hash"] != best["reverts"]][:1]]
         if old := [row for row in rows if not is_news(row["hash"], messages.subject(row["text"]))]:
@@ -84,11 +75,13 @@ def _margins(search: Search, prompt: Prompt, findings: Findings) -> list[tuple[C
         doubt = _FURTHER_DOWN * min(number, 3) + _BARE * is_bare - _HEAD_START
         doubt -= _BY_WORDS * math.isnan(cosine) + _AMONG_FEW * ("\n" in text and not is_long_history)
         doubt += _CHORE * (messages.is_chore(text, row["files"]) and not row["explains"])
-        if not math.isnan(cosine) and margin(prompt, findings, found, text, cosine) - doubt > _HOPELESS:
+        clear_by = margin(prompt, findings, found, text, cosine) - doubt
+        if not math.isnan(cosine) and clear_by > _HOPELESS:
             # A message often lists several changes, and its vector is their blur, so its best sentence counts too.
             sentence = max(messages.sentences(text), key=lambda said: len(topic & topic_terms(said)))
-            cosine = max(cosine, search.closeness(prompt.text, sentence))
-        margins.append((row, margin(prompt, findings, found, text, cosine) - doubt))
+            if (closer := search.closeness(prompt.text, sentence)) > cosine:
+                clear_by = margin(prompt, findings, found, text, closer) - doubt
+        margins.append((row, clear_by))
     return margins
 
 

@@ -7,10 +7,10 @@ depend on what else was found.
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from hardwon.core.model import FIX
+from hardwon.core.model import FIX, Place
 from hardwon.index.ranking import Ranked
 from hardwon.recall.items import Findings, Found, FoundItem
 from hardwon.text import reactions
@@ -19,6 +19,7 @@ from hardwon.text.prompts import CHORES, COMPLAINTS, name_terms, topic_terms
 from hardwon.text.terms import UNSPACED, term_set
 
 _WRITTEN_DOWN = (Role.MEMORY, Role.NOTE)
+_PRINTED = (Role.CALL, Role.EDIT, Role.OUTPUT)  # code and logs hold most words somewhere
 _MOST_SESSIONS = 0.5
 _BAR, _FURTHER_DOWN = 3.3, 0.3
 _PAIRS_A_WORD = 1.6
@@ -32,18 +33,20 @@ _REQUEST = re.compile(r"(?i)\W*(?:(?:can|could) (?:you|we)|please|let.?s|i (?:wa
 _SEASONED = 4000  # passages
 
 
-def any_answers(found: Sequence[Found], query: str, passages: int) -> bool:
-    """For a search among so many passages.
+def any_answers(found: Sequence[Found], query: str, passages: int, names_unknown: bool) -> bool:
+    """For a search among so many passages. `names_unknown` if the query names something that none of them does.
 
     A question about what never happened shares its common words with the history, and lacks its rare ones. That says
     less of a long query, which nothing holds whole, and of a short history, which lacks most words.
     """
     words = len(topic_terms(query) or term_set(query)) * (_PAIRS_A_WORD if _UNSPACED.search(query) else 1)
-    usual = 0.15 + (0.28 if _REQUEST.match(query) else 0.45) * min(1, passages / _SEASONED)
+    seasoned = min(1, passages / _SEASONED)
+    usual = 0.15 + (0.28 if _REQUEST.match(query) else 0.45 + 0.3 * names_unknown) * seasoned
 
     def answers(item: FoundItem, rank: Ranked) -> bool:
         needed = usual * (0.7 if item.role in _WRITTEN_DOWN else 1)
         needed = needed if rank.cosine >= 0.35 else max(needed, 0.35)  # words alone must be more than one in four
+        needed += 0.2 * seasoned * (item.role in _PRINTED)
         return _held(rank) + _meant(rank) >= needed * min(1, math.sqrt(_QUESTION_WORDS / words))
 
     return not 0 < words <= _PASTED_WORDS or any(answers(*one) for one in found)
@@ -57,6 +60,15 @@ def _held(rank: Ranked) -> float:
 def _meant(rank: Ranked) -> float:
     """What closeness in meaning makes up for. Where that is unknown, there is the benefit of the doubt."""
     return 0.05 if math.isnan(rank.cosine) else max(0, rank.cosine - 0.3)
+
+
+class Asker(NamedTuple):
+    place: Place
+    session: str = ""  # its key
+    agent: str = ""
+    told: Collection[str] = ()  # the ids of what it has heard
+    said: frozenset[int] = frozenset()  # the words that it has used
+    wants_more: bool = False  # it asked, and gets likely things too
 
 
 class Prompt(NamedTuple):

@@ -32,7 +32,7 @@ from hardwon.recall.turns import Course, Weights
 from hardwon.store import Store
 from hardwon.text import entities, likeness, timeframe
 from hardwon.text.passages import Role
-from hardwon.text.prompts import is_english, topic_terms
+from hardwon.text.prompts import is_english, name_terms, topic_terms
 from hardwon.text.terms import pack, term_set, terms, unpack
 
 _MAX_QUERY = 8000
@@ -85,7 +85,8 @@ class Search:
     def hits(self, query: str, filters: Filters, limit: int, now: float, *, explain: bool = False) -> Hits:
         top_up = 0 if self.store.read_only else _TOP_UP
         found, weights, passages, degraded = self.find(query, filters, max(limit, _JUDGED), now, top_up=top_up)
-        bears = not weights or relevance.any_answers(found[:_JUDGED], query[:_MAX_QUERY], passages)
+        asked = query[:_MAX_QUERY]
+        bears = not weights or relevance.any_answers(found[:_JUDGED], asked, passages, self._lacks(asked, filters))
         hits = self.described(found := found[: limit if bears else min(limit, _NEAREST)], weights)
         if explain:
             hits[:] = [_explained(hit, one.rank, frozenset(weights)) for hit, one in zip(hits, found, strict=True)]
@@ -229,10 +230,16 @@ class Search:
             )
         return Hits(hits)
 
-    def courses(self, found: Sequence[Found], weights: Weights) -> dict[str, Course]:
-        """For each message among them, by its id."""
-        said = [item.event for item, _ in found if item.event and item.role in SPOKEN]
-        return dict(zip([event["id"] for event in said], turns.courses(self.store, said, weights), strict=True))
+    def courses(self, found: Sequence[Found], weights: Weights, others: Sequence[Found] = ()) -> dict[str, Course]:
+        """For each message among them, by its id. The last word on one may lie among the `others`."""
+        said, beside = ([one.event for one, _ in part if one.event and one.role in SPOKEN] for part in (found, others))
+        return dict(zip([event["id"] for event in said], turns.courses(self.store, said, weights, beside), strict=True))
+
+    def _lacks(self, query: str, filters: Filters) -> bool:
+        """Whether a name in the query occurs nowhere. It follows a `find`."""
+        view = self.index.as_last_searched()
+        postings = view.postings(list(name_terms(query)), view.scope(filters.project).mask)
+        return any(not len(seqs) for seqs, _ in postings)
 
     def _embedding(self, embedder: Embedder, query: str) -> Callable[[], Array]:
         """A prompt is searched for twice: among commits, and among the rest."""

@@ -41,7 +41,7 @@ def gist(text: str, weights: Mapping[int, float], size: int, focus: int = 0) -> 
     `focus` is where the passage starts that was found, perhaps by its meaning alone.
     """
     if len(text.encode()) <= size:
-        return one_line(text)
+        return one_line(without_notes(text))
     first = max(0, focus - _READ // 2)
     before, after = _sentences(text[first:focus]), _sentences(text[focus : first + _READ])
     sentences, query = before + after, frozenset(weights)
