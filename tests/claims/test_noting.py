@@ -41,7 +41,7 @@ def test_a_note_is_in_force_at_once_and_the_user_gets_the_undo(memory, project, 
     live.says(note(CENTS, SAID))
     rule = statements(memory)[CENTS]
     assert (rule.status, rule.author, [one.quote for one in rule.evidence]) == ("active", "learned", [SAID])
-    assert f'remembers "{CENTS}". Undo: `hardwon review --reject {rule.id}`' in live.answer["systemMessage"]
+    assert f'remembers "{CENTS[:-1]}". Undo: `hardwon review --reject {rule.id}`' in live.answer["systemMessage"]
     live.asks("Thanks")
     assert "systemMessage" not in live.answer
     brief = Live(project).starts()

@@ -24,8 +24,8 @@ def test_a_real_client_searches_and_remembers_as_its_session(set_up, shop, agent
     else:
         run = clients.claude_code(shop, "Look into the flamingo bug", STEPS, allow="mcp__hardwon")
     assert INSTRUCTIONS[:80] in run.sent(index=-1)
-    assert "by text\n  The staging database listens" in run.sent(index=-1).replace("\\n", "\n")
-    assert "by text\n  Look into the flamingo bug" in run.sent(index=-1).replace("\\n", "\n")
+    assert "\n  The staging database listens" in run.sent(index=-1).replace("\\n", "\n")
+    assert "\n  Look into the flamingo bug" in run.sent(index=-1).replace("\\n", "\n")
     with hardwon.open() as memory:
         [session] = memory.sessions()
         [decision] = memory.list(kind="decision")

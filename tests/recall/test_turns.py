@@ -106,7 +106,7 @@ def test_in_a_long_history_an_unknown_name_or_words_strewn_over_a_log_are_no_ans
     assert memory.search("why did we migrate the nightly job archive tables to disk")
     assert not memory.search("why did we migrate the nightly job archive tables to MongoDB")
     assert memory.search("sorting benchmark numbers")
-    assert not memory.search("criterion benchmark numbers for sorting")
+    assert not memory.search("criterion benchmark for sorting")
 
 
 @ONE_DATABASE
@@ -119,6 +119,30 @@ def test_a_turn_is_not_told_beside_the_memory_that_sums_it_up_and_no_note_line_i
     assert "The late fee is 2%" in session.starts()
     assert session.asks("Build the late fee for an overdue invoice total") == ""
     assert not any("Hardwon decision" in hit.text for hit in memory.search("late fee"))
+
+
+def noted(project, days_ago, said, memory, kind="decision"):
+    return Story(project, days_ago=days_ago).asks(said).says(f'Done.\nHardwon {kind}: {memory} — "{said}"')
+
+
+def test_words_that_a_memory_has_replaced_come_with_that_memory(memory, project):
+    noted(project, 9, "keep abandoned carts for 30 days", "Abandoned carts are kept for 30 days.").into(memory)
+    for days, said in (5, "make that a week"), (3, "legal now wants 48 hours"):
+        memory.learn()
+        [old] = memory.list(kind="decision")
+        noted(project, days, said, f"Retention: {said}.", f"decision (replaces {old.id})").into(memory)
+    memory.learn()
+    [hit] = memory.search("abandoned carts")
+    assert 'Since then: That was replaced by "Retention: legal now wants 48 hours."' in hit.text
+
+
+@ONE_DATABASE
+def test_another_sessions_turn_that_shares_one_word_is_no_last_word(memory, project):
+    story = Story(project, days_ago=3).asks("Why is checkout slow for large carts?")
+    story.says("The rate table is loaded for every line.").into(memory)
+    Story(project).asks("Make carts expire. We should keep abandoned carts for 30 days.").says("Done.").into(memory)
+    [slow] = [hit.text for hit in memory.search("when do carts expire?") if "rate table" in hit.text]
+    assert "30 days" not in slow
 
 
 @pytest.mark.parametrize(

@@ -77,10 +77,11 @@ def _told(store: "Store", row: "MemoryRow") -> str:
     from hardwon.claims.explaining import reason_of
     from hardwon.memories.standing_queries import StandingQueries
 
-    text, id = one_line(row["text"], 150), row["id"]
+    text, id = one_line(row["text"], 150).removesuffix("."), row["id"]
     if row["status"] == "candidate":
         return f'Hardwon holds back "{text}", since {reason_of(store, row)}. To accept: `hardwon review --accept {id}`.'
     replaced = "".join(
-        f', in place of "{one_line(old["text"], 80)}"' for old in StandingQueries(store).replaced_by([id])
+        f', in place of "{one_line(old["text"], 80).removesuffix(".")}"'
+        for old in StandingQueries(store).replaced_by([id])
     )
     return f'Hardwon remembers "{text}"{replaced}. Undo: `hardwon review --reject {id}`.'

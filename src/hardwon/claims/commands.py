@@ -76,7 +76,7 @@ def review(
     if waiting and sys.stdin.isatty() and not (only_list or run.as_json):
         _ask(run, waiting)
     else:
-        run.emit({"memories": waiting}, lambda: "\n\n".join(map(render.belief, waiting)) or "Nothing waits for review.")
+        run.emit({"memories": waiting}, lambda: render.waiting(waiting))
 
 
 def _ask(run: Run, waiting: Sequence[Belief]) -> None:

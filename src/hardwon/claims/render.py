@@ -25,6 +25,14 @@ def belief(one: Belief, most: int = _QUOTES_SHOWN) -> str:
     )
 
 
+def waiting(found: Sequence[Belief]) -> str:
+    advice = (
+        "Agents are already told those that are active, and not the candidates.\n"
+        "`hardwon review --accept ID` makes one your own word, and `--reject ID` drops it."
+    )
+    return "\n\n".join([*map(belief, found), advice]) if found else "Nothing waits for review."
+
+
 def why(one: Why) -> str:
     history = [
         f"  {local_day(step.at)}  {step.change}"

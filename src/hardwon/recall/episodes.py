@@ -20,7 +20,7 @@ _MOST = 2
 _CONSIDERED = 6
 _LEAST_BYTES, _MOST_BYTES = 480, 1200  # of one turn
 _FIRST_SHARE = 0.55
-_MUCH_MORE = 3  # times its length
+_LITTLE_MORE = 200  # characters
 _FRAME = 130  # bytes of its date, labels and id
 
 
@@ -59,16 +59,15 @@ def entries(search: Search, found: Sequence[Found], findings: Findings, told: se
 
 
 def _is_summed_up(store: Store, item: FoundItem, course: Course, told: set[str]) -> bool:
-    """By a memory that was drawn from it and is told, unless the turn says much more or was overruled."""
+    """Whether the last word of its course says little more than a memory that was drawn from it, and is told."""
     events, said = [item.id], item.text
     if item.role in SPOKEN:
-        if course.sequel or (course.reaction and course.reaction.objects):
-            return False
-        rows = [row for row in (course.turn.ask, course.turn.conclusion) if row]
-        events, said = course.turn.ids, "".join(undecorated(row["text"]) for row in rows)
+        objection = course.reaction if course.reaction and course.reaction.objects else None
+        last = course.sequel or objection or course.turn
+        events, said = last.ids, "".join(undecorated(row["text"]) for row in (last.ask, last.conclusion) if row)
     memories = MemoryQueries(store)
     drawn = memories.by_ids([id for id in memories.quoting(events) if id in told])
-    return any(len(said) < _MUCH_MORE * len(row["text"]) for row in drawn.values())
+    return any(len(said) < len(row["text"]) + _LITTLE_MORE for row in drawn.values())
 
 
 def _entry(store: Store, item: FoundItem, course: Course, weights: Weights, size: int) -> BriefEntry:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hardwon import agents
 from hardwon.core.figures import counted, minute, share
-from hardwon.core.model import EVENT_KINDS
+from hardwon.core.model import EVENT_KINDS, MEMORY_KINDS
 from hardwon.core.times import local_day
 from hardwon.memories.render import AUTHORS, memory_line
 from hardwon.recall.records import FileHistory, Hit, Hits, Recall, RecallReport
@@ -20,15 +20,16 @@ def hits(found: Sequence[Hit], query: str = "", name_projects: bool = False) -> 
     words, blocks = term_set(query), []
     for hit in found:
         facts = [hit.kind, local_day(hit.at), agents.title(hit.agent or ""), hit.project if name_projects else ""]
-        facts.insert(1, AUTHORS.get(hit.author or "", ""))
+        is_stated = hit.author == "learned" and hit.kind in MEMORY_KINDS
+        facts.insert(1, "from the user's words" if is_stated else AUTHORS.get(hit.author or "", ""))
         facts.insert(2, "unconfirmed" if hit.status == "candidate" else "")
         facts += [hit.source, hit.heading, hit.outgrown and f"since then, {hit.outgrown}"]
-        how = "shares " + ", ".join(hit.via[:4]) if hit.via else "by " + "+".join(hit.paths)
-        parts = hit.text.split("\n") if hit.kind in EVENT_KINDS else [hit.text]
+        facts.append("shares " + ", ".join(hit.via[:4]) if hit.via else "")
+        parts = hit.text.split("\n") if hit.kind in EVENT_KINDS else hit.text.split("\n", int(hit.kind == "commit"))
         if hit.kind == "tool" or hit.kind not in EVENT_KINDS:  # a turn is fitted already
             parts = [around_match(part, words, _HIT_WIDTH * (2 if hit.source else 1)) for part in parts]
         body = "".join(f"\n  {part}" for part in parts)
-        blocks.append(printable(f"{hit.id}  {' · '.join(filter(None, [*facts, how]))}{body}"))
+        blocks.append(printable(f"{hit.id}  {' · '.join(filter(None, facts))}{body}"))
     return "\n".join(blocks)
 
 

@@ -1,5 +1,6 @@
 """Puts the course of a turn into words, within a number of bytes."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from hardwon import wiring
@@ -7,7 +8,10 @@ from hardwon.capture.row_types import EventRow
 from hardwon.commits.queries import CommitQueries
 from hardwon.commits.records import fate
 from hardwon.core.loading import load
+from hardwon.core.model import MEMORY_KINDS
 from hardwon.core.times import local_day
+from hardwon.memories import wording
+from hardwon.memories.queries import MemoryQueries
 from hardwon.recall import turns
 from hardwon.recall.items import FoundItem
 from hardwon.recall.turns import Course, Turn, Weights
@@ -18,6 +22,7 @@ from hardwon.text.prompts import is_substantial
 from hardwon.text.terms import term_set
 
 _NAMED = 0.2  # of the query's words
+_MEMORY = 200  # characters
 
 
 class Line(NamedTuple):
@@ -41,7 +46,23 @@ def told(store: Store, item: FoundItem, course: Course, weights: Weights, size: 
         words[part.row["id"]] = text = gist(part.row["text"], weights, int(size * part.claim / claims), focus)
         size, claims = size - len(text.encode()), claims - part.claim
     lines = [Line(part.label, part.row["id"], words[part.row["id"]]) for part in parts]
-    return [*lines, Line("Since then", "", undone)] if (undone := _undoing(store, course)) else lines
+    since = [*_replacements(store, list(words)), _undoing(store, course)]
+    return lines + [Line("Since then", "", one) for one in since if one]
+
+
+def _replacements(store: Store, quoted: list[str]) -> Iterator[str]:
+    """A model has seen the user change their mind, in whatever words, and a memory holds what they said last."""
+    memories = MemoryQueries(store)
+    drawn = memories.by_ids(memories.quoting(quoted))
+    for old in (row for row in drawn.values() if row["status"] == "superseded" and row["kind"] in MEMORY_KINDS):
+        last, passed = old, set()
+        while last["superseded_by"] not in passed and (found := memories.by_ids([last["superseded_by"]])):
+            passed.add(last["superseded_by"])
+            [last] = found.values()
+        if last["status"] != "active":
+            yield f"{wording.quoted(old['text'], _MEMORY)} no longer holds."
+        elif last["id"] not in drawn:
+            yield f"That was replaced by {wording.quoted(last['text'], _MEMORY)} [{last['id']}]"
 
 
 def _undoing(store: Store, course: Course) -> str:

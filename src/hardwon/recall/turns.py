@@ -11,6 +11,7 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow, MomentRow
 from hardwon.store import Store
 from hardwon.text import reactions
+from hardwon.text.note_line import without_notes
 from hardwon.text.prompts import is_english, is_substantial, topic_terms
 from hardwon.text.terms import term_set
 
@@ -22,6 +23,7 @@ _CUT_OFF = re.compile(r"(?s).{0,300}(?::|\bLet me (?!know)[^\n]{0,150})")  # nar
 _PROMISING, _AS_PROMISING, _WORTH_A_REMARK = 2.5, 0.5, 1.5
 _REMARK = 400  # characters
 _SHORT = 6  # words, too few for a subject of their own
+_IN_COMMON = 3  # words, between turns of two sessions that have the same subject
 _READ = 6000  # characters of a message
 
 
@@ -52,7 +54,15 @@ class Turn:
 
     @cached_property
     def words(self) -> frozenset[int]:
-        return term_set(" ".join(row["text"][:_READ] for row in (self.ask, self.conclusion) if row))
+        return term_set(self._text)
+
+    @cached_property
+    def topic(self) -> frozenset[int]:
+        return topic_terms(self._text)
+
+    @property
+    def _text(self) -> str:
+        return " ".join(without_notes(row["text"][:_READ]) for row in (self.ask, self.conclusion) if row)
 
 
 class Course(NamedTuple):
@@ -85,7 +95,7 @@ def _course(run: list[Turn], weights: Weights, found: list[Turn]) -> Course:
         seen = {id for one in run for id in one.ids}
         for one in found:
             is_later = one.ask and one.ask["at"] > start["at"] and one.ask["project"] == start["project"]
-            if is_later and seen.isdisjoint(one.ids):
+            if is_later and seen.isdisjoint(one.ids) and len(one.topic & turn.topic) >= _IN_COMMON:
                 candidates.append((one, _promise(one, subject, weights)))
                 seen.update(one.ids)  # its prompt and its reply may both have been found
     candidates.sort(key=lambda one: -one[1])
