@@ -6,13 +6,20 @@ import os
 import subprocess
 import threading
 from pathlib import Path
+from unittest import mock
 
 from tests.rig import isolation
 from tests.rig.stage import URL
+from tests.support.commands import BIN
 
 # Context sizes at which each host compacts.
 CLAUDE_CODE_FULL = 990_000
 CODEX_FULL = 260_000
+RATE_LIMIT = {
+    "status": 429,
+    "error": {"type": "rate_limit_error", "message": "Limit"},
+    "headers": {"x-should-retry": "false"},
+}
 _CODEX_QUIET = ["check_for_update_on_startup=false", "analytics.enabled=false", "feedback.enabled=false"]
 
 
@@ -56,6 +63,19 @@ def codex(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), model=No
     script = {"main": steps, "subagent": subagent_steps}
     app = {"CODEX_INTERNAL_ORIGINATOR_OVERRIDE": "codex_sdk_ts"} if typed else {}
     return isolation.play([*command, *arguments, prompt], folder, script, SCRIPTED_API_KEY="scripted", **app)
+
+
+def resumed(agent, folder, steps):
+    """The client as `hardwon resume-in` starts it, from another folder, with the handoff for its prompt."""
+    play = isolation.play
+
+    def through_hardwon(command, folder, script, **variables):
+        path = f"{Path(command[0]).parent}{os.pathsep}{isolation.environment()['PATH']}"
+        resume = [str(BIN / "hardwon"), "resume-in", agent, "--project", str(folder), "--", *filter(None, command[1:])]
+        return play(resume, Path.home(), script, PATH=path, **variables)
+
+    with mock.patch.object(isolation, "play", through_hardwon):
+        return (codex if agent == "codex" else claude_code)(folder, "", steps)
 
 
 def codex_hooks():

@@ -58,7 +58,7 @@ def user(client, prompt, answers):
 
 
 def play(command, folder, steps, **variables):
-    """Run the command to its end. `steps` maps a request's purpose to the model's answers."""
+    """Run the command to its end, which a refusal makes a failure. `steps` maps a request's purpose to the answers."""
     script = {"command": command, "folder": str(folder), "steps": steps, "environment": environment(**variables)}
     with tempfile.TemporaryDirectory(dir=script["environment"]["TMPDIR"]) as scratch:
         script_file, requests, printed = (Path(scratch, name) for name in ("script", "requests", "output"))
@@ -73,7 +73,8 @@ def play(command, folder, steps, **variables):
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
         output = printed.read_text(encoding="utf-8", errors="replace")
-        assert process.wait() == 0, f"{command[0]} failed or hung:\n{output}"
+        is_refused = any("status" in step for step in steps.get("main", ()))
+        assert process.wait() == int(is_refused), f"{command[0]} failed or hung:\n{output}"
         return Run(output, [json.loads(line) for line in requests.read_bytes().splitlines()])
 
 
