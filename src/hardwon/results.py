@@ -65,9 +65,9 @@ from hardwon.reports.records import Embeddings, Stats
 from hardwon.resuming.actions import Resumption
 from hardwon.retention.expiry import Expired
 from hardwon.runtime.sections import LeftOut
-from hardwon.setup.records import AgentChanges, Changes, FileEdit, Highlights, RepeatedError, SetUp, Stated
+from hardwon.setup.records import AgentChanges, Changes, FileEdit, Highlight, NextStep, SetUp
 from hardwon.state.records import Capability, Concern, Drift, LivingState, Packet, Stage
-from hardwon.status.records import Holdings, NextStep, Status
+from hardwon.status.records import Holdings, Status
 from hardwon.syncing.records import Synced
 from hardwon.tasks.records import (
     HYPOTHESIS_STATUSES,

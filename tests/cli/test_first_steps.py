@@ -19,34 +19,15 @@ def test_bare_hardwon_leads_from_nothing_to_a_working_memory(home, project):
     hardwon("setup", "--agent", "claude-code", "--yes")
     assert next_step() == "hardwon demo"
     hardwon("import", Story(project).asks("Never use npm in this repo, always use pnpm").save())
-    assert "waiting for the worker or `hardwon learn`: learning" in hardwon().stdout
+    assert "learning from new sessions. It goes on with your next session, or `hardwon learn`" in hardwon().stdout
     hardwon("learn")
     assert "shop: 1 session, 1 memory, 1 gate, 1 to review" in hardwon().stdout
-    assert "embedding" not in hardwon().stdout  # they are off
+    assert "by meaning" not in hardwon().stdout  # they are off
     assert next_step() == "hardwon review"
     hardwon("review", "--accept", hardwon_json("review")["memories"][0]["id"])
     assert next_step() == "hardwon context"
     (home / "hardwon" / "hardwon.db").write_bytes(b"not a database" * 100)
     assert next_step() == "hardwon doctor"
-
-
-def test_setup_ends_with_what_the_history_shows(database, project):
-    for day in (1, 2, 3):
-        story = Story(project, days_ago=day).asks("Never use npm in this repo, always use pnpm")
-        story.runs("python -m shop", "bash: python: command not found", failed=True).runs("python3 -m shop", "ok")
-        story.runs("pytest", "FAILED tests/test_cart.py::test_total - assert 1 == 2", failed=True)
-        story.runs(f"tool{day}", f"bash: tool{'abc'[day - 1]}: command not found", failed=True)
-        story.save(".claude/projects/shop")
-    ending = hardwon("setup", "--yes").stdout
-    [error] = hardwon_json("setup")["highlights"]["errors"]
-    assert "python3 -m shop" in hardwon("show", error["fix"]).stdout
-    assert "bash: python: command not found\n    in 3 sessions of shop" in ending
-    assert "always use pnpm" in ending and "1 memory to accept or reject" in ending
-
-
-def test_setup_without_history_offers_the_demo():
-    ending = hardwon("setup", "--agent", "codex", "--yes").stdout
-    assert "no history to import" in ending and "hardwon demo" in ending and "Errors" not in ending
 
 
 def test_bash_completes_commands_options_and_choices():

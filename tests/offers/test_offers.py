@@ -80,8 +80,8 @@ def test_setup_names_the_rule_that_was_broken_most(memory, project):
     (project / "CLAUDE.md").write_text(DOCUMENT)
     happen(memory, project, "one", "$ yarn")
     said = hardwon("setup", "--yes", cwd=Path.home()).stdout
-    assert "can enforce 4 rules" in said
-    assert f"CLAUDE.md:14, broken 1 time in the last month: hardwon gate offers --project {project.name}" in said
+    assert "1. 1 call by your agents went against this rule in CLAUDE.md:14 of shop" in said
+    assert "Next: `hardwon gate offers --project shop`" in said
 
 
 def test_a_rule_that_has_a_gate_or_is_about_a_part_of_the_project_is_not_offered(memory, project):

@@ -43,13 +43,6 @@ class TwinRow(TypedDict):
     seq: int
 
 
-class FailedCommandRow(TypedDict):
-    id: str
-    session: str
-    error: str
-    project: str
-
-
 class EventTotalsRow(TypedDict):
     prompts: int
     tool_calls: int
@@ -199,16 +192,6 @@ class EventQueries(Queries):
             session=native_id,
             limit=limit,
             offset=offset,
-        )
-
-    def failed_commands(self, limit: int) -> list[FailedCommandRow]:
-        """The newest first."""
-        return self.db.rows(
-            """SELECT e.id, e.session, e.error, s.project FROM events e JOIN sessions s ON s.id = e.session
-               WHERE e.status = 'failed' AND e.action = 'shell' AND e.error <> ''
-               ORDER BY e.at DESC, e.seq DESC LIMIT :limit""",
-            FailedCommandRow,
-            limit=limit,
         )
 
     def hardest_won(self, sessions: Sequence[str]) -> str | None:

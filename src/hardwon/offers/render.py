@@ -1,8 +1,5 @@
 """Gates on offer, as text."""
 
-import shlex
-from collections.abc import Sequence
-
 from hardwon.core.figures import counted
 from hardwon.offers.records import Offer, Offers, Translations
 from hardwon.text.plain import one_line, printable_lines
@@ -22,20 +19,6 @@ def history(offer: Offer) -> str:
         if offer.broken is None
         else f"not met in the {'recent ' * offer.is_partial}history"
     )
-
-
-def in_setup(found: Sequence[Offer], width: int) -> list[str]:
-    lines = [f"Hardwon can enforce {counted(len(found), 'rule')} that your agents are now only told:"]
-    for one in found[:3]:
-        place = f" --project {shlex.quote(one_line(one.project))}" if one.project else ""
-        lines += [f"  {one_line(one.rule, width)}", f"    {one.source}, {history(one)}: hardwon gate offers{place}"]
-    return lines if found else []
-
-
-def in_status(found: Sequence[Offer]) -> str:
-    broken = [one for one in found if one.broken and not one.asks]
-    worst = [f'"{one_line(one.rule, 60)}" ({one.source}) was {history(one)}' for one in broken[:1]]
-    return ". ".join([f"{len(found):,} could be enforced", *worst]) if found else ""
 
 
 def offers(found: Offers) -> str:

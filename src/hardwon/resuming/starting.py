@@ -31,6 +31,11 @@ _FOR_BATCH = {ord(sign): ord(sign) + 0xFEE0 for sign in "%!^&|<>"} | {ord('"'): 
 _BATCH_LENGTH = 7000  # of the 8,191 characters that cmd.exe takes
 
 
+def successor(stopped: str, connected: Sequence[str]) -> str | None:
+    """Another agent if there is one, since the one that stopped may have met a rate limit."""
+    return min((agent for agent in connected if agent in _COMMANDS), key=stopped.__eq__, default=None)
+
+
 def agent_named(name: str) -> str:
     for agent, (program, _) in _COMMANDS.items():
         if name.strip().lower() in (agent, program):

@@ -1,6 +1,8 @@
 """Setting up and removing Hardwon."""
 
 import os
+import shlex
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -8,6 +10,7 @@ from dataclasses import replace
 from hardwon.agents.installer import InstallTarget
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.commits.reading import read_commits
 from hardwon.core import config
 from hardwon.core.actor import Actor
 from hardwon.core.config import Config
@@ -16,21 +19,24 @@ from hardwon.core.findings import Progress
 from hardwon.importing.actions import import_logs
 from hardwon.offers.actions import offers_at_a_glance
 from hardwon.providers.embeddings import fetch
+from hardwon.resuming.starting import successor
 from hardwon.runtime.action import ANYONE, USER_ONLY, Fresh, reads, require, writes
 from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import Folder, Runtime
 from hardwon.setup import highlights
 from hardwon.setup.connecting import connect, disconnect
-from hardwon.setup.records import Changes, FileEdit, Highlights, SetUp
+from hardwon.setup.records import Changes, FileEdit, Highlight, NextStep, SetUp
 from hardwon.store.upgrade import UpgradeQueries
 from hardwon.teams.actions import join_at, join_described, offered_in_setup, sharing
 from hardwon.teams.syncing import try_team
+from hardwon.text.plain import short_id
 from hardwon.worker.actions import learn_in_background, stop_worker
 
 # Given the name of a slow stage, watches it. Progress is in bytes.
 Watcher = Callable[[str], AbstractContextManager[Progress | None]]
 
 _LEARNING_SECONDS = 10.0  # enough to have something to show; the worker does the rest
+_SESSIONS = 50  # the latest, in whose folders commits are read
 
 
 @reads(Fresh.AS_IS)
@@ -93,17 +99,39 @@ def set_up(
         runtime.study(stop=until(_LEARNING_SECONDS))
     runtime.publish()
     try_team(runtime)
-    sessions, background = SessionQueries(store).count_by_agent(None), learn_in_background(runtime)
-    return SetUp(
-        changes, imported, sessions, store.name, degraded, find_highlights(runtime), background, sharing(runtime)
-    )
+    found, step = _ending(runtime, project, [one.agent for one in changes.agents if not one.error])
+    sessions, learning = SessionQueries(store).count_by_agent(None), SessionQueries(store).unlearned(time.time(), 1)
+    background, team = learn_in_background(runtime), sharing(runtime)
+    return SetUp(changes, imported, sessions, store.name, degraded, found, step, bool(learning), background, team)
 
 
-@reads()
-def find_highlights(runtime: Runtime) -> Highlights:
-    """Across all projects: the errors that keep coming back, what the user has stated, and what awaits review."""
-    roots = [one.root for one in ProjectQueries(runtime.store).all() if os.path.isdir(one.root)]
-    return replace(highlights.find(runtime.store), offers=offers_at_a_glance(runtime, roots))
+def _ending(runtime: Runtime, folder: Folder, connected: Sequence[str]) -> tuple[tuple[Highlight, ...], NextStep]:
+    """What is worth knowing across all projects, and the step that follows from it."""
+    store = runtime.store
+    latest = SessionQueries(store).recent(None, 1, top_level=True, mine=True)
+    # A session is not called cut off if a commit has finished its work.
+    worked_in = dict.fromkeys(row["root"] for row in SessionQueries(store).recent(None, _SESSIONS, mine=True))
+    read_commits(runtime, map(runtime.place, [folder, *filter(os.path.isdir, worked_in)]))
+    projects = ProjectQueries(store).all()
+    offers = offers_at_a_glance(runtime, [one.root for one in projects if os.path.isdir(one.root)])
+    found = highlights.find(store, {one.id: one.name for one in projects}, offers)
+
+    def within(command: str, name_or_id: str) -> str:
+        project = next(one for one in projects if name_or_id in (one.id, one.name))
+        if (here := runtime.project(folder)) and here.id == project.id and not folder:
+            return f"hardwon {command}"
+        is_plain = [one.name for one in projects].count(project.name) == 1 and not os.path.exists(project.name)
+        return f"hardwon {command} --project {shlex.quote(project.name) if is_plain else project.id}"
+
+    for one in found:
+        if one.kind == "offer":
+            command = within("gate offers", one.project) if one.project else "hardwon gate offers"
+            return found, NextStep(command, "shows each rule that it can enforce, for you to accept")
+        if one.agent and (agent := successor(one.agent, connected)):
+            return found, NextStep(f"hardwon resume-in {agent} {short_id(one.id)}", "carries that work on")
+    if latest:
+        return found, NextStep(within("context", latest[0]["project"]), "shows what your agents now start with")
+    return found, NextStep("hardwon demo", "shows what will happen as you work")
 
 
 @reads(Fresh.AS_IS)

@@ -44,9 +44,12 @@ def setup(run: Run, names: tuple[str, ...], own_database: bool, yes: bool) -> No
         project=run.project,
         watch=lambda stage: run.progress(stage, in_bytes=True),
     )
-    run.finish(done, lambda: render.from_home(render.set_up(done)), _agents_failure(done.changes))
-    if not run.as_json:
-        _offer_reflection(run, may_ask=not yes)
+    try:
+        if not run.as_json:
+            click.echo(render.from_home(render.set_up(done)))
+            _offer_reflection(run, may_ask=not yes)
+    finally:  # it may hold a step without which an agent runs no hook
+        run.finish(done, lambda: render.from_home(render.ending(done)), _agents_failure(done.changes))
 
 
 @command(any_settings=True)

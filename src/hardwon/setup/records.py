@@ -1,9 +1,9 @@
 """What setting up returns."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from hardwon.capture.imported import Imported
-from hardwon.offers.records import Offer
 from hardwon.teams.records import Sharing
 
 
@@ -32,28 +32,21 @@ class Changes:
 
 
 @dataclass(frozen=True, slots=True)
-class RepeatedError:
-    project: str
-    error: str
-    sessions: int
-    event: str  # its latest occurrence
-    fix: str | None  # the id of what cured it
+class Highlight:
+    """Something from the user's own history that is worth knowing."""
 
-
-@dataclass(frozen=True, slots=True)
-class Stated:
-    id: str
-    project: str | None  # None for a global memory
+    kind: Literal["offer", "cut off", "stated", "fix", "repeated", "commit", "answer", "procedure"]
+    id: str  # of what it rests on
+    project: str | None  # its name; None for all projects
+    heading: str
     text: str
+    agent: str | None = None  # the one that was cut off
 
 
 @dataclass(frozen=True, slots=True)
-class Highlights:
-    errors: tuple[RepeatedError, ...]
-    stated: tuple[Stated, ...]  # learned from what the user typed, and in force
-    to_review: int
-    learning: bool  # some sessions have not been learned from yet
-    offers: tuple[Offer, ...] = ()  # gates for the rules in instruction files, the most often broken first
+class NextStep:
+    command: str
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +56,8 @@ class SetUp:
     sessions: dict[str, int]  # all that the store now holds, by agent
     store: str
     degraded: str | None
-    highlights: Highlights
+    highlights: tuple[Highlight, ...]  # at most three
+    next: NextStep
+    learning: bool  # some sessions have not been learned from yet
     in_background: bool  # the worker is finishing the learning and the embedding
     team: Sharing | None = None

@@ -1,6 +1,8 @@
 """What setting up will change, and what it did, as text."""
 
 import re
+import shutil
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,18 +10,11 @@ from hardwon import agents
 from hardwon.core.figures import counted
 from hardwon.core.home import Home
 from hardwon.importing.render import imported
-from hardwon.offers import render as offers_render
-from hardwon.setup.records import Changes, FileEdit, Highlights, SetUp
+from hardwon.setup.records import Changes, FileEdit, SetUp
 from hardwon.teams.render import sharing
-from hardwon.text.plain import one_line, printable, printable_lines
+from hardwon.text.plain import printable_lines
 
-_WIDTH = 110
-
-_TRY = [
-    "To try, in a project's folder:",
-    "  hardwon context         what its next session will be told",
-    "  hardwon search WORDS    what any agent said or did there",
-]
+_WIDTH = 100
 
 
 def plan(changes: Changes) -> list[str]:
@@ -40,24 +35,38 @@ def set_up(done: SetUp) -> str:
     if not done.changes.agents:
         lines.append("No agent was found to set up. To name one: hardwon setup --agent claude-code")
     team = sharing(done.team).splitlines() if done.team else []
-    parts = [[*lines, *_history(done)], team, _highlights(done.highlights).splitlines(), _steps(done.changes)[1:]]
-    closing = _TRY if done.sessions else ["To see what will happen as you work, run `hardwon demo`."]
-    return printable_lines("\n\n".join("\n".join(part) for part in [*parts, closing] if part).splitlines())
+    return printable_lines([*lines, *_history(done), *[""] * bool(team), *team])
+
+
+def ending(done: SetUp) -> str:
+    """A step that an agent needs comes before any other."""
+    lines = ["", "From your history:"] if done.highlights else []
+    for number, one in enumerate(done.highlights, 1):
+        lines += ["", *_wrapped(one.heading, f"{number}. ", "   ")]
+        lines += [line for part in one.text.splitlines() for line in _wrapped(part, "     ", "     ")]
+    closing = _steps(done.changes) or ["", f"Next: `{done.next.command}` {done.next.reason}."]
+    return printable_lines([*lines, *closing])
+
+
+def _wrapped(text: str, first: str, others: str) -> list[str]:
+    width = min(shutil.get_terminal_size().columns, _WIDTH)
+    return textwrap.wrap(
+        text, width, initial_indent=first, subsequent_indent=others, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def _history(done: SetUp) -> list[str]:
-    is_empty = not done.sessions and not done.imported.notes
-    lines = ["There is no history to import. Your next session is the first." if is_empty else imported(done.imported)]
+    lines = [imported(done.imported)] if done.sessions else ["Your agents have no history to import yet."]
     if skipped := {one.path for one in done.imported.skipped}:
         first = done.imported.skipped[0]
         lines.append(f"Skipped all or part of {counted(len(skipped), 'file')}, such as {first.path}: {first.reason}")
     by_agent = ", ".join(f"{agents.title(agent)} {count:,}" for agent, count in done.sessions.items())
-    lines.append(f"The memory is in {done.store}." + (f" Its sessions: {by_agent}." if by_agent else ""))
+    lines.append(f"The memory is in {done.store}." + (f" Its sessions: {by_agent}." if len(done.sessions) > 1 else ""))
     if done.degraded:
         lines += ["Search goes by words for now, and not yet by meaning. All else works.", f"  {done.degraded}"]
-    if done.in_background:
+    if done.sessions and done.in_background:
         lines.append("You can search now. The rest is done in the background, and `hardwon` shows how far it is.")
-    elif done.highlights.learning:
+    elif done.learning:
         lines.append("You can search now. `hardwon learn` finishes the learning.")
     return lines
 
@@ -76,31 +85,3 @@ def _steps(changes: Changes) -> list[str]:
 def from_home(text: str) -> str:
     """With `~` for the user's folder, which would otherwise be most of each line."""
     return re.sub(rf"(?<= ){re.escape(str(Path.home()))}(?=[/\\])", "~", text)
-
-
-def _highlights(found: Highlights) -> str:
-    errors = [
-        line
-        for one in found.errors
-        for line in (
-            f"  {one_line(one.error, _WIDTH)}",
-            f"    in {one.sessions} sessions of {one_line(one.project)}"
-            + (f"; agents now get the fix: hardwon show {one.fix}" if one.fix else f": hardwon show {one.event}"),
-        )
-    ]
-    stated = [
-        line
-        for one in found.stated
-        for line in (
-            f"  {one_line(one.text, _WIDTH)}",
-            f"    in {one_line(one.project or 'every project')}: hardwon why {one.id}",
-        )
-    ]
-    review = f"{counted(found.to_review, 'memory', 'memories')} to accept or reject: hardwon review --all-projects"
-    parts = [
-        offers_render.in_setup(found.offers, _WIDTH),
-        errors and ["Errors that your agents keep meeting:", *errors],
-        stated and ["What you told one agent, and all now get told:", *stated],
-        [review] * bool(found.to_review),
-    ]
-    return printable("\n\n".join("\n".join(part) for part in parts if part))

@@ -13,6 +13,7 @@ from hardwon.pausing import actions as pausing
 from hardwon.providers.embeddings import model_name
 from hardwon.runtime.action import reads
 from hardwon.runtime.runtime import Folder, Runtime
+from hardwon.setup import highlights
 from hardwon.setup.actions import agent_site
 from hardwon.status import glance
 from hardwon.status.records import Holdings, Status
@@ -30,18 +31,21 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
     problem = glance.hook_trouble(site) if connected else None
     found, here, everywhere, learning, unembedded = None, Holdings(), Holdings(), False, 0
     offers: tuple[Offer, ...] = ()
+    cut_off = None
     try:
         if runtime.config.database_url or Home(runtime.config.home).store.exists():
             found = runtime.project(project)
             here = glance.holdings(runtime.store, found.id if found else "")
             everywhere, offers = glance.holdings(runtime.store, None), offers_at_a_glance(runtime, [project], _CALLS)
             learning, unembedded = bool(SessionQueries(runtime.store).unlearned(time.time(), 1)), _unembedded(runtime)
+            cut_off = highlights.cut_off(runtime.store, found.id, found.name) if found else None
     except (StoreError, ConfigError) as error:
         problem = str(error)
     step = glance.next_step(
         paused=paused.paused,
         problem=problem,
-        connected=bool(connected),
+        connected=connected,
+        cut_off=cut_off,
         unconnected=bool(unconnected),
         has_offers=bool(offers),
         here=here,
@@ -62,6 +66,7 @@ def get_status(runtime: Runtime, *, project: Folder = None) -> Status:
         step,
         offers,
         standing(runtime.config) if runtime.config.sync_folder else None,
+        cut_off,
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hardwon.offers.records import Offer
+from hardwon.setup.records import Highlight, NextStep
 from hardwon.syncing.records import Synced
 
 
@@ -12,12 +13,6 @@ class Holdings:
     memories: int = 0
     gates: int = 0
     to_review: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class NextStep:
-    command: str
-    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +30,4 @@ class Status:
     next: NextStep
     offers: tuple[Offer, ...] = ()  # gates that this project could have
     sync: Synced | None = None
+    cut_off: Highlight | None = None  # work here that nobody has carried on
