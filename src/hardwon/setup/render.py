@@ -1,8 +1,6 @@
 """What setting up will change, and what it did, as text."""
 
 import re
-import shutil
-import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,8 +11,7 @@ from hardwon.importing.render import imported
 from hardwon.setup.records import Changes, FileEdit, SetUp
 from hardwon.teams.render import sharing
 from hardwon.text.plain import printable_lines
-
-_WIDTH = 100
+from hardwon.text.wrapping import wrapped
 
 
 def plan(changes: Changes) -> list[str]:
@@ -42,17 +39,9 @@ def ending(done: SetUp) -> str:
     """A step that an agent needs comes before any other."""
     lines = ["", "From your history:"] if done.highlights else []
     for number, one in enumerate(done.highlights, 1):
-        lines += ["", *_wrapped(one.heading, f"{number}. ", "   ")]
-        lines += [line for part in one.text.splitlines() for line in _wrapped(part, "     ", "     ")]
+        lines += ["", *wrapped(one.heading, f"{number}. ", "   "), *wrapped(one.text, "     ", "     ")]
     closing = _steps(done.changes) or ["", f"Next: `{done.next.command}` {done.next.reason}."]
     return printable_lines([*lines, *closing])
-
-
-def _wrapped(text: str, first: str, others: str) -> list[str]:
-    width = min(shutil.get_terminal_size().columns, _WIDTH)
-    return textwrap.wrap(
-        text, width, initial_indent=first, subsequent_indent=others, break_long_words=False, break_on_hyphens=False
-    )
 
 
 def _history(done: SetUp) -> list[str]:
