@@ -11,13 +11,23 @@ def temporary(tmp_path, monkeypatch):
     return folder
 
 
-def test_the_second_agent_knows_all_three_and_nothing_is_left(home, temporary, monkeypatch):
+def test_every_scene_shows_what_it_promises_and_nothing_is_left(home, temporary, monkeypatch):
     monkeypatch.setenv("HARDWON_DATABASE_URL", "postgresql:///none?host=/no/such/folder")  # the user's own store
     lines = hardwon_json("demo")["lines"]
-    brief, fix, block = [line["text"] for line in lines if (line["voice"], line["agent"]) == ("to agent", "Codex")]
-    assert "always use pnpm" in brief
-    assert "It worked after `pnpm prisma generate`" in fix
-    assert "Blocked, and not run: `git push origin +HEAD:main`" in block
+    scenes = []
+    for line in lines:
+        if line["voice"] == "scene":
+            scenes.append("")
+        elif line["voice"] in ("to agent", "to you"):
+            scenes[-1] += line["text"] + "\n"
+    noted, amended, explained, stopped, carried_on, searched = scenes
+    assert "--reject" in noted and "expire after 30 days" in noted
+    assert amended.index("Standing") < amended.index("30 days") < amended.index("7 days") < amended.index("in place of")
+    assert "The bank locks a card" in explained
+    assert "Blocked, and not run: `git push origin +HEAD:main`" in stopped
+    assert all(words in carried_on for words in ("expire after 7 days", "cut off", "refunds.py"))
+    assert "30 days" not in carried_on and "the delay" not in carried_on
+    assert "Answer: It loads the tax table" in searched and "Hardwon decision" not in searched
     assert [*home.iterdir(), *temporary.iterdir()] == []
 
 

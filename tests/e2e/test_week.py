@@ -81,6 +81,8 @@ def test_a_week(diary):
     assert all(words in refunds.prompt for words in (REFUNDS, "refunds.py", OVERPAID, "cut off"))
     assert slow_again.recalled.count(CAUSE) == 1 and WEEK in slow_again.asked_for
     assert "cut off" not in slow_again.brief and OVERPAID not in slow_again.brief
+    assert "Hardwon decision" not in slow_again.recalled + slow_again.asked_for  # a note is told only as its memory
+    assert "handed over" not in slow_again.brief
     assert not aside.recalled and not aside.later
 
     assert "Next: `hardwon resume-in codex`" in diary.printed["status"]

@@ -41,21 +41,20 @@ def play() -> Generator[DemoLine, None, None]:
 
 def _teaching(claude: "_Session") -> Iterator[DemoLine]:
     yield DemoLine("scene", "1. You say something in passing, and your agent notes it.")
+    yield from claude.types("Why is checkout slow?")
+    yield from claude.says("It loads the tax table once for every line of an order.")
     said = "abandoned carts go after 30 days"
-    yield from claude.types(f"Why is checkout slow? And for later: {said}.", "carts")
-    yield from claude.says(
-        "Checkout loads the tax table once for every line of the cart.\n"
-        f'Hardwon decision: Abandoned carts expire after 30 days. — "{said}"'
-    )
+    yield from claude.types(f"By the way, {said}.")
+    yield from claude.says(f'Hardwon decision: Abandoned carts expire after 30 days. — "{said}"')
     yield from claude.send("SessionEnd")
 
 
 def _telling(codex: "_Session") -> Iterator[DemoLine]:
-    yield DemoLine("scene", "2. Codex has never seen this project, but starts out knowing. Then you change your mind.")
+    yield DemoLine("scene", "2. Codex is told when it starts. Then you change your mind.")
     yield from codex.starts("expire after")
     [decision] = json.loads(codex.stage.run(_hardwon("list", "--kind", "decision", "--json")))["memories"]
     said = "make that 7 days"
-    yield from codex.types(f"Legal called about abandoned carts: {said}.", "expire after 7")
+    yield from codex.types(f"Legal called about abandoned carts: {said}.", "7 days")
     yield from codex.says(
         f'Hardwon decision (replaces {decision["id"]}): Abandoned carts expire after 7 days. — "{said}"'
     )

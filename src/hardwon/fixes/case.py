@@ -58,7 +58,7 @@ class Case:
             return "worked"
         # A command that could not even start has got past that once it complains of the code instead.
         started = bool(retry.error) and failures.nature(retry.error) in ("code", "bare")
-        return "got past it" if started and (self.nature == "usage" or failures.other_causes(self.error)) else ""
+        return "got further" if started and (self.nature == "usage" or failures.other_causes(self.error)) else ""
 
     def cured(self, key: str, told: str, attempts: Sequence[Attempt], when: Conditions, needs: int = 1) -> Trial:
         failed = code(" && ".join(step.short for step in self.suspects))

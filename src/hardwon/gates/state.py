@@ -118,10 +118,7 @@ def _state(row: GateRow, gate: CompiledGate) -> tuple[str, str]:
     if row["is_teammates"]:
         return "advice", f"It is a teammate's, and only advises until you trust it. {confirm}"
     if gate.firm:
-        return (
-            stop,
-            f"A person {'wants to be asked' if gate.form.ask else 'forbade this on purpose'}, so it always {stop}s.",
-        )
+        return stop, f"It is the user's own rule, so it always {stop}s."
     if gate.is_overridden:
         return "advice", f"It stays advice: it was overridden {gate.overrides} times. {confirm}"
     is_thumbed = gate.confirmations or (row["source"] == "thumb" and row["owner"] != "agent")

@@ -13,7 +13,7 @@ from hardwon.memories.rows import MemoryRow
 from hardwon.runtime.learning_run import keep_latest
 from hardwon.shell.steps import steps
 from hardwon.store.queries import lines
-from hardwon.text.authorship import headline
+from hardwon.text.authorship import RESUMED, headline
 from hardwon.text.excerpts import undecorated
 from hardwon.text.plain import one_line
 from hardwon.text.prompts import is_substantial
@@ -96,9 +96,10 @@ class Account:
         if self.ends_with_reply:
             self.reply = text, id
         elif event["kind"] in ("prompt", "request"):
-            asked = wording.quoted(_subject(text), 160), id
+            asked = wording.quoted(_subject(text.removeprefix(RESUMED)), 160), id
             self.first_asked = self.first_asked or asked
-            self.topics = [*self.topics[:1], asked] if is_substantial(text) else self.topics
+            if is_substantial(text):  # what was said before it was about something else
+                self.topics, self.reply = [*self.topics[:1], asked], None
             self.decisions = [*self.decisions, *((words, id) for words in _decisions(event))][-_MAX_LINES:]
         elif event["action"] == "shell" and event["status"] == "ok":
             cores, when = [step.core for step in steps(text)], (id, event["at"])
