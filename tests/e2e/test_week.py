@@ -68,7 +68,8 @@ def test_a_week(diary):
     for day in (monday, tuesday, wednesday, thursday, friday):
         diary.day(day.__name__.title())
         day(diary)
-        diary.night()
+        if day is not friday:
+            diary.night()
     vat, _, expiry, amendment, retry, _, refunds, slow_again, aside = diary.sessions
 
     assert vat.person.count(CENTS) == 1
