@@ -100,9 +100,9 @@ def _stated(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
 def _cured(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
     """A failing test or lint is the work itself, and an error with no cure gives the user nothing to do."""
     met: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for row in HistoryQueries(store).errors(_READ):
-        if failures.nature(row["text"]) in ("usage", "other"):
-            met[row["project"], _gist(row["text"])].add(row["session"])
+    for error in HistoryQueries(store).errors(_READ):
+        if failures.nature(error["text"]) in ("usage", "other"):
+            met[error["project"], _gist(error["text"])].add(error["session"])
     known = [fix.id for fixes in fixes_by_signature(store, None).values() for fix in fixes.values()]
     rows = [row for row in MemoryQueries(store).by_ids(known).values() if row["author"] == "learned"]
     counts = {row["id"]: len(met[row["project"], _gist("".join(json.loads(row["parts"])[:1]))]) for row in rows}
