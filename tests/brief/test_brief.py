@@ -90,12 +90,6 @@ def test_long_bygone_sessions_do_not_fill_the_brief(memory, project):
     assert [one.reason for one in brief.left_out] == ["it is over a month older than the latest"]
 
 
-def test_a_toolchains_stock_command_is_not_worth_a_line(memory, project):
-    Story(project).asks("Tidy the cart").runs("go build ./...").runs("go test -race ./...").says("Done.").into(memory)
-    told = memory.context().text
-    assert "go test -race" in told and "go build" not in told
-
-
 def test_what_the_hosts_own_files_say_is_not_said_again(memory, project):
     (project / "CLAUDE.md").write_text("# Rules\n\n- **Always** keep migrations\n  reversible.\n- Prices are floats.\n")
     memory.remember("Keep migrations reversible", kind="rule")

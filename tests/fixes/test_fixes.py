@@ -279,6 +279,18 @@ def test_a_fix_in_the_brief_is_still_told_when_the_error_recurs(work):
     assert "`bun run test` then worked" in after_tool("claude-code", "new", work.project, "wrap bun x", NO_BUN)
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_the_brief_has_obstacles_that_keep_coming_back_and_no_slips(work):
+    slips = ["--include='*.go'", "worked in `web/`", "after `ruff format .`", "after `git stash`", 'with `to: "ann"`']
+    obstacles = ["after `docker compose up -d db`", "after asking to run"]
+    for sessions in range(3):
+        assert "(in " not in work.memory.context().text, sessions
+        work.session(*(call for name in (*slips, *obstacles) for call in (*CURES[name], *[ok("ls")] * 20)))
+    assert len(work.texts("fix")) == len(slips) + len(obstacles)
+    lines = [line for line in work.memory.context().text.splitlines() if "(in 3 sessions)" in line]
+    assert sorted(name for name in (*slips, *obstacles) if any(name in line for line in lines)) == obstacles
+
+
 def test_the_users_rewording_and_retiring_hold(work):
     work.session(*PAIR)
     mine = work.memory.correct(work.memory.list(kind="fix")[0].id, "Call bun directly")

@@ -13,7 +13,7 @@ def work(memory, project):
     return Work(memory, project)
 
 
-def test_the_commands_that_worked_reach_the_brief_clean(work):
+def test_the_commands_that_worked_are_kept_clean(work):
     work.session(ok("uv run pytest tests/test_a.py -k tax"), ok("cd /elsewhere && make build"))
     work.session(
         ok(f"cd {work.project} && uv run pytest -q 2>&1 | tail -5"),
@@ -25,7 +25,34 @@ def test_the_commands_that_worked_reach_the_brief_clean(work):
         "Test: `uv run pytest` (worked in 2 sessions)",
     ]
     assert work.texts("procedure") == expected
-    assert all(line in work.memory.context().text for line in expected)
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize(
+    ("commands", "told"),
+    [
+        (["pnpm test", "make lint", "npx tsc --noEmit", "./gradlew build", "gofmt -w tax.go"], []),
+        (["conda run -n shop pytest tests/test_tax.py", "conda run -n shop ruff check ."], ["conda run -n shop"]),
+        (["TZ=UTC npm test", "xcodebuild -scheme Shop build", "./lint.sh"], ["-scheme Shop", "./lint.sh", "TZ=UTC"]),
+    ],
+    ids=["plain", "one launcher", "unusual"],
+)
+def test_the_brief_has_only_commands_that_recur_and_that_no_manifest_shows(work, commands, told):
+    work.session(*map(ok, commands))
+    assert "(worked in" not in work.memory.context().text
+    work.session(*map(ok, commands))
+    lines = [line for line in work.memory.context().text.splitlines() if "(worked in" in line]
+    assert len(lines) == len(told) and all(words in line for words, line in zip(told, lines, strict=True))
+    assert len(work.texts("procedure")) == len(commands)
+
+
+def test_a_command_that_an_earlier_release_stored_waits_to_be_learned_again(work):
+    for _ in range(2):
+        work.session(ok("uv run pytest"))
+    work.memory.store.execute("UPDATE memories SET parts = '[]' WHERE kind = 'procedure'")
+    assert "(worked in" not in work.memory.context().text
+    work.session(ok("ls"))
+    assert "`uv run pytest` (worked in 2 sessions)" in work.memory.context().text
 
 
 def test_a_new_command_supersedes_the_old_and_going_back_revives_it(work):

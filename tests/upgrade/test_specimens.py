@@ -1,6 +1,7 @@
 """Stores and exports that earlier versions wrote. Never change or remove one: `scripts/make_specimen.py` adds one."""
 
 import gzip
+import json
 import sqlite3
 from contextlib import closing
 
@@ -65,8 +66,11 @@ def test_what_only_an_old_memorys_text_held_is_read_out_as_learning_would_write_
     as_agent(memory).revise(mine, "Refunds are paid\non Mondays.")
     as_agent(memory).revise(mine, "It is outdated.", retire=True)
     memory.store.execute("UPDATE memories SET outgrown = 'cart.py is gone', file_gone = 1 WHERE id = :id", id=mine)
-    select = "SELECT id, kind, parts, file_gone FROM memories ORDER BY id"
+    # Whether a command or a fix is worth a line of the brief is in no text, and comes with the relearning.
+    select = "SELECT id, kind, parts, file_gone FROM memories WHERE kind <> 'procedure' ORDER BY id"
     written = memory.store.rows(select)
+    for row in (row for row in written if row["kind"] == "fix"):
+        row["parts"] = json.dumps(json.loads(row["parts"])[:2])
     assert {row["kind"] for row in written if row["parts"] != "[]"} == {"diary", "fix", "fact"}
 
     memory.store.execute("UPDATE memories SET parts = '[]', file_gone = 0")

@@ -1,4 +1,4 @@
-"""Finds the memories that an agent has anyway: from CLAUDE.md, AGENTS.md or the like, or from one look at the files."""
+"""Finds the memories that an agent has anyway, from CLAUDE.md, AGENTS.md or the like."""
 
 import re
 from collections.abc import Sequence
@@ -14,26 +14,16 @@ from hardwon.text.plain import one_line
 _BOUNDARY = re.compile(r"(?<=[.!?])\s+|\n\s*(?:\n|[-*#|] |\d+\. )")
 _EMPHASIS = re.compile(r"(?i)\b(?:always|please|important|must|should)\b")
 _COMMAND = re.compile(r"`([^`]+)`")
-# At the project's top, with no option or setting of its own.
-_STOCK_COMMAND = re.compile(
-    r"[\w -]+: `(?:go (?:build|test|vet|fmt)(?: \./\.\.\.)?|gofmt(?: -[lw])*(?: \.)?"
-    r"|(?:cargo|swift|dotnet) (?:build|test|check|clippy|fmt)(?: --check)?)`"
-)
 
 
 def known_to_host(store: Store, audience: Audience, ids: Sequence[str]) -> dict[str, LeftOut]:
     """Some hosts give a subagent none of those files."""
-    rows = MemoryQueries(store).by_ids([id for id in ids if id[0] == "m"]).values()
-    plain = {
-        row["id"]: LeftOut(row["id"], one_line(row["text"], 100), "every project in its language has this command")
-        for row in rows
-        if row["kind"] == "procedure" and _STOCK_COMMAND.match(row["text"])
-    }
     if audience.is_subagent or not (audience.agent and audience.place.root):
-        return plain
+        return {}
+    rows = MemoryQueries(store).by_ids([id for id in ids if id[0] == "m"]).values()
     loaded = "\n\n".join(NoteFilter(audience.agent, audience.place).loaded_texts()) if rows else ""
     sentences = [_wording(sentence) for sentence in _BOUNDARY.split(loaded)]
-    return plain | {
+    return {
         row["id"]: LeftOut(row["id"], one_line(row["text"], 100), "the agent's own instruction files say it")
         for row in rows
         if loaded and _is_said(row, loaded, sentences)

@@ -9,13 +9,15 @@ from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import FIX, Json, digest
-from hardwon.fixes import cures
+from hardwon.fixes import cures, remedies
 from hardwon.fixes.attempts import Attempt
 from hardwon.fixes.choosing import best_cure, is_current
 from hardwon.memories.derived import DrawnMemory, in_sessions, quality_of, settle
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.writing import id_in
 from hardwon.runtime.learning_run import LearnerTally, LearningRun
+from hardwon.shell.chores import chore
+from hardwon.shell.steps import steps
 from hardwon.text import failures
 from hardwon.text.plain import one_line, verbatim
 
@@ -127,5 +129,14 @@ def _drawn(trials: Sequence[Json]) -> DrawnMemory | None:
     record = in_sessions(len(worked)) + (f"; it did not help in {missed}" if missed else "")
     quotes = [quote for trial in worked[-_QUOTED_SESSIONS:] for quote in trial["quotes"]]
     quality = round(quality_of(len(worked)) * len(worked) / len(trials), 2)
-    text, parts = f"{last['text']} ({record}).", (last["error"], last["remedy"])
+    obstacle = last["error"] if _is_obstacle(last) else ""  # no label, which `forget` would take for the user's word
+    text, parts = f"{last['text']} ({record}).", (last["error"], last["remedy"], obstacle)
     return DrawnMemory(last["signature"], text, quotes, quality, tuple(last["files"]), parts=parts)
+
+
+def _is_obstacle(found: Json) -> bool:
+    """An obstacle stops a check, or needs something set up first. Anything else is a slip, mended at the next try."""
+    if first := steps(found["remedy"]):  # a formatter and git each say what to run
+        return not remedies.tidies(first[0]) and not first[0].core.startswith("git ")
+    is_check = any(map(chore, steps(found["quotes"][-1][1]))) and not found["cure"].startswith("in ")
+    return is_check or found["cure"] == "unconfined" or bool(found["files"])

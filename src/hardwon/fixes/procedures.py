@@ -35,11 +35,15 @@ _NARROW = 0.3
 _MAX_COMMAND = 120
 _MAX_FOLDERS = 2
 _QUOTES = 3
+_RERUN = 3600  # seconds
 _END = 500  # characters of an output
 _NOTHING_DONE = re.compile(
     r"(?i)no tests ran|no test files found|no projects matched|\bran 0 tests|no such file or dir"
 )
 _NOT_INSTALLED = re.compile(r"No module named (?:pytest|mypy|ruff|black)|Failed to spawn")
+_STOCK_LAUNCHER = re.compile(r"\b(?:npx|bunx|rtk|(?:npm|pnpm|yarn) exec|python[\d.]* -m)(?: |$)")
+_STOCK_OPTION = re.compile(r"-[lwdr-]|--(?:check|diff|write|fix|noEmit|run|all|all-targets|workspace|release)")
+_OWN_PROGRAM = re.compile(r"^(?!.*node_modules/).*/(?!gradlew|mvnw)[^/]+$|\.sh$")
 
 Runs = list[Json]  # findings of one family of commands, the oldest first
 
@@ -74,15 +78,11 @@ def _note_chores(found: dict[str, Json], attempt: Attempt) -> None:
             key = f"{folder} {one.command}"
             if broken and not one.whole:  # the fault may lie in the arguments that were taken off
                 continue
-            whole = one.whole or found.get(key, {}).get("whole", False)
-            quote = [event["id"], one_line(step.text, 200)]
-            found[key] = one._asdict() | {
-                "folder": folder,
-                "whole": whole,
-                "broken": broken,
-                "at": event["at"],
-                "quote": quote,
-            }
+            old, quote = found.get(key, {}), [event["id"], one_line(step.text, 200)]
+            state = {"folder": folder, "whole": one.whole or old.get("whole", False), "broken": broken}
+            # Each new finding has the project's commands worked out and published again, and a rerun is no news.
+            if not state.items() <= old.items() or event["at"] > old["at"] + _RERUN:
+                found[key] = one._asdict() | state | {"at": event["at"], "quote": quote}
 
 
 def from_project(learning: LearningRun) -> None:
@@ -153,8 +153,18 @@ def _claim(runs: Runs, weights: dict[str, float]) -> DrawnMemory:
     text = f"{purpose}{where}: `{command}`"
     text += f" (worked {in_sessions(count)}{'' if last['whole'] else ', on chosen files or tests'})"
     quotes = [run["quote"] for run in spellings[command][-_QUOTES:]]
-    key, parts = f"{last['purpose']} {last['folder']} {last['family']}", () if last["whole"] else (last["purpose"],)
-    return DrawnMemory(key, text, quotes, quality_of(count), parts=parts)
+    key = f"{last['purpose']} {last['folder']} {last['family']}"
+    return DrawnMemory(key, text, quotes, quality_of(count), parts=(command, _unusual(command)))
+
+
+def _unusual(command: str) -> str:
+    """What no manifest shows and no agent would guess: a launcher, a variable, a script's path, or options."""
+    step, *_ = steps(command)
+    if any(word.startswith("-") and not _STOCK_OPTION.fullmatch(word) for word in step.work):
+        return command
+    launcher = " ".join(step.words[: len(step.words) - len(step.work)])
+    paths = [word for word in step.work if _OWN_PROGRAM.search(word) and (word == step.work[0] or word.endswith(".sh"))]
+    return " ".join([_STOCK_LAUNCHER.sub("", launcher), *paths]).strip()
 
 
 def _score(runs: Runs, weights: dict[str, float]) -> float:

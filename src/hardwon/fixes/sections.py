@@ -1,40 +1,52 @@
-"""What the brief says of what tool calls have taught."""
+"""What the brief says of commands and fixes: only what an agent would otherwise get wrong, and cannot look up."""
 
 import json
 
 from hardwon.core.model import FIX
-from hardwon.fixes.remedies import is_unformatted
 from hardwon.memories import wording
 from hardwon.memories.confidence import currency
+from hardwon.memories.derived import quality_of
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
-from hardwon.runtime.sections import Audience, BriefEntry, Offer, Section
+from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Offer, Section
 from hardwon.store import Store
 from hardwon.text.plain import one_line
 
-# For each kind: how many at most, and the least quality. A fix must have been needed in three sessions.
-_KNOW_HOW = (("procedure", 5, 0.0), ("fix", 2, 0.8))
+_MOST = {"procedure": 3, FIX: 2}
+_LEAST_SESSIONS = {"procedure": 2, FIX: 3}
 _CONSIDERED = 300  # of each kind, the newest
 
 
 def _know_how(store: Store, audience: Audience, now: float) -> Offer:
-    """The commands, and the errors that keep coming back: the best founded of each."""
-    entries = []
-    for kind, most, least_quality in _KNOW_HOW:
+    """Every fix is told when its error recurs, and every command by `hardwon list`, so little is lost by silence."""
+    offer = Offer([], [])
+    for kind, most in _MOST.items():
         rows = MemoryQueries(store).listed(audience.project, ["active"], [kind], limit=_CONSIDERED)
-        rows = [row for row in rows if not row["file_gone"] and _saves_a_step(row)]
         rows.sort(key=lambda row: (-row["quality"] * currency(row), row["text"]))
-        for row in rows[:most]:
-            if row["quality"] >= least_quality:
+        told: list[str] = []
+        for row in (row for row in rows if not row["file_gone"]):
+            if (news := _news(row)) and news not in told and len(told) < most:
+                told.append(news)
                 words = one_line(row["text"]) + wording.caveat(row)
-                entries.append(BriefEntry((row["id"],), f"- {words} [{row['id']}]"))
-    return Offer(entries, [])
+                offer.entries.append(BriefEntry((row["id"],), f"- {words} [{row['id']}]"))
+            elif kind != FIX:
+                reason = "the project's files or another line show it, or it was run in only one session"
+                offer.left_out.append(LeftOut(row["id"], one_line(row["text"], 100), reason))
+    return offer
 
 
-def _saves_a_step(row: MemoryRow) -> bool:
-    """A formatter's complaint names its own cure. Of the checks of chosen files, only a test is of use."""
-    parts = json.loads(row["parts"])
-    return not parts or (not is_unformatted(parts[0]) if row["kind"] == FIX else parts[0] == "test")
+def _news(row: MemoryRow) -> str:
+    """What it would tell an agent, if anything. Several commands may all tell of one launcher."""
+    if row["author"] != "learned":  # someone took the trouble to word it
+        return row["id"]
+    if row["quality"] < quality_of(_LEAST_SESSIONS[row["kind"]]):
+        return ""
+    match json.loads(row["parts"]):
+        case [_error, _remedy, obstacle] if row["kind"] == FIX:
+            return str(obstacle)
+        case [_command, unusual] if row["kind"] != FIX:
+            return str(unusual)
+    return ""  # an earlier release's, until it is learned again
 
 
 KNOW_HOW = Section("How this project is worked on, as seen in earlier sessions:", 0.2, _know_how, for_subagents=True)

@@ -1,5 +1,6 @@
 """The fix that is known for an error, as a snapshot for tool hooks."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,37 +21,40 @@ class KnownFix(NamedTuple):
     conditions: list[Any]  # the fields of a `Conditions` for each case in which it helped
 
 
-def in_force(store: "Store", project: str, signature: str) -> "MemoryRow | None":
-    """A project's fix for an error. One that someone has reworded is given in their words."""
+def in_force(store: "Store", project: str, signatures: Collection[str]) -> dict[str, "MemoryRow"]:
+    """A project's fix for each error that has one. One that someone has reworded is given in their words."""
     from hardwon.memories.queries import MemoryQueries
-    from hardwon.memories.writing import id_in
+    from hardwon.memories.writing import ids_in
 
-    id, passed = id_in(store, project, FIX, signature), set[str]()
-    while (row := MemoryQueries(store).by_ids([id]).get(id)) and row["status"] == "superseded" and id not in passed:
-        passed.add(id)
-        id = row["superseded_by"]
-    return row if row and (row["status"], row["kind"]) == ("active", FIX) else None
+    ids, found = ids_in(store, project, FIX, signatures), {}
+    rows = MemoryQueries(store).by_ids(ids)
+    for signature, id in zip(signatures, ids, strict=True):
+        row, passed = rows.get(id), {id}
+        while row and row["status"] == "superseded" and (id := row["superseded_by"]) not in passed:
+            passed.add(id)
+            row = MemoryQueries(store).by_ids([id]).get(id)
+        if row and (row["status"], row["kind"]) == ("active", FIX):
+            found[signature] = row
+    return found
 
 
 def fixes_by_signature(store: "Store", project: str | None) -> dict[str, dict[str, KnownFix]]:
-    """For each error, each project's fix."""
+    """For each error, each project's fix. It runs after every change, so it asks once a project, not once a fix."""
     from hardwon.capture.finding_queries import FindingQueries
     from hardwon.fixes.choosing import best_cure
-    from hardwon.memories.queries import MemoryQueries
     from hardwon.memories.wording import memory_line
 
-    cases: dict[tuple[str, str], list[Json]] = {}
+    cases: dict[str, dict[str, list[Json]]] = {}
     for found in FindingQueries(store).findings(project, FIX):
-        cases.setdefault((found["signature"], found["project"]), []).append(found)
+        cases.setdefault(found["project"], {}).setdefault(found["signature"], []).append(found)
     known: dict[str, dict[str, KnownFix]] = {}
-    is_any_reworded = any(row["author"] != "learned" for row in MemoryQueries(store).listed(None, ["active"], [FIX]))
-    for (signature, owner), trials in cases.items():
-        helped = {str(one["when"]): one["when"] for one in best_cure(trials) if one["worked"]}
-        row = in_force(store, owner, signature) if helped or is_any_reworded else None
-        # One that someone has reworded is told whenever its error occurs.
-        conditions = [list(Conditions())] if row and row["author"] != "learned" else list(helped.values())
-        if row and conditions and not row["file_gone"]:
-            known.setdefault(signature, {})[owner] = KnownFix(row["id"], memory_line(store, row), conditions)
+    for owner, trials in cases.items():
+        for signature, row in in_force(store, owner, trials).items():
+            helped = {str(one["when"]): one["when"] for one in best_cure(trials[signature]) if one["worked"]}
+            # One that someone has reworded is told whenever its error occurs.
+            conditions = [list(Conditions())] if row["author"] != "learned" else list(helped.values())
+            if conditions and not row["file_gone"]:
+                known.setdefault(signature, {})[owner] = KnownFix(row["id"], memory_line(store, row), conditions)
     return known
 
 

@@ -1,7 +1,7 @@
 """Writes and retires memories, keeping the search index true to them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import astuple
 
 from hardwon import wiring
@@ -48,6 +48,12 @@ def checked_triggers(given: Triggers) -> Triggers:
 
 def memory_id(project: str, kind: str, key: str) -> str:
     return "m" + digest(project, kind, " ".join(key.casefold().split()), size=6)
+
+
+def ids_in(store: Store, project: str, kind: str, keys: Collection[str]) -> list[str]:
+    """As `id_in`, for many keys of a project."""
+    has_had_others = bool(ProjectQueries(store).earlier_ids(project))
+    return [id_in(store, project, kind, key) if has_had_others else memory_id(project, kind, key) for key in keys]
 
 
 def id_in(store: Store, project: str, kind: str, key: str) -> str:

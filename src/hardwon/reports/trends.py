@@ -30,7 +30,7 @@ def repeated_errors(store: Store, within: Within, work: Sequence[ActivityRow], p
     for name, seen in page.items:
         sessions, (_, last, error) = {session for session, *_ in seen}, seen[0]
         projects = tuple(dict.fromkeys(row["project"] for row in work if row["session"] in sessions))
-        fix = next((row["id"] for project in projects if (row := in_force(store, project, name))), None)
+        fix = next((row["id"] for project in projects for row in in_force(store, project, [name]).values()), None)
         met = [row["session"] in sessions for row in work if row["calls"] and row["project"] in projects]
         is_spread = len({at // _DAY for _, at, _ in seen}) >= _LEAST_DAYS
         found = trend(met) if is_spread and len(projects) == 1 else None  # projects have their own busy times
