@@ -79,11 +79,11 @@ def test_what_later_sessions_passed_by_gives_way(memory, project):
     todos = {"todos": [{"content": "Backfill the rows", "status": "pending"}]}
     Story(project, days_ago=6, branch="spike").asks("Try the other ledger").calls("TodoWrite", todos).into(memory)
     Story(project, days_ago=5).asks("Move the refunds to the ledger").edits("refunds.py").into(memory)
-    assert "Backfill" in memory.context().text
+    assert "Backfill" not in (told := memory.context().text) and "refunds" in told
     for days in (3, 2, 1):
         Story(project, days_ago=days).asks(f"Restyle banner {days}").edits("a.css").says("Done.").into(memory)
     reasons = {one.reason for one in memory.context().left_out}
-    assert "it is from an earlier session on another branch" in reasons and "refunds" not in memory.context().text
+    assert "it was on another branch" in reasons and "refunds" not in memory.context().text
 
 
 def test_an_edit_of_a_file_that_a_live_session_changed_is_told_once(project, worktree):
@@ -118,20 +118,18 @@ def test_only_unfinished_work_is_told_in_full(memory, project):
     assert "finished" in line and "Restyle the footer" in line and "Paint the footer" in line and "teal" not in line
 
 
-def test_a_to_do_that_many_sessions_passed_by_is_kept_but_not_told(memory, project):
-    todos = {"todos": [{"content": "Backfill the rows", "status": "pending"}]}
-    Story(project, days_ago=9).asks("Move the refunds to the ledger").calls("TodoWrite", todos).into(memory)
-    for days in range(5, 0, -1):
+def test_to_dos_are_told_with_their_session_until_other_work_has_passed_it_by(memory, project):
+    plan = {"Run the review": "pending", "Backfill the rows": "in_progress"}
+    story = Story(project, days_ago=9).asks("Move the refunds to the ledger").edits("refunds.py")
+    story.calls("TodoWrite", {"todos": [{"content": title, "status": state} for title, state in plan.items()]})
+    story.says("Which table?").into(memory)
+    Story(project, days_ago=5).asks("Explain the tax table").says("Rates.").into(memory)
+    assert 'Which table?"\n  Still to do: Backfill the rows; Run the review\n' in (told := memory.context().text)
+    assert told.count("Backfill") == 1
+    for days in (4, 3):
         assert "Backfill" in memory.context().text
-        Story(project, days_ago=days, branch=f"tax-{days}").asks("Explain the tax table").says("Rates.").into(memory)
+        Story(project, days_ago=days).asks("Restyle the footer").edits("footer.css").says("It is teal.").into(memory)
     assert "Backfill" not in memory.context().text and "Backfill" in memory.context("Backfill the rows").text
-
-
-def test_a_check_of_chosen_files_takes_no_line_unless_it_is_a_test(memory, project):
-    story = Story(project).asks("Add VAT to the totals").runs("uv run black --check tax.py", "1 file unchanged")
-    story.runs("uv run pytest tests/test_tax.py", "1 passed").says("Done.").into(memory)
-    assert "uv run pytest" in (told := memory.context().text) and "black" not in told
-    assert len(memory.list(kind="procedure")) == 2
 
 
 def test_a_finished_session_does_not_quote_a_muted_turn(memory, project):

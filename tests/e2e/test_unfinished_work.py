@@ -54,7 +54,7 @@ def test_claude_codes_own_tasks_reach_codex(set_up, shop):
     settings = json.dumps({"env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}})
     clients.claude_code(shop, "Plan the work", steps, arguments=["--settings", settings])
     told = clients.codex(shop, "Carry on").sent()
-    assert f"Claude Code's to-do list: {STEP}" in told and "list: Fix VAT" not in told
+    assert f"Still to do: {STEP}" in told and "Fix VAT" not in told
 
 
 @pytest.mark.parametrize(
@@ -67,4 +67,4 @@ def test_claude_codes_own_tasks_reach_codex(set_up, shop):
 def test_codexs_own_plan_reaches_claude_code(set_up, shop, model, step):
     set_up("claude-code", "codex")
     clients.codex(shop, "Plan the work", [step], model=model, arguments=["-c", "tools.update_plan.enabled=true"])
-    assert f"Codex's to-do list: {STEP}" in clients.claude_code(shop, "Carry on").sent()
+    assert f"Still to do: {STEP}" in clients.claude_code(shop, "Carry on").sent()

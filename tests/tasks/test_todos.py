@@ -157,7 +157,7 @@ def test_a_running_sessions_items_are_its_own(one_store, project):
     told = Live(project).starts()
     assert "Still to do: Backfill; Docs" in told and "can start" not in told
     first.ends()
-    assert "left on Claude Code's to-do list, begun: Backfill" in Live(project).starts()
+    assert "Still to do: Backfill; Docs" in Live(project).starts().partition("last sessions stopped")[2]
 
 
 @pytest.mark.full

@@ -24,22 +24,16 @@ _BYGONE = 31 * 86_400
 def _under_way(store: Store, audience: Audience, now: float) -> Offer:
     """A session that meets a rate limit says nothing of it, so it looks the same as one that is at work."""
     offer = Offer([], [])
-    running = [one for one in _recent(store, audience) if is_running(one.session, now)]
-    tasks = board.unfinished(store, audience.project, now, audience.session) if running else []
-    for stop in running:
-        if stop.is_trivial:
+    for stop in _recent(store, audience, now):
+        if not is_running(stop.session, now) or stop.is_trivial:
             continue
         if len(offer.entries) == _MAX_SESSIONS:
             offer.left_out.append(_left_out(store, stop, "other running sessions were active later"))
             continue
         row = stop.session
         state = "still running, or just cut off, mid-turn" if stop.progress["mid_turn"] else "still open, between turns"
-        own = [task for task in tasks if task.running and not task.ready and task.session == row["native_id"]]
-        titles = "; ".join(one_line(task.title, 80) for task in own[:_MAX_ITEMS])
-        more = f"; and {len(own) - _MAX_ITEMS} more" if len(own) > _MAX_ITEMS else ""
         label = f"{state}, last active at {minute(iso(row['last_at']))[-5:]}"
-        entry = _entry(store, audience, stop, label, *([f"Still to do: {titles}{more}"] if own else []))
-        offer.entries.append(entry._replace(ids=(*entry.ids, *(task.id for task in own[:_MAX_ITEMS]))))
+        offer.entries.append(_entry(store, audience, stop, label))
     return offer
 
 
@@ -52,7 +46,7 @@ def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
         return 2 * same_branch + int(row["root"] == audience.place.root) - 4 * store.is_teammates(row)
 
     offer, read = Offer([], []), 0
-    ended = [one for one in _recent(store, audience) if not is_running(one.session, now)]
+    ended = [one for one in _recent(store, audience, now) if not is_running(one.session, now)]
     # A question that was answered is over by the next day, and must not take the place of the work before it.
     real = [one for one in ended if not one.is_trivial]
     if not (real := [one for one in real if one.has_loose_ends or one.session["last_at"] > now - _SAME_DAY] or real):
@@ -87,18 +81,24 @@ def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
     return Offer(offer.entries[:_MAX_SESSIONS], offer.left_out)
 
 
-def _recent(store: Store, audience: Audience) -> list[Stop]:
+def _recent(store: Store, audience: Audience, now: float) -> list[Stop]:
     """The latest first. The asker's own session is not told of, but what it got to pass counts."""
     rows = SessionQueries(store).recent(audience.project, _SESSIONS_CONSIDERED, top_level=True)
     if any(map(store.is_teammates, rows)):  # a busy team must not crowd out the user's own
         rows += SessionQueries(store).recent(audience.project, _MAX_SESSIONS, top_level=True, mine=True)
     found = stops(store, list({row["id"]: row for row in rows}.values()))
+    left = board.left_by_sessions(store, audience.project, now)
+    for stop in found:
+        stop.todos = left.get(stop.session["id"], {})
     return [one for one in found if one.session["id"] != audience.session]
 
 
-def _entry(store: Store, audience: Audience, stop: Stop, label: str, *more: str) -> BriefEntry:
-    heading = _heading(store, audience, stop, label)
-    return BriefEntry((stop.session["id"], *stop.quoted), "\n  ".join([heading, *stop.lines, *more]))
+def _entry(store: Store, audience: Audience, stop: Stop, label: str) -> BriefEntry:
+    heading, todos = _heading(store, audience, stop, label), list(stop.todos)[:_MAX_ITEMS]
+    titles = "; ".join(one_line(stop.todos[id], 80) for id in todos)
+    more = f"; and {len(stop.todos) - _MAX_ITEMS} more" if len(stop.todos) > _MAX_ITEMS else ""
+    lines = [heading, *stop.lines, *([f"Still to do: {titles}{more}"] if todos else [])]
+    return BriefEntry((stop.session["id"], *stop.quoted, *todos), "\n  ".join(lines))
 
 
 def _heading(store: Store, audience: Audience, stop: Stop, label: str) -> str:

@@ -25,6 +25,7 @@ class Stop:
 
     def __init__(self, store: Store, session: SessionRow, others: Sequence["Stop"]) -> None:
         self.session, self._store, self._others = session, store, others
+        self.todos: dict[str, str] = {}  # titles by id, for whoever knows the tasks to fill in
 
     @cached_property
     def progress(self) -> Json:
@@ -56,12 +57,13 @@ class Stop:
     @property
     def is_trivial(self) -> bool:
         """A greeting or a chore, which would take the place of real work."""
-        return not any(self.progress[sign] for sign in ("has_subject", "edited", "failing")) or not self.lines
+        did_work = any(self.progress[sign] for sign in ("has_subject", "edited", "failing")) and self.lines
+        return not (did_work or self.todos)
 
     @property
     def has_loose_ends(self) -> bool:
         """Otherwise it only answered questions."""
-        return any(self.progress[sign] for sign in ("edited", "failing", "mid_turn"))
+        return self._is_unfinished or any(self.progress[sign] for sign in ("edited", "failing"))
 
     @property
     def is_cut_off(self) -> bool:
@@ -70,14 +72,18 @@ class Stop:
     @property
     def is_settled(self) -> bool:
         """Its work is in git, where the next agent can see it, or was passed by. And nothing of it still fails."""
-        is_done = (self._has_committed and not self.progress["mid_turn"]) or self._was_taken_up
+        is_done = (self._has_committed and not self._is_unfinished) or self._was_taken_up
         if not all(map(self._has_passed, self.progress["failing"].values())):
             return False
         later = self._beside(self.session["last_at"])
-        is_half_done = self.progress["mid_turn"] and self.progress["edited"] and not self._has_committed
+        is_half_done = self._is_unfinished and self.progress["edited"] and not self._has_committed
         has_moved_on = not is_half_done and any(one.progress["edited_at"] > self.session["last_at"] for one in later)
         passers = (one.has_loose_ends if is_half_done else not one.is_trivial for one in later)
         return is_done or has_moved_on or sum(passers) >= _PASSED_BY
+
+    @property
+    def _is_unfinished(self) -> bool:
+        return bool(self.progress["mid_turn"] or self.todos)
 
     @property
     def _has_committed(self) -> bool:
@@ -88,7 +94,7 @@ class Stop:
         """A later session committed, and worked on the same files if this one was cut off among them."""
         if self._is_in_git:
             return True
-        files = set(self.progress["edited"]) if self.progress["mid_turn"] and not self._has_committed else set()
+        files = set(self.progress["edited"]) if self._is_unfinished and not self._has_committed else set()
         later = [one.progress for one in self._beside(self.session["last_at"])]
         return any(one["committed_at"] > self.session["last_at"] for one in later) and (
             not files or any(files & set(one["edited"]) for one in later)

@@ -29,6 +29,15 @@ def unfinished(store: Store, project: str | None, now: float, asker: str = "") -
     return _ordered(rows(store, project, now, UNFINISHED_STATES), now, asker)
 
 
+def left_by_sessions(store: Store, project: str, now: float) -> dict[str, dict[str, str]]:
+    """For each session, the titles by id of its to-dos, and while it runs, of the tasks that it has begun."""
+    left: dict[str, dict[str, str]] = {}
+    for row in sorted(rows(store, project, now, UNFINISHED_STATES), key=lambda row: row["state"] != "active"):
+        if row["author"] == TODO or (row["state"] == "active" and is_running(row, now)):
+            left.setdefault(row["session"], {})[row["id"]] = row["title"]
+    return left
+
+
 def one(store: Store, row: TaskRow, now: float, asker: str = "") -> Task:
     needed = filter(None, map(TaskQueries(store).get, lines(row["depends_on"])))
     return _described(row, {other["id"]: other["state"] for other in needed}, now, asker)

@@ -1,7 +1,7 @@
 """What the brief says of ready tasks, open threads and dead ends."""
 
 from hardwon import agents
-from hardwon.capture.session_queries import SessionQueries, is_running
+from hardwon.capture.session_queries import is_running
 from hardwon.core.times import local_day
 from hardwon.notes.reading import words
 from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Offer, Section
@@ -13,9 +13,7 @@ from hardwon.tasks.threads import review
 from hardwon.text.plain import one_line
 from hardwon.text.prompts import topic_terms
 
-_MAX_TASKS, _MAX_TODOS, _MAX_THREADS = 5, 3, 3
-_SESSIONS_CONSIDERED, _LATEST_SESSIONS = 100, 2
-_PASSED_BY, _STALE = 3, 3 * 86_400  # sessions besides the latest, and seconds
+_MAX_TASKS, _MAX_THREADS = 5, 3
 _MAX_NAMED, _ALIKE = 2, 0.6
 _THREAD_BYTES = 700
 _LABELS = {"ruled_out": "Ruled out", "supported": "Supported", "open": "Untested"}
@@ -48,25 +46,18 @@ def _likeness(asked: str, id: str, title: str) -> float:
 
 
 def _ready_tasks(store: Store, audience: Audience, now: float) -> Offer:
-    found, todos = Offer([], []), 0
-    recent = SessionQueries(store).recent(audience.project, _SESSIONS_CONSIDERED, top_level=True)
-    others = [row for row in recent if row["id"] != audience.session][_LATEST_SESSIONS:]
-    elsewhere = {row["native_id"] for row in others if len({row["branch"], audience.place.branch} - {""}) == 2}
-    passed_by = {row["native_id"] for row in others[_PASSED_BY:] if row["last_at"] < now - _STALE}
+    """A to-do makes no sense apart from its session, so it is told only where that session is."""
+    found = Offer([], [])
     for task in board.unfinished(store, audience.project, now, audience.session):
-        is_todo = task.author == board.TODO
-        if task.running or not task.ready:
+        if task.author == board.TODO:
+            found.left_out.append(LeftOut(task.id, task.title, "a to-do is told only with the session that left it"))
+        elif task.running or not task.ready:
             reason = _RUNNING if task.running else "it is blocked, or waits for another task"
             found.left_out.append(LeftOut(task.id, task.title, reason))
-        elif is_todo and task.session in elsewhere:
-            found.left_out.append(LeftOut(task.id, task.title, "it is from an earlier session on another branch"))
-        elif is_todo and task.session in passed_by:
-            found.left_out.append(LeftOut(task.id, task.title, "later sessions have passed it by"))
-        elif len(found.entries) == _MAX_TASKS or (is_todo and todos == _MAX_TODOS):
+        elif len(found.entries) == _MAX_TASKS:
             found.left_out.append(LeftOut(task.id, task.title, "enough tasks come before it"))
         else:
             found.entries.append(BriefEntry((task.id,), _task(task)))
-            todos += is_todo
     return found
 
 
