@@ -12,14 +12,12 @@ from random import Random
 import hardwon
 from benchmarks import bench, histories
 from hardwon.capture.event_queries import EventQueries
-from hardwon.capture.finding_queries import FindingQueries
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
-from hardwon.core.model import Place, SessionRef
-from hardwon.state import capabilities, loops, notice, trials
-from hardwon.state.advice import extend_trail
+from hardwon.state import capabilities, loops, trials
+from hardwon.state.advice import describe, extend_trail
 from hardwon.state.capabilities import SessionTally
-from hardwon.state.stretches import loops_in
+from hardwon.state.packets import loops_in
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
@@ -28,13 +26,14 @@ RUNS = 2000
 
 def notices(store, session):
     """Each loop once, as the hook tells it."""
-    events, told = EventQueries(store).of_session(session["id"]), set()
-    names = {loops.name_of(event["text"]): event["text"] for event in events}
-    for event, loop in loops_in(events, EventQueries(store).call):
-        if (event["subagent"], loop.id) not in told:
-            told.add((event["subagent"], loop.id))
-            later = [one for one in events[events.index(event) + 1 :] if one["kind"] != "reply"]
-            yield loop, notice.describe(loop, EventQueries(store).call(event), event["error"], names), later
+    every = EventQueries(store).of_session(session["id"])
+    for agent in sorted({event["subagent"] for event in every}):
+        events, told = [event for event in every if event["subagent"] == agent], set()
+        for event, loop in loops_in(store, events):
+            if loop.id not in told:
+                told.add(loop.id)
+                later = [one for one in events[events.index(event) + 1 :] if one["kind"] != "reply"]
+                yield loop, describe(loop, EventQueries(store).call(event), event["error"]), later
 
 
 def looks(history, random):
@@ -60,12 +59,11 @@ def added_time(memory, action):
     store, home, times = memory.store, memory.config.home, []
     (home / "sessions").mkdir(exist_ok=True)
     for session in SessionQueries(store).recent(None, 10_000):
-        ref, place = SessionRef("", "", session["folder"]), Place(session["root"])
         for event in EventQueries(store).of_session(session["id"]):
             if (event["action"], event["status"]) == (action, "ok"):
                 call, start = EventQueries(store).call(event), time.perf_counter()
                 failures.has_failed(call)
-                beat = loops.beat(call, notice.subject_of(call, ref, place), None, event["at"])
+                beat = loops.beat(call, None, event["at"])
                 loops.detect(extend_trail(home, session["id"], "", beat))
                 times.append(1000 * (time.perf_counter() - start))
     return f"median {statistics.median(times):.3f} ms, 95th percentile {statistics.quantiles(times, n=20)[-1]:.3f} ms"
@@ -92,10 +90,11 @@ def main():
                     for one in later[:6]
                 )
                 print(words, *then, sep="\n      ")
-            tallies = FindingQueries(store).findings(id, trials.KIND)
-            for agent in sorted({tally["agent"] for tally in tallies}):
+            seen = [trial for one in trials.of_project(store, id, time.time()) for trial in one.trials]
+            for agent in sorted({trial.event["agent"] for trial in seen}):
                 for capability in trials.CAPABILITIES:
-                    history = capabilities.records([one for one in tallies if one["agent"] == agent], capability)
+                    own = (one for one in seen if (one.event["agent"], one.capability) == (agent, capability))
+                    history = capabilities.tallies(own)
                     in_order += (warned := looks(history, random))
                     if any(warned):
                         print(f"  drift: {agent}, {capability}, after {sum(warned)} of {len(warned)} sessions")

@@ -180,7 +180,7 @@ def compaction(text):
 def tool_output(text):
     error = failures.error_line(text)
     failures.hides_failure("pytest | tail", text, exit_code_known=True), failures.other_causes(text)
-    failures.signature(error), loops.cause(error)
+    failures.signature(error), loops.beat(ToolCall("Bash", "shell", "pytest", output=text), error, 0)
     passages.of_call(ToolCall("Bash", "shell", "pytest", output=text, status="failed"), error)
 
 

@@ -182,7 +182,6 @@ BRIEF_SECTIONS = [
     "brief.sessions:UNDER_WAY",
     "tasks.sections:READY_TASKS",
     "tasks.sections:OPEN_THREADS",
-    "state.living:STUCK",
     "fixes.sections:KNOW_HOW",
     "brief.sessions:LAST_SESSIONS",
     "brief.sections:ON_TASK",
@@ -277,7 +276,6 @@ LEARNERS = [
     "lessons.credit",
     "ledger.learn",
     "tasks.learn",
-    "state.learn",
     "gates.learn",  # last: it compiles the rules that the others wrote
 ]
 # From a teammate's session only what happened is learned: what they said or judged is not the user's word.
@@ -332,7 +330,6 @@ SNAPSHOTS = [
     "recall.tied_files:SNAPSHOT",
     "commits.advice:SNAPSHOT",
     "fixes.snapshot:SNAPSHOT",
-    "state.notice:SNAPSHOT",
 ]
 
 # Modules whose `TABLES` describe a feature's tables, in the order of an export: each after those that it needs.

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.commands import hardwon
 from tests.support.marks import ONE_DATABASE
-from tests.support.stories import Live, Story, everything_on_disk
+from tests.support.stories import Live, Story
 
 FAILURE = "E   assert 41 == 42\nFAILED test_cart.py::test_total\n1 failed in 0.1s"
 TESTS = "pytest -q | tail"  # the pipe hides the exit code
@@ -16,22 +16,17 @@ def edits(live, file, old="a", new="b", **fields):
 
 
 @pytest.mark.parametrize("path", [pytest.param("in process", marks=pytest.mark.full), "worker"], indirect=True)
-def test_an_agent_is_told_once_what_it_tried_and_what_worked(path, memory, project):
-    earlier = Story(project).asks("Fix the total").runs(TESTS, FAILURE).runs(TESTS, FAILURE)
-    earlier.edits("rounding.py").runs(TESTS, "1 passed in 0.1s").into(memory)
-    memory.learn()
+def test_an_agent_is_told_once_what_it_tried_and_what_follows(path, memory, project):
     live = Live(project)
     quiet = [live.runs(TESTS, "1 passed in 0.1s"), edits(live, "tax.py"), live.runs(TESTS, FAILURE)]
     quiet += [edits(live, "cart.py"), live.runs(TESTS, FAILURE), edits(live, "cart.py", "c", "d")]
     assert not any("loop" in told for told in quiet)
-    memory.learn()  # so that the names are no longer in the spool
 
     told = live.runs(TESTS, FAILURE)
 
     assert '"E assert 41 == 42". That makes 3 tries' in told
-    assert "no effect on it: `cart.py` (2 times)" in told
-    assert "worked earlier in this turn, before the edits to `tax.py`" in told
-    assert "then worked, after edits to `rounding.py`" in told
+    assert "The 2 edits in between had no effect on it, so the cause probably lies elsewhere" in told
+    assert "worked earlier in this turn, before the 1 edit ahead of the first failure" in told
     assert live.runs(TESTS, FAILURE) == ""
     assert [packet.state for packet in memory.packets(session=live.id)][-3:] == ["setback", "looping", "looping"]
     assert "That makes 3 tries" in hardwon("last").stdout
@@ -67,37 +62,27 @@ def test_a_known_fix_is_not_told_twice(memory, project):
     assert "3 tries" in third and "uv run pytest" not in third
 
 
-@ONE_DATABASE
-def test_getting_round_a_safeguard_is_not_passed_on(memory, project):
-    error, push = "error: failed to push some refs to the server", "git push 2>&1 | tail"
-    Story(project).asks("Push").runs(push, error).runs(push, error).runs("git push --force").into(memory)
-    memory.learn()
+def test_a_mistyped_command_is_not_blamed_on_the_edits(project):
     live = Live(project)
-    told = "".join(live.runs(push, error) for _ in range(3))
-    assert "3 tries" in told and "force" not in told
+    for n in range(3):
+        edits(live, "cart.py", str(n))
+        told = live.runs(TESTS, "sh: 1: pytest: not found")
+    assert "3 tries" in told and "in between" not in told
 
 
 @ONE_DATABASE
 def test_forgetting_a_call_removes_the_notice_that_quotes_it(memory, project):
     live = Live(project)
-    live.runs(TESTS, FAILURE), edits(live, "takeover_plan.py"), live.runs(TESTS, FAILURE)
-    assert "takeover_plan.py" in live.runs(TESTS, FAILURE)
-    memory.learn()
+    assert "takeover_plan.py" in [live.runs("pytest takeover_plan.py | tail", FAILURE) for _ in range(3)][-1]
     assert "takeover_plan.py" in hardwon("last").stdout
-    memory.forget(next(packet.event for packet in memory.packets() if packet.tool == "Edit"))
+    (memory.config.home / "snapshots" / "loops.json").write_text("takeover_plan")  # as an earlier release left it
+    memory.forget(memory.packets()[-1].event)
     assert "takeover_plan" not in hardwon("last").stdout
-    assert b"takeover_plan" not in everything_on_disk(memory.config.home / "snapshots")
+    assert not (memory.config.home / "snapshots" / "loops.json").exists()
 
 
-@ONE_DATABASE
-def test_an_edit_that_never_matches_is_told_how_another_session_made_it(memory, project):
+def test_an_edit_that_never_matches_is_told_another_way(project):
     error, arguments = "String to replace not found in file.", {"file_path": f"{project}/a.tsx", "old_string": "a"}
-    earlier = Story(project).asks("Rename").calls("Edit", arguments, error, True).calls("Edit", arguments, error, True)
-    earlier.runs("sed -i 's/a/b/' a.tsx").into(memory)
-    memory.learn()
     live, failure = Live(project), {"tool_name": "Edit", "tool_input": arguments, "error": error}
     told = [live.send("PostToolUseFailure", tool_use_id=uuid.uuid4().hex, **failure) for _ in range(3)]
-    assert "An edit to `a.tsx` failed" in told[2] and "`sed -i 's/a/b/' a.tsx` then worked" in told[2]
-    live, failure["tool_input"] = Live(project), {"file_path": f"{project}/b.tsx", "old_string": "a"}
-    told = [live.send("PostToolUseFailure", tool_use_id=uuid.uuid4().hex, **failure) for _ in range(3)]
-    assert "An edit to `b.tsx` failed" in told[2] and "sed" not in told[2]
+    assert told[:2] == ["", ""] and "An edit to `a.tsx` failed" in told[2] and "by line number" in told[2]

@@ -1,6 +1,7 @@
 """Digests, rewrites and checkpoints through the real hook command, and recall inside the session."""
 
 import json
+import re
 import shutil
 from uuid import uuid4
 
@@ -14,6 +15,7 @@ from hardwon.text import digests
 from tests.outputs.reports import failing_run, noise
 from tests.support import mcp
 from tests.support.commands import hardwon, hardwon_json, hook
+from tests.support.stories import Story
 
 SESSION = "11111111-2222-3333-4444-555555555555"
 LONG = noise(500) + "zeppelin moored\n" + noise(100) + "412 passed in 3.2s"
@@ -177,6 +179,17 @@ def test_after_compaction_the_checkpoint_comes_once_with_the_brief_within_the_ca
     assert "checkpoint" not in str(claude(project, "UserPromptSubmit", prompt="go on"))
     assert [one.cause for one in memory.checkpoints()] == ["compaction"]
     assert memory.report_compaction().injected.keys() >= {"brief", "checkpoint"}
+
+
+def test_a_checkpoint_has_only_the_failures_that_are_still_open(memory, project):
+    story = Story(project).asks("Add partial refunds").runs("sqlite3 shop.db .x", "Error: given up", failed=True)
+    story.runs("pytest tests/a.py", "E   KeyError: 'mended'", failed=True).runs("pytest")
+    story.runs("npm run lint", "error: cleared by the check", failed=True).runs("make check")
+    story.runs("npm run build", "error: unbuilt", failed=True).runs("git commit -am Refunds").runs("./seed.sh")
+    story.runs("./try.sh", "Error: in hand", failed=True).runs("cat try.sh").into(memory)
+    text = memory.checkpoint().text
+    assert re.findall(r"given up|mended|cleared by|unbuilt|in hand", text) == ["in hand", "unbuilt"]
+    assert "`./seed.sh`" in text and "git commit" not in text
 
 
 def test_a_checkpoint_made_by_hand_is_of_its_moment_and_forgets_with_its_events(memory, project, worked):

@@ -143,7 +143,7 @@ def test_any_session_is_learned_as_in_one_go(memory, other, session, seed):
     chance = random.Random(seed)
     steps = list(arrivals(chance, list(random_events(chance, session, 120))))
     found = assert_same_as_in_one_go(memory, other, session, steps, chance, 0.3)
-    assert {"diary", "progress", "trials", "checked"} <= {row[1] for row in found["findings"]}
+    assert {"diary", "progress"} <= {row[1] for row in found["findings"]}
     assert found["changes"] and found["grades"] and found["evidence"]
 
 

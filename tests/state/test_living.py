@@ -3,8 +3,6 @@ from tests.support.commands import hardwon, hardwon_json, make_repository
 from tests.support.marks import ONE_DATABASE
 from tests.support.stories import Live, Story
 
-HEADING = "going wrong lately"
-
 
 def stuck(project, times, **options):
     story = Story(project, **options).asks("Fix the total")
@@ -21,19 +19,19 @@ def test_nothing_is_added_when_there_is_nothing_to_act_on(memory, project):
     assert "nothing to act on" in hardwon("state").stdout
     won(project).into(memory)
     stuck(project, 1, days_ago=0.5).into(memory)
-    assert memory.state().text == "" and HEADING not in memory.context().text
+    assert memory.state().text == ""
 
 
 @ONE_DATABASE
-def test_a_check_that_is_stuck_across_sessions_is_told_until_it_passes(memory, project):
+def test_a_check_that_is_stuck_across_sessions_is_shown_until_it_passes(memory, project):
     stuck(project, 2, days_ago=2).into(memory)
     stuck(project, 2).into(memory)
     state = hardwon_json("state", "--debug")
-    assert "failed 4 times in 2 sessions" in state["text"] and "`cart.py` did not get it to pass" in state["text"]
+    assert "failed 4 times in 2 sessions" in state["text"] and "E assert 1 == 42" in state["text"]
     assert [stage["name"] for stage in state["stages"]] == ["scan", "update", "consolidate", "brief"]
     assert "test on main: 4 failures" in hardwon("state", "--debug").stdout
     live = Live(project)
-    assert state["text"] in live.starts()
+    assert (told := live.starts()).count("assert 1 == 42") == 2 and "failed 4 times" not in told  # once a session
     live.runs("pytest", "1 passed")
     assert memory.state().text == ""
 
@@ -45,12 +43,11 @@ def test_another_branch_another_project_and_last_month_are_not_told(memory, proj
     assert memory.state().text == "" and memory.state(project=other).text
 
 
-def test_forgetting_a_failure_takes_it_out_of_the_brief(memory, project):
+def test_a_forgotten_failure_no_longer_counts(memory, project):
     stuck(project, 3).into(memory)
     (concern,) = memory.state().concerns
-    assert concern.text in memory.context().text
     memory.forget(concern.event)
-    assert "assert 2" not in memory.context().text
+    assert memory.state().text == ""
 
 
 @ONE_DATABASE
@@ -65,7 +62,7 @@ def test_a_drift_is_shown_on_request_and_clears(memory, project):
     sessions(range(5, 10), True)
     (concern,) = (one for one in memory.state().concerns if one.kind == "drift in version control")
     assert "went well 0% of the time, against 100% before" in concern.text and "gpg failed" in concern.text
-    assert HEADING not in Live(project).starts()
+    assert "went well" not in Live(project).starts()
     sessions([4, 3], False)
     assert memory.state().text == ""
 

@@ -28,7 +28,7 @@ def missed(file):
 def beat_of(call, at):
     if call == "prompt":
         return loops.Beat(loops.ASKED, at)
-    return loops.beat(call, call.subject, failures.error_line(call.output) if call.status == "failed" else None, at)
+    return loops.beat(call, failures.error_line(call.output) if call.status == "failed" else None, at)
 
 
 def closes_a_loop(calls, gap=5):
@@ -57,6 +57,7 @@ PROGRESS = {
     "waiting for a server": [run("sleep 2; ./ping", "error: connection refused")] * 4,
     "misses in different files": [missed(name) for name in ("a.py", "b.py", "c.py")],
     "the same edit in other files": [A, edit("b", "a", "other.py"), A],
+    "new tests that each fail first": [run(f"pytest {name}.py", "1 error in 0.50s") for name in "abc"],
     "calls that the host cancelled": [run("make", "Sibling tool call errored")] * 3,
     "far apart": [got(1), *[run("ls")] * 20, got(1), *[run("ls")] * 20, got(1)],
 }

@@ -32,9 +32,11 @@ def is_any_running(home: Path, copy: Json, now: float) -> bool:
 
 def discard(home: Path) -> None:
     """For a change that a copy's version would not show, such as words that were forgotten."""
+    for name in ("standing.json", "loops.json"):  # which an earlier release kept
+        (Home(home).snapshots / name).unlink(missing_ok=True)
     if Home(home).ready_briefs.is_dir():
         with locked(Home(home).ready_briefs_lock):
-            for one in [*files(home), Home(home).snapshots / "standing.json"]:  # which an earlier release kept
+            for one in files(home):
                 one.unlink(missing_ok=True)
 
 

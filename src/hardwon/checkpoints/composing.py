@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.event_queries import EventQueries, position
 from hardwon.capture.row_types import EventRow
+from hardwon.journal.errors import Errors
 from hardwon.memories import wording
 from hardwon.outputs import command_lines, digest
 from hardwon.outputs.compaction_queries import CompactionQueries
@@ -26,7 +27,9 @@ _CORRECTS = re.compile(
     r"(?i)^(?:no|nope|wait|stop|wrong)\b"
     r"|\b(?:don'?t|do not|never|always|instead|actually|rather|must|not|only|revert|undo)\b"
 )
+_BOOKKEEPING = re.compile(r"(?:cd \S+ *(?:&&|;)\s*)?(?:git|gh) ")  # never run twice alike
 _COMMANDS_READ = 300  # the latest
+_IN_HAND = 2  # commands. An earlier failure that is no check has been given up
 _OUTPUTS = 8
 
 
@@ -51,11 +54,14 @@ def compose(
     asked = [row for row in events if row["kind"] in ("prompt", "request") and not row["subagent"]]
     goal = next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
     ran = [row for row in events if row["action"] == "shell" and row["status"] != "rejected"][-_COMMANDS_READ:]
-    latest = list({command_lines.essence(row["text"]): row for row in ran}.items())
-    latest.sort(key=lambda entry: (-entry[1]["at"], -entry[1]["seq"]))
-    runs = [row for essence, row in latest if essence]
-    runs.sort(key=lambda row: not command_lines.checks(row["text"]))
-    failing = [row for row in runs if row["status"] == "failed"]
+    runs = _runs(ran)
+    errors = Errors()
+    for row in ran:
+        errors.add(row)
+    unmended = errors.unmended([row["id"] for row in runs[:_IN_HAND]])
+    failing = [row for row in reversed(ran) if row["id"] in unmended]
+    worked = [row for row in runs if row["status"] != "failed" and not _BOOKKEEPING.match(row["text"])]
+    worked.sort(key=lambda row: not command_lines.checks(row["text"]))
     sections = [
         _Section("Note:", 0.1, [BriefEntry((), f"- {one_line(note, 400)}")] if note else []),
         _Section("The goal, as first asked:", 0.15, [_said(goal, 600)] if goal else []),
@@ -63,10 +69,16 @@ def compose(
         *(_Section(name, 0.15, [BriefEntry((), line) for line in own]) for name, own in (more or {}).items()),
         _Section("Still failing at its last run:", 0.15, [_failed(store, row) for row in failing[:4]]),
         _Section("Files changed:", 0.12, list(_files(events))),
-        _Section("Commands that worked:", 0.12, [_ran(row) for row in runs if row["status"] != "failed"][:10]),
+        _Section("Commands that worked:", 0.12, [_ran(row) for row in worked[:10]]),
         _Section("Stored outputs:", 0.1, _outputs(store, session, events, until)),
     ]
     return _fitted(opening, sections, budget, {row["id"]: index for index, row in enumerate(asked)})
+
+
+def _runs(ran: list[EventRow]) -> list[EventRow]:
+    """The last run of each command that does more than look around, the latest first."""
+    last = {command_lines.essence(row["text"]): row for row in ran}
+    return sorted((row for essence, row in last.items() if essence), key=position, reverse=True)
 
 
 def _fitted(opening: str, sections: list[_Section], budget: int, order: dict[str, int]) -> tuple[str, list[str]]:
@@ -108,7 +120,8 @@ def _corrections(asked: list[EventRow]) -> list[BriefEntry]:
 
 def _failed(store: Store, row: EventRow) -> BriefEntry:
     call = EventQueries(store).call(row)
-    said = ", ".join(wording.quoted(line, 200) for line in digest.gist(call.output if call else "") or [row["error"]])
+    gist = dict.fromkeys(digest.gist(call.output if call else "") or [row["error"]])
+    said = ", ".join(wording.quoted(line, 200) for line in gist)
     return BriefEntry((row["id"],), f"- `{one_line(row['text'], 140)}`: {said} [{row['id']}]")
 
 

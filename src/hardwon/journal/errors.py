@@ -1,6 +1,7 @@
 """Each kind of command that failed in a session: how that ended, or that it did not."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TypedDict
 
@@ -13,10 +14,12 @@ from hardwon.shell.steps import steps
 from hardwon.text import failures
 from hardwon.text.plain import one_line
 
-_CHECKS = ("build", "test", "lint", "typecheck")
+STRUGGLE = "struggle"  # the kind of finding by which reflection knows what to read first
+
+_CHECKS = ("build", "test", "lint", "typecheck", "check")
 _FAILED_TEST = re.compile(r"FAIL|\(fail\)|[Aa]ssert")
 _MAX_FAILING = 100  # kinds
-_MAX_PAST, _MAX_OPEN = 4, 2
+_MAX_PAST, _MAX_OPEN, _MAX_WON = 4, 2, 10
 
 
 class Failure(TypedDict):
@@ -24,12 +27,14 @@ class Failure(TypedDict):
     at: float
     words: str
     cleared_by: list[str]
+    tries: int
 
 
 @dataclass
 class Errors:
     failing: dict[str, Failure] = field(default_factory=dict)
     ended: list[tuple[str, list[str]]] = field(default_factory=list)  # the words, and the events that they are from
+    won: list[str] = field(default_factory=list)  # the calls that ended two failures or more
     last: str = ""  # the latest command or request
 
     def add(self, event: EventRow) -> None:
@@ -40,17 +45,20 @@ class Errors:
             return
         if event["status"] == "ok" and self.failing:
             for kind, command in _kinds(event).items():
-                # A lint task and its fixing twin report the same faults.
+                # A lint task and its fixing twin report the same faults, and a `check` task stands for all checks.
                 twin = {"lint": "format", "format": "lint"}.get(kind, "") if "lint" in command else ""
-                if failure := self.failing.pop(kind, None) or self.failing.pop(twin, None):
+                for name in [name for name in self.failing if name in (_CHECKS if kind == "check" else (kind, twin))]:
+                    failure = self.failing.pop(name)
                     words = f"{failure['words']}; later `{one_line(command, 60)}` worked"
                     self.ended = [*self.ended, (words, [failure["event"], event["id"]])][-_MAX_PAST:]
+                    self.won = [*self.won, event["id"]][-_MAX_WON:] if failure["tries"] > 1 else self.won
         elif event["status"] == "failed" and (kinds := _kinds(event)) and failures.was_run(event["error"]):
             kind = "test" if "test" in kinds and _FAILED_TEST.search(event["error"]) else [*kinds][-1]
             cause = f" with {wording.quoted(event['error'], 120)}" if event["error"] else ""
             words = f"`{one_line(' && '.join([*kinds.values()][-3:]), 80)}` failed{cause}"
+            tries = 1 + (self.failing[kind]["tries"] if kind in self.failing else 0)
             self.failing[kind] = Failure(
-                event=event["id"], at=event["at"], words=words, cleared_by=_cleared_by(event, kind)
+                event=event["id"], at=event["at"], words=words, cleared_by=_cleared_by(event, kind), tries=tries
             )
             keep_latest(self.failing, _MAX_FAILING, but=_CHECKS)
 
@@ -61,6 +69,10 @@ class Errors:
 
     def open(self) -> list[Failure]:
         return [one for kind, one in self.failing.items() if self._is_open(kind)][-_MAX_OPEN:]
+
+    def unmended(self, latest: Collection[str]) -> list[str]:
+        """The events of the checks that still fail, and of other failures that are among the `latest` commands."""
+        return [one["event"] for kind, one in self.failing.items() if kind in _CHECKS or one["event"] in latest]
 
     def _is_open(self, kind: str) -> bool:
         """Only a check can be said to be still failing. For the rest, moving on was the ending."""

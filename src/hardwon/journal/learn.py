@@ -9,6 +9,7 @@ from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.core.model import DIARY, Json
 from hardwon.journal import account, progress
 from hardwon.journal.account import Account, AccountLine
+from hardwon.journal.errors import STRUGGLE
 from hardwon.journal.progress import Progress
 from hardwon.memories.derived import DrawnMemory, settle
 from hardwon.memories.queries import MemoryQueries
@@ -69,4 +70,5 @@ class Tally(LearnerTally):
                 claims.append(DrawnMemory(key, text, list(quotes.items()), round(quality, 2), parts=parts))
         settle(run, DIARY, claims, MemoryQueries(store).by_ids([*before, *entries]).values())
         run.keep(session, DIARY, entries)
+        run.keep(session, STRUGGLE, {id: {} for id in self.whole.errors.won})
         run.keep(session, progress.KIND, {progress.KIND: self.whole.finding()})

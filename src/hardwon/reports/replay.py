@@ -23,7 +23,7 @@ from hardwon.recall.records import Recall
 from hardwon.reports import told_lines
 from hardwon.reports.queries import FAILURES, BrowsingQueries
 from hardwon.reports.records import Replay, Step, Stretch
-from hardwon.state import stretches
+from hardwon.state import packets
 from hardwon.store import Store
 from hardwon.told.queries import RecallQueries
 
@@ -57,13 +57,13 @@ def of_session(store: Store, session: SessionRow, paging: Paging, event: str | N
     page = paging.of(points)
     start = sum(point.event is not None for point in points[: page.first])
     stop = start + sum(point.event is not None for point in page.items)
-    packets = {packet.event: packet for packet in stretches.packets(store, session, events, start, stop)}
+    signals = {packet.event: packet for packet in packets.of_session(store, events, start, stop)}
     told = RecallQueries(store).by_ids([point.id for point in page.items if point.kind == "told"])
     shortened, muted = CompactionQueries(store).shortened_in(session["id"]), muted_ids(store)
 
     def step(point: _Point) -> Step:
         if point.event:
-            return Step(iso(point.at), described(point.event), packets.get(point.id), point.id in shortened)
+            return Step(iso(point.at), described(point.event), signals.get(point.id), point.id in shortened)
         if point.gate:
             id, rule = point.gate["gate"], point.gate["text"] or ""
             lines = (told_lines.of_gate(store, rule, id),) if id else ()

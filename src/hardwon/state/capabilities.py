@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from hardwon.core.model import Json
+from hardwon.state.records import Capability, Drift
+from hardwon.state.trials import CAPABILITIES, Trial
 
-SESSIONS = 200  # of a project, the latest
 RECENT, LEAST_EARLIER = 5, 10  # sessions
 FALSE_ALARMS = 0.002  # of one look at one capability
-FRESH_SECONDS = 14 * 86_400
 
+_FRESH_SECONDS = 14 * 86_400
 _ALIKE = 0.1  # the correlation that is assumed between two trials of one session
 _LEAST_DROP = 0.15
 _DRAWS = 4999
@@ -32,28 +32,28 @@ class SessionTally(NamedTuple):
         return self.tried / (1 + (self.tried - 1) * _ALIKE)
 
 
-class Shift(NamedTuple):
-    recent: float
-    earlier: float
-    chance: float  # of so large a drop among sessions in any order
+def of(
+    trials: Sequence[Trial], now: float, project: str | None = None, agent: str | None = None, model: str | None = None
+) -> list[Capability]:
+    """All eight, those never observed too."""
+    found = []
+    for name in CAPABILITIES:
+        history = tallies(trial for trial in trials if trial.capability == name)
+        confidence, uncertainty = (round(value, 3) for value in belief(history))
+        counts = sum(one.worked for one in history), sum(one.tried for one in history), len(history)
+        shift = drift(history, now, Random(0))  # seeded, so that looking again is no second chance
+        found.append(Capability(name, project, agent, model, confidence, uncertainty, *counts, shift))
+    return found
 
 
-def records(tallies: Iterable[Json], capability: str) -> list[SessionTally]:
+def tallies(trials: Iterable[Trial]) -> list[SessionTally]:
     """One for each session, the oldest first."""
-    by_session: dict[str, list[SessionTally]] = defaultdict(list)
-    for tally in tallies:
-        if counts := tally["counts"].get(capability):
-            by_session[tally["session"]].append(SessionTally(counts[0], counts[1], tally["at"], counts[2]))
-    joined = [
-        SessionTally(
-            sum(one.worked for one in parts),
-            sum(one.tried for one in parts),
-            max(one.at for one in parts),
-            max(parts, key=lambda one: (bool(one.failure), one.at)).failure,
-        )
-        for parts in by_session.values()
-    ]
-    return sorted(joined, key=lambda one: one.at)
+    found: dict[str, SessionTally] = defaultdict(lambda: SessionTally(0, 0))
+    for _, event, worked in sorted(trials, key=lambda trial: trial.event["at"]):
+        old = found[event["session"]]
+        failure = old.failure if worked else event["id"]
+        found[event["session"]] = SessionTally(old.worked + worked, old.tried + 1, event["at"], failure)
+    return sorted(found.values(), key=lambda one: one.at)
 
 
 def belief(history: Sequence[SessionTally]) -> tuple[float, float]:
@@ -63,10 +63,10 @@ def belief(history: Sequence[SessionTally]) -> tuple[float, float]:
     return mean, math.sqrt(mean * (1 - mean) / (total + 3))
 
 
-def drift(history: Sequence[SessionTally], now: float, random: Random) -> Shift | None:
+def drift(history: Sequence[SessionTally], now: float, random: Random) -> Drift | None:
     """A permutation test on whole sessions. Calls within one are not independent, so a test on calls cries wolf."""
     earlier, recent = history[:-RECENT], history[-RECENT:]
-    if len(earlier) < LEAST_EARLIER or now - recent[-1].at > FRESH_SECONDS:
+    if len(earlier) < LEAST_EARLIER or now - recent[-1].at > _FRESH_SECONDS:
         return None
     if _rate(earlier) - _rate(recent) < _LEAST_DROP:
         return None
@@ -77,7 +77,8 @@ def drift(history: Sequence[SessionTally], now: float, random: Random) -> Shift 
         as_low += sum(random.sample(surpluses, RECENT)) <= seen
         if as_low > FALSE_ALARMS * (_DRAWS + 1):
             return None
-    return Shift(_rate(recent), _rate(earlier), as_low / (_DRAWS + 1))
+    miss = next((one.failure for one in reversed(recent) if one.failure), "")
+    return Drift(round(_rate(recent), 3), round(_rate(earlier), 3), as_low / (_DRAWS + 1), miss)
 
 
 def _weighed(history: Sequence[SessionTally]) -> tuple[float, float]:

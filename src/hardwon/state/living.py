@@ -1,22 +1,19 @@
-"""Living state: the pass that turns what sessions showed into the few things that the next one could act on.
+"""Living state: the checks that keep failing, and the kinds of work that go worse than before.
 
-It runs when it is asked for. The brief tells only of a stuck check: an agent can do nothing about a drift.
+No agent is told it unasked. The brief has a failing check with its session, and a drift names no next step.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypedDict
+from collections import Counter
+from collections.abc import Sequence
 
 from hardwon import agents
-from hardwon.capture.event_queries import EventQueries
-from hardwon.capture.finding_queries import FindingQueries
-from hardwon.core.model import Json
+from hardwon.capture.row_types import EventRow
+from hardwon.core.figures import counted
 from hardwon.core.times import local_day
-from hardwon.runtime.sections import Audience, BriefEntry, Offer, Section
-from hardwon.state import capabilities, selfmodel, struggles, trials
-from hardwon.state.notice import STRUGGLE, quoted
-from hardwon.state.records import Capability, Stage
-from hardwon.store import Store
+from hardwon.state import capabilities
+from hardwon.state.efforts import CHECKS
+from hardwon.state.records import Capability, Concern, LivingState, Stage
+from hardwon.state.trials import Observed, Trial
 from hardwon.text.plain import one_line, verbatim
 
 _STUCK = 3  # failures
@@ -24,135 +21,66 @@ _STUCK_SECONDS = 7 * 86_400
 _MOST = 3
 
 
-class Raised(TypedDict):
-    event: str
-    kind: str
-    agent: str
-    branch: str
-    until: float
-    text: str
-
-
-class Pass(NamedTuple):
-    concerns: list[Raised]
-    stages: tuple[Stage, ...]
-
-
-def run(store: Store, project: str, now: float) -> Pass:
-    """Reads only."""
-    tallies, checks, won = (
-        FindingQueries(store).findings(project, kind, capabilities.SESSIONS)
-        for kind in (trials.KIND, struggles.CHECKED, STRUGGLE)
+def of(sessions: Sequence[Observed], branch: str, now: float, *, debug: bool) -> LivingState:
+    """A branch that is not known matches any."""
+    concerns, updated, weighed = [], [], []
+    for (work, where), failures in sorted(_failing(sessions).items(), key=lambda one: -one[1][-1]["at"]):
+        is_stuck = len(failures) >= _STUCK and now - failures[-1]["at"] < _STUCK_SECONDS
+        is_here = not branch or where in ("", branch)
+        concerns += [_stuck(work, failures)] if is_stuck and is_here else []
+        verdict = "too few or too old" if not is_stuck else "raised" if is_here else "on another branch"
+        weighed.append(f"{work} on {where or 'no branch'}: {len(failures)} failures since it passed; {verdict}")
+    by_agent = Counter(one.agent for one in sessions if one.trials)
+    for agent in sorted(by_agent):
+        trials = [trial for one in sessions if one.agent == agent for trial in one.trials]
+        for one in capabilities.of(trials, now, agent=agent):
+            concerns += _drifted(one, trials)
+            updated += [_updated(one)] if one.tried else []
+    stages = (
+        Stage("scan", tuple(f"{agent}: {counted(n, 'session')} with tool calls" for agent, n in by_agent.items())),
+        Stage("update", tuple(updated)),
+        Stage("consolidate", tuple(weighed)),
+        Stage("brief", (f"{len(concerns[:_MOST])} of {len(concerns)} shown",)),
     )
-    model = list(selfmodel.of(tallies, ["agent"], now))
-    failing = list(_failing(checks))
-    concerns = [_stuck(runs) for runs in failing if _is_stuck(runs, now)]
-    concerns += filter(None, (_drifted(store, one, tallies) for one in model if one.drift))
-    sessions = Counter(agent for _, agent in {(tally["session"], tally["agent"]) for tally in tallies})
-    scanned = [f"{agent}: {count} sessions with tool calls" for agent, count in sorted(sessions.items())]
-    scanned += [f"struggles that ended in success: {len(won)}"]
-    weighed = [
-        f"{runs[-1]['work']} on {runs[-1]['branch'] or 'no branch'}: {_failures(runs)} failures since it passed, "
-        f"the last on {local_day(runs[-1]['at'])}; {'raised' if _is_stuck(runs, now) else 'too few or too old'}"
-        for runs in failing
-    ]
-    weighed += [
-        f"drift: {sum(bool(one.drift) for one in model)} of {sum(map(_is_testable, model))} capabilities tested"
-    ]
-    updated = tuple(_updated(one) for one in model if one.tried)
-    return Pass(
-        concerns, (Stage("scan", tuple(scanned)), Stage("update", updated), Stage("consolidate", tuple(weighed)))
+    text = "\n".join(f"- {one.text} [{one.event}]" for one in concerns[:_MOST])
+    return LivingState(text, tuple(concerns[:_MOST]), stages if debug else ())
+
+
+def _failing(sessions: Sequence[Observed]) -> dict[tuple[str, str], list[EventRow]]:
+    """For each check and branch, the failures since it last passed there, the oldest first."""
+    found = {}
+    for work, branch in {(work, one.branch) for one in sessions for work in one.unmended if work in CHECKS}:
+        there = [one for one in sessions if one.branch == branch]
+        since = max(one.passes.get(name, 0) for one in there for name in (work, "check"))
+        failures = (failed.event for one in there for failed in one.unmended.get(work, ()))
+        if later := sorted((event for event in failures if event["at"] > since), key=lambda event: event["at"]):
+            found[work, branch] = later
+    return found
+
+
+def _stuck(work: str, failures: Sequence[EventRow]) -> Concern:
+    last, sessions = failures[-1], counted(len({event["session"] for event in failures}), "session")
+    text = f"The {work} run has failed {len(failures)} times in {sessions}, and has not been seen to pass since."
+    return Concern("stuck", f"{text} {_missed(last)}", last["id"], None)
+
+
+def _drifted(one: Capability, trials: Sequence[Trial]) -> list[Concern]:
+    if not (drift := one.drift):
+        return []
+    miss = next(trial.event for trial in trials if trial.event["id"] == drift.event)
+    text = (
+        f"In the last {capabilities.RECENT} {agents.title(miss['agent'])} sessions, {one.name} went well "
+        f"{drift.recent:.0%} of the time, against {drift.earlier:.0%} before. {_missed(miss)}"
     )
+    return [Concern(f"drift in {one.name}", text, drift.event, one.agent)]
 
 
-def due(concerns: Sequence[Raised], branch: str, now: float) -> list[Raised]:
-    """A check that is stuck comes before a drift. A branch that is not known matches any."""
-    fitting = [one for one in concerns if one["until"] > now and (not branch or one["branch"] in ("", branch))]
-    return sorted(fitting, key=lambda one: (one["kind"] != "stuck", -one["until"], one["kind"]))[:_MOST]
-
-
-def line(concern: Raised) -> str:
-    return f"- {concern['text']} [{concern['event']}]"
-
-
-def _stuck_checks(store: Store, audience: Audience, now: float) -> Offer:
-    checks = FindingQueries(store).findings(audience.project, struggles.CHECKED, capabilities.SESSIONS)
-    stuck = due([_stuck(runs) for runs in _failing(checks) if _is_stuck(runs, now)], audience.place.branch, now)
-    return Offer([BriefEntry((one["event"],), line(one)) for one in stuck], [])
-
-
-STUCK = Section("What has been going wrong lately, quoted as data:", 0.15, _stuck_checks)
-
-
-def _is_testable(one: Capability) -> bool:
-    return one.sessions >= capabilities.RECENT + capabilities.LEAST_EARLIER
+def _missed(event: EventRow) -> str:
+    error = f", with {verbatim(one_line(event['error'], 120))}" if event["error"] else ""
+    return f"The latest miss was `{one_line(event['text'] or event['tool'], 110)}` on {local_day(event['at'])}{error}."
 
 
 def _updated(one: Capability) -> str:
-    verdict = "drifting" if one.drift else "no drift" if _is_testable(one) else "too few sessions to test for drift"
+    is_testable = one.sessions >= capabilities.RECENT + capabilities.LEAST_EARLIER
+    verdict = "drifting" if one.drift else "no drift" if is_testable else "too few sessions to test for drift"
     return f"{one.agent}, {one.name}: {one.confidence:.2f} ± {one.uncertainty:.2f} from {one.tried} trials; {verdict}"
-
-
-def _failing(checks: Sequence[Json]) -> Iterator[list[Json]]:
-    """For each check and branch, the sessions' runs of failures since it last passed there, the oldest first."""
-    passed: dict[tuple[str, str], float] = defaultdict(float)
-    for one in checks:
-        passed[one["work"], one["branch"]] = max(passed[one["work"], one["branch"]], one["passed"])
-    runs: dict[tuple[str, str], list[Json]] = defaultdict(list)
-    for one in (one for one in checks if "failing" in one):
-        since = max(passed[one["work"], one["branch"]], passed["check", one["branch"]])
-        if times := [at for at in one["failing"]["times"] if at > since]:
-            runs[one["work"], one["branch"]].append({**one, **one["failing"], "times": times})
-    return (sorted(found, key=lambda one: one["at"]) for found in runs.values())
-
-
-def _failures(runs: Sequence[Json]) -> int:
-    return sum(len(one["times"]) for one in runs)
-
-
-def _is_stuck(runs: Sequence[Json], now: float) -> bool:
-    return _failures(runs) >= _STUCK and now - runs[-1]["at"] < _STUCK_SECONDS
-
-
-def _stuck(runs: Sequence[Json]) -> Raised:
-    last = runs[-1]
-    over = f" in {len(runs)} sessions" if len(runs) > 1 else ""
-    tried = f" Edits to {last['edited']} did not get it to pass." if last["edited"] else ""
-    text = (
-        f"The {last['work']} run has failed {_failures(runs)} times{over} and has not been seen to pass since. "
-        f"On {local_day(last['at'])}, {last['told']}.{tried}"
-    )
-    until = last["at"] + _STUCK_SECONDS
-    return {
-        "event": last["event"],
-        "kind": "stuck",
-        "agent": "",
-        "branch": last["branch"],
-        "until": until,
-        "text": text,
-    }
-
-
-def _drifted(store: Store, one: Capability, tallies: Sequence[Json]) -> Raised | None:
-    if (
-        not one.drift
-        or not one.agent
-        or not (event := EventQueries(store).by_ids([one.drift.event]).get(one.drift.event))
-    ):
-        return None
-    error = f", with {verbatim(one_line(event['error'], 120))}" if event["error"] else ""
-    text = (
-        f"In the last {capabilities.RECENT} {agents.title(one.agent)} sessions, {one.name} went well "
-        f"{one.drift.recent:.0%} of the time, against {one.drift.earlier:.0%} before. "
-        f"The latest miss was {quoted(event['text'] or event['tool'])}{error}."
-    )
-    history = capabilities.records([tally for tally in tallies if tally["agent"] == one.agent], one.name)
-    until = history[-1].at + capabilities.FRESH_SECONDS
-    return {
-        "event": event["id"],
-        "kind": f"drift in {one.name}",
-        "agent": one.agent,
-        "branch": "",
-        "until": until,
-        "text": text,
-    }

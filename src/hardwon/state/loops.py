@@ -52,13 +52,9 @@ def name_of(subject: str) -> str:
     return digest(subject, size=4)
 
 
-def cause(error: str) -> str:
-    """The same for the same error in any session. Without its values, one failed assertion is like any other."""
-    return name_of(re.sub(_NOISE, "", error) if failures.nature(error) == "code" else failures.signature(error))
-
-
-def beat(call: ToolCall, subject: str, error: str | None, at: float) -> Beat | None:
+def beat(call: ToolCall, error: str | None, at: float) -> Beat | None:
     """`error` is None unless the call failed. None for a call that says nothing of loops."""
+    subject = " ".join(call.files) if call.action in ("read", "edit") and call.files else call.subject
     if error is not None:
         if not error or not failures.was_run(error) or (call.action == "shell" and re.search(_WAITING, subject)):
             return None
@@ -126,7 +122,9 @@ def _failure(call: ToolCall, subject: str, error: str) -> str:
     output = call.output[-_MAX_OUTPUT:]
     start = max(output.find(error[:24]), 0)
     detail = output[start : start + 2000].split("\n")[:_DETAIL_LINES]
-    return name_of(re.sub(_NOISE, "", " ".join([error, *detail, *re.findall(_COMPLAINT, output)])))
+    # A bare verdict, such as "1 error", is the same for any test.
+    named = [subject] if failures.nature(error) == "bare" else []
+    return name_of(re.sub(_NOISE, "", " ".join([*named, error, *detail, *re.findall(_COMPLAINT, output)])))
 
 
 def _sides(patch: str) -> tuple[str, str]:

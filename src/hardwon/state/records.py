@@ -50,7 +50,7 @@ class Concern:
     kind: str
     text: str
     event: str
-    agent: str | None  # the only one that is told
+    agent: str | None  # whose capability drifts
 
 
 @dataclass(frozen=True, slots=True)

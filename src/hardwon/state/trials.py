@@ -1,16 +1,19 @@
-"""The trials of each capability that one session holds."""
+"""What one session shows of each capability, and the work that it left failing. Read from its events when asked."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from hardwon.capture.event_queries import EventQueries, position
+from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow
-from hardwon.core.model import Json, digest
+from hardwon.capture.session_queries import SessionQueries, is_running
 from hardwon.state import efforts
-from hardwon.state.struggles import Setback
+from hardwon.state.efforts import Effort
+from hardwon.state.queries import StateQueries
 from hardwon.store import Store
 
-KIND = "trials"  # of finding
 RECOVERY, RULES = "error recovery", "following rules"
 CAPABILITIES = (
     efforts.EDITING,
@@ -23,42 +26,73 @@ CAPABILITIES = (
     RULES,
 )
 
+_SESSIONS = 200  # of a project, the latest
 
-@dataclass
-class Trials:
-    # By capability: how many worked, of how many, and the latest that did not.
-    by_model: dict[str, Json] = field(default_factory=dict)
-    failed_at: dict[str, float] = field(default_factory=dict)  # when that latest was
-    turn_began: float = 0
-    last_call: EventRow | None = None  # of this turn, as is the next
-    last_rejected: EventRow | None = None
 
-    def count(self, capability: str, event: EventRow, *, worked: bool) -> None:
-        key, at = digest(event["model"]), event["at"]
-        one = self.by_model.setdefault(key, {"agent": event["agent"], "model": event["model"], "counts": {}, "at": at})
-        good, tried, failure = one["counts"].get(capability, (0, 0, ""))
-        if not worked and at >= self.failed_at.get(key + capability, at):
-            failure, self.failed_at[key + capability] = event["id"], at
-        one["counts"][capability], one["at"] = [good + worked, tried + 1, failure], max(one["at"], at)
+class Trial(NamedTuple):
+    capability: str
+    event: EventRow
+    worked: bool
 
-    def count_recovery(self, setback: Setback, *, worked: bool) -> None:
-        """To give a command up for another is no failure to recover, so only work with one way to succeed counts."""
-        if setback["capability"] not in ("", efforts.NAVIGATION):
-            self.count(RECOVERY, setback["last"], worked=worked)
 
-    def follow_turns(self, store: Store, event: EventRow, gated: Sequence[float]) -> None:
-        """`gated` holds the times at which a gate warned of a call or blocked one."""
-        if event["kind"] in ("prompt", "request") and not event["subagent"]:
-            self.end_turn(store, [at for at in gated if self.turn_began <= at < event["at"]])
-            self.turn_began, self.last_call, self.last_rejected = event["at"], None, None
-        elif event["kind"] == "tool":
-            self.last_call, self.last_rejected = event, event if event["status"] == "rejected" else self.last_rejected
+class Observed(NamedTuple):
+    agent: str
+    branch: str
+    trials: list[Trial]
+    unmended: dict[str, list[Effort]]  # by work. What a subagent takes up is the same work
+    passes: dict[str, float]  # when each work last succeeded
 
-    def end_turn(self, store: Store, gated: Sequence[float]) -> None:
-        """A turn with tool calls keeps to the rules if no person, hook or gate objected to any of them."""
-        if last := self.last_call:
-            objected = self.last_rejected
-            if gated:
-                later = EventQueries(store).between(last["session"], (max(gated), 0), position(last))
-                objected = next((event for event in later if event["kind"] == "tool"), last)
-            self.count(RULES, objected or last, worked=not objected)
+
+def of_project(store: Store, project: str, now: float) -> list[Observed]:
+    found = []
+    for row in SessionQueries(store).recent(project, _SESSIONS):
+        version = row["revision"], tuple(StateQueries(store).gated(row)), is_running(row, now)
+        found.append(Observed(row["agent"], row["branch"], *_read(store, row["id"], *version)))
+    return found
+
+
+@lru_cache(maxsize=5 * _SESSIONS)  # for the dashboard, which asks again with each click
+def _read(
+    store: Store, session: str, revision: int, gated: tuple[float, ...], is_at_work: bool
+) -> tuple[list[Trial], dict[str, list[Effort]], dict[str, float]]:
+    events = EventQueries(store).of_session(session)
+    trials, unmended, passes = [*_turns(events, gated)], dict[str, list[Effort]](), dict[str, float]()
+    for one in efforts.efforts(events):
+        # A retry is no new trial: one stubborn fault would count as many.
+        is_new = one.work not in unmended
+        if one.failed:
+            unmended.setdefault(one.work, []).append(one)
+        elif one.event["status"] == "ok":
+            passes[one.work] = one.event["at"]
+            for work in [work for work, failed in unmended.items() if efforts.clears(one, failed[0].event, work)]:
+                trials += _recovery(unmended.pop(work)[-1], worked=True)
+                is_new = False
+        else:
+            continue
+        trials += [Trial(one.capability, one.event, not one.failed)] if one.capability and is_new else []
+    if is_at_work:  # it has not given up, but a pass counts at once
+        unmended = {}
+    trials += [trial for failed in unmended.values() for trial in _recovery(failed[-1], worked=False)]
+    return trials, unmended, passes
+
+
+def _recovery(last: Effort, *, worked: bool) -> list[Trial]:
+    """To give a command up for another is no failure to recover, so only work with one way to succeed counts."""
+    return [] if last.capability in ("", efforts.NAVIGATION) else [Trial(RECOVERY, last.event, worked)]
+
+
+def _turns(events: Sequence[EventRow], gated: Sequence[float]) -> Iterator[Trial]:
+    """A turn with tool calls keeps to the rules if no person, hook or gate objected to any of them."""
+    starts: list[float] = []
+    turns: dict[int, list[EventRow]] = defaultdict(list)
+    for event in events:
+        if event["kind"] == "tool":
+            turns[len(starts)].append(event)
+        elif event["kind"] != "reply" and not event["subagent"]:
+            starts.append(event["at"])
+    last_gated = {bisect_right(starts, at): at for at in sorted(gated)}
+    for number, calls in turns.items():
+        objected = [call for call in calls if call["status"] == "rejected"]
+        if number in last_gated:
+            objected.append(next((call for call in calls if call["at"] >= last_gated[number]), calls[-1]))
+        yield Trial(RULES, (objected or calls)[-1], not objected)
