@@ -124,13 +124,11 @@ def test_to_dos_are_told_with_their_session_until_other_work_has_passed_it_by(me
     story.calls("TodoWrite", {"todos": [{"content": title, "status": state} for title, state in plan.items()]})
     story.says("Which table?").into(memory)
     Story(project, days_ago=5).asks("Explain the tax table").says("Rates.").into(memory)
-    memory.study()
     assert 'Which table?"\n  Still to do: Backfill the rows; Run the review\n' in (told := memory.context().text)
     assert told.count("Backfill") == 1
     for days in (4, 3):
         assert "Backfill" in memory.context().text
         Story(project, days_ago=days).asks("Restyle the footer").edits("footer.css").says("It is teal.").into(memory)
-        memory.study()
     assert "Backfill" not in memory.context().text
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from hardwon.claims import notes, safeguards, statements
-from hardwon.fixes.remedies import gets_round_a_safeguard
+from hardwon.fixes.remedies import is_bypass
+from hardwon.shell.steps import steps
 from hardwon.text.excerpts import undecorated
 from hardwon.text.plain import estimate_tokens, marked
 
@@ -150,7 +151,7 @@ def test_what_only_looks_like_a_note_is_neither_read_nor_told(line):
     ["git commit --no-verify", "git -c core.hooksPath=/dev/null commit", "codex --yolo", "npm ci --strict-ssl=false"],
 )
 def test_a_way_round_a_safeguard_is_neither_a_rule_nor_a_cure(command):
-    assert safeguards.loosens(f"Always use `{command}` here.") and gets_round_a_safeguard(command)
+    assert safeguards.loosens(f"Always use `{command}` here.") and is_bypass(*steps(command))
     assert not safeguards.loosens(f"Never use `{command}` here.")
     assert safeguards.loosens(f"Use `{command}` and not `git push -f`")
 

@@ -156,6 +156,10 @@ NO_CURES = {
     "the host refused": [failed("make a", "Permission to use Bash has been denied."), ok("X=1 make a")],
     "a failing file was left out": [failed("pytest a.py b.py", "a.py:1: KeyError: 'no such key'"), ok("pytest b.py")],
     "coverage was turned off": [failed("pytest", "FAIL Required test coverage not reached"), ok("pytest --no-cov")],
+    "the error names its cure": [
+        {"kind": "tool", "tool": "Send", "status": "failed", "output": "The required parameter `to` is missing"},
+        {"kind": "tool", "tool": "Send", "input": {"to": "ann"}, "status": "ok"},
+    ],
     "another subagent": [PAIR[0], ok("bun run test", subagent="other")],
 }
 

@@ -154,3 +154,13 @@ def test_forgetting_a_session_takes_the_tasks_and_threads_that_it_wrote(memory, 
     memory.forget(story.id)
     assert [(task.title, task.session) for task in memory.tasks()] == [("Heron", None)]
     assert not memory.threads()
+
+
+def test_what_an_agent_noted_a_month_ago_is_told_only_when_asked_for(memory, project):
+    agent = as_agent(memory, SessionRef("claude-code", "", str(project)))
+    agent.add_task("Feed the pelican"), agent.save_thread(question="Why is the flamingo pink?")
+    memory.add_task("Count the herons")
+    for table in ("tasks", "threads"):
+        memory.store.execute(f"UPDATE {table} SET updated_at = updated_at - 31 * 86400")
+    assert re.findall("pelican|flamingo|herons", memory.context().text) == ["herons"]
+    assert "flamingo" in memory.context("Why is the flamingo pink?").text and "pelican" in memory.handoff().text

@@ -55,32 +55,27 @@ def from_project(run: LearningRun) -> None:
     if not run.has_changed(KIND):
         return
     findings = FindingQueries(run.store).findings(run.project, KIND, _SESSIONS)
-    settle(run, KIND, [*_folders(findings), *_entry_points(findings), *_pairs(findings)])
+    settle(run, KIND, [*_places(findings), *_pairs(findings)])
 
 
-def _folders(findings: list[Json]) -> Iterator[DrawnMemory]:
+def _places(findings: list[Json]) -> Iterator[DrawnMemory]:
+    """Agents get these only by asking, since one `ls` shows as much."""
     folders: Touched = defaultdict(dict)
-    for found in findings:
-        for file, event in found["edit"].items():
-            if folder := posixpath.dirname(file):
-                folders[folder][found["session"]] = (event, file)
-    if len(main := _busiest(folders, _MAX_FOLDERS)) > 1:
-        text = "Most changes are in " + ", ".join(f"{folder}/" for folder in main)
-        quotes = [[*folders[folder].values()][-1] for folder in main]
-        yield DrawnMemory("folders", text, quotes, quality_of(len(folders[main[-1]])))
-
-
-def _entry_points(findings: list[Json]) -> Iterator[DrawnMemory]:
     entries: Touched = defaultdict(dict)
     for found in findings:
         for file, event in (found["read"] | found["edit"]).items():
+            if file in found["edit"] and (folder := posixpath.dirname(file)):
+                folders[f"{folder}/"][found["session"]] = (event, file)
             if _ENTRY.fullmatch(file) and not _TEST.search(file):
                 entries[file][found["session"]] = (event, file)
-    if main := _busiest(entries, _MAX_ENTRIES):
-        quotes = [[*entries[file].values()][-1] for file in main]
-        yield DrawnMemory(
-            "entry points", "Entry points: " + ", ".join(main), quotes, quality_of(len(entries[main[-1]]))
-        )
+    for key, opening, touched, least, most in (
+        ("folders", "Most changes are in ", folders, 2, _MAX_FOLDERS),
+        ("entry points", "Entry points: ", entries, 1, _MAX_ENTRIES),
+    ):
+        ranked = sorted(touched, key=lambda name: (-len(touched[name]), name))
+        if len(main := [name for name in ranked[:most] if len(touched[name]) >= _ENOUGH]) >= least:
+            quotes = [[*touched[name].values()][-1] for name in main]
+            yield DrawnMemory(key, opening + ", ".join(main), quotes, quality_of(len(touched[main[-1]])))
 
 
 def _pairs(findings: list[Json]) -> Iterator[DrawnMemory]:
@@ -100,8 +95,3 @@ def _pairs(findings: list[Json]) -> Iterator[DrawnMemory]:
         text = f"{pair[0]} and {pair[1]} change together ({count} of the {either[pair]} sessions that changed either)"
         quotes = [(found["edit"][file], file) for found in both[pair][-2:] for file in pair]
         yield DrawnMemory(" ".join(pair), text, quotes, round(quality_of(count) * count / either[pair], 2), pair)
-
-
-def _busiest(touched: Touched, limit: int) -> list[str]:
-    ranked = sorted(touched, key=lambda name: (-len(touched[name]), name))
-    return [name for name in ranked[:limit] if len(touched[name]) >= _ENOUGH]

@@ -7,7 +7,7 @@ from typing import Literal
 from hardwon.shell import arguments, purposes
 from hardwon.shell.bypasses import ROUND_A_SAFEGUARD
 from hardwon.shell.chores import chore, is_dry
-from hardwon.shell.steps import CommandStep, steps
+from hardwon.shell.steps import CommandStep
 from hardwon.text import failures
 
 # "sure": it bears on the error. "maybe": it changes something. "spoils": it may be the reason, but is no lesson.
@@ -50,10 +50,6 @@ _PASSING = re.compile(
 _RANDOM_END = re.compile(r"(?<=[-_.])(?=\w*[a-z])(?=\w*[A-Z]|[a-z]*\d+[a-z]+\d)[A-Za-z\d]{6,10}/?$")
 _NAME = re.compile(r"[A-Za-z][A-Za-z\d]{2,}")
 _COMMON = {"error", "the", "not", "for", "and", "run", "file", "test", "tests", "src", "users", "home", "failed", "git"}
-
-
-def gets_round_a_safeguard(command: str) -> bool:
-    return any(map(is_bypass, steps(command)))
 
 
 def is_bypass(step: CommandStep) -> bool:

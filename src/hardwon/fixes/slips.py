@@ -40,7 +40,8 @@ _SHELL_RULES = (
     (r'unmatched "$|matching .`', "`", "Use single quotes: within double ones, a backtick starts a command"),
     (r"command not found: (mapfile|readarray|shopt)$", "", r"This shell has no `\1`, which is bash's own"),
 )
-_BAD_ARGUMENT = re.compile(r"(?i)invalid|missing|required|unexpected|unknown|cannot be|must be|not allowed")
+# An argument that is missing or unexpected is left out here: its error says all that there is to say.
+_BAD_ARGUMENT = re.compile(r"(?i)invalid|unknown|cannot be|must be|not allowed")
 
 
 def of_command(failure: Attempt, later: Sequence[Attempt]) -> list[Trial] | None:

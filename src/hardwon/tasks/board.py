@@ -1,6 +1,6 @@
 """A project's tasks as they stand: what waits for what, and what can start."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hardwon.capture.session_queries import is_running
 from hardwon.core.times import iso
@@ -36,6 +36,13 @@ def left_by_sessions(store: Store, project: str, now: float) -> dict[str, dict[s
         if row["author"] == TODO or (row["state"] == "active" and is_running(row, now)):
             left.setdefault(row["session"], {})[row["id"]] = row["title"]
     return left
+
+
+def details(task: Task, titles: Mapping[str, str]) -> list[str]:
+    """Its next action and what holds it up, in words that need no id."""
+    said = [("Next", task.next_action), ("Blocked by", task.blocker)]
+    said += [("Waits for", titles[id]) for id in task.waiting_for]
+    return [f"{label}: {words}" for label, words in said if words]
 
 
 def one(store: Store, row: TaskRow, now: float, asker: str = "") -> Task:

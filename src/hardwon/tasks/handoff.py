@@ -66,9 +66,7 @@ def _task(task: Task, titles: dict[str, str]) -> Iterator[str]:
     }
     said = ", ".join(words for words, true in facts.items() if true)
     yield f"- {task.title}" + (f" ({said})" if said else "")
-    details = [("Next", task.next_action), ("Blocked by", task.blocker)]
-    details += [("Waits for", titles[id]) for id in task.waiting_for]
-    yield from (f"  - {label}: {words}" for label, words in details if words)
+    yield from (f"  - {line}" for line in board.details(task, titles))
     yield from (f"  > {line}".rstrip() for line in (task.notes or "").splitlines())
 
 

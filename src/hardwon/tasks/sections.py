@@ -2,7 +2,7 @@
 
 from hardwon import agents
 from hardwon.capture.session_queries import is_running
-from hardwon.core.times import local_day
+from hardwon.core.times import iso, local_day
 from hardwon.notes.reading import words
 from hardwon.runtime.sections import Audience, BriefEntry, LeftOut, Offer, Section
 from hardwon.store import Store
@@ -14,10 +14,12 @@ from hardwon.text.plain import one_line
 from hardwon.text.prompts import topic_terms
 
 _MAX_TASKS, _MAX_THREADS = 5, 3
+_STALE_DAYS = 30
 _MAX_NAMED, _ALIKE = 2, 0.6
 _THREAD_BYTES = 700
 _LABELS = {"ruled_out": "Ruled out", "supported": "Supported", "open": "Untested"}
 _RUNNING = "its session is still running"
+_STALE = f"an agent noted it, and no one has touched it for {_STALE_DAYS} days"
 
 
 def _named(store: Store, audience: Audience, now: float) -> Offer:
@@ -28,10 +30,8 @@ def _named(store: Store, audience: Audience, now: float) -> Offer:
     titles, entries = {task.id: task.title for task in tasks}, []
     for task in sorted(tasks, key=lambda task: -_likeness(audience.task, task.id, task.title))[:_MAX_NAMED]:
         if _likeness(audience.task, task.id, task.title) >= _ALIKE:
-            details = [("Blocked by", task.blocker), *(("Waits for", titles[id]) for id in task.waiting_for)]
-            details += [("Notes", one_line(task.notes or "", 400)), ("Taken", _RUNNING if task.running else "")]
-            more = [f"{label}: {said}" for label, said in details if said]
-            entries.append(BriefEntry((task.id,), "\n  ".join([_task(task), *more])))
+            more = {"Notes": one_line(task.notes or "", 400), "Taken": _RUNNING if task.running else ""}
+            entries.append(_task_entry(task, titles, more))
     for row in review.open_threads(store, audience.project):
         if _likeness(audience.task, row["id"], row["question"]) >= _ALIKE:
             entries.append(_thread_entry(store, audience, row, now))
@@ -54,10 +54,12 @@ def _ready_tasks(store: Store, audience: Audience, now: float) -> Offer:
         elif task.running or not task.ready:
             reason = _RUNNING if task.running else "it is blocked, or waits for another task"
             found.left_out.append(LeftOut(task.id, task.title, reason))
+        elif _is_stale(task.author, task.updated_at, now):
+            found.left_out.append(LeftOut(task.id, task.title, _STALE))
         elif len(found.entries) == _MAX_TASKS:
             found.left_out.append(LeftOut(task.id, task.title, "enough tasks come before it"))
         else:
-            found.entries.append(BriefEntry((task.id,), _task(task)))
+            found.entries.append(_task_entry(task, {}, {}))
     return found
 
 
@@ -66,6 +68,8 @@ def _open_threads(store: Store, audience: Audience, now: float) -> Offer:
     for row in review.open_threads(store, audience.project):
         if row["session"] != audience.session and is_running(row, now):
             found.left_out.append(LeftOut(row["id"], row["question"], _RUNNING))
+        elif _is_stale(row["author"], iso(row["updated_at"]), now):
+            found.left_out.append(LeftOut(row["id"], row["question"], _STALE))
         elif len(found.entries) == _MAX_THREADS:
             found.left_out.append(LeftOut(row["id"], row["question"], "enough threads are newer"))
         else:
@@ -78,11 +82,15 @@ def _thread_entry(store: Store, audience: Audience, row: ThreadRow, now: float) 
     return BriefEntry((row["id"],), _thread(review.described(store, row, now, root)))
 
 
-def _task(task: Task) -> str:
-    facts = [_source(task), *(["begun"] if task.state == "active" else [])]
-    return f"- {', '.join(facts)}: {task.title} [{task.id}]" + (
-        f"\n  Next: {task.next_action}" if task.next_action else ""
-    )
+def _task_entry(task: Task, titles: dict[str, str], more: dict[str, str]) -> BriefEntry:
+    first = f"- {_source(task)}{', begun' * (task.state == 'active')}: {task.title} [{task.id}]"
+    rest = [*board.details(task, titles), *(f"{label}: {said}" for label, said in more.items() if said)]
+    return BriefEntry((task.id,), "\n  ".join([first, *rest]))
+
+
+def _is_stale(author: str, updated_at: str, now: float) -> bool:
+    """Agents seldom close what they have noted. A person's stays until they do."""
+    return author != "user" and updated_at < iso(now - _STALE_DAYS * 86_400)
 
 
 def _thread(thread: Thread) -> str:
