@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from hardwon import wiring
 from hardwon.capture.event_queries import EventQueries
+from hardwon.capture.project_queries import Project
 from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.files import locked
@@ -55,6 +56,12 @@ def forget(runtime: Runtime, actor: Actor, id: str, *, preview: bool = False, ev
     return _forget(runtime, row["native_id" if kind == "session" else "id"], kind, chosen, preview)
 
 
+def _project(runtime: Runtime, project: Folder) -> Project:
+    if not (found := runtime.project(runtime.unmistaken(runtime.named(project)))):
+        raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
+    return found
+
+
 @writes(ANYONE)
 def forget_session(
     runtime: Runtime, actor: Actor, session: str, *, preview: bool = False, everyone: bool = False
@@ -74,8 +81,7 @@ def forget_project(
         require(USER_ONLY, actor, "forget a project")
     _gather(runtime)
     runtime.note_clones()  # one that has gone its own way is not forgotten with the rest
-    if not (found := runtime.project(project)):
-        raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
+    found = _project(runtime, project)
     return _forget(
         runtime, found.name, "project", selection.of_project(runtime.store, found, everyone=everyone), preview
     )
@@ -97,9 +103,7 @@ def forget_matching(
         require(USER_ONLY, actor, "forget by a pattern")
     wanted = selection.compiled(pattern, regex=regex)
     _gather(runtime)
-    found = runtime.project(project) if project is not None else None
-    if project is not None and not found:
-        raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
+    found = _project(runtime, project) if project is not None else None
     chosen = selection.of_pattern(runtime.store, wanted, found.id if found else None, everyone=everyone)
     return _forget(runtime, pattern, "pattern", chosen, preview)
 

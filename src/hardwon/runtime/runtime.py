@@ -17,8 +17,10 @@ Folder = str | os.PathLike[str] | None
 class Runtime(FreshStore):
     def named(self, folder: Folder) -> Folder:
         """Text that is no folder may be a project's name, id or remote."""
-        if not isinstance(folder, str) or folder in ("", ".", "..") or folder.startswith(("/", "~", "./", "../")):
+        if not isinstance(folder, str) or folder in ("", ".", "..") or folder.startswith("/"):
             return folder
+        if folder.startswith(("~", "./", "../")):
+            return self.unmistaken(folder)
         here = places.locate(folder) if os.path.isdir(folder) else None
         if here and (os.sep in folder or here.root == places.normal(os.path.realpath(folder))):
             return folder
@@ -29,11 +31,20 @@ class Runtime(FreshStore):
                 f"{folder} is both a folder here and another project. Write ./{folder}, or the id {found[0].id}."
             )
         if here or not found:
-            return folder
+            return self.unmistaken(folder)
         if len(found) > 1:
             choices = ", ".join(f"{one.id} ({one.remote or one.root})" for one in found)
             raise InvalidInput(f"{len(found)} projects are called {folder}. Give a folder, or one of: {choices}.")
         return KnownProject(found[0].id, found[0].name, found[0].root, 0, None)
+
+    def unmistaken(self, folder: Folder) -> Folder:
+        """A mistyped name is a path inside the current repository, and would be taken for that project."""
+        if folder is None or isinstance(folder, KnownProject) or os.path.exists(path := os.path.expanduser(folder)):
+            return folder
+        is_elsewhere = os.name != "nt" and places.is_windows(places.normal(path))
+        if not is_elsewhere and places.locate(path).repository:
+            raise NotFound(f"There is no folder {path}, and no such project. `hardwon projects` lists them.")
+        return folder
 
     def folder(self, folder: Folder) -> str:
         """The folder from which a call's relative paths start."""
