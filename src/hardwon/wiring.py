@@ -37,7 +37,7 @@ COMMANDS = {
         ("playbook.commands:list_memories", "list --kind decision", "List the memories"),
         ("claims.commands:why", "why m3f2a", "Show where a memory came from"),
         ("playbook.commands:correct", 'correct m3f2a "Use BIGINT cents"', "Reword a memory"),
-        ("playbook.commands:archive", "archive m3f2a", "Stop recalling a memory"),
+        ("playbook.commands:archive", "archive m3f2a", "Stop telling agents a memory"),
         ("playbook.commands:restore", "restore m3f2a", "Undo an archive, a rejection or an edit"),
         ("playbook.commands:mute", "mute e91c04", "Stop telling agents a past exchange"),
         ("tidying.commands:tidy", "tidy --apply", "Find duplicate and stale memories"),
@@ -47,7 +47,7 @@ COMMANDS = {
     "Mistakes": [
         ("playbook.feedback_commands:feedback", 'feedback down --note "lost data"', "Say what helped or did harm"),
         ("fixes.commands:fix", 'fix "command not found: go"', "Say what cured an error before"),
-        ("lessons.commands:lessons", "lessons list", "Manage advice that waits for a cue"),
+        ("lessons.commands:lessons", "lessons list", "Manage advice told only when it applies"),
     ],
     "What happened": [
         ("search.commands:sessions", "sessions --agent codex", "List sessions"),
@@ -55,7 +55,7 @@ COMMANDS = {
         ("search.commands:history", "history src/cart.py", "Show what agents did to a file"),
         ("ledger.commands:blame", "blame src/cart.py:42", "Find the request behind a line"),
         ("ledger.commands:ledger", "ledger --state reverted", "See which of agents' edits survived"),
-        ("search.commands:timeline", "timeline e91c07", "Show the events around a hit"),
+        ("search.commands:timeline", "timeline e91c07", "See what came before and after a result"),
         ("search.commands:related", "related e91c07", "Find items with the same files or errors"),
         ("search.commands:last", "last -n 3", "Show what an agent was just told"),
     ],

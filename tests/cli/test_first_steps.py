@@ -79,3 +79,17 @@ def test_the_short_id_that_is_shown_names_a_session_everywhere(project):
     for command in (["show"], ["search", "cart", "--session"], ["handoff", "--session"], ["checkpoint", "--session"]):
         shown = hardwon(*command, ids[0][:13]).stdout
         assert "refunds" in shown and "taxes" not in shown
+
+
+def test_a_mistyped_project_is_never_taken_for_the_current_one(project):
+    hardwon("remember", "Prices are whole cents")
+    for typo in ("shpo", "./shpo", "example.com/team/shpo"):
+        for words in (["forget", "--yes"], ["remember", "Use tabs"], ["list"]):
+            assert "no such project" in hardwon(*words, "--project", typo, code=1).stderr
+    for words in (["--yes"], ["--pattern", "cents", "--yes"]):
+        assert "no such project" in hardwon("forget", *words, "--project", project / "shpo", code=1).stderr
+    assert [one["text"] for one in hardwon_json("list", "--project", "shop")["memories"]] == ["Prices are whole cents"]
+
+
+def test_words_without_quotes_get_a_hint():
+    assert "in quotes" in hardwon("remember", "Never", "use", "tabs", code=2).stderr

@@ -51,6 +51,7 @@ def test_help_for_a_mistyped_command_gets_a_suggestion():
 def test_a_command_takes_json_and_its_help_has_an_example_that_parses(path):
     command = LEAVES[path]
     assert any("--json" in option.opts for option in command.params)
+    assert [one.name for one in command.params if isinstance(one, click.Option) and not (one.help or one.hidden)] == []
     examples = inspect.cleandoc(command.help).partition("\b")[2].replace("\\\n", " ")
     assert {parsed(one) for one in re.findall(r"(?:^|\| )hardwon (.+)", examples, re.MULTILINE)} == {path}
 

@@ -16,7 +16,9 @@ _LEFT_OUT_SHOWN = 15
 @click.option("--explain", is_flag=True, help="Also say what was left out, and why.")
 @click.option("--file", "as_file", is_flag=True, help="Keep it in a file from now on, and print that file's path.")
 def context(run: Run, task: tuple[str, ...], budget: int | None, explain: bool, as_file: bool) -> None:
-    """Print the brief that an agent gets when it starts here.
+    """Print what an agent is told when it starts a session here.
+
+    With TASK, it adds what bears on that task.
 
     \b
     hardwon context "add refunds to the checkout"

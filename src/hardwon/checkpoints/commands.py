@@ -16,7 +16,9 @@ from hardwon.runtime.command import Run, all_projects_option, command, limit_opt
 def checkpoint(
     run: Run, action: str | None, as_list: bool, note: str | None, session: str | None, limit: int, all_projects: bool
 ) -> None:
-    """Make a checkpoint of a session, or list the checkpoints.
+    """Save where a session stands, or list what was saved.
+
+    A checkpoint holds its goal, its changed files and its open errors. An agent gets one after compacting its context.
 
     \b
     hardwon checkpoint --note "before the schema change"

@@ -18,7 +18,7 @@ from hardwon.runtime.command import Run, all_projects_option, command, limit_opt
 @command()
 @click.argument("id")
 def why(run: Run, id: str) -> None:
-    """Show a memory's evidence and history.
+    """Show where a memory came from, and how it has changed.
 
     \b
     hardwon why m3f2a
@@ -41,7 +41,7 @@ def beliefs(run: Run, all_projects: bool) -> None:
 
 
 @command()
-@click.option("--accept", multiple=True, metavar="ID", help="Make it your own word. May be repeated.")
+@click.option("--accept", multiple=True, metavar="ID", help="Treat it as if you had written it. May be repeated.")
 @click.option("--reject", multiple=True, metavar="ID", help="Never learn it again. May be repeated.")
 @click.option("--edit", type=(str, str), multiple=True, metavar="ID TEXT", help="Accept it in these words.")
 @click.option("--kind", type=click.Choice(MEMORY_KINDS, case_sensitive=False), help="Accept it as this kind.")
@@ -58,7 +58,7 @@ def review(
     limit: int | None,
     all_projects: bool,
 ) -> None:
-    """Accept, edit or reject what was inferred.
+    """Accept, edit or reject what Hardwon learned from your prompts and your agents.
 
     At a terminal, and without flags, it asks about each in turn. A rule that you accept can block commands.
 

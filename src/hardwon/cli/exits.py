@@ -13,6 +13,8 @@ def run(group: click.Group) -> NoReturn:
     try:
         code = group.main(prog_name="hardwon", standalone_mode=False)
     except click.ClickException as error:
+        if error.message.startswith("Got unexpected extra argument"):
+            error.message += ". Put words that belong together in quotes."
         error.show()
         _fail("usage", error.format_message(), error.exit_code, shown=True)
     except click.Abort:

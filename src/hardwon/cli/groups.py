@@ -10,6 +10,7 @@ from hardwon.core.loading import load
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
+_WHOLE = 200  # characters
 # What people try, from other tools' habits.
 _OTHER_WORDS = {
     "add": "remember",
@@ -62,6 +63,8 @@ class Menu(click.Group):
         found = load(self.entries[name].command)
         for subcommand in self.subcommands.get(name, ()):
             found.add_command(load(subcommand))
+        for one in getattr(found, "commands", {}).values():
+            one.short_help = one.get_short_help_str(_WHOLE)  # or click cuts the sentence where the line ends
         return cast(click.Command, found)
 
     def resolve_command(

@@ -17,9 +17,13 @@ _COLOURS = {"ok": "green", "warning": "yellow", "broken": "red"}
 
 
 @command(any_settings=True)
-@click.option("--repair", is_flag=True, help="First salvage a damaged store, and rebuild all that is derived.")
+@click.option(
+    "--repair",
+    is_flag=True,
+    help="First save what can be saved of a damaged database, and rebuild what is worked out from it.",
+)
 def doctor(run: Run, repair: bool) -> None:
-    """Test every link from the agents to the store.
+    """Check the hooks, the database and the settings, and say how to fix what is broken.
 
     It exits 1 if something is broken. Warnings do not fail it. A repair never deletes a damaged store.
 

@@ -13,8 +13,8 @@ from hardwon.runtime.command import Run, command
 
 @command()
 @click.argument("path", metavar="[FILE]", required=False)
-@click.option("--markdown", is_flag=True, help="Write the playbook, journal and tasks into the folder FILE, to read.")
-@click.option("--agents-md", is_flag=True, help="Write this project's playbook as a block in AGENTS.md, or in FILE.")
+@click.option("--markdown", is_flag=True, help="Write the memories, journal and tasks into the folder FILE, to read.")
+@click.option("--agents-md", is_flag=True, help="Write this project's rules as a block in AGENTS.md, or in FILE.")
 @click.option("--skills", metavar="DIR", help="Write this project's commands and lessons as Agent Skills.")
 def export(run: Run, path: str | None, markdown: bool, agents_md: bool, skills: str | None) -> None:
     """Write everything to a file that `hardwon import` merges back.

@@ -21,14 +21,18 @@ def _list_option(flag: str, metavar: str, help: str, *name: str) -> Callable[[An
 
 @click.group()
 def gate() -> None:
-    """Stop agents from making a mistake again."""
+    """Stop agents from doing something.
+
+    A gate checks a tool call before it runs, and blocks it, asks you or warns the agent. `hardwon remember` makes one
+    from a rule such as "Never force-push to main".
+    """
 
 
 @command()
 @click.argument("command_line", metavar="COMMAND")
 @click.option("--session", metavar="ID", help="Also apply the gates that depend on this session's history.")
 def check(run: Run, command_line: str, session: str | None) -> None:
-    """Say whether a command would be allowed, warned about, put to the user or blocked.
+    """Say whether a command would be allowed, warned about, asked about or blocked.
 
     Nothing is run. COMMAND may be `-` for stdin.
 
@@ -44,7 +48,7 @@ def check(run: Run, command_line: str, session: str | None) -> None:
 @command("list")
 @all_projects_option
 def list_gates(run: Run, all_projects: bool) -> None:
-    """List the gates, and the rules that stay advice.
+    """List the gates, and the rules that agents are only told.
 
     \b
     hardwon gate list
@@ -76,7 +80,7 @@ def list_gates(run: Run, all_projects: bool) -> None:
 @click.option("--ask", is_flag=True, help="Ask the user, and do not block.")
 @click.option("--session", metavar="ID", help="Only until this session ends. `current` is the project's latest.")
 @click.option("--rule", default="", metavar="TEXT", help="What agents are told.")
-@click.option("--instead", default="", metavar="TEXT", help="The better way.")
+@click.option("--instead", default="", metavar="TEXT", help="What agents should do in its place.")
 @_global_option
 def add(run: Run, command_line: str, **options: Any) -> None:
     """Forbid a command, a change to files, a tool, or text that an agent writes.
@@ -133,6 +137,6 @@ def log(run: Run, id: str | None, limit: int, all_projects: bool) -> None:
 
 for _one in (check, list_gates, add, lift, log):
     gate.add_command(_one)
-gate.add_command(_switch("off", "Turn a gate off. Its rule stays, as advice.", actions.gate_off))
-gate.add_command(_switch("on", "Turn a gate on again, and end any lift.", actions.gate_on))
-gate.add_command(_switch("confirm", "Make a learned gate always block.", actions.confirm_gate))
+gate.add_command(_switch("off", "Turn a gate off. Agents are still told its rule.", actions.gate_off))
+gate.add_command(_switch("on", "Turn a gate on again, after `gate off` or `gate lift`.", actions.gate_on))
+gate.add_command(_switch("confirm", "Make a gate that only warns or advises always block.", actions.confirm_gate))

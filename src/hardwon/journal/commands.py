@@ -17,7 +17,7 @@ from hardwon.text.plain import printable, short_id
 @limit_option(10)
 @all_projects_option
 def journal(run: Run, session: str | None, limit: int, all_projects: bool) -> None:
-    """Read the diary: what each session set out to do, did and left open.
+    """Read what each session set out to do, did and left open.
 
     \b
     hardwon journal -n 3
@@ -29,7 +29,9 @@ def journal(run: Run, session: str | None, limit: int, all_projects: bool) -> No
 
 
 def _as_text(entries: Sequence[DiaryEntry]) -> str:
-    return "\n\n".join(map(_entry, entries)) or "The diary is empty here. `hardwon import` reads your agents' history."
+    return (
+        "\n\n".join(map(_entry, entries)) or "The journal is empty here. `hardwon import` reads your agents' history."
+    )
 
 
 def _entry(entry: DiaryEntry) -> str:

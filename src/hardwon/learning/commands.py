@@ -12,9 +12,13 @@ from hardwon.runtime.command import Run, command, warn
 
 @command()
 @click.option("--dry-run", is_flag=True, help="Report what the stored prompts would yield, and write nothing.")
-@click.option("--switch-model", is_flag=True, help="Embed a PostgreSQL store anew with this machine's model.")
+@click.option(
+    "--switch-model", is_flag=True, help="Index a PostgreSQL database again, with this machine's embedding model."
+)
 def learn(run: Run, dry_run: bool, switch_model: bool) -> None:
-    """Finish all background work now, and wait for it.
+    """Learn from new sessions and index them now, and wait for it.
+
+    Otherwise this happens in the background.
 
     \b
     hardwon learn

@@ -36,7 +36,10 @@ def trigger_options(function: Callable[..., None]) -> Callable[..., None]:
 
 @click.group()
 def lessons() -> None:
-    """Set, check, import and export lessons and their triggers."""
+    """Manage lessons: advice that an agent is told only when it applies.
+
+    A trigger says when: the words, the tool or the files that bring the lesson up.
+    """
 
 
 @command("list")
@@ -110,7 +113,7 @@ def export(run: Run, folder: str, overwrite: bool) -> None:
 @command()
 @click.argument("state", type=click.Choice(["on", "off"], case_sensitive=False))
 def trial(run: Run, state: str) -> None:
-    """Measure lessons by withholding them at random.
+    """Find out whether lessons help, by keeping each back from some sessions at random.
 
     Gates and your rules are never withheld.
 
@@ -124,7 +127,7 @@ def trial(run: Run, state: str) -> None:
 @command("lessons")
 @all_projects_option
 def report_lessons(run: Run, all_projects: bool) -> None:
-    """Each lesson's effect on how sessions went.
+    """Show each lesson's effect on how sessions went.
 
     \b
     hardwon report lessons

@@ -11,7 +11,7 @@ from hardwon.runtime.command import Run, command, warn
 from hardwon.text.plain import one_line
 
 _ids = click.argument("ids", nargs=-1, metavar="[ID]...")
-_all = click.option("--all", "every", is_flag=True, help="All that are on offer.")
+_all = click.option("--all", "every", is_flag=True, help="All that `gate offers` lists.")
 
 
 @command()
@@ -29,7 +29,7 @@ def offers(run: Run) -> None:
 @_ids
 @_all
 def accept(run: Run, ids: tuple[str, ...], every: bool) -> None:
-    """Make gates on offer hold.
+    """Turn on gates that `gate offers` lists.
 
     \b
     hardwon gate accept --all
@@ -59,9 +59,9 @@ def decline(run: Run, ids: tuple[str, ...], every: bool) -> None:
 @_ids
 @click.option("--answer", type=click.File("rb"), help="An agent's answer to the request. `-` is stdin.")
 def translate(run: Run, ids: tuple[str, ...], answer: BinaryIO | None) -> None:
-    """Have your agent or model put rules, in any language, into exact form.
+    """Have your agent or model make gates for the rules that Hardwon could not read.
 
-    With no model set up, it prints a request for an agent. What passes Hardwon's checks is put on offer.
+    With no model set up, it prints a request for an agent. What passes Hardwon's checks appears in `gate offers`.
 
     \b
     hardwon gate translate

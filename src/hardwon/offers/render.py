@@ -4,7 +4,7 @@ from hardwon.core.figures import counted
 from hardwon.offers.records import Offer, Offers, Translations
 from hardwon.text.plain import one_line, printable_lines
 
-_ACCEPT = "`hardwon gate accept ID...` or `hardwon gate accept --all` makes them hold. `gate decline` says no."
+_ACCEPT = "To enforce them: `hardwon gate accept ID...` or `hardwon gate accept --all`. `gate decline` says no."
 
 
 def history(offer: Offer) -> str:

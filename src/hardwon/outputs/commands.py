@@ -15,7 +15,7 @@ from hardwon.runtime.command import Run, all_projects_option, command, warn
 from hardwon.runtime.runtime import Runtime
 from hardwon.text.plain import clean
 
-_ask_option = click.option("--ask", metavar="QUESTION", help="Print the passages that answer, in place of the digest.")
+_ask_option = click.option("--ask", metavar="QUESTION", help="Print only the passages that answer this.")
 _WAYS = {
     "replaced": "Replaced in the host",
     "aged": "Aged into references",
@@ -38,7 +38,7 @@ def _emit(run: Run, done: Compacted) -> None:
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
 @_ask_option
 def run_command(run: Run, words: tuple[str, ...], ask: str | None) -> None:
-    """Run a command, store all of its output, and print the digest.
+    """Run a command, store all of its output, and print only what matters, such as its failures.
 
     It exits with the command's code. One quoted argument is run as a shell script.
 
@@ -63,7 +63,7 @@ def run_command(run: Run, words: tuple[str, ...], ask: str | None) -> None:
 @click.option("--exit-code", type=int, metavar="N", help="That command's.")
 @_ask_option
 def compact(run: Run, source: str | None, exit_code: int | None, ask: str | None) -> None:
-    """Store the output on stdin, and print its digest.
+    """Store the output on stdin, and print only what matters, such as its failures.
 
     \b
     hardwon compact --command "npm test" < test.log
@@ -93,7 +93,7 @@ def index(run: Run, file: str) -> None:
 @click.option("--since", metavar="WHEN", help="A date, an age such as 7d, or words such as 'last week'.")
 @all_projects_option
 def report_compaction(run: Run, since: str | None, all_projects: bool) -> None:
-    """Show the tokens saved, net of re-fetches and of all that Hardwon injected.
+    """Show the tokens saved by shortening output, less all that Hardwon added.
 
     \b
     hardwon report compaction --since 7d

@@ -21,7 +21,9 @@ from hardwon.runtime.command import Run, all_projects_option, command, limit_opt
 @click.argument("text", required=False)
 @click.option("--batch", type=click.File("rb"), help="An agent's memories as JSON, in place of TEXT. `-` is stdin.")
 @click.option(
-    "--kind", type=click.Choice(MEMORY_KINDS, case_sensitive=False), help="Default: rule for an order, or else fact."
+    "--kind",
+    type=click.Choice(MEMORY_KINDS, case_sensitive=False),
+    help="Default: rule for an instruction, or else fact.",
 )
 @click.option("--global", "is_global", is_flag=True, help="For every project.")
 @click.option("--tag", "tags", multiple=True, help="A label to list and search by. May be repeated.")
@@ -55,7 +57,7 @@ def remember(
         run.emit(done, lambda: reflection_render.batch(done))
         return
     if batch or text is None:
-        raise click.UsageError("Give TEXT, or else --batch alone: each entry has its own kind, tags and files.")
+        raise click.UsageError("Say what to remember, in quotes. Or give --batch alone, with no other option.")
     text = piped_text() if text == "-" else text
     memory = actions.remember(
         run.runtime,
@@ -72,11 +74,13 @@ def remember(
 
 
 @command("list")
-@click.option("--kind", type=click.Choice((*MEMORY_KINDS, *LEARNED_KINDS), case_sensitive=False))
+@click.option("--kind", type=click.Choice((*MEMORY_KINDS, *LEARNED_KINDS), case_sensitive=False), help="Only these.")
 @click.option(
-    "--status", type=click.Choice(MEMORY_STATUSES, case_sensitive=False), help="Default: candidate and active."
+    "--status",
+    type=click.Choice(MEMORY_STATUSES, case_sensitive=False),
+    help="Default: active, and candidate, which waits for review.",
 )
-@click.option("--tag")
+@click.option("--tag", help="Only those with this label.")
 @limit_option(None)
 @all_projects_option
 def list_memories(
@@ -110,7 +114,7 @@ def correct(run: Run, id: str, text: str) -> None:
 @command()
 @click.argument("id")
 def archive(run: Run, id: str) -> None:
-    """Stop recalling a memory, without deleting it.
+    """Stop telling agents a memory, without deleting it.
 
     \b
     hardwon archive m3f2a

@@ -28,7 +28,7 @@ def _thumb(verdict: str, summary: str, example: str) -> click.Command:
 @limit_option(50)
 @all_projects_option
 def log(run: Run, limit: int, all_projects: bool) -> None:
-    """List the marks, the latest first.
+    """List the feedback that was given, the latest first.
 
     \b
     hardwon feedback log -n 10

@@ -17,7 +17,7 @@ __all__ = ["Answer", "Model", "installed_agents", "open_model"]
 def open_model(config: Config) -> Model:
     if config.llm == "off":
         raise ProviderError(
-            f"No language model is set: give llm in {config.file}. Or let your own agent reflect: `hardwon quickstart`."
+            f"No language model is set. Set `llm` in {config.file}, or have your agent run `hardwon quickstart`."
         )
     return (SERVICES | {"command": CommandModel}).get(config.llm, AgentModel)(config)
 

@@ -15,7 +15,7 @@ _HOW_TO_AGREE = 'To agree, run `hardwon reflect` in a terminal, or put llm = "{}
 
 @command()
 def quickstart(run: Run) -> None:
-    """Print instructions that an agent can follow by itself.
+    """Print instructions with which an agent can use Hardwon and read your past sessions.
 
     \b
     hardwon quickstart
@@ -26,12 +26,12 @@ def quickstart(run: Run) -> None:
 
 @click.group()
 def onboard() -> None:
-    """Let your own agent fill the playbook from past sessions."""
+    """Let your own agent read past sessions, and remember the rules and lessons in them."""
 
 
 @command()
 def status(run: Run) -> None:
-    """Say what has been read, and what the playbook lacks.
+    """Say what has been read, and which kinds of memory are still few.
 
     \b
     hardwon onboard status
@@ -41,7 +41,7 @@ def status(run: Run) -> None:
 
 
 @command()
-@click.option("--fill-gaps", is_flag=True, help="Favour those rich in what the playbook lacks, not the latest.")
+@click.option("--fill-gaps", is_flag=True, help="Favour those rich in the kinds of memory that are still few.")
 @limit_option(5)
 def sample(run: Run, fill_gaps: bool, limit: int) -> None:
     """List unread sessions.
@@ -56,9 +56,9 @@ def sample(run: Run, fill_gaps: bool, limit: int) -> None:
 @command()
 @click.argument("session")
 @click.option("--template", is_flag=True, help="Add the task, and the JSON to answer with.")
-@click.option("--page", type=click.IntRange(min=1), default=1, metavar="N")
+@click.option("--page", type=click.IntRange(min=1), default=1, metavar="N", help="Of a long session.")
 def read(run: Run, session: str, template: bool, page: int) -> None:
-    """Print a session's digest, with the ids to quote it by.
+    """Print a session in short, with the ids to quote it by.
 
     \b
     hardwon onboard read 4f1c9a --template
@@ -85,7 +85,7 @@ def mark_done(run: Run, session: str) -> None:
 @limit_option(None)
 @all_projects_option
 def reflect(run: Run, dry_run: bool, retry: bool, limit: int | None, all_projects: bool) -> None:
-    """Have a model read your past prompts, and bring the playbook up to date.
+    """Have a model read your past prompts, and remember the rules and habits in them.
 
     The first time, it says what that would cost and asks which of your agents may do it. After that, `learn` and the
     worker do the same for all projects. --limit counts calls.

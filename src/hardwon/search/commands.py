@@ -25,10 +25,10 @@ _WHEN = "A date, an age such as 7d, or words such as 'last week'."
     multiple=True,
     help="A kind of memory, or memory, prompt, request, reply, tool, edit, failure, note, commit, task or thread.",
 )
-@click.option("--agent", metavar="NAME")
+@click.option("--agent", metavar="NAME", help="Only this agent's, such as codex.")
 @click.option("--session", metavar="ID", help="An id, or `current`.")
 @click.option("--since", metavar="WHEN", help=_WHEN)
-@click.option("--until", metavar="WHEN")
+@click.option("--until", metavar="WHEN", help="The same, for the end.")
 @all_projects_option
 def search(run: Run, query: tuple[str, ...], **filters: Any) -> None:
     """Search memories, notes, commits and past sessions.
@@ -101,15 +101,17 @@ def related(run: Run, id: str, limit: int) -> None:
 
 @command()
 @click.argument("id", required=False)
-@click.option("--before", type=click.IntRange(min=0), default=5, metavar="N", show_default=True)
-@click.option("--after", type=click.IntRange(min=0), default=5, metavar="N", show_default=True)
+@click.option("--before", type=click.IntRange(min=0), default=5, metavar="N", help="Events before ID. Default: 5.")
+@click.option("--after", type=click.IntRange(min=0), default=5, metavar="N", help="Events after ID. Default: 5.")
 @click.option("--turn", type=click.IntRange(min=1), metavar="N", help="This turn of the session.")
 @click.option("--ago", type=click.IntRange(min=0), metavar="N", help="The turn this many before the latest.")
 @click.option("--file", metavar="PATH", help="What the session did with a file.")
-@click.option("--last-error", is_flag=True)
+@click.option("--last-error", is_flag=True, help="The latest call that failed.")
 @click.option("--session", metavar="ID", help="Default: the current one, which is the project's latest.")
 def timeline(run: Run, id: str | None, before: int, after: int, **wanted: Any) -> None:
-    """Show the events around a hit or, with no id, the turns of the current session.
+    """Show what happened before and after a search result.
+
+    With no ID, it lists the turns of the current session. A turn is a prompt and all that followed it.
 
     \b
     hardwon timeline e91c07 --after 10
@@ -139,7 +141,7 @@ def history(run: Run, path: str, limit: int) -> None:
 
 
 @command()
-@click.option("--session", metavar="ID")
+@click.option("--session", metavar="ID", help="Only what this session was told.")
 @limit_option(1)
 def last(run: Run, session: str | None, limit: int) -> None:
     """Show exactly what an agent was just told.
@@ -153,7 +155,7 @@ def last(run: Run, session: str | None, limit: int) -> None:
 
 
 @command()
-@click.option("--agent", metavar="NAME")
+@click.option("--agent", metavar="NAME", help="Only this agent's, such as codex.")
 @limit_option(20)
 @all_projects_option
 def sessions(run: Run, agent: str | None, limit: int, all_projects: bool) -> None:
@@ -170,10 +172,10 @@ def sessions(run: Run, agent: str | None, limit: int, all_projects: bool) -> Non
 
 
 @command("recall")
-@click.option("--since", metavar="WHEN")
+@click.option("--since", metavar="WHEN", help=_WHEN)
 @all_projects_option
 def report_recall(run: Run, since: str | None, all_projects: bool) -> None:
-    """How often recall found something, and how often that was used.
+    """Show how often Hardwon found something for an agent, and how often that was used.
 
     \b
     hardwon report recall --since 7d

@@ -18,11 +18,11 @@ def task() -> None:
 
 def _fields(function: Callable[..., None]) -> Callable[..., None]:
     options = [
-        click.option("--state", type=click.Choice(TASK_STATES, case_sensitive=False)),
+        click.option("--state", type=click.Choice(TASK_STATES, case_sensitive=False), help="Where it stands."),
         click.option("--next", "next_action", metavar="TEXT", help="The first thing to do on it."),
         click.option("--blocker", metavar="TEXT", help="What keeps it from starting, other than a task."),
         click.option("--after", multiple=True, metavar="ID", help="A task that it waits for. May be repeated."),
-        click.option("--notes", metavar="TEXT"),
+        click.option("--notes", metavar="TEXT", help="Whatever else the next agent should know."),
     ]
     for option in reversed(options):
         function = option(function)
@@ -44,7 +44,7 @@ def add(run: Run, title: str, after: tuple[str, ...], **fields: Any) -> None:
 
 @command()
 @click.argument("id")
-@click.option("--title", metavar="TEXT")
+@click.option("--title", metavar="TEXT", help="A new title.")
 @_fields
 def update(run: Run, id: str, after: tuple[str, ...], **fields: Any) -> None:
     """Change a task. An empty value clears a field, and --after replaces the whole list.

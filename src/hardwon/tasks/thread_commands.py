@@ -28,7 +28,7 @@ def _fields(function: Callable[..., None]) -> Callable[..., None]:
         each("--retract", "WHAT", "This evidence no longer holds."),
         click.option("--next", "next_action", metavar="TEXT", help="The first thing to try."),
         click.option("--conclusion", metavar="TEXT", help="The answer, which resolves the thread."),
-        click.option("--state", type=click.Choice(THREAD_STATES, case_sensitive=False)),
+        click.option("--state", type=click.Choice(THREAD_STATES, case_sensitive=False), help="Where it stands."),
     ]
     for option in reversed(options):
         function = option(function)
@@ -62,7 +62,7 @@ def add(run: Run, **given: Any) -> None:
 
 @command()
 @click.argument("id")
-@click.option("--question", metavar="TEXT")
+@click.option("--question", metavar="TEXT", help="A new wording.")
 @_fields
 def update(run: Run, id: str, **given: Any) -> None:
     """Change a thread. What is not named stays as it is.

@@ -14,7 +14,7 @@ from hardwon.tidying import actions, render
 def tidy(run: Run, ids: tuple[str, ...], apply: bool, undo: bool, all_projects: bool) -> None:
     """Find duplicate, contradicted, stale and never useful memories.
 
-    It only shows them, until --apply. Nothing is deleted, and no gate is lifted. IDS narrows it to those memories.
+    It only shows them, until --apply. Nothing is deleted, and no gate is turned off. IDS narrows it to those memories.
 
     \b
     hardwon tidy

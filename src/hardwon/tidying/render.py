@@ -51,13 +51,13 @@ def governance(report: Governance) -> str:
         "Current, by author": _shares(report.authors),
         "In doubt": f"{report.doubted:,} marked down, {report.outgrown:,} about code that has changed",
         "Gates in force": f"{report.gates:,}",
-        "Untidy": _shares(report.problems),
+        "For `tidy`": _shares(report.problems),
         "Tidied": f"{report.tidied:,}{last}",
         "Store": f"{sized(report.store_bytes)} in {report.store}",
         "Outputs": f"{sized(report.output_bytes)}{cap}, {period}",
         "Telemetry": f"{counted(report.telemetry_rows, 'row')}, {logs}",
-        "Tombstones": f"{report.tombstones:,}",
-        "In the spool": f"{report.waiting:,}",
+        "Forgotten ids": f"{report.tombstones:,}",
+        "Not yet stored": f"{report.waiting:,}",
         "Copies": ", ".join(report.copies) or "none",
     }
     table = [f"{name:20}{value}" for name, value in rows.items()]
