@@ -206,7 +206,7 @@ PAGES = {
     "/errors": "reports.pages.overview:errors",
     "/events": "reports.pages.records:events",
     "/recalls": "reports.pages.records:recalls",
-    "/savings": "reports.pages.records:savings",
+    "/savings": "reports.pages.outputs:savings",
     "/item/{id}": "reports.pages.records:item",
     "/search": "reports.pages.search:search",
     "/search/hits": "reports.pages.search:hits",

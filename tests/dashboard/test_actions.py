@@ -7,7 +7,7 @@ import pytest
 
 import hardwon
 from hardwon.core.errors import NotFound
-from hardwon.reports.browsing import gate_standing
+from hardwon.reports.pages.gates import gate_standing
 from tests.support import prompts
 from tests.support.actors import as_agent
 from tests.support.dashboard import visiting

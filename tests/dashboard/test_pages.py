@@ -6,8 +6,6 @@ from urllib.parse import quote
 import pytest
 
 from hardwon.projects.actions import known_project
-from hardwon.reports.actions import repeated_errors
-from hardwon.reports.browsing import browse_events
 from hardwon.results import HypothesisChange
 from hardwon.wiring import PAGES
 from tests.support import prompts
@@ -128,7 +126,7 @@ def test_stored_text_stays_text(memory, tmp_path, monkeypatch):
 def test_paging_reaches_every_row_once(memory, project, visitor):
     ids = {as_agent(memory).remember(f"Service {number} has its own queue").id for number in range(65)}
     prompts.say(memory, project, 1, *(prompts.ran(f"make part{number}") for number in range(120)))
-    events = {one.id for one in browse_events(memory, page_size=500).items}
+    events = memory.store.column("SELECT id FROM events ORDER BY at, seq")
     for first, expected, count in (
         (visitor.open("/playbook", status="current", kind="fact"), ids, 3),
         (visitor.open("/review"), ids, 4),
@@ -142,8 +140,7 @@ def test_paging_reaches_every_row_once(memory, project, visitor):
         found = [one["href"].partition("?")[0].split("/")[2] for page in pages for one in page.having("data-open")]
         assert (sorted(found), len(pages)) == (sorted(expected), count)
     assert "101–120 of 120 events" in visitor.open("/events", page="9" * 30).text
-    last = browse_events(memory, page_size=1).items[0].id
-    assert "101–120 of 120 steps" in visitor.open("/session", id="day-1", event=last).text
+    assert "101–120 of 120 steps" in visitor.open("/session", id="day-1", event=events[-1]).text
 
 
 def test_an_empty_store_says_what_to_do_on_every_page(visitor):
@@ -223,7 +220,7 @@ def test_every_kind_of_link_opens_on_the_real_logs(local, real_logs):
     assert {"/session", "/session/edits", "/item/{id}", "/memory/{id}"} <= {route(page.address) for page in pages}
 
 
-def test_what_the_host_says_of_its_own_tools_is_no_repeated_error(memory, project):
+def test_what_the_host_says_of_its_own_tools_is_no_repeated_error(memory, project, visitor):
     story = Story(project).asks("Plan the refunds")
     for _ in range(2):
         story.calls("ExitPlanMode", {}, "The client captured your proposed plan. Stop here and wait.", failed=True)
@@ -233,4 +230,5 @@ def test_what_the_host_says_of_its_own_tools_is_no_repeated_error(memory, projec
         story.calls("mcp__chrome__open", {}, "The browser is already running for this profile", failed=True)
         story.runs("pytest", "ModuleNotFoundError: No module named 'stripe'", failed=True)
     story.into(memory)
-    assert sorted(one.error[:11] for one in repeated_errors(memory).items) == ["ModuleNotFo", "The browser"]
+    page = visitor.open("/errors", days="all")
+    assert len(page.having("data-row")) == 2 and "ModuleNotFoundError" in page.text and "The browser is" in page.text

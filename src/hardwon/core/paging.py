@@ -1,7 +1,7 @@
 """A page of a long list."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -21,6 +21,11 @@ class Page(Generic[T]):
 
     def holding(self, items: Iterable[U]) -> "Page[U]":
         return Page(tuple(items), self.total, self.page, self.pages, self.first)
+
+    def looked_up(self, by_ids: Callable[[Sequence[T]], Mapping[T, U]]) -> "Page[U]":
+        """For a page of ids. Some may be forgotten by now."""
+        found = by_ids(self.items)
+        return self.holding(found[id] for id in self.items if id in found)
 
 
 @dataclass(frozen=True, slots=True)

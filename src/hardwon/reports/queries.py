@@ -8,9 +8,12 @@ from hardwon.capture.row_types import SessionRow
 from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, RUNNING_FOR, Json
 from hardwon.core.paging import Page, Paging
 from hardwon.gates.rows import GateLogRow
+from hardwon.memories.queries import MemoryQueries
+from hardwon.memories.rows import MemoryRow
 from hardwon.outputs.compaction_queries import CompactionRow
 from hardwon.store.database import Shape
 from hardwon.store.queries import Queries, lines, made_here, own, visible
+from hardwon.told.queries import RecallQueries, RecallRow
 
 FOREVER = 1e12
 FAILURES = ("failed", "rejected")
@@ -78,23 +81,26 @@ class Within:
 
 
 class BrowsingQueries(Queries):
-    def memories(self, project: str | None, wanted: MemoryFilter, paging: Paging, *, unruled: bool) -> Page[str]:
-        """Ids, the latest first. For review: conflicts, then what is in force, then the best founded."""
+    def memories(self, project: str | None, wanted: MemoryFilter, paging: Paging, *, unruled: bool) -> Page[MemoryRow]:
+        """The latest first. For review: conflicts, then what is in force, then the best founded."""
         source = f"{_UNRULED if unruled else _MEMORIES} AND (:author = '' OR m.author = :author)"
         order = f"{_REVIEW_ORDER if unruled else ''} m.updated_at DESC, m.id"
         filters = _scope(project) | wanted._asdict()
-        if not (words := wanted.words.casefold().split()):
-            return self._ids("m.id", source, order, paging, filters)
-        rows = self.db.tuples(f"SELECT m.id, m.text {source} ORDER BY {order}", **filters)  # SQLite folds only ASCII
-        return paging.of([id for id, text in rows if all(word in text.casefold() for word in words)])
+        if words := wanted.words.casefold().split():  # SQLite folds only ASCII
+            rows = self.db.tuples(f"SELECT m.id, m.text {source} ORDER BY {order}", **filters)
+            ids = paging.of([id for id, text in rows if all(word in text.casefold() for word in words)])
+        else:
+            ids = self._ids("m.id", source, order, paging, filters)
+        return ids.looked_up(MemoryQueries(self.db).by_ids)
 
     def count_unruled(self, project: str | None) -> int:
-        return int(self.db.value(f"SELECT COUNT(*) {_UNRULED}", **_unruled(project)))
+        select = f"SELECT COUNT(*) {_UNRULED}"
+        return int(self.db.value(select, statuses=CURRENT_STATUSES, kinds=MEMORY_KINDS, **_scope(project)))
 
-    def events(self, within: Within, kind: str, failed: bool, paging: Paging) -> Page[str]:
-        """Ids, the latest first."""
-        source = f"{_EVENTS} AND (:kind = '' OR kind = :kind) AND (NOT :failed OR status IN (:failures))"
-        filters = within.parameters | {"kind": kind, "failed": failed, "failures": FAILURES}
+    def events(self, within: Within, kind: str, paging: Paging) -> Page[str]:
+        """Ids, the latest first. `kind` may also be "failure"."""
+        wanted = "status IN (:failures)" if kind == "failure" else "(:kind = '' OR kind = :kind)"
+        source, filters = f"{_EVENTS} AND {wanted}", within.parameters | {"kind": kind, "failures": FAILURES}
         seqs = self._ids("seq", source, "at DESC, seq DESC", paging, filters)
         ids = self.db.column("SELECT id FROM events WHERE seq IN (:seqs) ORDER BY at DESC, seq DESC", seqs=seqs.items)
         return paging.holding(ids, seqs.total)
@@ -166,16 +172,16 @@ class BrowsingQueries(Queries):
             **session,
         )
 
-    def recalls(self, within: Within, source: str, only: str, item: str, paging: Paging) -> Page[str]:
-        """Ids, the latest first. `only` is "answered", "opened", "recalled" or ''."""
+    def recalls(self, within: Within, source: str, only: str, item: str, paging: Paging) -> Page[RecallRow]:
+        """The latest first. `only` is "answered", "opened", "recalled" or ''."""
         conditions = [_RECALLS, "(:source = '' OR source = :source)"]
         conditions += {"answered": [_ANSWERED], "opened": [_OPENED], "recalled": [_RECALLED], "": []}[only]
         conditions += ["id IN (SELECT recall FROM recall_hits WHERE item = :item)"] if item else []
         filters = within.parameters | {"source": source, "item": item}
-        return self._ids("id", " AND ".join(conditions), "at DESC, id", paging, filters)
+        ids = self._ids("id", " AND ".join(conditions), "at DESC, id", paging, filters)
+        return ids.looked_up(RecallQueries(self.db).by_ids)
 
     def shortenings(self, within: Within, item: str, paging: Paging) -> Page[ShorteningRow]:
-
         columns = """c.*, COALESCE((SELECT text FROM events WHERE id = c.item),
                                    (SELECT command FROM outputs WHERE id = c.item)) AS text"""
         source = f"""FROM compactions c WHERE (:all OR project = :project) AND at >= :since
@@ -204,7 +210,3 @@ class BrowsingQueries(Queries):
 
 def _scope(project: str | None) -> Json:
     return {"all": project is None, "project": project or ""}
-
-
-def _unruled(project: str | None) -> Json:
-    return _scope(project) | {"statuses": CURRENT_STATUSES, "kinds": MEMORY_KINDS}

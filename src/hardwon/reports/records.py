@@ -1,17 +1,12 @@
-"""Trends, long lists a page at a time, and one thing in all its detail."""
+"""What `stats` counts, and the parts of the dashboard's pages."""
 
 from dataclasses import dataclass
 
-from hardwon.capture.records import Session, StoredEvent
-from hardwon.claims.records import Why
-from hardwon.core.paging import Page
+from hardwon.capture.records import StoredEvent
 from hardwon.gates.records import GateEntry
-from hardwon.ledger.records import Change
-from hardwon.memories.records import Feedback, Gate, Memory
-from hardwon.outputs.records import CompactionReport
-from hardwon.recall.records import Hit, Recall
+from hardwon.memories.records import Gate, Memory
+from hardwon.recall.records import Recall
 from hardwon.state.records import Packet
-from hardwon.tasks.records import Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,51 +57,6 @@ class ToldLine:
 
 
 @dataclass(frozen=True, slots=True)
-class Dossier:
-    """All that is known of one memory."""
-
-    memory: Memory
-    project: str | None  # its id; None for a global memory
-    why: Why
-    evidence: Page[Quotation]  # what speaks against it, then the latest first
-    marks: tuple[Feedback, ...]  # the latest first
-    around: Surroundings
-    successor: Memory | None
-    related: tuple[Hit, ...]
-    recalled: int  # occasions in the recall log
-
-
-@dataclass(frozen=True, slots=True)
-class Shortening:
-    """One entry in the accounts of compaction."""
-
-    item: str
-    way: str  # "refetch" where the agent asked for the whole after all
-    at: str
-    tokens_before: int
-    tokens_after: int
-    text: str | None  # its command; None if it is no longer stored
-
-
-@dataclass(frozen=True, slots=True)
-class OutputPair:
-    """An output in compact form, and a page of the whole."""
-
-    id: str
-    size: int  # in bytes
-    compact: str | None  # None where an agent is given all of it
-    shortenings: tuple[Shortening, ...]  # none if the agent was never shown the compact form
-    lines: Page[str]
-
-
-@dataclass(frozen=True, slots=True)
-class LinkedTask:
-    task: Task
-    needs: tuple[Task, ...]  # what it depends on
-    unblocks: tuple[Task, ...]  # what depends on it
-
-
-@dataclass(frozen=True, slots=True)
 class Step:
     """One point of a session: an event, something that the agent was told, or a gate's act."""
 
@@ -131,25 +81,6 @@ class Stretch:
     failures: int
     told: int
     stops: int
-
-
-@dataclass(frozen=True, slots=True)
-class Survival:
-    """A session's changes to files, held against today's files."""
-
-    session: Session
-    project: str  # its id
-    changes: Page[Change]
-    degraded: str | None
-    outside: dict[str, str]  # files that it edited elsewhere, which the ledger does not follow, each with its last call
-
-
-@dataclass(frozen=True, slots=True)
-class Replay:
-    session: Session
-    project: str  # its id
-    outline: tuple[Stretch, ...]
-    steps: Page[Step]
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,7 +116,7 @@ class Trend:
 
 @dataclass(frozen=True, slots=True)
 class RecurringError:
-    key: str  # for `browse_events`
+    key: str  # for the page of its events
     error: str  # as it last appeared
     count: int
     sessions: int
@@ -193,19 +124,3 @@ class RecurringError:
     projects: tuple[str, ...]  # their ids
     trend: Trend | None  # None unless the sessions clearly show one
     fix: str | None  # the memory that says what cured it
-
-
-@dataclass(frozen=True, slots=True)
-class Overview:
-    since: str | None
-    stopped: Page[GateEntry]
-    answered: Page[Step]  # errors
-    recalled: Page[Step]
-    running: tuple[Session, ...]
-    agents: dict[str, int]  # sessions by agent
-    prompts: int
-    tool_calls: int
-    failed_tool_calls: int
-    learned: Page[Memory]  # the latest, whatever the span
-    errors: Page[RecurringError]
-    savings: CompactionReport

@@ -1,7 +1,6 @@
 """A session step by step: its events, with what Hardwon told the agent and what gates did, in order of time."""
 
 import math
-import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -9,10 +8,9 @@ from typing import NamedTuple
 
 from hardwon.capture.event_queries import EventQueries, described
 from hardwon.capture.row_types import EventRow, SessionRow
-from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.errors import NotFound
 from hardwon.core.model import GATE_STOPS
-from hardwon.core.paging import Paging
+from hardwon.core.paging import Page, Paging
 from hardwon.core.times import iso
 from hardwon.gates.rows import GateLogRow
 from hardwon.gates.state import entry_of
@@ -22,7 +20,7 @@ from hardwon.recall.muted import muted_ids
 from hardwon.recall.records import Recall
 from hardwon.reports import told_lines
 from hardwon.reports.queries import FAILURES, BrowsingQueries
-from hardwon.reports.records import Replay, Step, Stretch
+from hardwon.reports.records import Step, Stretch
 from hardwon.state import packets
 from hardwon.store import Store
 from hardwon.told.queries import RecallQueries
@@ -43,8 +41,10 @@ class _Point(NamedTuple):
         return self.event["kind"] if self.event else "gate" if self.gate else "told"
 
 
-def of_session(store: Store, session: SessionRow, paging: Paging, event: str | None) -> Replay:
-    """With `event`, the page is the one that holds it."""
+def of_session(
+    store: Store, session: SessionRow, paging: Paging, event: str | None
+) -> tuple[tuple[Stretch, ...], Page[Step]]:
+    """Its outline, and a page of its steps. With `event`, the page is the one that holds it."""
     events = EventQueries(store).of_session(session["id"])
     points = [_Point(row["id"], row["at"], event=row) for row in events]
     points += [_Point(row["id"], row["at"], gate=row) for row in BrowsingQueries(store).gated_in(session)]
@@ -70,9 +70,7 @@ def of_session(store: Store, session: SessionRow, paging: Paging, event: str | N
             return Step(iso(point.at), gate=entry_of(point.gate), lines=lines)
         return told_step(store, report.described(told[point.id]), muted) if point.id in told else Step(iso(point.at))
 
-    steps = page.holding(map(step, page.items))
-    shown = SessionQueries(store).described([session], time.time())[0]
-    return Replay(shown, session["project"], _outline(points), steps)
+    return _outline(points), page.holding(map(step, page.items))
 
 
 def told_step(store: Store, recall: Recall, muted: Collection[str]) -> Step:

@@ -20,8 +20,8 @@ from hardwon.playbook.actions import archive, correct, remember
 from hardwon.playbook.feedback import give_feedback
 from hardwon.playbook.muting import mute
 from hardwon.reports import stamps
-from hardwon.reports.browsing import gate_standing
 from hardwon.reports.pages import history, projects
+from hardwon.reports.pages.gates import gate_standing
 from hardwon.reports.pages.memories import exact_parts
 from hardwon.runtime.action import USER_ONLY, writes
 from hardwon.runtime.page import ALL, Button, Form, Outcome, Press, Stale

@@ -8,6 +8,7 @@ from hardwon.core.figures import counted, minute
 from hardwon.core.model import MEMORY_KINDS
 from hardwon.reports import stamps
 from hardwon.reports.pages import wording
+from hardwon.reports.pages.asked import scope
 from hardwon.reports.pages.history import is_on_offer
 from hardwon.reports.queries import BrowsingQueries
 from hardwon.runtime.page import Templates, Visit, pages_around
@@ -16,7 +17,7 @@ from hardwon.text.plain import one_line
 
 
 def _to_review(visit: Visit) -> int:
-    return BrowsingQueries(visit.runtime.store).count_unruled(visit.project.id if visit.project else None)
+    return BrowsingQueries(visit.runtime.store).count_unruled(scope(visit))
 
 
 def _home_of(visit: Visit, id: str) -> str:

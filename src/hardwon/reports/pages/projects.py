@@ -8,10 +8,9 @@ from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
 from hardwon.core.figures import counted
 from hardwon.core.model import Place
-from hardwon.core.paging import Paging
 from hardwon.projects import actions
 from hardwon.reports import stamps
-from hardwon.reports.browsing import SIZE
+from hardwon.reports.pages.asked import paging
 from hardwon.runtime.page import Form, Outcome, Press, Stale, View, Visit, require_saved_setting
 from hardwon.runtime.runtime import Runtime
 from hardwon.teams.actions import join_team, sharing, withdraw_project
@@ -26,7 +25,7 @@ class ProjectRow(NamedTuple):
 
 
 def projects(visit: Visit) -> View:
-    runtime, page = visit.runtime, Paging(visit.page, SIZE).of(visit.projects)
+    runtime, page = visit.runtime, paging(visit).of(visit.projects)
     rows = (ProjectRow(one, actions.project_folders(runtime, one), _exclusions(runtime, one)) for one in page.items)
     return View("projects.html", {"rows": page.holding(rows), "team": sharing(runtime)})
 
