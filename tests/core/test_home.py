@@ -8,7 +8,7 @@ import pytest
 
 import hardwon
 from hardwon.core.files import replacing
-from hardwon.core.home import Entry, Home, Marker
+from hardwon.core.home import Entry, Home, Marker, MarkerEntry
 
 SOURCE = Path(hardwon.__file__).parent
 JOINED = re.compile(r"""home(?: / |\.(?:joinpath|glob|rglob)\(|\}/| \+ ["']/)|join\([\w.]*home,|Home\([^()]*\)\.root""")
@@ -34,7 +34,7 @@ def test_only_home_names_paths_in_the_home():
 
 def test_the_manual_lists_what_the_home_holds():
     home = Home(Path("/"))
-    named = [getattr(home, name) for name, member in vars(Home).items() if isinstance(member, Entry | property)]
+    named = [getattr(home, name) for name, member in vars(Home).items() if isinstance(member, Entry | MarkerEntry)]
     paths = [item.path if isinstance(item, Marker) else item for item in named]
     table = (Path(__file__).parents[2] / "docs/settings.md").read_text("utf-8").partition("## The home folder")[2]
     first_cells = " ".join(row.split("|")[1] for row in table.partition("\n#")[0].splitlines() if row.startswith("|"))

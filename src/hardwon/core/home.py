@@ -87,6 +87,16 @@ class Entry:
         return _joined(home.root, self.name)
 
 
+class MarkerEntry:
+    """Likewise, for a `Marker`."""
+
+    def __init__(self, name: str, *, hint: bool = False) -> None:
+        self.name, self._hint = name, hint
+
+    def __get__(self, home: "Home", owner: type) -> Marker:
+        return Marker(_joined(home.root, self.name), hint=self._hint)
+
+
 @lru_cache(maxsize=512)
 def _joined(folder: Path, name: str) -> Path:
     """A tool hook names the same twenty paths each time, and to build them took an eighth of it."""
@@ -142,49 +152,18 @@ class Home:
     briefs_lock = Entry("briefs/.lock")
     ready_briefs_lock = Entry("snapshots/briefs/.lock")
 
+    paused = MarkerEntry("paused")
+    reflection_offered = MarkerEntry("reflection-offered")
+    store_outage = MarkerEntry("run/outage", hint=True)  # its server has been too slow, so hooks do not wait for it
+    team_outage = MarkerEntry("run/team-outage", hint=True)
+    sync_outage = MarkerEntry("run/sync-outage", hint=True)
+    sync_state = MarkerEntry("run/sync.json", hint=True)  # holds how the last sync went
+    worker_starting = MarkerEntry("run/worker.starting")  # from the moment that one is launched until it listens
+    worker_late = MarkerEntry("run/worker.late", hint=True)  # set by a hook that it kept waiting, cleared when it runs
+    stale_backups = MarkerEntry("backups/stale")  # the copies of the store hold secrets that have since been masked
+
     def __init__(self, root: Path) -> None:
         self.root = root
-
-    @property
-    def paused(self) -> Marker:
-        return Marker(self.root / "paused")
-
-    @property
-    def reflection_offered(self) -> Marker:
-        return Marker(self.root / "reflection-offered")
-
-    @property
-    def store_outage(self) -> Marker:
-        """The store's server has been too slow, so the next hooks do not wait for it again."""
-        return Marker(self.run / "outage", hint=True)
-
-    @property
-    def team_outage(self) -> Marker:
-        return Marker(self.run / "team-outage", hint=True)
-
-    @property
-    def sync_outage(self) -> Marker:
-        return Marker(self.run / "sync-outage", hint=True)
-
-    @property
-    def sync_state(self) -> Marker:
-        """It holds how the last sync went."""
-        return Marker(self.run / "sync.json", hint=True)
-
-    @property
-    def worker_starting(self) -> Marker:
-        """Set from the moment that a worker is launched until it listens."""
-        return Marker(self.run / "worker.starting")
-
-    @property
-    def worker_late(self) -> Marker:
-        """Set by a hook that the worker has kept waiting, and cleared by the worker as soon as it runs."""
-        return Marker(self.run / "worker.late", hint=True)
-
-    @property
-    def stale_backups(self) -> Marker:
-        """The copies of the store hold secrets that have since been masked."""
-        return Marker(self.backups / "stale")
 
     def notice(self, key: str) -> Marker:
         """Set once the user has been told."""

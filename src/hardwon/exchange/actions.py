@@ -36,7 +36,7 @@ def write_export(runtime: Runtime, file: str | os.PathLike[str] | IO[bytes], *, 
     with suppress(StoreError):  # a store that cannot be written can still be saved
         runtime.upgrade()
         arming.keep_up(runtime.store, time.time())
-    scope = None if project is None else known_project(runtime, project)
+    scope = None if project is None else runtime.stored_project(project).id
     if isinstance(file, str | os.PathLike):
         with writing.replacing(path := Path(file).expanduser()) as stream:
             return replace(writing.write(runtime.store, stream, scope, time.time()), path=str(path))
@@ -151,12 +151,6 @@ def _hold_gates(runtime: Runtime, but: set[str]) -> int:
         armed = sum(arming.is_guarding(store, id) for id in new)
         ExchangeQueries(store).hold_gates(new)
     return armed
-
-
-def known_project(runtime: Runtime, folder: Folder) -> str:
-    if not (found := runtime.project(folder)):
-        raise NotFound(f"Nothing is stored about {runtime.place(folder).root}.")
-    return found.id
 
 
 @contextmanager

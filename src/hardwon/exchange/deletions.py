@@ -44,7 +44,7 @@ class Deletions:
             RecallQueries(store).delete_quoting(ids)
             writing.withdraw(store, ids)
             for table in ("forgotten", "tasks", "threads"):
-                ExchangeQueries(store).delete(table, "id", ids)
+                ExchangeQueries(store).delete_rows(table, "id", ids)
 
     def take_tombstones(self, rows: Sequence[Json]) -> None:
         known = TombstoneQueries(self._store).among([row["id"] for row in rows])

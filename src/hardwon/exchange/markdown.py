@@ -8,7 +8,7 @@ from pathlib import Path
 from hardwon.capture.project_queries import ProjectQueries
 from hardwon.core.errors import InvalidInput
 from hardwon.core.model import CURRENT_STATUSES
-from hardwon.exchange import actions, pages
+from hardwon.exchange import pages
 from hardwon.exchange.records import ExportedPages
 from hardwon.gates import state as gate_state
 from hardwon.gates.queries import GateQueries
@@ -28,11 +28,8 @@ def export_markdown(runtime: Runtime, folder: str | os.PathLike[str], *, project
         raise InvalidInput(f"{top} is a file. With --markdown, name a folder.")
     store, wanted = runtime.store, dict[Path, str]()
     if project is not None:
-        owners = [
-            (one.id, one.name, top)
-            for one in ProjectQueries(store).all()
-            if one.id == actions.known_project(runtime, project)
-        ]
+        known = runtime.stored_project(project)
+        owners = [(known.id, known.name, top)]
     else:
         names = {one.id: pages.folder_name(one.name) for one in ProjectQueries(store).all()}
         uses = Counter([*names.values(), "global"])

@@ -132,7 +132,7 @@ class Merge:
                     written.append((old, new))
         exchange.save(table, [codec.stored(table, row) for _, row in written])
         for part in parts(table):
-            exchange.delete(part.name, part.within, [row["id"] for old, row in written if old])
+            exchange.delete_rows(part.name, part.within, [row["id"] for old, row in written if old])
             exchange.save(part, [one for _, row in written for one in row[part.name]])
         return written
 

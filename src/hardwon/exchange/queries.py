@@ -43,8 +43,8 @@ class ExchangeQueries(Queries):
         return rows
 
     def having(self, table: str, column: str, values: Collection[Any]) -> list[UntypedRow]:
-        select = f"SELECT * FROM {table} WHERE {column} IN (:values) AND {column} IS NOT NULL"
-        return [row for batch in in_batches(list(values)) for row in self.db.rows(select, values=batch)]
+        select = f"SELECT * FROM {table} WHERE {column} IN (:ids) AND {column} IS NOT NULL"
+        return self._rows_of(select, UntypedRow, values)
 
     def present(self, table: str, ids: Collection[str]) -> set[str]:
         key = catalogue.table(table).key[0]
@@ -70,10 +70,6 @@ class ExchangeQueries(Queries):
         changes = ", ".join(f"{name} = excluded.{name}" for name in (*names, *blanks) if name not in table.key)
         action = f"UPDATE SET {changes}" if changes else "NOTHING"
         self.db.insert(table.name, made, f"ON CONFLICT ({', '.join(table.key)}) DO {action}")
-
-    def delete(self, table: str, column: str, values: Collection[Any]) -> int:
-        delete = f"DELETE FROM {table} WHERE {column} IN (:values)"
-        return sum(self.db.execute(delete, values=batch) for batch in in_batches(list(values)))
 
     def mark_received(self, table: str, id: str, person: str) -> None:
         self.db.execute(f"UPDATE {table} SET received = :person WHERE id = :id", person=person, id=id)

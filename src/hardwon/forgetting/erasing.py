@@ -141,7 +141,7 @@ class Eraser:
                 TraceQueries(store).drop_summaries(session["project"] if session else "", checkpoint["at"])
             CheckpointQueries(store).delete(id)
         TombstoneQueries(store).add(sorted(ids["checkpoint"]), now)
-        TraceQueries(store).delete_rows("recalls", sorted(ids["recall"]))
+        TraceQueries(store).delete_rows("recalls", "id", ids["recall"])
 
     def _forget_memories(self, ids: Sequence[str]) -> None:
         if rows := MemoryQueries(self._store).by_ids(ids):

@@ -8,7 +8,7 @@ from hardwon.capture.row_types import SessionRow
 from hardwon.core import zstd
 from hardwon.store import catalogue, tombstones
 from hardwon.store.catalogue import Table
-from hardwon.store.database import AnyRow, UntypedRow, in_batches
+from hardwon.store.database import AnyRow, UntypedRow
 from hardwon.store.queries import Queries
 
 _PAGE = 250
@@ -153,8 +153,7 @@ class TraceQueries(Queries):
 
     def of_sessions(self, table: str, native_ids: Sequence[str]) -> list[UntypedRow]:
         """For the tables that know a session by the agent's own id."""
-        select = f"SELECT * FROM {table} WHERE session IN (:ids)"
-        return [row for batch in in_batches(native_ids) for row in self.db.rows(select, ids=batch)]
+        return self._rows_of(f"SELECT * FROM {table} WHERE session IN (:ids)", UntypedRow, native_ids)
 
     def recall_ids(self) -> set[str]:
         return set(self.db.column("SELECT id FROM recalls"))
@@ -187,10 +186,6 @@ class TraceQueries(Queries):
                WHERE v.event IN (SELECT id FROM forgotten)""",
             OrphanQuoteRow,
         )
-
-    def delete_rows(self, table: str, ids: Sequence[str]) -> None:
-        for batch in in_batches(ids):
-            self.db.execute(f"DELETE FROM {table} WHERE id IN (:ids)", ids=batch)
 
     def drop_project(self, project: str) -> bool:
         """With its logs, unless it still holds something. Returns whether it went."""

@@ -106,7 +106,7 @@ def _record_sightings(store: Store, session: SessionRow) -> None:
     }
     with store.transaction():
         _save(store, stored, rows)
-        ledger.drop_sightings([sighting["id"] for sighting in sightings])
+        ledger.delete_rows("sightings", "id", [sighting["id"] for sighting in sightings])
 
 
 def _save(store: Store, stored: dict[str, BareChangeRow], rows: dict[str, BareChangeRow]) -> None:

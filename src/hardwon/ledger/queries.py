@@ -7,7 +7,6 @@ from typing import TypedDict
 from hardwon.capture.tally_queries import TallyQueries
 from hardwon.core.model import CURRENT_STATUSES, DIARY, Json, digest
 from hardwon.memories.rows import MemoryRow
-from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries
 
 _OF_PROJECT = """FROM changes c JOIN events e ON e.id = c.event JOIN sessions s ON s.id = c.session
@@ -88,10 +87,8 @@ class AnchorRow(TypedDict):
 
 class LedgerQueries(Queries):
     def of_events(self, events: Sequence[str]) -> dict[str, BareChangeRow]:
-        select = "SELECT * FROM changes WHERE event IN (:ids)"
-        return {
-            row["id"]: row for batch in in_batches(events) for row in self.db.rows(select, BareChangeRow, ids=batch)
-        }
+        rows = self._rows_of("SELECT * FROM changes WHERE event IN (:ids)", BareChangeRow, events)
+        return {row["id"]: row for row in rows}
 
     def interim(self, session: str) -> dict[str, BareChangeRow]:
         """Those that were found while their turn was open."""
@@ -144,8 +141,7 @@ class LedgerQueries(Queries):
         )
 
     def replace(self, void: Sequence[str], rows: Sequence[BareChangeRow]) -> None:
-        for batch in in_batches([*void, *(row["id"] for row in rows)]):
-            self.db.execute("DELETE FROM changes WHERE id IN (:ids)", ids=batch)
+        self.delete_rows("changes", "id", [*void, *(row["id"] for row in rows)])
         self.db.insert("changes", rows)
 
     def add_sightings(self, session: str, sightings: Sequence[Json]) -> None:
@@ -161,10 +157,6 @@ class LedgerQueries(Queries):
         return self.db.rows(
             "SELECT * FROM sightings WHERE session = :session ORDER BY id", SightingRow, session=session
         )
-
-    def drop_sightings(self, ids: Sequence[str]) -> None:
-        for batch in in_batches(ids):
-            self.db.execute("DELETE FROM sightings WHERE id IN (:ids)", ids=batch)
 
     def told(self, project: str, since: float) -> list[ToldRow]:
         """When each memory with files or triggers was first told in each session that changed something."""

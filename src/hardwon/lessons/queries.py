@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from hardwon.store.queries import Queries
+from hardwon.store.queries import Queries, scoped
 
 
 class GradeRow(TypedDict):
@@ -54,8 +54,7 @@ class TrialQueries(Queries):
         return self.db.rows(
             "SELECT g.* FROM grades g JOIN sessions s ON s.id = g.session WHERE :all OR s.project = :project",
             GradeRow,
-            all=project is None,
-            project=project or "",
+            **scoped(project),
         )
 
     def outcomes(self, project: str | None) -> list[OutcomeRow]:
@@ -65,6 +64,5 @@ class TrialQueries(Queries):
                FROM exposures x JOIN grades g ON g.session = x.session JOIN sessions s ON s.id = x.session
                WHERE :all OR s.project = :project ORDER BY x.at""",
             OutcomeRow,
-            all=project is None,
-            project=project or "",
+            **scoped(project),
         )

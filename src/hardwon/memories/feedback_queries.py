@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from hardwon.core.times import iso
 from hardwon.memories.records import Feedback
 from hardwon.memories.rows import FeedbackRow
-from hardwon.store.database import in_batches
-from hardwon.store.queries import Queries, lines, visible
+from hardwon.store.queries import Queries, lines, scoped, visible
 
 
 def described(row: FeedbackRow) -> Feedback:
@@ -40,11 +39,8 @@ class FeedbackQueries(Queries):
     def on_memories(self, ids: Sequence[str]) -> dict[str, list[FeedbackRow]]:
         """The oldest first. A memory without marks is absent."""
         marks: dict[str, list[FeedbackRow]] = {}
-        for batch in in_batches(ids):
-            for row in self.db.rows(
-                "SELECT * FROM feedback WHERE memory IN (:ids) ORDER BY at, id", FeedbackRow, ids=batch
-            ):
-                marks.setdefault(row["memory"] or "", []).append(row)
+        for row in self._rows_of("SELECT * FROM feedback WHERE memory IN (:ids) ORDER BY at, id", FeedbackRow, ids):
+            marks.setdefault(row["memory"] or "", []).append(row)
         return marks
 
     def resting_on_thumbs_down(self) -> set[str]:
@@ -63,7 +59,6 @@ class FeedbackQueries(Queries):
                 WHERE (:all OR f.project IN (:project, '')) AND (m.id IS NULL OR {visible("m")})
                 ORDER BY f.at DESC, f.id LIMIT :limit""",
             FeedbackRow,
-            all=project is None,
-            project=project or "",
             limit=limit,
+            **scoped(project),
         )

@@ -11,7 +11,7 @@ from hardwon.memories.records import Evidence, Memory
 from hardwon.memories.rows import DiaryRow, DraftMemoryRow, EvidenceRow, MemoryRow, QuoteRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.store.database import in_batches
-from hardwon.store.queries import Queries, lines, prefix_range, visible
+from hardwon.store.queries import Queries, lines, prefix_range, scoped, visible
 
 _VISIBLE = f"FROM memories WHERE {visible('memories')}"
 
@@ -75,16 +75,14 @@ class MemoryQueries(Queries):
                    AND (:any OR s.id IN (:sessions))
                ORDER BY m.updated_at DESC, m.id LIMIT :limit""",
             DiaryRow,
-            all=project is None,
-            project=project or "",
             any=sessions is None,
             sessions=sessions or (),
             limit=limit,
+            **scoped(project),
         )
 
     def by_ids(self, ids: Sequence[str]) -> dict[str, MemoryRow]:
-        select = f"SELECT * {_VISIBLE} AND id IN (:ids)"
-        return {row["id"]: row for batch in in_batches(ids) for row in self.db.rows(select, MemoryRow, ids=batch)}
+        return {row["id"]: row for row in self._rows_of(f"SELECT * {_VISIBLE} AND id IN (:ids)", MemoryRow, ids)}
 
     def with_earlier_wordings(self, ids: Sequence[str]) -> list[MemoryRow]:
         """These, and their person's memories that were replaced in the very act of writing them."""
@@ -138,9 +136,8 @@ class MemoryQueries(Queries):
                 f"""SELECT COUNT(*) {_VISIBLE}
                     AND (:all OR project IN (:project, '')) AND status IN (:statuses) AND kind <> :diary""",
                 diary=DIARY,
-                all=project is None,
-                project=project or "",
                 statuses=statuses,
+                **scoped(project),
             )
         )
 
@@ -159,11 +156,9 @@ class MemoryQueries(Queries):
 
     def described(self, rows: Sequence[MemoryRow]) -> list[Memory]:
         evidence: dict[str, list[Evidence]] = {row["id"]: [] for row in rows}
-        for batch in in_batches(list(evidence)):
-            for item in self.db.rows(
-                "SELECT * FROM evidence WHERE memory IN (:ids) ORDER BY at, event", EvidenceRow, ids=batch
-            ):
-                evidence[item["memory"]].append(Evidence(item["session"] or None, item["quote"], item["event"] or None))
+        select = "SELECT * FROM evidence WHERE memory IN (:ids) ORDER BY at, event"
+        for item in self._rows_of(select, EvidenceRow, evidence):
+            evidence[item["memory"]].append(Evidence(item["session"] or None, item["quote"], item["event"] or None))
         trust, triggers = self.confidences(rows, time.time()), TriggerQueries(self.db).by_ids(list(evidence))
         return [
             Memory(
@@ -203,5 +198,4 @@ class MemoryQueries(Queries):
         return [id for id in affected if not self.db.value("SELECT 1 FROM evidence WHERE memory = :id LIMIT 1", id=id)]
 
     def delete(self, ids: Sequence[str]) -> None:
-        for batch in in_batches(ids):
-            self.db.execute("DELETE FROM memories WHERE id IN (:ids)", ids=batch)
+        self.delete_rows("memories", "id", ids)

@@ -5,7 +5,6 @@ from typing import TypedDict
 
 from hardwon.core.model import MEMORY_KINDS
 from hardwon.memories.rows import MemoryRow, QuoteRow
-from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, visible
 
 # Turning a gate off leaves its rule as advice, so it takes no confirmation back.
@@ -74,9 +73,7 @@ class StandingQueries(Queries):
 
     def of(self, memories: Sequence[str]) -> dict[str, StandingRow]:
         select = "SELECT * FROM standings WHERE memory IN (:ids)"
-        return {
-            row["memory"]: row for batch in in_batches(memories) for row in self.db.rows(select, StandingRow, ids=batch)
-        }
+        return {row["memory"]: row for row in self._rows_of(select, StandingRow, memories)}
 
     def save(self, row: StandingRow) -> None:
         self.db.execute("DELETE FROM standings WHERE memory = :memory", memory=row["memory"])

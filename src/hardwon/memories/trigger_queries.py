@@ -9,8 +9,7 @@ from hardwon.core.model import Json
 from hardwon.memories.records import Triggers
 from hardwon.memories.rows import MemoryRow
 from hardwon.memories.triggers import from_json
-from hardwon.store.database import in_batches
-from hardwon.store.queries import Queries, visible
+from hardwon.store.queries import Queries, scoped, visible
 
 _SELECT = f"SELECT m.*, t.conditions, t.origin FROM triggers t JOIN memories m ON m.id = t.memory AND {visible('m')}"
 
@@ -46,12 +45,7 @@ class TriggerQueries(Queries):
         )
 
     def by_ids(self, ids: Sequence[str]) -> dict[str, LessonRow]:
-        rows = (
-            row
-            for batch in in_batches(ids)
-            for row in self.db.rows(f"{_SELECT} WHERE m.id IN (:ids)", _PackedRow, ids=batch)
-        )
-        return {row["id"]: _read(row) for row in rows}
+        return {row["id"]: _read(row) for row in self._rows_of(f"{_SELECT} WHERE m.id IN (:ids)", _PackedRow, ids)}
 
     def from_source(self, source: str) -> list[LessonRow]:
         """The lessons that were read from one file."""
@@ -63,9 +57,8 @@ class TriggerQueries(Queries):
         rows = self.db.rows(
             f"{_SELECT} WHERE (:all OR m.project IN (:project, '')) AND m.status IN (:statuses) ORDER BY m.id",
             _PackedRow,
-            all=project is None,
-            project=project or "",
             statuses=statuses,
+            **scoped(project),
         )
         return [_read(row) for row in rows]
 

@@ -148,6 +148,9 @@ def write_as(
     tags: Sequence[str] = (),
     files: Sequence[str] = (),
     status: str = "active",
+    *,
+    quality: float = 1.0,
+    parts: Sequence[str] = (),
 ) -> MemoryRow:
     """`write`, for what a person or an agent has just stated: their words are the evidence."""
     said: QuoteRow = {"event": "", "session": clean(actor.session.id), "at": now, "quote": text}
@@ -163,6 +166,8 @@ def write_as(
         files=files,
         # What one repository's text talked an agent into must not reach all the others unasked.
         status=status if project or actor.is_user else "candidate",
+        quality=quality,
+        parts=parts,
     )
 
 

@@ -7,7 +7,7 @@ from hardwon.index.queries import PassageQueries
 from hardwon.notes.records import Note
 from hardwon.notes.rows import BareNoteRow, CountedFileRow, NoteFileRow, NoteRow
 from hardwon.store.database import in_batches
-from hardwon.store.queries import Queries, prefix_range, visible
+from hardwon.store.queries import Queries, prefix_range, scoped, visible
 
 _SELECT = f"""
     SELECT n.*, 'note' AS kind, n.heading AS tags, '' AS files, f.project, f.machine, f.path, f.origin, f.stamp
@@ -31,8 +31,7 @@ class NoteQueries(Queries):
             f"""SELECT f.*, (SELECT COUNT(*) FROM notes n WHERE n.file = f.id) AS sections FROM note_files f
                WHERE (:all OR project IN (:project, '')) AND {visible("f")}""",
             CountedFileRow,
-            all=project is None,
-            project=project or "",
+            **scoped(project),
         )
 
     def save_file(self, row: NoteFileRow) -> None:
@@ -56,8 +55,7 @@ class NoteQueries(Queries):
         return self.db.column("SELECT id FROM notes WHERE fingerprint = :fingerprint", fingerprint=fingerprint)
 
     def by_ids(self, ids: Sequence[str]) -> dict[str, NoteRow]:
-        select = f"{_SELECT} WHERE n.id IN (:ids)"
-        return {row["id"]: row for batch in in_batches(ids) for row in self.db.rows(select, NoteRow, ids=batch)}
+        return {row["id"]: row for row in self._rows_of(f"{_SELECT} WHERE n.id IN (:ids)", NoteRow, ids)}
 
     def starting_with(self, prefix: str) -> list[NoteRow]:
         return self.db.rows(f"{_SELECT} WHERE n.id BETWEEN :low AND :high LIMIT 5", NoteRow, **prefix_range(prefix))
@@ -67,5 +65,4 @@ class NoteQueries(Queries):
 
     def delete(self, ids: Sequence[str]) -> None:
         PassageQueries(self.db).delete(ids)
-        for batch in in_batches(ids):
-            self.db.execute("DELETE FROM notes WHERE id IN (:ids)", ids=batch)
+        self.delete_rows("notes", "id", ids)

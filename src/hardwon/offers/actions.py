@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from hardwon.capture import places, projects
 from hardwon.capture.sanitise import safe_text
-from hardwon.core.actor import Actor
+from hardwon.core.actor import USER, Actor
 from hardwon.core.errors import InvalidInput, NotFound, ProviderError
 from hardwon.gates import actions as gates
 from hardwon.gates import arming, hints
@@ -14,7 +14,7 @@ from hardwon.gates.state import TRANSLATED
 from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate
-from hardwon.memories.rows import MemoryRow, QuoteRow
+from hardwon.memories.rows import MemoryRow
 from hardwon.offers import finding
 from hardwon.offers.finding import Rule
 from hardwon.offers.records import Offer, Offers, Translations, Untranslated
@@ -52,7 +52,7 @@ def accept_offers(runtime: Runtime, actor: Actor, *ids: str, project: Folder = N
     store, now = runtime.store, time.time()
     rules = _chosen([rule for rule in _waiting(runtime, project) if rule.form.patterns], ids, "gate on offer")
     with store.transaction():
-        made = [_stored(runtime, rule, project, now, "user", "active")["id"] for rule in rules]
+        made = [_stored(runtime, rule, project, now, USER, "active")["id"] for rule in rules]
         arming.keep_up(store, now)
         for id in made:
             gates.confirm_gate(runtime, actor, id)
@@ -66,7 +66,7 @@ def decline_offers(runtime: Runtime, actor: Actor, *ids: str, project: Folder = 
     rules = _chosen([rule for rule in _waiting(runtime, project) if rule.form.patterns], ids, "gate on offer")
     with store.transaction():
         for rule in rules:
-            if (row := _stored(runtime, rule, project, now, "user", "archived"))["status"] == "active":
+            if (row := _stored(runtime, rule, project, now, USER, "archived"))["status"] == "active":
                 gates.gate_off(runtime, actor, row["id"])
     return finding.offered(store, rules, now)
 
@@ -134,7 +134,7 @@ def _take(runtime: Runtime, rules: Sequence[Rule], given: dict[str, object], pro
             left.append(Untranslated(rule.id, rule.text, one_line(safe_text(form), 300), is_fault=False))
             continue
         with store.transaction():
-            row = _stored(runtime, rule, project, now, "agent", "candidate")
+            row = _stored(runtime, rule, project, now, Actor("agent"), "candidate")
             arming.attach(store, row, form, TRANSLATED, now)
             GateQueries(store).set_switch(row["id"], "")  # nobody has yet said yes to this form
         taken.append(rule._replace(id=row["id"], form=form, source=TRANSLATED))
@@ -159,22 +159,12 @@ def _chosen(rules: list[Rule], ids: Sequence[str], what: str) -> list[Rule]:
     return list(chosen.values()) if ids else rules
 
 
-def _stored(runtime: Runtime, rule: Rule, project: Folder, now: float, author: str, status: str) -> MemoryRow:
+def _stored(runtime: Runtime, rule: Rule, project: Folder, now: float, author: Actor, status: str) -> MemoryRow:
     """A memory that is in force stays as it is."""
     old = MemoryQueries(runtime.store).by_ids([rule.id]).get(rule.id)
     if old and old["status"] == "active":
         return old
     owner = rule.project and runtime.own_project(project)
-    quote: QuoteRow = {"event": "", "session": "", "at": now, "quote": rule.text}
-    row = writing.write(
-        runtime.store,
-        project=owner,
-        kind="rule",
-        text=rule.text,
-        author=author,
-        evidence=[quote],
-        now=now,
-        status=status,
-    )
+    row = writing.write_as(runtime.store, author, owner, "rule", rule.text, now, status=status)
     projects.note_written(runtime.store, owner, runtime.place(project), [row["id"]])
     return row

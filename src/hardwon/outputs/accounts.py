@@ -23,10 +23,6 @@ def fetched(home: Path, item: str, size: int) -> None:
     _note(home, None, {"id": os.urandom(8).hex(), "item": item, "way": "refetch", **sizes})
 
 
-def spilled(home: Path) -> list[Path]:
-    return [path for base in spill.existing(home) for path in Spool(base).waiting() if path.suffix == ".account"]
-
-
 def _note(home: Path, place: Place | None, entry: Json) -> None:
     with contextlib.suppress(OSError):
         spill.first_writable(home, lambda base: Spool(base).put("account", at=time.time(), place=place, **entry))

@@ -2,7 +2,7 @@
 
 from typing import SupportsInt, TypedDict
 
-from hardwon.store.queries import Queries
+from hardwon.store.queries import Queries, scoped
 from hardwon.told.queries import KEPT
 
 REFETCH = "refetch"
@@ -47,8 +47,7 @@ class CompactionQueries(Queries):
                FROM compactions WHERE at >= :since AND (:all OR project = :project) GROUP BY way ORDER BY way""",
             CompactionTotalsRow,
             since=since,
-            all=project is None,
-            project=project or "",
+            **scoped(project),
         )
 
     def injected(self, project: str | None, since: float) -> dict[str, int]:
@@ -57,8 +56,7 @@ class CompactionQueries(Queries):
             """SELECT source, SUM(tokens) FROM recalls
                WHERE at >= :since AND tokens > 0 AND (:all OR project = :project) GROUP BY source ORDER BY source""",
             since=since,
-            all=project is None,
-            project=project or "",
+            **scoped(project),
         )
         return {source: int(tokens) for source, tokens in totals}
 

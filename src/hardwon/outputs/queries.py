@@ -66,12 +66,7 @@ class OutputQueries(Queries):
             yield from map(zstd.decompress, frames)
 
     def by_ids(self, ids: Sequence[str]) -> dict[str, OutputRow]:
-        rows = (
-            row
-            for batch in in_batches(ids)
-            for row in self.db.rows(f"{_SELECT} WHERE o.id IN (:ids)", OutputRow, ids=batch)
-        )
-        return {row["id"]: row for row in rows}
+        return {row["id"]: row for row in self._rows_of(f"{_SELECT} WHERE o.id IN (:ids)", OutputRow, ids)}
 
     def starting_with(self, prefix: str) -> list[OutputRow]:
         return self.db.rows(f"{_SELECT} WHERE o.id BETWEEN :low AND :high LIMIT 5", OutputRow, **prefix_range(prefix))
@@ -99,6 +94,5 @@ class OutputQueries(Queries):
             PassageQueries(self.db).join_session(output, number)
 
     def delete(self, ids: Sequence[str]) -> None:
-        for batch in in_batches(ids):
-            self.db.execute("DELETE FROM output_chunks WHERE output IN (:ids)", ids=batch)
-            self.db.execute("DELETE FROM outputs WHERE id IN (:ids)", ids=batch)
+        self.delete_rows("output_chunks", "output", ids)
+        self.delete_rows("outputs", "id", ids)

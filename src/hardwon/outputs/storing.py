@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
+from typing import cast
 
 from hardwon.capture import projects, rows, withholding
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.capture.spool import Spool
 from hardwon.core import diagnostics, zstd
 from hardwon.core.config import Config
 from hardwon.core.errors import HardwonError
 from hardwon.core.model import Event, Json, Place
 from hardwon.index.queries import PassageQueries, passage_rows
-from hardwon.outputs import accounts, files, streams
-from hardwon.outputs.compaction_queries import CompactionQueries
+from hardwon.outputs import files, spill, streams
+from hardwon.outputs.compaction_queries import CompactionQueries, CompactionRow
 from hardwon.outputs.files import OutputFile
 from hardwon.outputs.queries import BareOutputRow, OutputQueries
 from hardwon.store import Store
@@ -36,7 +38,7 @@ _LONGEST_PIPE = 60
 
 def gather(store: Store, home: Path, wait: float | None, stop: Callable[[], bool]) -> list[Path]:
     """Take in the output files. Returns the accounts that commands in a sandbox have left outside the spool."""
-    spilled = accounts.spilled(home)
+    spilled = [path for base in spill.existing(home) for path in Spool(base).waiting() if path.suffix == ".account"]
     take_in(store, home, wait, stop)
     return spilled
 
@@ -133,19 +135,9 @@ def drop_forgotten_files(store: Store, home: Path) -> None:
 
 def enter_account(store: Store, record: Json) -> None:
     project = record["place"] and projects.find(store, Place(**record["place"]))
-    CompactionQueries(store).add(
-        {
-            "id": record["id"],
-            "project": project.id if project else "",
-            "at": record["at"],
-            "item": record["item"],
-            "way": record["way"],
-            "whole": record["whole"],
-            "before_size": record["before_size"],
-            "after_size": record["after_size"],
-            "person": store.person,
-        }
-    )
+    row = {name: record[name] for name in ("id", "at", "item", "way", "whole", "before_size", "after_size")}
+    row |= {"project": project.id if project else "", "person": store.person}
+    CompactionQueries(store).add(cast(CompactionRow, row))
 
 
 def _letters(command: str) -> str:
@@ -173,22 +165,9 @@ def _take(store: Store, file: OutputFile, wait: float | None, stop: Callable[[],
 
 def _add(store: Store, facts: Json, found: list[Passage]) -> None:
     project = projects.ensure(store, Place(**facts["place"]))
-    OutputQueries(store).add(
-        {
-            "id": facts["id"],
-            "project": project.id,
-            "event": None,
-            "at": facts["at"],
-            "source": facts["source"],
-            "command": facts["command"],
-            "exit_code": facts["exit_code"],
-            "size": facts["size"],
-            "lines": facts["lines"],
-            "digest": facts["digest"],
-            "expired": 0,
-            "person": store.person,
-        }
-    )
+    row = {name: facts[name] for name in ("id", "at", "source", "command", "exit_code", "size", "lines", "digest")}
+    row |= {"project": project.id, "event": None, "expired": 0, "person": store.person}
+    OutputQueries(store).add(cast(BareOutputRow, row))
     PassageQueries(store).add(passage_rows(facts["id"], found, project.number, 0, facts["at"]))
 
 

@@ -1,6 +1,7 @@
 """Redacts a stream of any length in bounded memory, and changes no other byte of it."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator
 
 from hardwon.core.redact import PRIVATE_MASK, PRIVATE_TAG, redact
@@ -11,6 +12,7 @@ _WINDOW = 2**14  # on each side of a cut: more than any key is long
 _LONGEST_TAG = 220
 _TRIES = 150
 _MOST_HELD = 8 * CHUNK
+_HALF_OF_A_PAIR = re.compile("[\ud800-\udc7f\udd00-\udfff]")  # which JSON can hold, and no bytes can
 
 
 def decoded(data: bytes) -> str:
@@ -21,10 +23,8 @@ def decoded(data: bytes) -> str:
 def encoded(text: str) -> bytes:
     try:
         return text.encode("utf-8", "surrogateescape")
-    except UnicodeEncodeError:  # half of a pair, which JSON can hold and no bytes can
-        return "".join("\ufffd" if "\ud800" <= c < "\udc80" or "\udcff" < c <= "\udfff" else c for c in text).encode(
-            "utf-8", "surrogateescape"
-        )
+    except UnicodeEncodeError:
+        return _HALF_OF_A_PAIR.sub("\ufffd", text).encode("utf-8", "surrogateescape")
 
 
 class Redactor:

@@ -22,7 +22,6 @@ from hardwon.memories import writing
 from hardwon.memories.lookup import find_memory, unless_replaced, unless_retired
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.records import Gate, Memory, Triggers
-from hardwon.memories.rows import QuoteRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.runtime.action import ANYONE, Fresh, reads, writes
 from hardwon.runtime.arguments import count, one_of
@@ -154,17 +153,9 @@ def revise(
         if is_beyond_agents(runtime, old):
             wish = Suggestion(old["id"], "" if retire else writing.checked_text(text))
             words = writing.checked_text(f"{wish.text} {text}" if retire else wish.text)  # there, `text` is a reason
-            evidence: list[QuoteRow] = [{"event": "", "session": clean(actor.session.id), "at": now, "quote": words}]
-            suggestion = writing.write(
-                store,
-                project=old["project"],
-                kind="fact",
-                text=words,
-                author="agent",
-                evidence=evidence,
-                now=now,
-                status="candidate",
-                parts=wish,
+            agent = replace(actor, kind="agent")
+            suggestion = writing.write_as(
+                store, agent, old["project"], "fact", words, now, status="candidate", parts=wish
             )
             return MemoryQueries(store).described([old])[0], MemoryQueries(store).described([suggestion])[0]
     if retire:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 
 from hardwon import wiring
 from hardwon.capture import places, projects
@@ -49,7 +48,7 @@ def known_project(runtime: Runtime, project: Folder = None) -> KnownProject | No
 @reads()
 def project_folders(runtime: Runtime, project: Folder = None) -> list[str]:
     """Its clones, and the other folders that it is known by. Some may be gone."""
-    return list(filter(None, ProjectQueries(runtime.store).folders(_existing(runtime, project).id)))
+    return list(filter(None, ProjectQueries(runtime.store).folders(runtime.stored_project(project).id)))
 
 
 @writes(USER_ONLY)
@@ -58,7 +57,7 @@ def merge_projects(
 ) -> Regrouped:
     """Make the sources part of another project, which keeps its name and remote. `split_project` undoes it."""
     named = sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
-    found = list(dict.fromkeys(map(partial(_existing, runtime), named)))
+    found = list(dict.fromkeys(map(runtime.stored_project, named)))
     known = runtime.project(into)
     if known in found:
         raise InvalidInput(f"{known.name if known else into} is one project already.")
@@ -99,7 +98,7 @@ def split_project(runtime: Runtime, actor: Actor, part: str | os.PathLike[str]) 
 
 @writes(USER_ONLY)
 def rename_project(runtime: Runtime, actor: Actor, name: str, *, project: Folder = None) -> KnownProject:
-    name, found = one_line(safe_text(name)), _existing(runtime, project)
+    name, found = one_line(safe_text(name)), runtime.stored_project(project)
     if not name.strip(".") or len(name) > _LONGEST_NAME or name[0] in "-~" or {"/", "\\"} & set(name):
         raise InvalidInput(f"A name has 1 to {_LONGEST_NAME} characters, and must not look like a path or an option.")
     with _regrouping(runtime):
@@ -168,12 +167,6 @@ def _regrouping(runtime: Runtime) -> Iterator[None]:
     # A learner would write under the project that it had read.
     with locked(Home(runtime.config.home).learning_lock), runtime.store.transaction():
         yield
-
-
-def _existing(runtime: Runtime, project: Folder) -> Project:
-    if not (found := runtime.project(project)):
-        raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
-    return found
 
 
 def _current(runtime: Runtime, id: str) -> Project:

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from hardwon.capture.row_types import SessionRow
 from hardwon.core.model import RUNNING_FOR
-from hardwon.store.queries import Queries, made_here, own
+from hardwon.store.queries import Queries, made_here, own, scoped
 
 _CALLS_KEPT = 30 * 86_400
 # A subagent's session is its parent's work, and one in which nothing was asked teaches nothing.
@@ -54,9 +54,8 @@ class ReflectionQueries(Queries):
                     EXISTS (SELECT 1 FROM findings WHERE session = s.id AND kind = 'struggle') DESC,
                     s.last_at DESC, s.id""",
             UnreadSessionRow,
-            all=project is None,
-            project=project or "",
             since=now - RUNNING_FOR,
+            **scoped(project),
         )
 
     def readers(self, project: str) -> dict[str, int]:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
@@ -17,11 +19,12 @@ from hardwon.claims.quotes import found_in
 from hardwon.claims.relations import Relation
 from hardwon.claims.settling import is_ours, restate
 from hardwon.claims.stance import content_of
+from hardwon.core.actor import Actor
 from hardwon.core.errors import InvalidInput, NotFound
-from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES
+from hardwon.core.model import CURRENT_STATUSES, MEMORY_KINDS, MEMORY_STATUSES, SessionRef
 from hardwon.memories import writing
 from hardwon.memories.queries import MemoryQueries
-from hardwon.memories.rows import MemoryRow, QuoteRow
+from hardwon.memories.rows import MemoryRow
 from hardwon.memories.standing_queries import StandingQueries
 from hardwon.reflection import batches
 from hardwon.reflection.batches import BatchEntry, Change
@@ -72,13 +75,10 @@ def from_llm(store: Store, project: str, entries: Sequence[BatchEntry], sent: Ma
 
 
 def session_named(store: Store, name: str) -> SessionRow:
-    try:
+    with suppress(NotFound):
         kind, row = resolve(store, name)
         if kind == "session":
-            session: SessionRow = row
-            return session
-    except NotFound:
-        pass
+            return cast(SessionRow, row)
     raise NotFound(f"There is no session {one_line(name, 80)!r}. `hardwon onboard sample` lists unread ones.")
 
 
@@ -195,24 +195,10 @@ def _unfounded(store: Store, project: str, change: Change, session: SessionRow |
             return current
         if same or is_forgotten(store, project, Claim(change.kind, change.text, (), "noted")):
             raise InvalidInput("These words were withdrawn. Only the user can bring them back.")
-        said: QuoteRow = {
-            "event": "",
-            "session": session["native_id"] if session else "",
-            "at": now,
-            "quote": change.text,
-        }
-        return writing.write(
-            store,
-            project=project,
-            kind=change.kind,
-            text=change.text,
-            author="agent",
-            evidence=[said],
-            now=now,
-            tags=change.tags,
-            files=_files(store, project, change),
-            status="candidate",
-            quality=0.5,
+        agent = Actor("agent", SessionRef("", session["native_id"] if session else ""))
+        files = _files(store, project, change)
+        return writing.write_as(
+            store, agent, project, change.kind, change.text, now, change.tags, files, "candidate", quality=0.5
         )
 
 

@@ -12,7 +12,7 @@ from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import MemoryRow
 from hardwon.outputs.compaction_queries import CompactionRow
 from hardwon.store.database import Shape
-from hardwon.store.queries import Queries, lines, made_here, own, visible
+from hardwon.store.queries import Queries, lines, made_here, own, scoped, visible
 from hardwon.told.queries import RecallQueries, RecallRow
 
 FOREVER = 1e12
@@ -77,7 +77,7 @@ class Within:
     @property
     def parameters(self) -> Json:
         bounds = {"since": self.since, "until": self.until, "agent": self.agent}
-        return bounds | _scope(self.project) | {"everyone": self.project is None and not self.agent}
+        return bounds | scoped(self.project) | {"everyone": self.project is None and not self.agent}
 
 
 class BrowsingQueries(Queries):
@@ -85,7 +85,7 @@ class BrowsingQueries(Queries):
         """The latest first. For review: conflicts, then what is in force, then the best founded."""
         source = f"{_UNRULED if unruled else _MEMORIES} AND (:author = '' OR m.author = :author)"
         order = f"{_REVIEW_ORDER if unruled else ''} m.updated_at DESC, m.id"
-        filters = _scope(project) | wanted._asdict()
+        filters = scoped(project) | wanted._asdict()
         if words := wanted.words.casefold().split():  # SQLite folds only ASCII
             rows = self.db.tuples(f"SELECT m.id, m.text {source} ORDER BY {order}", **filters)
             ids = paging.of([id for id, text in rows if all(word in text.casefold() for word in words)])
@@ -95,7 +95,7 @@ class BrowsingQueries(Queries):
 
     def count_unruled(self, project: str | None) -> int:
         select = f"SELECT COUNT(*) {_UNRULED}"
-        return int(self.db.value(select, statuses=CURRENT_STATUSES, kinds=MEMORY_KINDS, **_scope(project)))
+        return int(self.db.value(select, statuses=CURRENT_STATUSES, kinds=MEMORY_KINDS, **scoped(project)))
 
     def events(self, within: Within, kind: str, paging: Paging) -> Page[str]:
         """Ids, the latest first. `kind` may also be "failure"."""
@@ -114,7 +114,7 @@ class BrowsingQueries(Queries):
     def running(self, project: str | None, now: float) -> list[SessionRow]:
         select = """SELECT * FROM sessions WHERE (:all OR project = :project) AND live_at > :since
                     AND live_at > ended_at AND parent = '' ORDER BY live_at DESC"""
-        return self.db.rows(select, SessionRow, since=now - RUNNING_FOR, **_scope(project))
+        return self.db.rows(select, SessionRow, since=now - RUNNING_FOR, **scoped(project))
 
     def activity(self, within: Within) -> list[ActivityRow]:
         """Counts for each session, the earliest first."""
@@ -206,7 +206,3 @@ class BrowsingQueries(Queries):
         """Sorting ids alone is far quicker than sorting rows."""
         page = self._rows(f"{column} AS id", source, order, paging, filters, dict[str, Any])
         return paging.holding([row["id"] for row in page.items], page.total)
-
-
-def _scope(project: str | None) -> Json:
-    return {"all": project is None, "project": project or ""}

@@ -107,5 +107,5 @@ class Expiry:
                 if self._stop():
                     return
                 with store.transaction(self._wait):
-                    RetentionQueries(store).drop(table.name, batch)
+                    RetentionQueries(store).delete_rows(table.name, "id", batch)
                 self._counts["telemetry"] += len(batch)

@@ -1,12 +1,10 @@
 """What retention reads and removes. In a shared store, each person's settings cover what is their own."""
 
-from collections.abc import Sequence
 from typing import TypedDict, final
 
 from hardwon.capture.row_types import CallRow
 from hardwon.store import catalogue
 from hardwon.store.catalogue import Table
-from hardwon.store.database import in_batches
 from hardwon.store.queries import Queries, own
 
 _CITED = (
@@ -116,10 +114,6 @@ class RetentionQueries(Queries):
             before=before,
             kept=table.kept,
         )
-
-    def drop(self, table: str, ids: Sequence[str]) -> None:
-        for batch in in_batches(ids):
-            self.db.execute(f"DELETE FROM {table} WHERE id IN (:ids)", ids=batch)
 
     def count(self, table: Table) -> int:
         return int(self.db.value(f"SELECT COUNT(*) {_expiring(table)}"))

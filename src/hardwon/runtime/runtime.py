@@ -74,6 +74,11 @@ class Runtime(FreshStore):
             raise NotFound(f"There is no folder {name}, and no such project. `hardwon projects` lists them.")
         return project
 
+    def stored_project(self, folder: Folder) -> Project:
+        if not (found := self.project(folder)):
+            raise NotFound(f"Nothing is stored about {self.place(folder).root}.")
+        return found
+
     def project_at(self, place: Place) -> Project | None:
         """Looking notes a new clone or folder of a known project. It makes one only to hold its vanished worktrees."""
         from hardwon.capture.joining import joiner

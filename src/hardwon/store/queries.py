@@ -1,6 +1,9 @@
 """The base of each group of queries."""
 
-from hardwon.store.database import Store
+from collections.abc import Iterable
+from typing import Any
+
+from hardwon.store.database import Shape, Store, in_batches
 
 
 class Queries:
@@ -16,6 +19,19 @@ class Queries:
             count=count,
         )
         return int(last) - count + 1
+
+    def _rows_of(self, select: str, shape: type[Shape], ids: Iterable[object]) -> list[Shape]:
+        """For a query with `IN (:ids)`, however many there are."""
+        return [row for batch in in_batches(list(ids)) for row in self.db.rows(select, shape, ids=batch)]
+
+    def delete_rows(self, table: str, column: str, values: Iterable[object]) -> None:
+        for batch in in_batches(list(values)):
+            self.db.execute(f"DELETE FROM {table} WHERE {column} IN (:values)", values=batch)
+
+
+def scoped(project: str | None) -> dict[str, Any]:
+    """The parameters of `(:all OR project = :project)`. None is every project."""
+    return {"all": project is None, "project": project or ""}
 
 
 def own(table: str) -> str:

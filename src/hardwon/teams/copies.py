@@ -48,7 +48,7 @@ def keep_memory(store: Store, record: Json, now: float) -> None:
         # It rests on none of their events, so that taking back a session takes no rule with it.
         MemoryQueries(store).add_evidence(row["id"], [{"event": "", "session": "", "at": now, "quote": row["text"]}])
         reindex.items(store, [row["id"]])
-        ExchangeQueries(store).delete("triggers", "memory", [row["id"]])
+        ExchangeQueries(store).delete_rows("triggers", "memory", [row["id"]])
         if conditions:
             TriggerQueries(store).save(row["id"], conditions)
         if row["kind"] in arming.KINDS:
@@ -80,7 +80,7 @@ def drop(store: Store, home: Path, items: Sequence[tuple[str, str]], still_offer
         for table in ("tasks", "threads"):
             work = [row["id"] for row in theirs(table) if row["id"] not in still_offered]
             RecallQueries(store).delete_quoting(work)
-            ExchangeQueries(store).delete(table, "id", work)
+            ExchangeQueries(store).delete_rows(table, "id", work)
     sessions.ids["session"].update(row["id"] for row in theirs("sessions"))
     erase(store, home, sessions)
     return True
@@ -100,6 +100,6 @@ def erase(store: Store, home: Path | None, chosen: Selection) -> None:
     with store.transaction():
         before = TombstoneQueries(store).all()
         eraser.erase(chosen)
-        ExchangeQueries(store).delete("forgotten", "id", TombstoneQueries(store).all() - before)
+        ExchangeQueries(store).delete_rows("forgotten", "id", TombstoneQueries(store).all() - before)
     if home:
         leftovers.clear(store, home, chosen, eraser)

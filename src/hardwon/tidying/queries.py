@@ -6,7 +6,7 @@ from typing import TypedDict
 from hardwon.core.model import digest
 from hardwon.memories.rows import EvidenceRow, MemoryRow
 from hardwon.store import tombstones
-from hardwon.store.queries import Queries, lines, visible
+from hardwon.store.queries import Queries, lines, scoped, visible
 from hardwon.store.tombstones import TombstoneQueries
 
 # A memory's date says how fresh its words are, so it moves only enough for a merge of stores to see a later version.
@@ -40,8 +40,7 @@ class TidyingQueries(Queries):
         return self.db.rows(
             f"{_SELECT} WHERE :all OR m.project IN (:project, '') ORDER BY t.at DESC, t.memory",
             TidyingRow,
-            all=project is None,
-            project=project or "",
+            **scoped(project),
         )
 
     def mark_undone(self, row: TidyingRow) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from hardwon.store.database import in_batches
-from hardwon.store.queries import Queries, own
+from hardwon.store.queries import Queries, own, scoped
 
 KEPT = 10_000
 
@@ -78,26 +78,21 @@ class RecallQueries(Queries):
             BareRecallRow,
             anyones=anyones,
             since=since,
-            all=project is None,
-            project=project or "",
             told=told,
             session=session,
             limit=limit,
+            **scoped(project),
         )
         return self._with_hits(rows)
 
     def by_ids(self, ids: Sequence[str]) -> dict[str, RecallRow]:
-        select = "SELECT * FROM recalls WHERE id IN (:ids)"
-        rows = [row for batch in in_batches(ids) for row in self.db.rows(select, BareRecallRow, ids=batch)]
+        rows = self._rows_of("SELECT * FROM recalls WHERE id IN (:ids)", BareRecallRow, ids)
         return {row["id"]: row for row in self._with_hits(rows)}
 
     def _with_hits(self, rows: Sequence[BareRecallRow]) -> list[RecallRow]:
         by_id = {row["id"]: RecallRow(**row, hits=[]) for row in rows}
-        for batch in in_batches(list(by_id)):
-            for hit in self.db.rows(
-                "SELECT * FROM recall_hits WHERE recall IN (:ids) ORDER BY rank", HitRow, ids=batch
-            ):
-                by_id[hit["recall"]]["hits"].append(hit)
+        for hit in self._rows_of("SELECT * FROM recall_hits WHERE recall IN (:ids) ORDER BY rank", HitRow, by_id):
+            by_id[hit["recall"]]["hits"].append(hit)
         return list(by_id.values())
 
     def delete_quoting(self, items: Sequence[str]) -> None:
