@@ -11,7 +11,6 @@ from hardwon.ledger import recorded, states
 from hardwon.ledger.queries import ChangeRow, LedgerQueries, ToldRow
 from hardwon.ledger.survey import Survey
 from hardwon.lessons import demotion
-from hardwon.memories import feedback
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.trigger_queries import TriggerQueries
@@ -93,18 +92,5 @@ def _mark(store: Store, id: str, session: str, change: ChangeRow | None, now: fl
     if own and not change:
         LedgerQueries(store).withdraw_mark(own["id"])
     elif change and not own and not (for_errors and for_errors["verdict"] == "down"):
-        with store.transaction():
-            memory, event = MemoryQueries(store).by_ids([id]).get(id), EventQueries(store).by_ids([change["event"]])
-            if memory and event:
-                why = f"The change to {change['path']} that followed it was reverted."
-                feedback.record(
-                    store,
-                    "down",
-                    author="automatic",
-                    now=now,
-                    memory=memory,
-                    event=event[change["event"]],
-                    note=why,
-                    occasion=occasion,
-                )
-                demotion.reconsider(store, id, now)
+        why = f"The change to {change['path']} that followed it was reverted."
+        demotion.mark_by_outcome(store, id, "down", change["event"], why, occasion=occasion, at=now, now=now)

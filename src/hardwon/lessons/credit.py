@@ -9,9 +9,6 @@ from dataclasses import dataclass
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.row_types import EventRow, SessionRow
 from hardwon.lessons import demotion, replay
-from hardwon.memories import feedback
-from hardwon.memories.queries import MemoryQueries
-from hardwon.memories.rows import MemoryRow
 from hardwon.memories.trigger_queries import TriggerQueries
 from hardwon.memories.triggers import Matcher
 from hardwon.runtime.learning_run import LearnerTally, LearningRun
@@ -47,7 +44,11 @@ def _credit(run: LearningRun, session: SessionRow) -> None:
         for id in rules.keys() & scene.matches(matcher) if scene else ():
             later = [event for event in events[events.index(failure) + 1 :] if event["at"] > told[id]]
             if outcome := _outcome(failure, later):
-                _mark(run, rules.pop(id), session, *outcome)
+                verdict, event, why = outcome
+                demotion.mark_by_outcome(
+                    store, id, verdict, event["id"], why, occasion=session["id"], at=event["at"], now=run.now
+                )
+                del rules[id]
 
 
 def _outcome(failure: EventRow, later: Sequence[EventRow]) -> tuple[str, EventRow, str] | None:
@@ -76,21 +77,3 @@ def _repeats(first: CommandStep, second: CommandStep) -> bool:
     """One test file that passes does not show that the whole suite would."""
     was, now = chore(first), chore(second)
     return first.core == second.core or bool(was and now and was.purpose == now.purpose and now.whole)
-
-
-def _mark(run: LearningRun, rule: MemoryRow, session: SessionRow, verdict: str, event: EventRow, why: str) -> None:
-    store = run.store
-    with store.transaction():
-        if not (EventQueries(store).by_ids([event["id"]]) and MemoryQueries(store).by_ids([rule["id"]])):
-            return  # forgotten meanwhile
-        feedback.record(
-            store,
-            verdict,
-            author="automatic",
-            now=event["at"],
-            memory=rule,
-            event=event,
-            note=why,
-            occasion=session["id"],
-        )
-        demotion.reconsider(store, rule["id"], run.now)

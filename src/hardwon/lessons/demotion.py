@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from hardwon.capture.event_queries import EventQueries
 from hardwon.core.model import CURRENT_STATUSES, WARNING_TAG
 from hardwon.gates import arming
-from hardwon.memories import confidence, writing
+from hardwon.memories import confidence, feedback, writing
 from hardwon.memories.feedback_queries import FeedbackQueries
 from hardwon.memories.queries import MemoryQueries
 from hardwon.memories.rows import FeedbackRow, MemoryRow
@@ -36,6 +37,19 @@ def reconsider(store: Store, id: str, now: float) -> None:
             one["id"] == id for one in MemoryQueries(store).advisory(row["project"])
         ):
             writing.set_status(store, row, "archived", now)
+
+
+def mark_by_outcome(
+    store: Store, id: str, verdict: str, event: str, why: str, *, occasion: str, at: float, now: float
+) -> None:
+    """For what `event` showed of a memory. Either may have been forgotten meanwhile."""
+    with store.transaction():
+        memory, shown = MemoryQueries(store).by_ids([id]).get(id), EventQueries(store).by_ids([event]).get(event)
+        if memory and shown:
+            feedback.record(
+                store, verdict, author="automatic", now=at, memory=memory, event=shown, note=why, occasion=occasion
+            )
+            reconsider(store, id, now)
 
 
 def withdraw_warning(store: Store, row: MemoryRow, now: float) -> None:

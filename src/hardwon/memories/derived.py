@@ -7,13 +7,16 @@ from typing import NamedTuple
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.finding_queries import FindingQueries
 from hardwon.memories import writing
-from hardwon.memories.proposing import propose
 from hardwon.memories.queries import MemoryQueries
-from hardwon.memories.rows import MemoryRow
+from hardwon.memories.rows import MemoryRow, QuoteRow
 from hardwon.runtime.learning_run import LearningRun
 from hardwon.store.queries import lines
+from hardwon.store.tombstones import TombstoneQueries
+from hardwon.text.plain import one_line
 
 Quote = Sequence[str]  # an event's id, and the words from it
+
+_QUOTE = 400
 
 
 class DrawnMemory(NamedTuple):
@@ -59,7 +62,7 @@ def settle(
         writing.withdraw(store, [id for id in ours if id not in wanted])
         for id, claim in changed.items():
             if id in ours or id not in fresh:
-                _write(run, kind, claim, fresh.get(id))
+                _write(run, kind, id, claim, fresh.get(id))
 
 
 def _is_ours(row: MemoryRow, others: dict[str, MemoryRow]) -> bool:
@@ -80,27 +83,34 @@ def _says(row: MemoryRow, events: Sequence[str], claim: DrawnMemory) -> bool:
     )
 
 
-def _write(run: LearningRun, kind: str, claim: DrawnMemory, old: MemoryRow | None) -> None:
+def _write(run: LearningRun, kind: str, id: str, claim: DrawnMemory, old: MemoryRow | None) -> None:
+    """A memory is dated by its latest evidence, not by when it was learned. What a person forgot stays forgotten."""
     store = run.store
     if old and old["status"] == "superseded":
         writing.set_status(store, old, "active", old["updated_at"])
-    events = EventQueries(store).by_ids([id for id, _ in claim.quotes])
-    if any(id not in events for id, _ in claim.quotes):  # forgotten meanwhile; its session will be offered again
+    events = EventQueries(store).by_ids([event for event, _ in claim.quotes])
+    if any(event not in events for event, _ in claim.quotes):  # forgotten meanwhile; its session will be offered again
         return
-    evidence = [(events[id], quote) for id, quote in claim.quotes]
-    row = propose(
-        run,
-        kind,
-        claim.text,
-        evidence,
-        status="active",
-        key=claim.key,
+    if not events or TombstoneQueries(store).among([id]):
+        return
+    quotes: list[QuoteRow] = [
+        {"event": one, "session": events[one]["native_id"], "at": events[one]["at"], "quote": one_line(words, _QUOTE)}
+        for one, words in claim.quotes
+    ]
+    row = writing.write(
+        store,
+        project=run.project,
+        kind=kind,
+        text=claim.text,
+        author="learned",
+        evidence=quotes,
+        now=max(old["updated_at"] if old else 0, *(quote["at"] for quote in quotes)),
         files=claim.files,
+        key=claim.key,
         quality=claim.quality,
         parts=claim.parts,
     )
-    if row:
-        FindingQueries(store).keep_evidence(row["id"], list(events))
-    if row and claim.replaced_by:
+    FindingQueries(store).keep_evidence(row["id"], list(events))
+    if claim.replaced_by:
         successor = writing.id_in(store, run.project, kind, claim.replaced_by)
         writing.set_status(store, row, "superseded", row["updated_at"], successor)
