@@ -18,8 +18,7 @@ from hardwon.text.plain import verbatim
 
 _MOST = 2
 _CONSIDERED = 6
-_LEAST_BYTES, _MOST_BYTES = 480, 1200  # of one turn
-_FIRST_SHARE = 0.55
+_LEAST_BYTES, _MOST_BYTES = 480, 1400  # of one turn
 _LITTLE_MORE = 200  # characters
 _FRAME = 130  # bytes of its date, labels and id
 
@@ -30,32 +29,33 @@ class Relevant(NamedTuple):
 
 
 def entries(search: Search, found: Sequence[Found], findings: Findings, told: set[str], room: int) -> list[Relevant]:
-    """`told` are the ids of what the session has heard or is about to, and `room` the bytes that all should fit in."""
+    """`told` are the ids of what the session has heard or is about to, and `room` the bytes that all should fit in.
+
+    The best turn takes what it needs: one that is told whole answers more often than two that are cut.
+    """
     store, weights, found = search.store, findings.weights, found[:_CONSIDERED]
     courses = search.courses(found, weights, [one for one in findings.found if one.item.role in SPOKEN][:_CONSIDERED])
-    chosen: list[tuple[Found, Course]] = []
+    chosen: list[Relevant] = []
     covered: set[str] = set()
-    for one in found:
-        assert one.item.event
-        course = courses.get(one.item.id) or Course(turns.turn_of(store, one.item.event))
+    for item, rank in found:
+        assert item.event
+        course = courses.get(item.id) or Course(turns.turn_of(store, item.event))
+        # What ranks below something known is no news either.
+        if room < _LEAST_BYTES or len(chosen) == _MOST or not told.isdisjoint([item.id, *course.turn.ids]):
+            break
         ids = {id for turn in (course.turn, course.sequel) if turn for id in turn.ids}
-        if not told.isdisjoint([one.item.id, *course.turn.ids]):
-            break  # what ranks below something known is no news either
-        if _is_summed_up(store, one.item, course, told):
-            continue
-        if len(chosen) < _MOST and covered.isdisjoint(ids):
-            chosen.append((one, course))
-            covered |= ids
-    chosen = chosen[: max(room, 0) // _LEAST_BYTES]
-    lines = []
-    for number, ((item, rank), course) in enumerate(chosen):
-        share = min(room if number == len(chosen) - 1 else int(room * _FIRST_SHARE), _MOST_BYTES)
-        entry = _entry(store, item, course, weights, size := share - _FRAME)
-        while (over := len(entry.line.encode()) - share) > 0 and (size := size - over - 10) > _FRAME:
-            entry = _entry(store, item, course, weights, size)
-        lines.append(Relevant(entry, rank.paths))
-        room -= len(entry.line.encode())
-    return lines
+        if covered.isdisjoint(ids) and not _is_summed_up(store, item, course, told):
+            entry = _fitted(store, item, course, weights, min(room, _MOST_BYTES))
+            chosen.append(Relevant(entry, rank.paths))
+            covered, room = covered | ids, room - len(entry.line.encode())
+    return chosen
+
+
+def _fitted(store: Store, item: FoundItem, course: Course, weights: Weights, room: int) -> BriefEntry:
+    entry = _entry(store, item, course, weights, size := room - _FRAME)
+    while (over := len(entry.line.encode()) - room) > 0 and (size := size - over - 10) > _FRAME:
+        entry = _entry(store, item, course, weights, size)
+    return entry
 
 
 def _is_summed_up(store: Store, item: FoundItem, course: Course, told: set[str]) -> bool:

@@ -20,7 +20,7 @@ _CONSIDERED, _FEW = 6, 30
 _HOPELESS = -1.2  # not worth the time of embedding a sentence
 _GIT_SECONDS = 1.0
 # Bytes of the best commit and of a second: with the budget to themselves, ahead of a past turn, and behind one.
-_ALONE, _AHEAD, _BEHIND = (700, 330), (480, 200), (200, 100)
+_ALONE, _AHEAD, _BEHIND = (700, 330), (380, 150), (200, 100)
 _HEAD_START, _FURTHER_DOWN, _BARE, _CHORE = 0.15, 0.28, 0.55, 0.3
 _BY_WORDS = 0.2  # a message is terse, so the words that it shares say more
 _AMONG_FEW = 0.45  # of a few messages, none shares words with a prompt by chance
