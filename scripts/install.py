@@ -66,7 +66,7 @@ def install_into(environment: Path, scratch: Path) -> None:
     for wanted, loss in (
         (extras["postgres"], "The PostgreSQL driver did not install, so a team's database cannot be used."),
         # Their own dependencies serve only their tools.
-        (["--no-deps", *extras["local"]], "ONNX Runtime did not install, so recall will use text and graph alone."),
+        (["--no-deps", *extras["local"]], "ONNX Runtime did not install, so searches will go by words only."),
     ):
         if not any(succeeds(*pip, "--only-binary", ":all:", *pins, *wanted, quietly=True) for pins in (PINNED, [])):
             print(f"warning: {loss}", file=sys.stderr)

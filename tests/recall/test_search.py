@@ -147,7 +147,7 @@ def test_the_index_cache_is_used_and_can_be_lost(memory, project, home):
 
 def test_without_a_model_it_says_so(memory, project):
     memory.remember("Something")
-    assert "text and graph only" in memory.search("something").degraded
+    assert "by words, not by meaning" in memory.search("something").degraded
     assert memory.stats().embeddings.degraded == memory.learn().degraded is not None
 
 

@@ -111,7 +111,7 @@ def test_degraded_modes_warn_and_do_not_fail(ours, codex_hooks, monkeypatch):
     assert "upgrade" in warnings["backlog"]
     assert "hardwon.db" in warnings["home"]
     assert "HARDWON_EMBEDDINGS" in warnings["settings"]
-    assert "text and graph" in warnings["embeddings"]
+    assert "by words" in warnings["embeddings"]
     assert "--agent codex" in warnings["Codex: settings"]
     hardwon("doctor")
 

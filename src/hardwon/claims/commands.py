@@ -36,7 +36,7 @@ def beliefs(run: Run, all_projects: bool) -> None:
     hardwon beliefs
     """
     found = actions.list_beliefs(run.runtime, project=run.project, all_projects=all_projects)
-    empty = "No beliefs yet. `hardwon review` shows the candidates."
+    empty = "Nothing has been learned from your words yet. `hardwon review` shows what waits for you."
     run.emit({"beliefs": found}, lambda: "\n\n".join(map(render.belief, found)) or empty)
 
 

@@ -120,7 +120,7 @@ def of_hook_errors(site: InstallTarget, now: float) -> Check:
 
 def of_embeddings(settings: Config, store: Store | None) -> Check:
     if settings.embeddings == "off":
-        return Check("embeddings", "ok", "Off, as the settings ask: recall uses text and graph.")
+        return Check("embeddings", "ok", "Off, as the settings ask: searches go by words, not by meaning.")
     try:
         embedder = open_embedder(settings)
         try:
@@ -128,7 +128,7 @@ def of_embeddings(settings: Config, store: Store | None) -> Check:
         finally:
             embedder.close()
     except ProviderError as error:
-        return Check("embeddings", "warning", "Recall is using text and graph alone.", str(error))
+        return Check("embeddings", "warning", "Searches go by words, not by meaning.", str(error))
     coverage = (
         "; {:,} of {:,} passages embedded".format(*PassageQueries(store).coverage(embedder.model, None))
         if store

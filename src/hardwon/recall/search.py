@@ -44,7 +44,7 @@ _UNCONFIRMED = 0.5  # a candidate must not outrank the words that it was guessed
 _PASTE_LENGTH = 400  # the dates in a longer query are not what it asks about
 _SAME_SESSION_DECAY = 0.85
 _ENOUGH_SESSIONS = 12  # to tell what is common in a project
-_DEGRADED = "Recall used text and graph only. {}"
+_DEGRADED = "This search went by words, not by meaning. {}"
 _LATIN = re.compile("[A-Za-z]")
 # Two unrelated sentences, and the same two in Chinese.
 _UNRELATED = ("The cat sleeps by the window", "Interest rates rose this year", "猫在窗户旁边睡觉", "今年的利率上升了")

@@ -59,6 +59,6 @@ def _embeddings(config: Config, store: Store, embedder: Callable[[], Embedder]) 
     try:
         model = embedder().model
     except ProviderError as error:
-        return Check("embeddings", "warning", "Recall is using text and graph alone.", str(error))
+        return Check("embeddings", "warning", "Searches go by words, not by meaning.", str(error))
     embedded, total = PassageQueries(store).coverage(model, None)
     return Check("embeddings", "ok", f"{embedded:,} of {total:,} passages have a vector.")
