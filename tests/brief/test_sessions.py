@@ -132,6 +132,16 @@ def test_to_dos_are_told_with_their_session_until_other_work_has_passed_it_by(me
     assert "Backfill" not in memory.context().text
 
 
+@ONE_DATABASE
+@pytest.mark.parametrize(("file", "stays"), [("footer.css", True), ("refunds.py", False)])
+def test_a_commit_of_other_work_leaves_a_to_do_standing(memory, project, file, stays):
+    story = Story(project, days_ago=3).asks("Move the refunds to the ledger").edits("refunds.py")
+    story.calls("TodoWrite", {"todos": [{"content": "Backfill the rows", "status": "pending"}]})
+    story.runs("git commit -am Move").says("Shall I go on?").into(memory)
+    Story(project).asks("Polish the layout").edits(file).runs("git commit -am Polish").says("Done.").into(memory)
+    assert ("Backfill" in memory.context().text) == stays
+
+
 def test_a_finished_session_does_not_quote_a_muted_turn(memory, project):
     story = Story(project, days_ago=2).asks("Restyle the footer").edits("footer.css")
     story.runs('git commit -am "Paint the footer"').says("It is teal now.").into(memory)

@@ -72,11 +72,14 @@ class Stop:
     @property
     def is_settled(self) -> bool:
         """Its work is in git, where the next agent can see it, or was passed by. And nothing of it still fails."""
-        is_done = (self._has_committed and not self._is_unfinished) or self._was_taken_up
         if not all(map(self._has_passed, self.progress["failing"].values())):
             return False
-        later = self._beside(self.session["last_at"])
-        is_half_done = self._is_unfinished and self.progress["edited"] and not self._has_committed
+        later, edited = self._beside(self.session["last_at"]), set(self.progress["edited"])
+        if self.todos:  # a commit shows that some work was done, and not that the list was
+            is_carried_on = self._was_taken_up and any(edited & set(one.progress["edited"]) for one in later)
+            return is_carried_on or sum(one.has_loose_ends for one in later) >= _PASSED_BY
+        is_done = (self._has_committed and not self.progress["mid_turn"]) or self._was_taken_up
+        is_half_done = self.progress["mid_turn"] and edited and not self._has_committed
         has_moved_on = not is_half_done and any(one.progress["edited_at"] > self.session["last_at"] for one in later)
         passers = (one.has_loose_ends if is_half_done else not one.is_trivial for one in later)
         return is_done or has_moved_on or sum(passers) >= _PASSED_BY
