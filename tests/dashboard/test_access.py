@@ -76,6 +76,14 @@ def test_a_token_lasts_but_is_not_kept_and_a_read_only_one_opens_no_more(local, 
     assert tokens[0].encode() not in everything_on_disk(home)
 
 
+def test_no_token_outlasts_its_start_where_the_system_does_not_tell_who_connects(local, monkeypatch):
+    monkeypatch.setattr("hardwon.dashboard.address._SOCKET_TABLES", ())
+    with visiting(local) as first:
+        pass
+    with visiting(local) as visitor:
+        assert [visitor.ask("GET", f"/?token={one.access.token}").status for one in (first, visitor)] == [403, 200]
+
+
 def test_old_tokens_end_once_something_else_has_had_their_port(local):
     with visiting(local) as first:
         port = int(first.origin.rpartition(":")[2])

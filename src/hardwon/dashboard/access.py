@@ -3,17 +3,14 @@
 The token is in every address and not in a cookie, which a browser would also send to every other port of this machine.
 """
 
-import os
 import secrets
-import sys
-from contextlib import suppress
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hardwon.dashboard.address import Address, hash_of
+from hardwon.dashboard.address import Address, hash_of, is_ours
 from hardwon.dashboard.templating import error_page
 
 _HEADERS = {
@@ -27,7 +24,7 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-_NO_TOKEN = "Open the whole address that `hardwon dashboard` printed. Any page can then be bookmarked."
+_NO_TOKEN = "Open the whole address that `hardwon dashboard` printed this time. On Linux, bookmarks then last."
 
 
 class Access:
@@ -64,7 +61,7 @@ class Access:
             return error_page(403, "Refused", "This request did not come from the dashboard's own pages.")
         if _is_static(request):
             return None
-        if request.client and _is_another_users(request.client.port, self._port):
+        if request.client and is_ours(request.client.port, self._port) is False:
             return error_page(403, "Refused", "This dashboard was started by another user of this machine.")
         if hash_of(request.query_params.get("token", "")) in self._hashes:
             return None
@@ -79,18 +76,6 @@ def _is_from_here(request: Request, host: str) -> bool:
     if origin == "null":  # what a form sends under `no-referrer`, but so does a sandboxed frame
         return request.headers.get("sec-fetch-site") == "same-origin"
     return origin == f"http://{host}" or (origin is None and request.method in ("GET", "HEAD"))
-
-
-def _is_another_users(port: int, to: int) -> bool:
-    """A bookmark's token lasts, so it may get out. Linux tells who has connected. Root forwards ports, as in WSL."""
-    if sys.platform != "linux":
-        return False
-    for table in ("tcp", "tcp6"):
-        with suppress(OSError), open(f"/proc/net/{table}", encoding="ascii") as rows:
-            for _, local, remote, state, _, _, _, user, *_ in map(str.split, rows):
-                if local.endswith(f":{port:04X}") and remote.endswith(f":{to:04X}") and state == "01":
-                    return int(user) not in (0, os.geteuid())
-    return False
 
 
 def _is_static(request: Request) -> bool:

@@ -22,6 +22,8 @@ HOST = "127.0.0.1"
 _PORTS = range(20_000, 32_000)  # below those that systems hand to outgoing connections
 _TRIES = 20
 _TOKENS_KEPT = 1000
+_SOCKET_TABLES = ("/proc/net/tcp", "/proc/net/tcp6")
+_OPEN = ("01", "0A")  # connected, and listening
 
 
 class Address(NamedTuple):
@@ -32,6 +34,16 @@ class Address(NamedTuple):
 
 def hash_of(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def is_ours(port: int, to: int) -> bool | None:
+    """Whether this user has a socket, where the system tells, as Linux does. Root forwards ports, as in WSL."""
+    for table in _SOCKET_TABLES:
+        with suppress(OSError), open(table, encoding="ascii") as rows:
+            for _, local, remote, state, _, _, _, user, *_ in map(str.split, rows):
+                if local.endswith(f":{port:04X}") and remote.endswith(f":{to:04X}") and state in _OPEN:
+                    return int(user) in (0, os.geteuid())
+    return None
 
 
 @contextmanager
@@ -46,8 +58,9 @@ def listening(home: Path, port: int, *, read_only: bool) -> Iterator[Address]:
                 last = int(first) % 2**16
         listener = held.enter_context(_on(port) if port else _near(last))
         taken = listener.getsockname()[1]
-        # Whoever has the old port may have been sent a token, by a click on a bookmark.
-        hashes = [*(hashes if port or taken == last else ()), hash_of(token)][-_TOKENS_KEPT:]
+        # A click on a bookmark sends its token to whoever has the port then. It must be of no use to them.
+        do_last = (port or taken == last) and is_ours(taken, 0)
+        hashes = [*(hashes if do_last else ()), hash_of(token)][-_TOKENS_KEPT:]
         if is_first:
             with suppress(OSError):
                 write_atomically(file, "\n".join([str(taken), *hashes]).encode())

@@ -12,7 +12,7 @@ from hardwon.runtime.command import Run, command
 def dashboard(run: Run, no_browser: bool, port: int, read_only: bool) -> None:
     """See, check and correct what your agents know, in a browser.
 
-    It serves this machine alone, until Ctrl-C. The address holds a key, and a bookmark of any page opens again.
+    It serves this machine alone, until Ctrl-C. The address holds a key. On Linux, a bookmark opens again.
 
     \b
     hardwon dashboard
