@@ -13,6 +13,7 @@ from hardwon.hook import client
 from tests.support.actors import as_agent
 from tests.support.commands import hardwon, hardwon_json, hook
 from tests.support.gates import Agent
+from tests.support.stories import everything_on_disk
 
 FORCE = "git push -f origin main"
 MIGRATE = "echo x > db/migrations/1.sql"
@@ -191,3 +192,12 @@ def test_a_package_that_cannot_be_imported_says_so_at_the_start(tmp_path):
     shutil.copy(client.__file__, folder)
     done = subprocess.run(command, cwd=tmp_path, input=b'{"hook_event_name": "SessionStart"}', capture_output=True)
     assert "gates do not hold" in json.loads(done.stdout)["systemMessage"]
+
+
+def test_a_ban_for_today_holds_in_an_excluded_project_and_its_words_are_not_kept(project, home):
+    hardwon("exclude", project)
+    agent = Agent(project)
+    assert "Undo" in agent.types("Osprey launches soon. Don't touch the migrations today")["systemMessage"]
+    assert agent.decision(MIGRATE) == "deny"
+    kept = everything_on_disk(home / "hardwon")
+    assert b"Osprey" not in kept and b"touch the" not in kept
