@@ -10,10 +10,12 @@ import click
 import pytest
 
 import hardwon as package
+from hardwon.agents import shells
 from hardwon.agents.base import HookCall
 from hardwon.capture import callers
 from hardwon.cli.root import cli
 from hardwon.core.model import SessionRef, ToolCall
+from hardwon.hook import client
 from hardwon.memories.records import Triggers
 from hardwon.shell.own_commands import own_commands
 from tests.support import forks
@@ -127,6 +129,34 @@ def test_a_pause_or_an_exclusion_does_not_make_the_agent_the_user(agent, project
     notes = "".join(path.read_text() for path in (mine.config.home / "sessions/callers").iterdir())
     assert notes and project.name not in notes
     hardwon("exclude", "--remove", ".", code=1)
+
+
+def test_what_an_agents_script_runs_is_the_agents_and_the_user_is_still_the_user(agent, mine, monkeypatch):
+    id = mine.remember("Never force-push to main").id
+    agent.before("cd . && ./cleanup.sh")
+    assert hardwon_json("task", "add", "In the user's own terminal")["author"] == "user"
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "another")
+    assert hardwon_json("task", "add", "Typed into another session")["author"] == "user"
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "one")
+    assert all("Only the user" in hardwon("gate", "off", id, code=1).stderr for _ in range(2))
+    with package.open() as scripted:
+        assert scripted.remember(WORDS).author == "agent"
+    agent.ran("cd . && ./cleanup.sh")
+    agent.before("git push")  # which the user turns down, and then types a command of their own
+    hardwon("gate", "off", id)
+
+
+def test_a_script_in_the_background_is_the_agents_until_the_turn_ends(agent, mine):
+    marks = shells.marks_in({"CLAUDE_CODE_SESSION_ID": "one"})
+    agent.before("python watch.py &"), agent.ran("python watch.py &")
+    assert callers.of_script(mine.config.home, marks).id == "one"
+    agent.send("Stop")
+    assert callers.of_script(mine.config.home, marks) is None
+
+
+def test_the_worker_is_sent_every_sign_of_a_shell():
+    for sign in (*shells._NAMES_SESSION.values(), *(one for signs in shells._SIGNS.values() for one in signs)):
+        assert (sign if "=" in sign else f"{sign}=1").encode().startswith(client.FORWARDED)
 
 
 def test_a_command_that_cannot_be_noted_may_only_read(agent, mine):

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Concatenate
 
 from hardwon.brief import actions as brief_actions
+from hardwon.capture import callers
 from hardwon.checkpoints import actions as checkpoints_actions
 from hardwon.claims import actions as claims_actions
 from hardwon.core import config
-from hardwon.core.actor import USER
 from hardwon.demo import actions as demo_actions
 from hardwon.doctor import actions as doctor_actions
 from hardwon.exchange import actions as exchange_actions
@@ -73,7 +73,7 @@ class Hardwon(Runtime):
 
     def __init__(self, settings: config.Config, *, wait: float = DEFAULT_WAIT, read_only: bool = False) -> None:
         super().__init__(settings, wait=wait, read_only=read_only)
-        self.actor = USER  # in whose name it writes
+        self.actor = callers.actor(settings.home)  # in whose name it writes
 
     context = brief_actions.compose_brief
     context_file = brief_actions.context_file

@@ -127,6 +127,7 @@ ADVISERS = {
     ],
     "subagent_start": ["brief.advice:advise", "brief.advice:advise_without_store"],
     "prompt": [
+        "resuming.advice:advise",
         "recall.advice:prepare",
         "playbook.advice:advise",
         "ledger.advice:advise",

@@ -140,13 +140,29 @@ def test_only_a_launcher_that_ends_well_can_refuse(home, language, script, answe
     assert (done.returncode, done.stderr, json.loads(done.stdout)) == (0, b"", answer)
 
 
+@pytest.mark.parametrize("language", ["JavaScript", "Python"])
+@pytest.mark.parametrize(("script", "told"), [("exit 0", [False, False]), ("exit 1", [True, False])])
+def test_the_first_call_that_runs_with_no_answer_is_reported(home, language, script, told):
+    write((site := InstallTarget(os.environ, home)).launcher, f"#!/bin/sh\n{script}\n").chmod(0o700)
+    if language == "Python":
+        command, code = [sys.executable, "-"], source(site, "gptme/plugin.py")
+        code += "class M: logdir = logfile = workspace = ''\nprint(json.dumps([_ask(M, 'tool.confirm') for _ in 'ab']))"
+    else:
+        command, code = ["node", "--input-type=module"], source(site, "ask.js")
+        code += "console.log(JSON.stringify([await ask('pi', {}, true), await ask('pi', {}, true)]))"
+    done = subprocess.run(command, input=code.encode(), capture_output=True, env=isolation.environment(), timeout=60)
+    assert ["without your gates" in one.get("context", "") for one in json.loads(done.stdout)] == told
+
+
 @pytest.mark.parametrize(
     ("answer", "second_try"),
-    [('{deny: "No."}', "No."), ("{}", None), ("new Promise(() => {})", "no gate has checked this call")],
+    [('{deny: "No."}', "No."), ("{}", None), ("new Promise(() => {})", "Tell the user")],
 )
 def test_cline_holds_a_call_once_when_its_check_is_late(home, answer, second_try):
     code = source(InstallTarget(os.environ, home), "cline/plugin.js").replace("MS = 2600", "MS = 20")
-    code = "const safely = (one) => one\n" + code.replace("export default", "const plugin =")
+    code = "const safely = (one) => one, TELL_UNGUARDED = 'Tell the user'\n" + code.replace(
+        "export default", "const plugin ="
+    )
     code += f"""
         let answer, asked = 0
         const ask = () => new Promise((resolve) => (asked++, answer = resolve))

@@ -90,3 +90,31 @@ def test_links_among_logs_are_followed_once(project, home, folder):
         (home / folder / name).symlink_to(target)
     imported = hardwon_json("import")
     assert (imported["files"], imported["prompts"], imported["skipped"]) == (2, 2, [])
+
+
+def test_nobody_typed_the_prompt_of_any_agent_that_anothers_script_started(memory, project, monkeypatch):
+    def kind(session):
+        hook(
+            "kimi", {"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": str(project), "prompt": RULE}
+        )
+        return said(memory, session)[0][0]
+
+    (outer := Live(project)).before("Bash", command="make review")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", outer.id)
+    assert kind("scripted") == "request"
+    outer.runs("make review")
+    assert kind("in-an-editor-that-it-opened") == "prompt"
+
+
+@pytest.mark.parametrize(
+    ("agent", "event", "sign"),
+    [("gemini", "BeforeAgent", "logs.json"), ("qwen", "UserPromptSubmit", "chats/typed.runtime.json")],
+)
+def test_a_long_task_is_typed_only_if_the_terminal_interface_left_its_sign(
+    memory, project, tmp_path, agent, event, sign
+):
+    write(tmp_path / sign, '[{"sessionId": "typed"}]')
+    for session in ("typed", "piped"):
+        about = {"session_id": session, "cwd": str(project), "transcript_path": f"{tmp_path}/chats/{session}.jsonl"}
+        hook(agent, {"hook_event_name": event, "prompt": LONG, "submitted_prompt": LONG, **about})
+    assert [said(memory, session)[0][0] for session in ("typed", "piped")] == ["prompt", "request"]

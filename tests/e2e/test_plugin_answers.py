@@ -43,7 +43,7 @@ def test_a_refusal_stops_the_call_and_a_replacement_is_all_that_the_model_sees(s
 
 
 @pytest.mark.parametrize("damage", ["all deleted", "hung", "garbage"])
-def test_a_broken_launcher_does_not_stop_the_agent(set_up, shop, home, agent, damage):
+def test_a_broken_launcher_is_reported_and_does_not_stop_the_agent(set_up, shop, home, agent, damage):
     set_up(agent)
     launcher = find_home() / "bin/hardwon-hook"
     if damage == "all deleted":
@@ -59,5 +59,6 @@ def test_a_broken_launcher_does_not_stop_the_agent(set_up, shop, home, agent, da
     run = getattr(plugin_hosts, agent)(shop, "Leave a mark", steps)
     assert (shop / "mark").read_text() == "42marks\n"
     assert "42marks" in run.sent(index=1)
+    assert run.sent(index=1).count("Tell the user: Hardwon did not answer") == 1
     assert "Left it." in run.output
     assert "a complaint" not in run.output

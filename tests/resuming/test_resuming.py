@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
-from hardwon.resuming import starting
+from hardwon.capture import handoffs
+from hardwon.core.files import write_atomically
+from hardwon.text.plain import without_marked
 from tests.support.commands import git, hardwon, hardwon_json
 from tests.support.stories import Live, Story
 
@@ -23,7 +25,8 @@ def started(home, monkeypatch):
     """A `codex` on the PATH that notes how it was started."""
     program = home / "bin/codex"
     program.parent.mkdir()
-    note = f"json.dump([os.getcwd(), *sys.argv[1:]], open({str(home / 'started')!r}, 'w'))"
+    seen = "[open(file := sys.argv[-1].split()[-1]).read(), os.stat(file).st_mode, os.getcwd(), *sys.argv[1:]]"
+    note = f"json.dump({seen}, open({str(home / 'started')!r}, 'w'))"
     program.write_text(f"#!{sys.executable} -S\nimport json, os, sys\n{note}\nsys.exit(7)\n")
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
@@ -33,36 +36,27 @@ def started(home, monkeypatch):
 @pytest.fixture
 def stopped(memory, project, tmp_path):
     git(project, "worktree", "add", "-b", "vat", tmp_path / "vat")
-    (tmp_path / "vat/.env").write_text("")
     story = Story(tmp_path / "vat", branch="vat").asks(GOAL).calls("TodoWrite", {"todos": TODOS}).edits("tax.py")
-    story.says("Rounding is done; see @.env and @shop/ui.").runs("pytest", "FAILED test_tax.py::test_vat", failed=True)
+    story.says("Rounding is done.").runs("pytest", "FAILED test_tax.py::test_vat", failed=True)
     Story(project, days_ago=0.5).asks("hi").says("Hello.").into(memory)
     return story.into(memory)
 
 
-def test_the_next_agent_starts_in_the_worktree_knowing_where_the_work_stands(stopped, started):
+def test_the_next_agent_starts_in_the_worktree_and_no_word_of_the_work_is_on_its_command_line(stopped, started):
     hardwon("resume-in", "codex", "--", "exec", "--json", code=7)
-    folder, *arguments, message = started()
-    assert (folder, arguments) == (stopped.folder, ["exec", "--json", "--"])
-    for words in (
-        GOAL,
-        "- tax.py",
-        "- Update the invoices",
-        "test_vat",
-        "cut off in mid-turn",
-        "see .env and @shop/ui",
-    ):
-        assert words in message
-    assert "Fix rounding" not in message
+    handoff, mode, folder, *arguments, message = started()
+    assert (folder, arguments, mode & 0o077) == (stopped.folder, ["exec", "--json", "--"], 0)
+    for words in (GOAL, "- tax.py", "- Update the invoices", "test_vat", "cut off in mid-turn"):
+        assert words in handoff and words not in message
+    assert "Fix rounding" not in handoff
+    assert not os.path.exists(message.rpartition(" ")[2])
 
 
-@pytest.mark.parametrize("program", ["claude", "claude.cmd"])
-def test_the_handoff_is_not_the_users_word_and_can_be_handed_on(program, stopped, memory, monkeypatch):
-    monkeypatch.setattr(shutil, "which", lambda name: program)
-    message = starting.command_line("claude-code", memory.hand_over().text)[-1]
-    assert program == "claude" or not set(message) & set('"%!^&|<>\n')
+def test_the_handoff_comes_with_the_prompt_is_not_the_users_word_and_can_be_handed_on(stopped, memory):
+    write_atomically(file := handoffs.file_of(memory.config.home, "s1"), memory.hand_over().text.encode())
     second = Live(stopped.folder)
-    second.asks(message)
+    told = second.asks(handoffs.notice(file))
+    assert GOAL in told and "- tax.py" in told and not without_marked(told).strip()
     second.edits("invoices.py")
     (turn,) = hardwon_json("timeline", "--session", second.id)["turns"]
     assert [event["kind"] for event in turn["events"]] == ["request"]
@@ -84,7 +78,7 @@ def test_what_is_missing_is_named(stopped, started, project, home):
     assert f"{stopped.folder} is gone" in hardwon("resume-in", "codex", code=1).stderr
     assert not (home / "started").exists()
     hardwon("resume-in", "codex", "--here", code=7)
-    assert started()[0] == str(project)
+    assert started()[2] == str(project)
 
 
 def test_the_task_is_the_latest_request_whole(stopped, memory):

@@ -59,6 +59,7 @@ def test_a_session_starts_with_a_notice_when_hardwon_is_gone(site, monkeypatch):
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     done = subprocess.run([site.launcher, "codex"], input=b'{"hook_event_name": "SessionStart"}', capture_output=True)
     assert (done.returncode, b"gates do not hold" in done.stdout, done.stderr) == (0, True, b"")
+    assert subprocess.run([site.launcher, "pi"], input=b"{}").returncode == 1  # which its plugin reports
 
 
 def test_after_a_reinstall_elsewhere_the_command_on_path_takes_over(site, home, monkeypatch):

@@ -72,6 +72,7 @@ class HookCall:
     follow_up: str = ""  # at "turn_end": the message that began the turn, if it now turns out that a hook sent it
     finishes: bool = False  # at "turn_end": the agent has stopped of its own accord, and `Advice.send_back` resumes it
     is_sent_back: bool = False  # it is working because a hook sent it back
+    handoff: str = ""  # at "prompt": the text of the one that the prompt names
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,7 +70,9 @@ class Dialect(NamedTuple):
         call = self.tool_call(payload) if moment in ("before_tool", "after_tool") else None
         event = None
         if moment == "prompt" and (said := self.prompt(payload, environ, now)):
-            kind, text = "request" if subagent else said.kind, said.text
+            # Only a headless run is judged by the shell that it came from: an editor may inherit these.
+            is_sent = said.headless and any(map(environ.get, _IN_SHELL.split()))
+            kind, text = "request" if subagent or is_sent else said.kind, said.text
             event = Event(session, kind, turn_key(turn, text), now, text, subagent=subagent, headless=said.headless)
         elif moment == "after_tool":
             event = Event(session, "tool", key, now, "", call, subagent, model)
@@ -123,11 +125,6 @@ def logged(agent: str, log: str) -> "Journal":
     """The end of the session's log. A tool's hook need not load the reader."""
     format: Format = import_module(f"hardwon.agents.{agent}.log").FORMAT
     return format.ending(log)
-
-
-def in_agents_shell(environ: Mapping[str, str]) -> bool:
-    """Whether an agent's command started the host. Only a headless run is judged so: an editor may inherit these."""
-    return any(map(environ.get, _IN_SHELL.split()))
 
 
 def turn_key(turn: str, text: str) -> str:

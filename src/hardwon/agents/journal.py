@@ -77,6 +77,11 @@ class Journal:
             is_typed = typed and not (self.subagent or self.session.parent or self.was_sent_back(text))
             self._say(message[0] if is_typed else "request", id, message[1], headless)
 
+    def was_headless(self) -> None:
+        """The last prompt, for a log that says so only after it."""
+        if self.last and self.last.kind == "prompt" and not self.subagent:
+            self._found.append(replace(self.last, headless=True))
+
     def reply(self, id: object, text: object) -> None:
         if words := string(text).strip():
             self._say("reply", id, words)

@@ -1,7 +1,7 @@
 """Tells our commands and our MCP server that an agent is calling, and from which session.
 
-The pre-tool hook sees the call a moment earlier, and leaves a note here. The environment would not do: few hosts name
-the session there, and a person who types a command into their agent's prompt has the same one.
+The pre-tool hook sees the call a moment earlier, and leaves a note here. The environment alone would not do: a person
+who types a command into their agent's prompt has the same one. So it counts only while the agent runs a script.
 """
 
 import contextlib
@@ -9,14 +9,17 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from hardwon.agents import shells
 from hardwon.agents.base import HookCall
 from hardwon.capture import places
 from hardwon.capture.sanitise import is_own
+from hardwon.core.actor import NO_SESSION, USER, Actor
 from hardwon.core.files import write_atomically
 from hardwon.core.home import Home
 from hardwon.core.model import SessionRef, ToolCall, digest
@@ -26,6 +29,13 @@ from hardwon.shell.tools import as_shell
 _DAY = 86_400  # a call can wait this long for the user's approval
 _BRIEFLY = 900  # for a note that may outlast its call, or fit a person's command by chance
 _GUESS_SECONDS = 120
+_SCRIPT_SECONDS = 3600  # a session that was killed never says that its script has ended
+# An interpreter, a task runner or a program that is named by its path. Any of them may go on to run `hardwon`.
+_RUNS_SCRIPT = re.compile(
+    r"(?<![\w.-])(?:(?:ba|z|da|fi|pw)?sh|powershell|source|py|python[\d.]*|pytest|uvx?|poetry|pdm|hatch|tox|nox|node|deno"
+    r"|bunx?|np[mx]|pnpm|yarn|tsx|ruby|rake|perl|php|make|just|task|mise|run)(?:\.exe)?(?![^\s;&|)])"
+    r"|(?:^|[;&|(\n])\s*+(?:(?:\w+=\S*|sudo|env|time|nohup|exec|timeout \S+)\s+)*+(?:\.\s|[^\s/\\]*+[/\\])"
+)
 _IN_BACKGROUND = re.compile(r"(?<![&>|])&(?![&>])|\bsetsid\b")
 # These are the same whoever runs them, so a full disk need not stop them.
 _ONLY_READ = {"search", "show", "context", "list", "status", "doctor", "run", "compact", "quickstart"}
@@ -40,6 +50,7 @@ class CallerNote(NamedTuple):
     tool: str = ""  # the host's name for an MCP tool
     words: str = ""  # a command's arguments, hashed since they are not masked. `*` stands for any
     repeats: bool = False  # the command may run more than once
+    shell: Sequence[str] = ()  # for a script: the marks of the shell that runs it
 
 
 def follow(home: Path, call: HookCall, session: SessionRef | None) -> bool:
@@ -50,17 +61,44 @@ def follow(home: Path, call: HookCall, session: SessionRef | None) -> bool:
     owner = digest(call.session.key, call.subagent)
     if call.moment == "before_tool" and call.pending:
         if (pending := as_shell(call.pending)).action == "shell":
-            return _expect(home, owner, pending, session or SessionRef("", ""))
+            _expect_script(home, owner, pending, call, session or NO_SESSION)
+            return _expect(home, owner, pending, session or NO_SESSION)
         if session and is_own(call.pending):
             announce(home, session, call.pending_key, call.pending.tool)
     elif call.moment == "after_tool":
         done = call.pending or next((event.call for event in call.events if event.call), None)
-        done = done and as_shell(done)
-        for command in own_commands(done.subject) if done and done.action == "shell" else ():
-            _remove(*_folder(home).glob(f"{owner}-{digest(*command.arguments)}-*"))
+        if done and (done := as_shell(done)).action == "shell":
+            _remove(_folder(home) / f"{owner}-script-{digest(done.subject)}")
+            for command in own_commands(done.subject):
+                _remove(*_folder(home).glob(f"{owner}-{digest(*command.arguments)}-*"))
+    elif call.moment == "prompt":  # a turn that was interrupted has no end
+        _remove(*_folder(home).glob(f"{owner}-script-*"))
     elif call.moment in ("turn_end", "session_end"):  # a call that was turned down has no end of its own
         _remove(*_folder(home).glob(f"{owner}-*"))
     return True
+
+
+def actor(home: Path, arguments: Sequence[str] = ()) -> Actor:
+    """Who this process acts for: a command with these arguments, or a program that uses the Python API."""
+    session = of_command(home, arguments) or of_script(home, shells.marks_in(os.environ))
+    return Actor("agent", session) if session else USER
+
+
+def of_script(home: Path, marks: set[str]) -> SessionRef | None:
+    """The session that is running a script in one of these shells."""
+    found = (note for _, note in _notes(home, "*-script-*") if marks.intersection(note.shell))
+    return next((SessionRef(note.agent, note.id) for note in found), None) if marks else None
+
+
+def as_started(home: Path, call: HookCall, environ: Mapping[str, str]) -> HookCall:
+    """Nobody has typed the prompt of an agent that another one's script has started."""
+    if call.moment != "prompt":
+        return call
+    own = shells.mark_of(call.session.agent, call.session.id)  # which some hosts give to their hooks too
+    if not of_script(home, shells.marks_in(environ).difference(own)):
+        return call
+    events = (replace(one, kind="request", headless=True) if one.kind == "prompt" else one for one in call.events)
+    return replace(call, events=tuple(events))
 
 
 def of_command(home: Path, arguments: Sequence[str]) -> SessionRef | None:
@@ -113,6 +151,15 @@ def _expect(home: Path, owner: str, call: ToolCall, session: SessionRef) -> bool
     return True
 
 
+def _expect_script(home: Path, owner: str, pending: ToolCall, call: HookCall, session: SessionRef) -> None:
+    if _RUNS_SCRIPT.search(pending.subject):
+        # One in the background is taken to run until the turn ends.
+        name = f"{owner}-script-{'later' if _outlasts_its_call(pending) else digest(pending.subject)}"
+        shell = shells.mark_of(call.session.agent, call.session.id, call.subagent)
+        with contextlib.suppress(OSError):  # a full disk stops the script's own writing too
+            _write(home, name, session, _SCRIPT_SECONDS, shell=shell)
+
+
 def _outlasts_its_call(call: ToolCall) -> bool:
     bare = re.sub(r"""'[^']*'|"[^"]*\"""", "", call.subject)
     return bool(call.input.get("run_in_background") or call.input.get("is_background") or _IN_BACKGROUND.search(bare))
@@ -133,11 +180,9 @@ def _fitting(home: Path, arguments: Sequence[str]) -> list[tuple[Path, CallerNot
     return sorted(found, key=lambda one: (one[1].words.count("*"), -one[1].at))
 
 
-def _write(
-    home: Path, name: str, session: SessionRef, lasts: float, tool: str = "", words: str = "", repeats: bool = False
-) -> None:
+def _write(home: Path, name: str, session: SessionRef, lasts: float, **about: Any) -> None:
     now = time.time()
-    note = CallerNote(session.agent, session.id, session.folder, now, now + lasts, tool, words, repeats)
+    note = CallerNote(session.agent, session.id, session.folder, now, now + lasts, **about)
     write_atomically(_folder(home) / name, json.dumps(note._asdict()).encode())
     for path in _folder(home).iterdir():
         with contextlib.suppress(OSError):

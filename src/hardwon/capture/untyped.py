@@ -14,8 +14,8 @@ from hardwon.store import Store
 
 # How often one task has been run when it counts as a job's. A person may try twice, or say one thing in a few sessions.
 HEADLESS_RUNS, UNMARKED_RUNS = 3, 5
-# Their headless runs look like any other session.
-UNMARKED_AGENTS = ("gemini", "opencode", "pi", "gptme", "goose", "kilo", "copilot", "qwen", "kimi")
+# In their logs, a headless run looks like any other session.
+UNMARKED_AGENTS = ("gemini", "pi", "goose", "qwen")
 
 _AGENTS = r"claude|codex|gemini|opencode|cursor-agent|agent|pi|gptme|aider|copilot|qwen|cline|kimi|droid|goose|kilo|amp"
 _STARTS_AGENT = re.compile(rf"(?<![\w.-])(?:{_AGENTS}|tmux)(?:-code|-cli|-ai|\.exe)?(?:@\S+)?(?:\s|$)")

@@ -26,7 +26,7 @@ ACCEPT_SECONDS = 0.5  # if the worker has not taken the request by then, the hoo
 ANSWER_SECONDS = 2.5
 BYTES_A_SECOND = 2e6  # a very large payload gets longer, because it must be redacted before it is safe on disk
 COMMAND = "a command"  # in place of an agent
-_PLUGINS_STARTS = (b'"session.opened"', b'"session_start"', b'"session.start"')
+_PLUGINS = ("opencode", "pi", "cline", "gptme")  # they tell the user when the answer is no JSON
 _CANNOT_RUN = b"Hardwon cannot run, so your gates do not hold. Install it again, and run `hardwon doctor`."
 FORWARDED = (
     b"HARDWON_",
@@ -41,6 +41,8 @@ FORWARDED = (
     b"COPILOT_AGENT_SESSION_ID=",
     b"COPILOT_HOME=",
     b"QWEN_CODE=",
+    *b"CLAUDE_CODE_SESSION_ID= QWEN_CODE_SESSION_ID= PI_SESSION_ID= CLINE_CONNECTOR_CLI_LAUNCH=".split(),
+    *b"TERM=dumb NO_COLOR=1 GIT_TERMINAL_PROMPT=0 GIT_SEQUENCE_EDITOR=true VISUAL=true GIT_PAGER=cat".split(),
     b"KIMI_CODE_HOME=",
     b"CLINE_DIR=",
     b"CLINE_DATA_DIR=",
@@ -160,9 +162,10 @@ def main() -> None:
                 adopt_home(sys.argv[0])
             output = answer(agent, payload)
         except Exception:
-            is_start = agent in ("claude-code", "codex", "gemini", "qwen", "droid") and b'"SessionStart"' in payload
-            if is_start or any(name in payload[:100] for name in _PLUGINS_STARTS):
-                output = b'{"%s": "%s"}' % (b"systemMessage" if is_start else b"notice", _CANNOT_RUN)
+            if agent in _PLUGINS:
+                output = _CANNOT_RUN
+            elif agent in ("claude-code", "codex", "gemini", "qwen", "droid") and b'"SessionStart"' in payload:
+                output = b'{"systemMessage": "%s"}' % _CANNOT_RUN
         finally:  # Cursor, which also runs Claude Code's hooks, can take silence for a refusal
             sys.stdout.buffer.write(output or (b"{}" if agent == "cursor" or b'"cursor_version"' in payload else b""))
             sys.stdout.flush()

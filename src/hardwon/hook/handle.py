@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hardwon import agents
 from hardwon.agents.base import Advice, HookCall
-from hardwon.capture import callers, places, saved_output
+from hardwon.capture import callers, handoffs, places, saved_output
 from hardwon.capture.sanitise import safe_event, safe_session, safe_text
 from hardwon.capture.session_state import SessionState
 from hardwon.capture.spool import ClosedSpool, Spool
@@ -43,6 +43,7 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, h
         return hooks.render(call, denial) if (denial := _note_caller(config, call, None)) else ""
     advice, caller, as_sent, found = Advice(), None, call, [fault] * bool(fault)
     try:
+        call = callers.as_started(config.home, call, environ)
         session = safe_session(call.session)
         state = SessionState(config.home, session, now)
         session = replace(session, folder=state.folder)
@@ -54,7 +55,7 @@ def handle(agent: str, payload: bytes, environ: Mapping[str, str], now: float, h
             advice = advise(hook)
             found += hook.faults
         elif caller and state.claim(call.identity, agent):
-            call = saved_output.with_whole_output(call)
+            call = handoffs.opened(config.home, saved_output.with_whole_output(call))
             unmasked = call.events[0].call if call.events else None
             folder = call.cwd or call.session.folder
             events = (safe_event(replace(event, folder=folder), session, config.exclude) for event in call.events)

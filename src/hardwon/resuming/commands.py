@@ -6,7 +6,10 @@ import sys
 import click
 
 from hardwon import agents
+from hardwon.capture import handoffs
 from hardwon.core.errors import NotFound
+from hardwon.core.files import remove_file, write_atomically
+from hardwon.core.model import SessionRef
 from hardwon.resuming import actions, starting
 from hardwon.runtime.command import Run, command
 from hardwon.text.plain import printable, short_id
@@ -45,8 +48,13 @@ def resume_in(run: Run, agent: str, session: str | None, here: bool, dry_run: bo
     if not os.path.isdir(folder):
         cause = f"The session's folder {folder} is gone" if folder else "The session's folder is not known"
         raise NotFound(f"{cause}. Go to where the work is now, and add --here.")
-    line = starting.command_line(agent, starting.without_attachments(found.text, folder), run.context.meta["passed_on"])
+    file = handoffs.file_of(run.runtime.config.home, SessionRef(found.agent, found.session).key)
+    line = starting.command_line(agent, handoffs.notice(file), run.context.meta["passed_on"])
     whose = f"{agents.title(found.agent)} session {short_id(found.session)}"
     click.echo(printable(f"Starting {agents.title(agent)} in {folder}, to carry on {whose}."), err=True)
     run.context.close()  # the store need not stay open for hours
-    sys.exit(starting.run(line, folder))
+    write_atomically(file, found.text.encode())
+    try:
+        sys.exit(starting.run(line, folder))
+    finally:
+        remove_file(file)

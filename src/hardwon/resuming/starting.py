@@ -1,7 +1,6 @@
 """Starts an agent's own interactive command with a first message."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -9,7 +8,6 @@ from collections.abc import Sequence
 
 from hardwon import agents
 from hardwon.core.errors import InvalidInput, NotFound
-from hardwon.text.plain import CLOSE_MARK
 
 # The program, and what stands between the user's own arguments and the message.
 _COMMANDS = {
@@ -25,10 +23,6 @@ _COMMANDS = {
     "droid": ("droid", "--"),
     "kilo": ("kilo", "--prompt"),
 }
-_NO_ATTACHMENTS = {"GPTME_DISABLE_PATH_INCLUDE": "1"}  # gptme sends any file that a message names, even with no `@`
-# Windows hands a batch file's arguments to cmd.exe, for which no quoting is safe. A model reads the lookalikes as well.
-_FOR_BATCH = {ord(sign): ord(sign) + 0xFEE0 for sign in "%!^&|<>"} | {ord('"'): ord("'"), ord("\n"): ord("¶")}
-_BATCH_LENGTH = 7000  # of the 8,191 characters that cmd.exe takes
 
 
 def successor(stopped: str, connected: Sequence[str]) -> str | None:
@@ -47,27 +41,13 @@ def command_line(agent: str, message: str, arguments: Sequence[str] = ()) -> lis
     name, before = _COMMANDS[agent]
     if not (program := shutil.which(name)):
         raise NotFound(f"{agents.title(agent)} is not installed: there is no `{name}` on the PATH.")
-    if program.lower().endswith((".cmd", ".bat")):
-        message = message.translate(_FOR_BATCH)
-        if len(message) > _BATCH_LENGTH:
-            message = f"{message[:_BATCH_LENGTH]}…{CLOSE_MARK}"
     return [os.path.abspath(program), *arguments, before, message]
-
-
-def without_attachments(message: str, folder: str) -> str:
-    """Most clients send the whole of any file that a message names as `@path`."""
-
-    def bare(mention: re.Match[str]) -> str:
-        path = os.path.join(folder, os.path.expanduser(mention[1]))
-        return "" if os.path.exists(path) or os.path.exists(path.rstrip(".:")) else mention[0]
-
-    return re.sub(r"""(?<!\w)@+(?=\\?["']?([\w.~/:\\-]+))""", bare, message)
 
 
 def run(command: Sequence[str], folder: str) -> int:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the agent's to answer
     try:
-        code = subprocess.call(command, cwd=folder, env={**os.environ, "PWD": folder, **_NO_ATTACHMENTS})
+        code = subprocess.call(command, cwd=folder, env={**os.environ, "PWD": folder})
     except OSError as error:
         raise InvalidInput(f"Cannot start {command[0]}: {error.strerror}.") from error
     return code if code >= 0 else 128 - code

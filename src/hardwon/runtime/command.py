@@ -62,11 +62,9 @@ class Run:
     def actor(self) -> "Actor":
         """The user, or an agent that runs this command in its shell."""
         from hardwon.capture import callers
-        from hardwon.core.actor import USER, Actor
         from hardwon.core.config import find_home
 
-        session = callers.of_command(find_home(), sys.argv[1:])
-        return Actor("agent", session) if session else USER
+        return callers.actor(find_home(), sys.argv[1:])
 
     def emit(self, data: Any, text: Callable[[], str]) -> None:
         """Print `data`, a dataclass or a dict, under `--json`; otherwise the text."""

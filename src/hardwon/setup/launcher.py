@@ -32,6 +32,7 @@ none() {{ [ ! -e "$1" ]; }}
         "$@" {folder}
 # Hardwon has moved or gone. The variable ends the loop if PATH leads back here.
 [ -z "$HARDWON_LAUNCHED" ] && HARDWON_LAUNCHED=1 hardwon-hook "$@" 2>/dev/null && exit 0
+case $1 in opencode | pi | cline | gptme) exit 1 ;; esac # their plugins tell the user
 grep -q '"SessionStart"' 2>/dev/null &&
     echo '{{"systemMessage": "Hardwon is not where its hooks expect it, so your gates do not hold. Install it again."}}'
 exit 0

@@ -7,7 +7,7 @@ a person pastes HTML, and lays a prompt out in tags of their own.
 import re
 
 from hardwon.core.model import EventKind
-from hardwon.text.plain import SLASH_COMMAND
+from hardwon.text.plain import HANDOFF_NOTICE, SLASH_COMMAND
 
 # What a program puts before or after a person's words.
 _ATTACHMENT = re.compile(
@@ -31,7 +31,7 @@ _NOTICE = re.compile(
     r"|The beginning of the above subagent result is already visible to the user"
     r"|If the available MCP tools do not fully support what the user asked you to do"
 )
-RESUMED = "Carry on the work that Hardwon has handed over: "  # how `resume-in` starts its message
+RESUMED = "Carry on the work that Hardwon has handed over: "  # how a handoff starts
 _GENERATED_TASK = re.compile(
     r"Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below"
     rf"|{RESUMED}|Automation: .*\nAutomation ID: |<<autonomous-loop"
@@ -45,7 +45,7 @@ _LAST_TAG = re.compile(r"</([\w-]+)>\Z")
 def judged(kind: EventKind, text: str, *, headless: bool = False) -> tuple[EventKind, str] | None:
     """A prompt or request without what programs added to it, or None if that is all. It never makes a prompt."""
     words = unwrapped(text)
-    if not words or is_machine_text(words):
+    if not words or is_machine_text(words) or words.startswith(HANDOFF_NOTICE):  # the hook stores the handoff itself
         # A person may have pasted it, and asked about it below. Their words are then kept, though not as their word.
         tag = _ENVELOPE.match(words)
         return ("request", words) if tag and _end(words, tag) and not words.endswith(">") else None

@@ -13,6 +13,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # `/undo` is a command. `/etc/hosts is wrong` is not. The plugin's `remember` holds nothing but the person's words.
 SLASH_COMMAND = re.compile(r"/(?!hardwon:remember\s+\S)[\w:-]+(?:\s+|$)")
+HANDOFF_NOTICE = "Hardwon has handed over work from another session: carry it on."  # what `resume-in` sends
 REMEMBER_COMMAND = re.compile(r"[/$]hardwon:remember\s+")
 
 

@@ -3,6 +3,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -69,8 +70,10 @@ def test_a_recorded_database(store):
 
 def test_every_store_gives_the_same_events(store, tmp_path):
     packed = write(tmp_path / "backup.gz", gzip.compress(store.read_bytes()))
-    for other in (EXPORT, old_store(tmp_path / "storage"), packed):
-        assert Reading(other).events == Reading(store).events
+    events = Reading(store).events
+    assert Reading(packed).events == events and events[0].headless  # it was recorded from `opencode run`
+    for other in (EXPORT, old_store(tmp_path / "storage")):  # these samples do not say so
+        assert Reading(other).events == [replace(event, headless=False) for event in events]
 
 
 def test_a_closed_database_is_left_as_it_was(store):

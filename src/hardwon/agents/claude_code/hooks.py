@@ -43,8 +43,7 @@ def _prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | Non
     if not (message := messages.classify(string(payload.get("prompt")))):
         return None
     headless = messages.is_headless(entrypoint := environ.get("CLAUDE_CODE_ENTRYPOINT"))
-    untyped = messages.is_program(entrypoint) or (headless and claude_style.in_agents_shell(environ))
-    return Said("request" if untyped else message[0], message[1], headless)
+    return Said("request" if messages.is_program(entrypoint) else message[0], message[1], headless)
 
 
 def _tool_call(payload: Json) -> ToolCall:

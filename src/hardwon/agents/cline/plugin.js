@@ -1,7 +1,6 @@
 // Cline drops a hook's answer after 3 seconds, and a plugin that is late five times.
 const PATIENCE_MS = 2600
 const HELD = "[hardwon]\nNot run: Hardwon is still checking this call. Make the same call again.\n[/hardwon]"
-const UNCHECKED = "[hardwon]\nHardwon did not answer in time, so no gate has checked this call. Tell the user.\n[/hardwon]"
 
 let session = {}
 let brief // a promise, made when Cline first builds its system prompt
@@ -9,8 +8,10 @@ const late = [] // what came too late for its own hook
 const held = new Map() // for each call that was late, its answer
 const reported = new Map() // for each agent, the last message of its that has been sent
 
-const send = (event, snapshot, fields) =>
-  ask("cline", { event, ...session, subagent: snapshot?.parentAgentId ? snapshot.agentId : "", ...fields })
+function send(event, snapshot, fields) {
+  const subagent = snapshot?.parentAgentId ? snapshot.agentId : ""
+  return ask("cline", { event, ...session, subagent, ...fields }, event === "beforeTool")
+}
 
 async function orNothing(asking) {
   let timer
@@ -30,7 +31,7 @@ async function verdict(call) {
   const key = JSON.stringify([call.snapshot?.agentId, call.toolCall.toolName, call.input])
   const earlier = held.get(key)
   held.delete(key)
-  if (earlier) return inTime(earlier, { context: UNCHECKED })
+  if (earlier) return inTime(earlier, { context: TELL_UNGUARDED })
   const asking = send("beforeTool", call.snapshot, aboutCall(call))
   const answer = await orNothing(asking)
   if (!answer) held.set(key, asking)

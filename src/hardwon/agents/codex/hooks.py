@@ -36,8 +36,7 @@ def _prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | Non
     # Only the log's first line says how the session was started.
     start = mapping(paths.first_record(string(payload.get("transcript_path"))).get("payload"))
     headless = not payload.get("agent_id") and messages.is_headless(start)
-    untyped = messages.is_program(start) or (headless and claude_style.in_agents_shell(environ))
-    return Said("request" if untyped else message[0], message[1], headless)
+    return Said("request" if messages.is_program(start) else message[0], message[1], headless)
 
 
 def _tool_call(payload: Json) -> ToolCall:

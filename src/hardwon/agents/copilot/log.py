@@ -36,6 +36,8 @@ def _row(journal: Journal, row: Json) -> None:
             is_typed = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
             if not string(data.get("source")).startswith("skill"):
                 journal.ask(row.get("id"), string(data.get("content")), typed=is_typed)
+        case "system.message" if "You are running in non-interactive mode" in string(data.get("content"))[:500]:
+            journal.was_headless()
         case "assistant.message":
             journal.reply(row.get("id"), data.get("content"))
         case "tool.execution_start":

@@ -55,9 +55,9 @@ def render(call: HookCall, advice: Advice) -> str:
 
 
 def _prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | None:
-    command = traces.typed_command(string(payload.get("transcript_path")), string(payload.get("session_id")), now)
-    message = messages.classify(string(payload.get("prompt")), command)
-    return Said(*message) if message else None
+    log, session = string(payload.get("transcript_path")), string(payload.get("session_id"))
+    message = messages.classify(string(payload.get("prompt")), traces.typed_command(log, session, now))
+    return Said(*message, traces.is_headless(log, session)) if message else None
 
 
 def _tool_call(payload: Json) -> ToolCall:

@@ -8,7 +8,7 @@ from hardwon.agents.gemini import messages
 
 # It is searched at every prompt. A compaction further back than this was noticed at an earlier one.
 _LOG_TAIL_BYTES = 16 * 2**20
-_INPUT_TAIL_BYTES = 2**16
+_INPUT_TAIL_BYTES = 2**20
 _JUST_TYPED_SECONDS = 120  # a command can run a shell, and ask first, before it becomes a prompt
 
 
@@ -25,14 +25,18 @@ def last_compaction(log: str) -> str:
 
 
 def typed_command(log: str, session: str, now: float) -> str:
-    """The slash command that the user has just typed, if any: a hook sees only the template that it expands to.
-
-    The interactive client adds each input to a JSON array beside the `chats` folder.
-    """
-    if not log:
-        return ""
-    inputs = paths.tail(str(Path(log).parent.parent / "logs.json"), _INPUT_TAIL_BYTES).decode("utf-8", "replace")
-    last = embedded("{" + inputs.rpartition("\n  {")[2].rstrip().removesuffix("]"))
+    """The slash command that the user has just typed, if any: a hook sees only the template that it expands to."""
+    last = embedded("{" + _inputs(log).rpartition("\n  {")[2].rstrip().removesuffix("]"))
     text = string(last.get("message"))
     is_new = last.get("sessionId") == session and now - timestamp(last.get("timestamp")) < _JUST_TYPED_SECONDS
     return text if is_new and wrappers.is_command(text) else ""
+
+
+def is_headless(log: str, session: str) -> bool:
+    return bool(log) and session not in _inputs(log)
+
+
+def _inputs(log: str) -> str:
+    """The interactive client adds each input to a JSON array beside the `chats` folder, with its session before it."""
+    data = paths.tail(str(Path(log).parent.parent / "logs.json"), _INPUT_TAIL_BYTES) if log else b""
+    return data.decode("utf-8", "replace")

@@ -21,6 +21,10 @@ def is_subagent(session: SessionRef) -> bool:
     return session.id.startswith(_SUBAGENT)
 
 
+def is_headless(folder: Path) -> bool:
+    return "\ninteractive = false" in paths.side_file(folder / "config.toml")
+
+
 def session_in(folder: Path, workspace: str, title: str = "") -> SessionRef:
     """A subagent in a thread has an unused folder for its `workspace`. Its record names the one that it works in."""
     record = embedded(paths.side_file(folder / "subagent-meta.json")) if folder.name.startswith(_SUBAGENT) else {}
@@ -28,7 +32,7 @@ def session_in(folder: Path, workspace: str, title: str = "") -> SessionRef:
     return SessionRef(NAME, folder.name, string(record.get("workdir")) or workspace, title=title, parent=parent)
 
 
-def of_rows(session: SessionRef, rows: Iterable[Json]) -> Iterator[Event]:
+def of_rows(session: SessionRef, rows: Iterable[Json], *, headless: bool = False) -> Iterator[Event]:
     keys, subagent = EventKeys(session.id), session.id if is_subagent(session) else ""
     waiting: list[tuple[str, Event]] = []
     summarising = False  # the answer to a call for a checkpoint retells the conversation, and what we added to it
@@ -45,7 +49,8 @@ def of_rows(session: SessionRef, rows: Iterable[Json]) -> Iterator[Event]:
             summarising = any(name.startswith("compaction") for name in metadata)
             if not (summarising or row.get("hide")) and (found := classify(text)):
                 kind = "request" if subagent or "skill_invocation_id" in metadata else found[0]
-                yield Event(session, kind, keys.next(found[1], stamp=stamp), at, found[1], None, subagent)
+                key = keys.next(found[1], stamp=stamp)
+                yield Event(session, kind, key, at, found[1], None, subagent, headless=headless and not subagent)
         elif role == "assistant":
             prose, uses = tools.split(wrappers.without(text, "think", "thinking"))
             model = string(metadata.get("model"))

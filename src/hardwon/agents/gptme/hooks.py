@@ -35,7 +35,7 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
         return HookCall(moment, name, session, fresh_context=fresh, compacted=fresh)
     if moment == "before_tool":
         return HookCall(moment, name, session, pending=_pending(mapping(payload.get("tool_use"))))
-    found = tuple(events.of_rows(session, mappings(payload.get("messages"))))
+    found = tuple(events.of_rows(session, mappings(payload.get("messages")), headless=events.is_headless(folder)))
     return HookCall(
         moment, name, session, found, log=string(payload.get("log")), finishes=bool(payload.get("finishes"))
     )

@@ -47,7 +47,7 @@ def recognises(log: LogFile) -> bool:
 
 def read(log: LogFile) -> Iterator[Event | SessionRef]:
     session = _session(log)
-    yield from events.of_rows(session, log.records())
+    yield from events.of_rows(session, log.records(), headless=events.is_headless(log.path.parent))
     yield session
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 LAUNCHER = "@launcher@"
 TIMEOUT_SECONDS = 10
+_UNGUARDED = "Hardwon did not answer, so calls run without your gates until it does. `hardwon doctor` says why."
 _BEFORE_APPROVAL = 300  # gptme's own hooks, of which the first to answer decides, have priorities up to 200
 
 
@@ -21,6 +22,7 @@ class _Conversation:
 
 
 _conversations: dict[str, _Conversation] = {}
+_unanswered: set[str] = set()  # the hooks whose last call failed
 
 
 def register() -> None:
@@ -35,7 +37,7 @@ def register() -> None:
 
 
 def _ask(manager: Any, hook: str, **fields: Any) -> dict[str, str]:
-    """Hardwon's answer: any of context, notice, deny and send_back. It is empty after any kind of trouble."""
+    """Hardwon's answer: any of context, notice, deny and send_back. The first call in a row to get none is reported."""
     try:
         payload = {"hook": hook, "logdir": manager.logdir, "log": manager.logfile, "workspace": manager.workspace}
         done = subprocess.run(
@@ -46,9 +48,14 @@ def _ask(manager: Any, hook: str, **fields: Any) -> dict[str, str]:
             timeout=TIMEOUT_SECONDS,
             check=True,
         )
-        answer = {name: value for name, value in json.loads(done.stdout).items() if isinstance(value, str)}
+        answer = {name: value for name, value in json.loads(done.stdout or "{}").items() if isinstance(value, str)}
+        _unanswered.discard(hook)
     except Exception:
-        return {}
+        is_news = hook == "tool.confirm" and hook not in _unanswered
+        answer = (
+            {"notice": _UNGUARDED, "context": f"[hardwon]\nTell the user: {_UNGUARDED}\n[/hardwon]"} if is_news else {}
+        )
+        _unanswered.add(hook)
     if answer.get("notice"):
         logging.getLogger("gptme.hardwon").info("%s", answer["notice"])
     return answer

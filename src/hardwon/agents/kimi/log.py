@@ -30,10 +30,13 @@ def _row(journal: Journal, row: Json) -> None:
             journal.name_session(id, first_string(state, "cwd", "workDir"))
         case "profile.bind":
             journal.name_session("", mapping(row.get("environmentDisclosure")).get("cwd"))
+        case "permission.set_mode":  # `--prompt` sets this mode just before its one message
+            journal.log.state["headless"] = row.get("mode") == "auto"
         case "context.append_message" if message.get("role") == "user":
             origin = mapping(message.get("origin"))
             if origin.get("kind") == "user" or origin.get("name") == "subagent":
-                journal.ask(message.get("id"), text_of(message.get("content")))
+                headless = bool(journal.log.state.pop("headless", False))
+                journal.ask(message.get("id"), text_of(message.get("content")), headless=headless)
         case "step.begin" | "step.end":
             journal.log.state["working"] = event.get("finishReason", "tool_use") == "tool_use"
         case "content.part":

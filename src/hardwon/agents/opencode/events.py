@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hardwon.agents import wrappers
-from hardwon.agents.fields import mapping, string, timestamp
+from hardwon.agents.fields import mapping, mappings, string, timestamp
 from hardwon.agents.keys import EventKeys, call_key
 from hardwon.agents.opencode import NAME, tools
 from hardwon.core.model import Event, EventKind, Json, SessionRef
@@ -27,12 +27,20 @@ def session_of(info: Json, fallback_id: str = "") -> SessionRef:
     )
 
 
-def of_message(session: SessionRef, keys: EventKeys, message: Json, parts: list[Json]) -> Iterator[Event]:
+def is_headless(info: Json) -> bool:
+    """`opencode run` has nobody to put a question to, and makes its session so."""
+    return {"permission": "question", "pattern": "*", "action": "deny"} in mappings(info.get("permission"))
+
+
+def of_message(
+    session: SessionRef, keys: EventKeys, message: Json, parts: list[Json], *, headless: bool = False
+) -> Iterator[Event]:
     at, subagent = timestamp(mapping(message.get("time")).get("created")), session.id if session.parent else ""
     if message.get("role") == "user":
         if found := classify(parts):
-            kind, text = found
-            yield Event(session, "request" if subagent else kind, keys.next(text, stamp=at), at, text, None, subagent)
+            kind, text = "request" if subagent else found[0], found[1]
+            key = keys.next(text, stamp=at)
+            yield Event(session, kind, key, at, text, None, subagent, headless=headless and not subagent)
     elif message.get("summary") is not True:  # which marks a compaction's summary
         model = string(message.get("modelID"))
         for part in parts:

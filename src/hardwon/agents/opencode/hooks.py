@@ -40,7 +40,7 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
         aged = [(string(one.get("reference")), integer(one.get("size")) or 0) for one in mappings(payload.get("aged"))]
         return HookCall(moment, name, session, aged=tuple(aged))
     if moment == "prompt":
-        return HookCall(moment, name, session, tuple(_prompts(session, output, bool(payload.get("command")))))
+        return HookCall(moment, name, session, tuple(_prompts(session, payload, output)))
     if moment == "before_tool":
         pending = tools.tool_call(string(given.get("tool")), {"input": output.get("args")})
         return HookCall(moment, name, session, pending=pending)
@@ -53,11 +53,12 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
     return HookCall(moment, name, session, replies, finishes=bool(payload.get("finishes")))
 
 
-def _prompts(session: SessionRef, output: Json, from_command: bool) -> Iterator[Event]:
+def _prompts(session: SessionRef, payload: Json, output: Json) -> Iterator[Event]:
     """A slash command arrives as its template, filled in, which nobody typed."""
-    message = mapping(output.get("message")) | {"role": "user"}
-    for event in events.of_message(session, EventKeys(session.id), message, mappings(output.get("parts"))):
-        yield replace(event, kind="request") if from_command else event
+    message, parts = mapping(output.get("message")) | {"role": "user"}, mappings(output.get("parts"))
+    headless = events.is_headless(mapping(payload.get("session")))
+    for event in events.of_message(session, EventKeys(session.id), message, parts, headless=headless):
+        yield replace(event, kind="request") if payload.get("command") else event
 
 
 def _completed(given: Json, output: Json) -> Json:

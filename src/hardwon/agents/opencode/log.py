@@ -69,5 +69,5 @@ def _events(stored: stores.StoredSession, fallback_id: str = "") -> Iterator[Eve
     session = events.session_of(stored.info, fallback_id)
     keys = EventKeys(session.id)
     for message, parts in stored.messages:
-        yield from events.of_message(session, keys, message, parts)
+        yield from events.of_message(session, keys, message, parts, headless=events.is_headless(stored.info))
     yield session

@@ -14,7 +14,8 @@ export const Hardwon = async ({ client, directory }) => {
   const unfinished = new Set() // OpenCode does not wait for event handlers, but it does for dispose
 
   async function send(session, hook, fields) {
-    const asking = ask("opencode", { hook, session: session.info, model: session.message?.modelID, ...fields })
+    const payload = { hook, session: session.info, model: session.message?.modelID, ...fields }
+    const asking = ask("opencode", payload, hook === "tool.execute.before")
     unfinished.add(asking)
     const answer = await asking
     unfinished.delete(asking)

@@ -36,12 +36,15 @@ def from_database(log: LogFile) -> Iterator[StoredSession]:
     with database.connect(log) as db:
         changes = "SELECT session_id, count(*), max(time_updated) FROM part GROUP BY session_id"
         versions = {session: version for session, *version in db.execute(changes)}
-        sessions = db.execute("SELECT id, parent_id, directory, title FROM session ORDER BY time_created, id")
-        for session, parent, folder, title in sessions.fetchall():
+        # Older databases have no such column.
+        rules = "permission" if "permission" in [row[1] for row in db.execute("PRAGMA table_info(session)")] else "''"
+        sessions = db.execute(f"SELECT id, parent_id, directory, title, {rules} FROM session ORDER BY time_created, id")
+        for session, parent, folder, title, permission in sessions.fetchall():
             if not string(session):
                 log.problem("a session row has no id")
             elif progress.is_new(session, title, versions.get(session)):
-                info = {"id": session, "parentID": parent, "directory": folder, "title": title}
+                info = embedded(f'{{"permission": {permission}}}')
+                info |= {"id": session, "parentID": parent, "directory": folder, "title": title}
                 yield StoredSession(info, _rows(log, db, session))
     progress.save()
 

@@ -16,7 +16,7 @@ export default function (pi) {
       cwd: ctx.cwd,
       parent: ctx.hasUI || owner === String(process.pid) ? undefined : parent,
     }
-    const answer = await ask("pi", { event, session, model: ctx.model?.id, ...fields })
+    const answer = await ask("pi", { event, session, model: ctx.model?.id, ...fields }, event.type === "tool_call")
     if (answer.notice && ctx.hasUI) ctx.ui.notify(answer.notice, "info")
     return answer
   }
@@ -36,7 +36,7 @@ export default function (pi) {
       process.env[PARENT] = `${process.pid}:${ctx.sessionManager.getSessionId()}`
     const { context } = await (brief ??= send({ type: "session_start" }, ctx))
     opening = event.prompt
-    if (opening) hold(await send({ type: event.type, prompt: opening }, ctx, { inputs }))
+    if (opening) hold(await send({ type: event.type, prompt: opening }, ctx, { inputs, headless: !ctx.hasUI }))
     const result = {}
     if (notes.length) result.message = { customType: "hardwon", content: notes.splice(0).join("\n"), display: false }
     const sections = event.systemPromptOptions?.forceSystemPrompt ? undefined : event.systemPromptOptions?.sections

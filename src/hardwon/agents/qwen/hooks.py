@@ -1,5 +1,6 @@
 """Qwen Code's hook payloads: Claude Code's events, with Gemini CLI's tools."""
 
+import os
 from collections.abc import Mapping
 
 from hardwon.agents import claude_style, wrappers
@@ -26,7 +27,9 @@ def _prompt(payload: Json, environ: Mapping[str, str], now: float) -> Said | Non
     """A custom command is stored as its template, since the log has only that, and does not mark it."""
     if not (message := wrappers.typed(messages.words(string(payload.get("prompt"))))):
         return None
-    return Said("request" if wrappers.is_command(string(payload["submitted_prompt"])) else message[0], message[1])
+    kind = "request" if wrappers.is_command(string(payload["submitted_prompt"])) else message[0]
+    log = string(payload.get("transcript_path"))  # an interactive client keeps its status beside it
+    return Said(kind, message[1], bool(log) and not os.path.exists(log.removesuffix("jsonl") + "runtime.json"))
 
 
 def _tool_call(payload: Json) -> ToolCall:
