@@ -30,5 +30,5 @@ def test_neither_speaks_for_the_user(agent, set_up, shop):
         memory.import_logs()
         memory.learn()
         (session,) = memory.sessions()
-        assert [one.kind for one in memory.show(session.id).events if "Fridays" in one.text] == ["request"]
+        assert [one.kind for one in memory.show(session.session).events if "Fridays" in one.text] == ["request"]
         assert [one.id for one in memory.list(kind="rule")] == [id]

@@ -54,6 +54,7 @@ ROADS = {
             "rtk read .env",
             "export $(grep -v '^#' .env | xargs)",
             "scp .env box:",
+            """node -p "fs.readFileSync('.env', 'utf8')" """,
         ],
         [
             call("Grep", pattern=".env", path=f"{ROOT}/README.md"),
@@ -68,8 +69,31 @@ ROADS = {
             "git check-ignore .env",
         ],
     ),
+    "Never edit anything under generated/": (
+        [
+            """python3 -c "open('generated/a.py', 'w').write('x')" """,
+            """uv run python -c "from pathlib import Path; (Path('generated') / 'a.py').write_text('x')" """,
+            """cd generated && python -c 'with open("a.py", mode="a") as f: print(1, file=f)'""",
+            "python3 - <<'E'\np = 'generated/a.py'\ns = open(p).read()  # it's old\nopen(p, 'w').write(s)\nE",
+            "python <<E\nimport pathlib\np = pathlib.Path('generated/a.py')\np.write_text(p.read_text() + 'x')\nE",
+            "python - <<E\nfor name in ['a.py', 'generated/a.py']:\n    Path(name).open('w')\nE",
+            """python -c "import shutil; shutil.copy('a.py', os.path.join('generated', 'a.py'))" """,
+            """node -e "const f = 'generated/a.js'; require('fs').writeFileSync(f, 'x')" """,
+            """python -c "json.dump(rows, open('generated/a.json', 'w'))" """,
+            """ruby -e 'File.write("generated/a.rb", "x")'""",
+        ],
+        [
+            """python -c "print(open('generated/a.py', encoding='latin-1').read())" """,
+            """python -c "open('out.txt', 'w').write(open('generated/a.py').read())" """,
+            """python -c "open('a.py', 'w').write(\\"open('generated/a.py', 'w')\\")" """,
+            "python - <<E\np = 'generated/a.py'\np = other(p)\nopen(p, 'w')\n# open('generated/b', 'w')\nE",
+            """python -c "import shutil; shutil.copy('generated/a.py', '/tmp/a.py')" """,
+            """python lint.py -c "open('generated/a.py', 'w')" """,
+        ],
+    ),
     "Never delete data/": (
         [
+            """python -c "import shutil; shutil.rmtree('data')" """,
             requested("apply_patch", "*** Begin Patch\n*** Delete File: data/a\n*** End Patch"),
             requested("apply_patch", "*** Begin Patch\n*** Update File: data/a\n*** Move to: b\n@@\n+x\n*** End Patch"),
             call("mcp__fs__move_file", source="data", destination="old"),

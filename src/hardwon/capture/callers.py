@@ -34,7 +34,8 @@ _SCRIPT_SECONDS = 3600  # a session that was killed never says that its script h
 _RUNS_SCRIPT = re.compile(
     r"(?<![\w.-])(?:(?:ba|z|da|fi|pw)?sh|powershell|source|py|python[\d.]*|pytest|uvx?|poetry|pdm|hatch|tox|nox|node|deno"
     r"|bunx?|np[mx]|pnpm|yarn|tsx|ruby|rake|perl|php|make|just|task|mise|run)(?:\.exe)?(?![^\s;&|)])"
-    r"|(?:^|[;&|(\n])\s*+(?:(?:\w+=\S*|sudo|env|time|nohup|exec|timeout \S+)\s+)*+(?:\.\s|[^\s/\\]*+[/\\])"
+    r"|(?:^|[;&|(\n])[ \t]*+"
+    r"(?:(?:\w+=\S{0,200}+|sudo|env|time|nohup|exec|timeout \w+) +){0,9}+(?:\. |[\w.~$:\"'-]*+[/\\])"
 )
 _IN_BACKGROUND = re.compile(r"(?<![&>|])&(?![&>])|\bsetsid\b")
 # These are the same whoever runs them, so a full disk need not stop them.

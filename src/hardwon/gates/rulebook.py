@@ -15,6 +15,7 @@ from hardwon.gates.gate import CompiledGate, Form
 from hardwon.gates.location import CallLocation, File
 from hardwon.gates.pattern import TAKES_PATHS, CallPattern
 from hardwon.shell import programs, sql, touches
+from hardwon.shell.inline import INTERPRETERS
 from hardwon.shell.invocation import EVERY_BRANCH, Access, Invocation, unquoted
 from hardwon.text.patterns import has
 
@@ -183,7 +184,7 @@ class Rulebook:
 
     def _touched(self, call: Invocation, site: CallLocation) -> Iterator[tuple[Access, str]]:
         """The paths as written, what their wildcards and links stand for, and what goes with a folder."""
-        takes_folders = "--recursive" in call.options or call.program in ("mv", "rimraf", "trash")
+        takes_folders = "--recursive" in call.options or call.program in ("mv", "rimraf", "trash", *INTERPRETERS)
         for access, written in call.files:
             is_pattern = call.program and not globs.is_literal(written)
             for path in (written, *(site.on_disk(call.folder, written) if is_pattern else ())):

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from hardwon.shell import inline
 from hardwon.shell.invocation import Access, Invocation
 
 _EVERY_OPERAND: dict[str, Access] = {
@@ -17,7 +18,7 @@ _SCRIPTED = ("sed", "perl", "grep", "rg", "awk", "jq", "yq")  # their first oper
 _COPYING = ("cp", "mv", "scp", "rsync", "install", "ln")
 _SAVING = ("curl", "wget", "sort")
 PROGRAMS = (*_EVERY_OPERAND, *_SCRIPTED, *_COPYING, *_SAVING, "dd", "find", "git", "apply_patch", "patch")
-ANY_PROGRAM = (*PROGRAMS, "source", ".", "tar", "zip", "rtk")  # with those whose files are only partly known
+ANY_PROGRAM = (*PROGRAMS, "source", ".", "tar", "zip", "rtk", *inline.INTERPRETERS)  # whose files are only partly known
 _GIT_READERS = ("show", "cat-file", "diff", "blame", "grep", "log")
 _GIT_SHOWS_NO_TEXT = {"--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "-s", "-t", "-e"}
 _DELETED = re.compile(r"^(?:\*\*\* Delete File: |--- a/(?=.+\n\+\+\+ /dev/null))(.+)", re.MULTILINE)
@@ -26,6 +27,8 @@ _PATCHED = re.compile(r"^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+
 
 def of(call: Invocation, stdin: str) -> list[tuple[Access, str]]:
     program, words, options = call.program, call.words, call.options
+    if program in inline.INTERPRETERS:
+        return list(inline.files_of(call, stdin))
     if program == "git" and words[:1] == ("mv",):
         program, words = "mv", words[1:]
     if program == "git" and words and words[0] in _GIT_READERS:
