@@ -1,9 +1,12 @@
 """Two homes, through the installed command and hook."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
+from hardwon.syncing.commands import sync
 from tests.support import specimen, stores
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.stories import Live
@@ -85,3 +88,10 @@ def test_a_worker_that_was_running_already_syncs(on, shared, monkeypatch):
     finally:
         on("b")
         hardwon("worker", "stop")
+
+
+@pytest.mark.parametrize(("typed", "outcome"), [("tea horse battery", "It is encrypted"), ("", "It is not encrypted")])
+def test_a_person_is_asked_for_a_passphrase_before_anything_is_written(on, shared, monkeypatch, typed, outcome):
+    on("a")
+    monkeypatch.setattr("hardwon.syncing.commands.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True)))
+    assert outcome in CliRunner().invoke(sync, [str(shared)], input=f"{typed}\n{typed}\n").stdout

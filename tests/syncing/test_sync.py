@@ -249,6 +249,16 @@ def test_a_project_that_is_excluded_here_waits_in_the_folder(pair):
     assert b.texts() == ["Said before.", "Said meanwhile."]
 
 
+@pytest.mark.parametrize("pattern", ["{clone}", "{above}", "{above}/sh*"])
+def test_a_clone_that_was_excluded_before_it_was_ever_recorded_keeps_its_project_out(a, b, shared, pattern):
+    b.memory.exclude(pattern.format(clone=b.folder, above=b.folder.parent))
+    a.remember("Walruses are billed monthly.")
+    a.memory.remember("The blog is static.", project=make_repository(a.folder.parent / "blog"))
+    for one in (a, b):
+        one.memory.sync(shared)
+    assert b"Walruses" not in b.export() and b"The blog" in b.export()
+
+
 def test_an_encrypted_folder_shows_nothing_and_never_gets_a_plain_file(pair, laptop, shared, readable):
     (a, b), c = pair, laptop("c")
     b.remember("Said in the plain.")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from hardwon.capture import places, reindex
 from hardwon.capture.event_queries import EventQueries
-from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.project_queries import Project, ProjectQueries
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.claims.settling import settle
 from hardwon.claims.unlearning import unlearn
@@ -104,8 +104,9 @@ class Merge:
 
     def _take_project(self, row: Json) -> None:
         ours = ProjectQueries(self._store).by_key([one["key"] for one in row["project_keys"]]).values()
-        is_excluded_here = any(map(self._exclusions.has_project, set(ours)))
-        if is_excluded_here or places.is_excluded(projects.place_of(row), "", self._exclude):
+        place = projects.place_of(row)
+        given = Project(row["id"], 0, row["name"], place.root, place.remote, row["is_repository"])
+        if any(map(self._exclusions.has_project, set(ours) or [given])) or places.is_excluded(place, "", self._exclude):
             self.excluded.add(f"the project {row['name']}")
             return
         store, known, before = self._store, self._admission.projects, ProjectQueries(self._store).keys()

@@ -1,18 +1,22 @@
 """What is new in a store, and what may not leave it. Syncing with a folder and with a team both go by this."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from glob import escape, glob
 
 from hardwon.capture import places, projects
 from hardwon.capture.project_queries import Project
+from hardwon.core import globs
 from hardwon.core.model import Place, digest
 from hardwon.store import Store, catalogue
 from hardwon.store.database import AnyRow
 
 _QUIET_SECONDS = 600  # some work falls due by time alone
+_DEPTH = 4  # of the folders that are looked through for clones
 
 
 def session_version(row: AnyRow) -> str:
@@ -33,7 +37,20 @@ class Exclusions:
             return False
         clones = projects.clones(self._store, project.id)
         place = Place(project.root, project.root * project.is_repository, project.remote, exists=False)
-        return self._covers(place, "") or (bool(clones) and all(self._covers(one, "") for one in clones))
+        is_covered = all(self._covers(one, "") for one in clones) if clones else project.remote in self._remotes
+        return is_covered or self._covers(place, "")
+
+    @cached_property
+    def _remotes(self) -> set[str]:
+        """Of the clones in excluded folders. Nothing was recorded there, so only the disk knows them."""
+        patterns = (os.path.expanduser(one) for pattern in self._patterns for one in globs.alternatives(pattern))
+        folders = [found for one in patterns if os.path.isabs(one) for found in (one, *glob(one))]
+        found = set()
+        for _ in range(_DEPTH):
+            remotes = {one: places.locate(one).remote for one in folders if os.path.exists(f"{one}/.git")}
+            found |= set(map(places.hosted, remotes.values()))
+            folders = [inner for one in folders if one not in remotes for inner in glob(f"{escape(one)}/*/")]
+        return found - {""}
 
     def has_session(self, row: AnyRow) -> bool:
         """One clone or folder of a project may be excluded."""

@@ -33,19 +33,26 @@ def sync(run: Run, folder: str | None, encrypt: bool, stop: bool) -> None:
         stopped = actions.stop_sync(run.runtime, run.actor)
         run.emit(stopped, lambda: "This machine no longer syncs. Its memory and the folder are as they were.")
         return
+    passphrase = _passphrase(twice=True) if encrypt else None
+    if folder and not (encrypt or run.runtime.config.sync_folder) and sys.stdin.isatty():
+        passphrase = _passphrase(twice=True, is_optional=True) or None
     try:
-        done = actions.sync(run.runtime, run.actor, folder, passphrase=_passphrase(twice=True) if encrypt else None)
+        done = actions.sync(run.runtime, run.actor, folder, passphrase=passphrase)
     except NeedsPassphrase:
-        if encrypt or not sys.stdin.isatty():
+        if passphrase is not None or not sys.stdin.isatty():
             raise
         done = actions.sync(run.runtime, run.actor, folder, passphrase=_passphrase(twice=False))
     run.emit(done, lambda: _as_text(done))
 
 
-def _passphrase(*, twice: bool) -> str:
-    if sys.stdin.isatty():
-        return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=twice, err=True))
-    return piped_text()
+def _passphrase(*, twice: bool, is_optional: bool = False) -> str:
+    if not sys.stdin.isatty():
+        return piped_text()
+    question = "Passphrase" + " (with none, whoever can read the folder reads your prompts)" * is_optional
+    default = "" if is_optional else None
+    return str(
+        click.prompt(question, default, hide_input=True, confirmation_prompt=twice, show_default=False, err=True)
+    )
 
 
 def _as_text(done: Synced) -> str:
