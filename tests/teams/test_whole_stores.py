@@ -15,7 +15,7 @@ from hardwon.memories import writing
 from hardwon.playbook.actions import revise
 from hardwon.runtime.drain import drain
 from tests.support.commands import git, hardwon, hardwon_json, make_repository
-from tests.support.prompts import log, say
+from tests.support.prompts import log, ran, say
 from tests.support.stories import Live
 
 
@@ -256,3 +256,28 @@ def test_a_writer_waits_for_its_own_project_and_for_no_other(join):
         with pytest.raises(StoreError, match="Another process is writing"):
             run("shop", "make tapir")
     assert bo.finds("Walruses") and bo.finds("tapir") and ana.finds("narwhal")
+
+
+def test_two_projects_learners_take_turns_since_both_may_change_a_global_memory(join):
+    one, other = join("one").memory.store, join("one", "desktop").memory.store
+    with one.within("shop", and_global=True), one.transaction():
+        with other.within("api"), other.transaction(0.05):
+            pass
+        with (
+            pytest.raises(StoreError, match="Another process is writing"),
+            other.within("api", and_global=True),
+            other.transaction(0.05),
+        ):
+            pass
+
+
+def test_a_teammates_words_neither_replace_my_learned_rule_nor_arm_my_gate_again(join):
+    me, mate = join("one"), join("two")
+    wiped = [ran("docker compose down -v"), "👎 that wiped my data"]
+    say(me.memory, me.project, 1, "From now on, always use pnpm.", *wiped)
+    (lesson,) = me.memory.list(kind="lesson", project=me.project)
+    me.memory.gate_off(lesson.id)
+    say(mate.memory, mate.project, 2, "From now on, always use yarn.", *wiped)
+    rules = me.memory.list(kind="rule", project=me.project)
+    assert {one.status for one in rules if "pnpm" in one.text} == {"active"}
+    assert me.memory.check("docker compose down -v", project=me.project).decision == "allow"

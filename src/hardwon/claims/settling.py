@@ -92,7 +92,10 @@ def settle(store: Store, project: str) -> dict[str, str]:
         others = Neighbours(line.row for line in found.values() if not is_ours(line.row) and line.is_in_force)
         for line in (line for line in ours if line.successor is None):
             for id in _opposed(line, others, found):
-                _resolve(line, found[id])
+                if not store.viewer or line.row["person"] == found[id].row["person"]:
+                    _resolve(line, found[id])
+                elif found[id].said <= line.said:  # nobody's word takes the place of a teammate's unasked
+                    line.conflicts.append(id)
             others.add(line.row)
         for line in found.values():
             _write(store, line)

@@ -24,7 +24,7 @@ _NOTE = 600
 
 def on_mark(store: Store, mark: FeedbackRow, event: EventRow | None, now: float) -> Gate | None:
     """For a mark that has just been given. Returns the gate that it made or bore on, which its giver is shown."""
-    row = on_call(store, mark, event, now, now) if event else _on_memory(store, mark)
+    row = on_call(store, mark, event, store.viewer, now, now) if event else _on_memory(store, mark)
     if not row:
         return None
     arming.keep_up(store, now)
@@ -46,9 +46,9 @@ def _on_memory(store: Store, mark: FeedbackRow) -> GateRow | None:
 
 
 def on_call(
-    store: Store, mark: FeedbackRow, event: EventRow, at: float, now: float, *, refused: bool = False
+    store: Store, mark: FeedbackRow, event: EventRow, person: str, at: float, now: float, *, refused: bool = False
 ) -> GateRow | None:
-    """`at` is when the thumb was given, which an import tells of long after. Returns the gate that it bears on."""
+    """`person` gave the thumb `at` a time that an import tells of long after. Returns the gate that it bears on."""
     call, site = stored_call(store, event)
     if not call:
         return None
@@ -58,11 +58,11 @@ def on_call(
         met = _met(store, event["project"], call, site)
         # A thumb given before the gate was made is no verdict on it. On a call that was stopped, it may mean either.
         if by_person and (refused or call.status != "rejected"):
-            for gate in (gate for gate in met if gate["since"] < at):
+            for gate in (gate for gate in met if gate["since"] < at and _is_theirs(store, gate, person)):
                 arming.note(store, gate, "confirmed" if is_down else "overridden", at, event)
         is_wanted = not refused or (not met and _is_lasting(store, event, form, call, site))
         if is_wanted and (mark["note"] or not met) and generalise.meets(form, call, site):
-            return _teach(store, mark, event, form, "rejection" if refused else "thumb", at, now)
+            return _teach(store, mark, event, person, form, "rejection" if refused else "thumb", at, now)
         return GateQueries(store).get(met[0]["memory"]) if met else None
 
 
@@ -70,6 +70,11 @@ def stored_call(store: Store, event: EventRow) -> tuple[ToolCall | None, CallLoc
     call = EventQueries(store).call(event) if event["kind"] == "tool" else None
     session = SessionQueries(store).get(event["session"]) or blank_session(event["session"])  # forgotten meanwhile
     return call, replay.site_of(session, call or ToolCall(""))
+
+
+def _is_theirs(store: Store, gate: GateRow, person: str) -> bool:
+    """In a database that holds several people's whole stores, anyone's machine may learn from anyone's session."""
+    return not store.viewer or gate["person"] == person
 
 
 def _met(store: Store, project: str, call: ToolCall, site: CallLocation) -> list[GateRow]:
@@ -95,11 +100,13 @@ def _is_lasting(store: Store, event: EventRow, form: Form, call: ToolCall, site:
 
 
 def _teach(
-    store: Store, mark: FeedbackRow, event: EventRow, form: Form, source: str, at: float, now: float
+    store: Store, mark: FeedbackRow, event: EventRow, person: str, form: Form, source: str, at: float, now: float
 ) -> GateRow | None:
     by_agent, key = mark["author"] == "agent", f"avoid {form}"
     id = writing.id_in(store, event["project"], "lesson", key)
     old, gate = MemoryQueries(store).by_ids([id]).get(id), GateQueries(store).get(id)
+    if gate and not _is_theirs(store, gate, person):
+        return gate
     is_withdrawn = (
         TombstoneQueries(store).among([id]) or (old and old["status"] != "active") or (gate and gate["switch"] == "off")
     )

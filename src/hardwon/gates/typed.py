@@ -54,7 +54,7 @@ def take(store: Store, events: Sequence[EventRow], now: float) -> list[GateRow]:
             )
             GateQueries(store).mark_taken(prompt["id"])
             is_refusal = bool(refused) and not thumb(prompt["text"])
-            gates.append(thumbs.on_call(store, mark, event, prompt["at"], now, refused=is_refusal))
+            gates.append(thumbs.on_call(store, mark, event, prompt["person"], prompt["at"], now, refused=is_refusal))
     return list(filter(None, gates))
 
 

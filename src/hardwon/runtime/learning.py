@@ -41,7 +41,7 @@ def learn(
         while ours:
             if waiting := SessionQueries(store).unlearned(now, _SESSIONS_A_PASS, but=taken):
                 project = _next_project(store, waiting)
-                with store.exclusive(f"learning {project}") as claimed, store.within(project):
+                with store.exclusive(f"learning {project}") as claimed, store.within(project, and_global=True):
                     if claimed:
                         studied += _study(LearningRun(store, config, project, now, embedder), stop)
                     else:

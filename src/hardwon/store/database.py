@@ -115,8 +115,11 @@ class Store(ABC):
         yield True
 
     @contextmanager
-    def within(self, project: str) -> Iterator[None]:
-        """Transactions that begin in it change this project's contents alone, so a server runs other projects' too."""
+    def within(self, project: str, *, and_global: bool = False) -> Iterator[None]:
+        """Transactions that begin in it change this project's contents alone, so a server runs other projects' too.
+
+        Those that may also change global memories take turns with each other.
+        """
         yield
 
     def at_commit(self, order: int, write: Callable[[], object]) -> None:

@@ -74,19 +74,20 @@ class Postgres(Store):
 
     def _begin(self, connection: psycopg.Connection, wait: float) -> None:
         lock = f"pg_advisory_xact_lock({WRITER_LOCK})"
-        if project := getattr(self._thread, "project", ""):
-            own = int(digest(project, size=7), 16)
-            lock = f"pg_advisory_xact_lock_shared({WRITER_LOCK}), pg_advisory_xact_lock({own})"
-        self._thread.last_writes = [] if project else None
+        if parts := getattr(self._thread, "parts", ()):
+            own = (f"pg_advisory_xact_lock({int(digest(part, size=7), 16)})" for part in parts)
+            lock = ", ".join([f"pg_advisory_xact_lock_shared({WRITER_LOCK})", *own])
+        self._thread.last_writes = [] if parts else None
         connection.execute(f"{self.begin_writing(wait)}; SELECT {lock}".encode())
 
     @contextmanager
-    def within(self, project: str) -> Iterator[None]:
-        outer, self._thread.project = getattr(self._thread, "project", ""), project
+    def within(self, project: str, *, and_global: bool = False) -> Iterator[None]:
+        outer = getattr(self._thread, "parts", ())
+        self._thread.parts = [project, *["global memories"] * and_global] if project else ()
         try:
             yield
         finally:
-            self._thread.project = outer
+            self._thread.parts = outer
 
     @property
     def _last_writes(self) -> list[tuple[int, Callable[[], object]]] | None:
