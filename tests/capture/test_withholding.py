@@ -69,6 +69,9 @@ def client(tmp_path):
         *("python -c \"print(open('.env').read())\"", "Get-Content .env", "echo $(cat ~/.vault-token)", "cat .e*"),
         *(
             "gh auth token",
+            "python3 -c 'import secrets; print(secrets.token_hex(32))'",
+            """node -e "console.log(require('crypto').randomBytes(32).toString('hex'))\"""",
+            "head -c 32 /dev/urandom | xxd -p",
             "echo $STRIPE_API_KEY",
             "printenv DB_PASSWORD",
             "aws --profile a secretsmanager get-secret-value",

@@ -156,8 +156,13 @@ WHOLE_SECRETS = [
     ("aws configure set aws_secret_access_key §", BODY),
     ("https://hooks.slack" + ".com/services/§", f"T0/B0/{BODY}"),
     ("https://discord" + ".com/api/webhooks/§", f"12/{BODY}"),
+    ("! First copy your one-time code: §", "A1B2-C3D4"),
+    ("2. Enter this one-time code (expires in 15 minutes)\n   §", "WXYZ-12ABC"),
+    ("open the page and enter the code § to authenticate.", "F7QK2LMZP"),
+    ('{"user_code": "§", "interval": 5}', "WDJB-MJHT"),
 ]
 ORDINARY = [
+    "The device code REQUIRED by the flow; enter the code below. user_code: string",
     "max_tokens=4096",
     "--pass: #6fbf73;",
     "postgres://app:${DB_PASSWORD:?}@db/shop",

@@ -57,6 +57,10 @@ _PRINTS_SECRET = {
     "sops ": r"sops (?:-d|--decrypt|decrypt)",
     "openssl ": r"openssl rand",
     "pwgen": r"pwgen",
+    # These make keys in hexadecimal, which then look like any hash.
+    **dict.fromkeys(["token_hex", "randomBytes"], r"(?:python\S*|node) -[cep] [^\n]{0,100}(?:token_hex|randomBytes)"),
+    "/dev/urandom": r"(?:head|xxd|od|hexdump) [^\n;&|>]{0,60}/dev/urandom",
+    "rails secret": r"(?:bin/|bundle exec )?rails secret\b",
     "heroku ": r"heroku config(?::get)?(?!:)",
 }
 _PRINTS_VARIABLE = (

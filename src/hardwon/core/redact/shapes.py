@@ -33,6 +33,10 @@ _PROVIDER_KEYS = {
 _KEY_RESTS = {prefix: rest for prefixes, rest in _PROVIDER_KEYS.items() for prefix in prefixes.split()}
 # A key starts a word, but in JSON, URLs and terminal output an escape can run into it: `\n`, `%20`, `ESC[1m`.
 _WORD_START = r"(?:(?<![A-Za-z0-9]{0})|(?<=\\[a-z]{0})|(?<=%[0-9A-F]{{2}}{0})|(?<=[0-9\[]m{0}))"
+_DEVICE_CODE = (
+    r"(?i:(?:one-time|device|enter(?: the)?|user)[ _]code)(?: \([^()\n]{0,40}\))?[\s:=\"'`*]{1,20}+"
+    r"([A-Z\d]{4,5}-[A-Z\d]{4,5}|(?=[A-Z]*\d)[A-Z\d]{6,9})(?![\w-])"
+)
 # Keys whose mark is not at their start.
 _MARKED = {
     ":aa": r":(?<=\d{6}:)(AA[\w-]{30,})",  # Telegram
@@ -44,6 +48,7 @@ _MARKED = {
     "hooks.slack": r"://hooks\.slack\.com/(?:services|workflows|triggers)/([\w/-]{20,})",
     "webhooks/": r"://discord(?:app)?\.com/api/webhooks/([\w/-]{20,})",
     "webhookb2/": r"\.office\.com/webhookb2/([\w@/-]{20,})",
+    **dict.fromkeys(["one-time code", "device code", "enter the code", "enter code", "user_code"], _DEVICE_CODE),
 }
 _PREFIXES = {prefix.lower(): prefix for prefix in _KEY_RESTS}
 
