@@ -30,6 +30,11 @@ def _command(launcher: str, agent: str) -> str:
     return f"& '{escaped}' {agent}"
 
 
+def for_cmd(command: str, launcher: str, agent: str) -> str:
+    """The command as it is installed, unless it is spelled for another shell alone."""
+    return f'"{launcher}" {agent}' if command.startswith(("'", "&")) else command.removesuffix(_NEVER_FAIL)
+
+
 def is_hook_command(command: str, agent: str) -> bool:
     quoted = r"""(?:& )?'(?:[^']|''|'"'"')*"""
     program = r"/bin/hardwon-hook\.exe"

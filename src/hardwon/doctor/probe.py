@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from hardwon.agents import windows
 from hardwon.agents.installer import Installer, InstallTarget, Probe
 from hardwon.capture import places
 from hardwon.capture.event_queries import EventQueries
@@ -59,10 +60,11 @@ def _run(probe: Probe, site: InstallTarget, agent: str, folder: Path) -> str:
     environ = {name: value for name, value in site.environ.items() if name != "HARDWON_HOME"}
     environ = {name: value for name, value in environ.items() if not name.endswith("_PROJECT_DIR")}
     payload = json.dumps(probe.payload).encode()
-    # On Windows, which shell reads the command is up to the host.
-    command = [str(site.launcher), agent] if site.is_windows else ["/bin/sh", "-c", probe.command]
+    command = windows.for_cmd(probe.command, str(site.launcher), agent) if site.is_windows else probe.command
     try:
-        subprocess.run(command, input=payload, capture_output=True, cwd=folder, env=environ, timeout=_TIME_LIMIT)
+        subprocess.run(
+            command, shell=True, input=payload, capture_output=True, cwd=folder, env=environ, timeout=_TIME_LIMIT
+        )
     except subprocess.TimeoutExpired:
         return f"The installed command did not finish in {_TIME_LIMIT} seconds."
     return ""
