@@ -200,7 +200,7 @@ def test_sampling_follows_the_posterior_and_is_fixed_for_a_session():
 
     new = CompiledGate("m1", "p", Form())
     assert blocked() == 0
-    assert 990 < blocked(confirmations=2) > blocked(confirmations=1) > 950
+    assert blocked(confirmations=1) == 1000 > blocked(confirmations=2, overrides=1) > 800
     assert 550 > blocked(confirmations=1, overrides=1) > 450 > 50 > blocked(confirmations=1, overrides=3)
     torn = replace(new, confirmations=1, overrides=1)
     draws = [{torn.decide(session_random(torn, f"s{number}")) for _ in range(5)} for number in range(30)]

@@ -201,3 +201,9 @@ def test_a_ban_for_today_holds_in_an_excluded_project_and_its_words_are_not_kept
     assert agent.decision(MIGRATE) == "deny"
     kept = everything_on_disk(home / "hardwon")
     assert b"Osprey" not in kept and b"touch the" not in kept
+
+
+def test_a_check_without_a_session_names_the_gate_that_it_could_not_judge(project):
+    hardwon("gate", "add", "git push", "--needs", "tests")
+    decision, reason = hardwon("gate", "check", "git push").stdout.splitlines()
+    assert decision == "allow" and "without a passing run of the tests" in reason

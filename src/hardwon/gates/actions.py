@@ -54,6 +54,10 @@ def check_command(runtime: Runtime, command: str, *, project: Folder = None, ses
     for ruling in verdicts.ruled((hit for hit in hits if not lifts.is_granted(home, hit.gate.id, time.time())), key):
         reason, gate = verdicts.explained(ruling, _LEADS[ruling.decision]), ruling.hit.gate
         return Verdict(ruling.decision, gate.rule, reason, gate.id, ruling.hit.destructive)
+    for hit in () if row else books[0].hits(ToolCall("", "shell", command), site, ()):
+        if hit.gate.form.needs:
+            needs = f"Gate {hit.gate.id} stops it without {hit.gate.form.needed}"
+            return Verdict("allow", reason=f"{needs}. To check that too, add `--session current`.")
     return Verdict("allow")
 
 

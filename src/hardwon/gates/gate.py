@@ -70,8 +70,8 @@ class CompiledGate:
     overrides: int = 0
 
     def decide(self, random: Random | None) -> Decision:
-        """Thompson sampling. Without a random source, the posterior's mean stands in for a draw."""
-        if self.firm:
+        """Thompson sampling, once a person has ruled both ways. Without a random source, the mean stands in."""
+        if self.firm or (self.confirmations and not self.overrides):
             return self.form.stop
         belief = random.betavariate(*self.posterior) if random else self.belief
         return self.form.stop if self.confirmations and belief > _BLOCKS_ABOVE else "warn"
