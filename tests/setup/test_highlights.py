@@ -78,3 +78,11 @@ def test_without_a_history_the_repository_serves(project):
     ending = " ".join(hardwon("setup", "--yes").stdout.split())
     assert '"Never edit files in `vendor/`."' in ending and "Otherwise the bank locks the card." in ending
     assert ending.endswith("Next: `hardwon gate offers` shows each rule that it can enforce, for you to accept.")
+
+
+@pytest.mark.sqlite
+def test_only_a_command_that_no_agent_would_guess_is_named(memory, project):
+    for day in (1, 2, 3):
+        story = Story(project, days_ago=day).asks("Check the cart").runs("go build ./...")
+        story.runs("conda run -n shop python -m pytest", "12 passed").says("It passes.").save(LOGS)
+    assert found(memory) == [("procedure", "Test: `conda run -n shop python -m pytest` (worked in 3 sessions)")]

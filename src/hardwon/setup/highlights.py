@@ -34,7 +34,6 @@ _LONGEST = 420  # characters. What is longer is passed over, since half of it wo
 _GIST = 100  # characters
 _RECORD = re.compile(r" \(in \w+ sessions?\)(?=\.$)")  # of a cure, which beside that of its error would confuse
 _OFTEN = 3  # sessions
-_UNGUESSABLE = 5  # words of a command
 _RECENT, _QUIET = 7 * 86_400, 600
 _SESSIONS, _COMMITS = 20, 300
 
@@ -139,7 +138,7 @@ def _reasons(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
 def _commands(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
     """Any agent would guess `go test ./...`."""
     for row in sorted(MemoryQueries(store).listed(None, ["active"], ["procedure"]), key=lambda row: -row["quality"]):
-        command = "".join(row["text"].split("`")[1:2])
-        if row["quality"] >= quality_of(_OFTEN) and len(command.split()) >= _UNGUESSABLE and row["project"] in names:
+        is_unusual = any(json.loads(row["parts"])[1:])
+        if is_unusual and row["quality"] >= quality_of(_OFTEN) and row["project"] in names:
             heading = f"No agent in {names[row['project']]} has to work this command out again:"
             yield Highlight("procedure", row["id"], names[row["project"]], heading, one_line(row["text"]))
