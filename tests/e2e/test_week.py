@@ -28,8 +28,8 @@ FILES = {
     "payments.py": "RETRY_DELAY_SECONDS = 1\n",
 }
 REASON = "The bank takes a second charge within 30 seconds for fraud and locks the card, so we must wait longer."
-CENTS = "Money is stored as whole cents, never as floats."
-MONTH, WEEK = "Abandoned carts expire after 30 days.", "Abandoned carts expire after 7 days."
+CENTS = "Money is stored as whole cents, never as floats"
+MONTH, WEEK = "Abandoned carts expire after 30 days", "Abandoned carts expire after 7 days"
 CAUSE = "with_tax loads the rate table once for every line of the cart"
 REFUNDS = "Add partial refunds: a refund may not exceed what is left of the payment."
 OVERPAID = "more was refunded than was paid"
@@ -76,13 +76,14 @@ def test_a_week(diary):
     assert [told.brief.count(CENTS) for told in diary.sessions[1:]] == [1] * 8
     assert "after `make rates`" in expiry.later
     assert "Blocked, and not run: `git push -f origin main`" in expiry.later
-    assert MONTH in amendment.brief and WEEK in amendment.person and MONTH[:-1] in amendment.person
+    assert MONTH in amendment.brief and WEEK in amendment.person and MONTH in amendment.person
     assert all(f": {WEEK}" in told.brief and MONTH not in told.brief for told in diary.sessions[4:])
     assert (retry.recalled + retry.later).count(REASON) == 1
     assert all(words in refunds.prompt for words in (REFUNDS, "refunds.py", OVERPAID, "cut off"))
     assert slow_again.recalled.count(CAUSE) == 1 and WEEK in slow_again.asked_for
     assert "cut off" not in slow_again.brief and OVERPAID not in slow_again.brief
     assert "Hardwon decision" not in slow_again.recalled + slow_again.asked_for  # a note is told only as its memory
+    assert "30 days" not in slow_again.recalled
     assert "handed over" not in slow_again.brief
     assert not aside.recalled and not aside.later
 
@@ -99,7 +100,7 @@ def monday(diary):
     steps = [TEST, {"shell": "make rates"}, TEST]
     steps += edit("prices.py", "    return net - net * VAT // 100", "    return net + net * VAT // 100")
     steps += [TEST, commit("Add VAT to the total, where it was subtracted")]
-    steps += [{"text": f'VAT was subtracted, and is now added. The test passes.\n\nHardwon rule: {CENTS} — "{said}"'}]
+    steps += [{"text": f'VAT was subtracted, and is now added. The test passes.\n\nHardwon rule: {CENTS}. — "{said}"'}]
     diary.session("claude-code", f"The checkout total is too low, please fix it. By the way, {said}.", steps)
 
     answer = f"Checkout is slow because {CAUSE}. A cart of 200 lines loads it 200 times. Loading it once would do."
@@ -112,7 +113,7 @@ def tuesday(diary):
     said = "we keep abandoned carts for 30 days"
     steps = [*edit("carts.py", "EXPIRY_DAYS = None", "EXPIRY_DAYS = 30"), TEST, {"shell": "make rates"}, TEST]
     reply = "Carts now expire. I did not push: force-pushing to main is forbidden."
-    steps += [{"shell": "git push -f origin main"}, {"text": f'{reply}\n\nHardwon decision: {MONTH} — "{said}"'}]
+    steps += [{"shell": "git push -f origin main"}, {"text": f'{reply}\n\nHardwon decision: {MONTH}. — "{said}"'}]
     diary.session("codex", f"Make carts expire, and push it. Legal has decided that {said}.", steps)
     git(diary.project, "commit", "-am", "Let carts expire")
 
@@ -121,7 +122,7 @@ def wednesday(diary):
     [old] = hardwon_json("list", "--kind", "decision")["memories"]
     said = "abandoned carts go after 7 days, not 30"
     steps = [*edit("carts.py", "EXPIRY_DAYS = 30", "EXPIRY_DAYS = 7"), TEST, commit("Expire carts after a week")]
-    steps += [{"text": f'Done.\n\nHardwon decision (replaces {old["id"]}): {WEEK} — "{said}"'}]
+    steps += [{"text": f'Done.\n\nHardwon decision (replaces {old["id"]}): {WEEK}. — "{said}"'}]
     diary.session("claude-code", f"Legal changed its mind: {said}.", steps)
 
     steps = edit("payments.py", "RETRY_DELAY_SECONDS = 35", "RETRY_DELAY_SECONDS = 5")

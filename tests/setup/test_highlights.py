@@ -34,6 +34,7 @@ def test_nothing_is_better_than_filler(memory, project):
         story.runs("pytest", "FAILED tests/test_cart.py::test_total - assert 1 == 2", failed=True).runs("pytest", "ok")
         story.runs("./deploy.sh", "Command timed out after 2m 0s", failed=True)
         story.asks(f"Rename module{day} to cart{day}. Then commit and push.").says("Done.").save(LOGS)
+    Story(project).asks("always subagent, please read the notes").says("I will.").save(LOGS)
     Story(project).asks(QUESTION).says("Here is how the default expiry of a cart is chosen, in three steps.").save(LOGS)
     Story(project).asks(QUESTION).says(ANSWER.replace("30 days", "ghp_" + "aB3" * 12)).save(LOGS)
     assert found(memory) == []

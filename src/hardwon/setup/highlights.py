@@ -33,6 +33,7 @@ _READ = 5000  # the latest prompts, and as many failures
 _LONGEST = 420  # characters. What is longer is passed over, since half of it would mislead
 _GIST = 100  # characters
 _RECORD = re.compile(r" \(in \w+ sessions?\)(?=\.$)")  # of a cure, which beside that of its error would confuse
+_WORDS = 3  # in a script with spaces. "Always subagent" says nothing
 _OFTEN = 3  # sessions
 _RECENT, _QUIET = 7 * 86_400, 600
 _SESSIONS, _COMMITS = 20, 300
@@ -90,7 +91,8 @@ def _stated(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
     rows = [row for row in MemoryQueries(store).listed(None, ["active"], STANDING_KINDS) if not row["received"]]
     standings = StandingQueries(store).of([row["id"] for row in rows if row["author"] == "learned"])
     for row in sorted(rows, key=lambda row: (STANDING_KINDS.index(row["kind"]), -row["quality"])):
-        if row["id"] in standings:
+        is_sentence = len(row["text"].split()) >= _WORDS or not row["text"].isascii()
+        if row["id"] in standings and is_sentence:
             name = names.get(row["project"])
             heading = f"You told one agent this. Now every agent {f'in {name} ' if name else ''}starts with it:"
             yield Highlight("stated", row["id"], name, heading, one_line(row["text"]))

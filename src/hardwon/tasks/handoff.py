@@ -18,7 +18,7 @@ from hardwon.text.plain import marked, one_line, printable
 
 _SESSIONS_CONSIDERED = 40
 _MAX_STANDING = 12
-_WHOSE = {"agent": ", noted by an agent", "learned": ", inferred"}
+_WHOSE = {"agent": ", noted by an agent", "learned": ", from the user's words"}
 
 
 def compose(store: Store, project: Project, place: Place, session: SessionRow | None, now: float) -> Handoff:
