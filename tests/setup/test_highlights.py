@@ -87,3 +87,12 @@ def test_only_a_command_that_no_agent_would_guess_is_named(memory, project):
         story = Story(project, days_ago=day).asks("Check the cart").runs("go build ./...")
         story.runs("conda run -n shop python -m pytest", "12 passed").says("It passes.").save(LOGS)
     assert found(memory) == [("procedure", "Test: `conda run -n shop python -m pytest` (worked in 3 sessions)")]
+
+
+@pytest.mark.sqlite
+def test_nothing_is_promised_for_a_project_that_has_since_been_excluded(memory, project):
+    Story(project).asks("Never use npm in this repo, always use pnpm").says("Right.").save(LOGS)
+    Story(project).asks(QUESTION).says(ANSWER).save(LOGS)
+    assert len(found(memory)) == 2
+    memory.exclude(project)
+    assert found(memory) == []

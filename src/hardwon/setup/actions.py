@@ -8,7 +8,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from hardwon.agents.installer import InstallTarget
+from hardwon.capture import places
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.projects import place_of
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.commits.reading import read_commits
 from hardwon.core import config
@@ -108,19 +110,24 @@ def set_up(
 def _ending(runtime: Runtime, folder: Folder, connected: Sequence[str]) -> tuple[tuple[Highlight, ...], NextStep]:
     """What is worth knowing across all projects, and the step that follows from it."""
     store = runtime.store
-    latest = SessionQueries(store).recent(None, 1, top_level=True, mine=True)
+    recent = SessionQueries(store).recent(None, _SESSIONS, top_level=True, mine=True)
     # A session is not called cut off if a commit has finished its work.
-    worked_in = dict.fromkeys(row["root"] for row in SessionQueries(store).recent(None, _SESSIONS, mine=True))
-    read_commits(runtime, map(runtime.place, [folder, *filter(os.path.isdir, worked_in)]))
-    projects = ProjectQueries(store).all()
+    worked_in = filter(os.path.isdir, dict.fromkeys(row["root"] for row in recent))
+    read_commits(runtime, map(runtime.place, [folder, *worked_in]))
+    projects = [
+        one
+        for one in sorted(ProjectQueries(store).all(), key=lambda one: not os.path.isdir(one.root))
+        if not places.is_excluded(place_of(store, one.id, one.root), "", runtime.config.exclude)
+    ]
+    names = {one.id: one.name for one in projects}
     offers = offers_at_a_glance(runtime, [one.root for one in projects if os.path.isdir(one.root)])
-    found = highlights.find(store, {one.id: one.name for one in projects}, offers)
+    found = highlights.find(store, names, offers)
 
     def within(command: str, name_or_id: str) -> str:
         project = next(one for one in projects if name_or_id in (one.id, one.name))
         if (here := runtime.project(folder)) and here.id == project.id and not folder:
             return f"hardwon {command}"
-        is_plain = [one.name for one in projects].count(project.name) == 1 and not os.path.exists(project.name)
+        is_plain = [*names.values()].count(project.name) == 1 and not os.path.exists(project.name)
         return f"hardwon {command} --project {shlex.quote(project.name) if is_plain else project.id}"
 
     for one in found:
@@ -129,8 +136,8 @@ def _ending(runtime: Runtime, folder: Folder, connected: Sequence[str]) -> tuple
             return found, NextStep(command, "shows each rule that it can enforce, for you to accept")
         if one.agent and (agent := successor(one.agent, connected)):
             return found, NextStep(f"hardwon resume-in {agent} {short_id(one.id)}", "carries that work on")
-    if latest:
-        return found, NextStep(within("context", latest[0]["project"]), "shows what your agents now start with")
+    if latest := next((row["project"] for row in recent if row["project"] in names), None):
+        return found, NextStep(within("context", latest), "shows what your agents now start with")
     return found, NextStep("hardwon demo", "shows what will happen as you work")
 
 

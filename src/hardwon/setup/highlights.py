@@ -40,8 +40,8 @@ _SESSIONS, _COMMITS = 20, 300
 
 
 def find(store: Store, names: Mapping[str, str], offers: Sequence[Offer]) -> tuple[Highlight, ...]:
-    """`names` has each project's name by its id. Every kind gives its best before any gives its second."""
-    typed = HistoryQueries(store).prompts(_READ)
+    """Of the projects in `names`, by id. Every kind gives its best before any gives its second."""
+    typed = [row for row in HistoryQueries(store).prompts(_READ) if row["project"] in names]
     kinds = [
         (_offer(one) for one in offers if one.broken and not one.asks),
         filter(None, (cut_off(store, project, name) for project, name in names.items())),
@@ -92,7 +92,7 @@ def _stated(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
     standings = StandingQueries(store).of([row["id"] for row in rows if row["author"] == "learned"])
     for row in sorted(rows, key=lambda row: (STANDING_KINDS.index(row["kind"]), -row["quality"])):
         is_sentence = len(row["text"].split()) >= _WORDS or not row["text"].isascii()
-        if row["id"] in standings and is_sentence:
+        if row["id"] in standings and is_sentence and row["project"] in ("", *names):
             name = names.get(row["project"])
             heading = f"You told one agent this. Now every agent {f'in {name} ' if name else ''}starts with it:"
             yield Highlight("stated", row["id"], name, heading, one_line(row["text"]))
@@ -104,7 +104,8 @@ def _cured(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
     for error in HistoryQueries(store).errors(_READ):
         if failures.nature(error["text"]) in ("usage", "other"):
             met[error["project"], _gist(error["text"])].add(error["session"])
-    known = [fix.id for fixes in fixes_by_signature(store, None).values() for fix in fixes.values()]
+    by_error = fixes_by_signature(store, None).values()
+    known = [fix.id for fixes in by_error for project, fix in fixes.items() if project in names]
     rows = [row for row in MemoryQueries(store).by_ids(known).values() if row["author"] == "learned"]
     counts = {row["id"]: len(met[row["project"], _gist("".join(json.loads(row["parts"])[:1]))]) for row in rows}
     told: set[str] = set()
@@ -130,7 +131,7 @@ def _reasons(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
     for row in sorted(queries.by_ids(queries.explaining()[:_COMMITS]).values(), key=lambda row: -row["at"]):
         files, (subject, _, body) = lines(row["files"]), row["text"].partition("\n")
         is_telling = 0 < len(files) <= 2 and not messages.is_chore(row["text"], row["files"])
-        if is_telling and messages.gives_reason(body) and not queries.reverts_of(row):
+        if row["project"] in names and is_telling and messages.gives_reason(body) and not queries.reverts_of(row):
             name = names[row["project"]]
             heading = f"Agents now get the reasons in {name}'s commits, such as this one for {min(files, key=len)}:"
             text = one_line(f"{subject.rstrip('.')}. {body}")
