@@ -73,6 +73,7 @@ def test_an_empty_list_that_holds_a_comment_is_not_pruned():
         ('{\n"a": "open\n}', "line 2: .*control character"),
         ('{"a": [1,\n', "line 2: .*Expecting value"),
         ('{"a": [,]}', "line 1: .*Expecting value"),
+        ('{"NaN": 1,\n"a": [NaN]}', "line 2: .*Expecting value"),
         ("{}\n{}", "line 2: .*Extra data"),
         ("{} /* open", "line 1: .*Extra data"),
         ("\n[]", "line 2: the whole file should be an object"),

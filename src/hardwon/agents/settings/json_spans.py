@@ -56,7 +56,7 @@ def parse(text: str, source: str) -> JsonNode | None:
     if (start := _after_space(bare, 0)) == len(text):
         return None
     try:
-        json.loads(strict)
+        json.loads(strict.replace("NaN", "N  ").replace("Infinity", "I       "))  # only Python takes these for numbers
     except (ValueError, RecursionError) as error:
         line, cause = line_of(text, getattr(error, "pos", 0)), getattr(error, "msg", "it is too deep or too long")
         raise ConfigError(f"{source}, line {line}: not valid JSON: {cause.removesuffix(' at')}.") from None
