@@ -126,7 +126,6 @@ class Home:
 
     cache = Entry("cache")
     index = Entry("cache/index")
-    compiled = Entry("cache/compiled")
     snapshots = Entry("snapshots")
     ready_briefs = Entry("snapshots/briefs")
     briefs = Entry("briefs")

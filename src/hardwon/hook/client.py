@@ -118,14 +118,9 @@ def answer(agent: str, payload: bytes) -> bytes:
     import gc
 
     gc.set_threshold(100_000)  # what an import makes is kept, and the process ends with the hook
-    from pathlib import Path
+    from hardwon.hook.fallback import handle_here
 
-    from hardwon.hook import compiled
-
-    with compiled.remembered(Path(home)):
-        from hardwon.hook.fallback import handle_here
-
-        return handle_here(agent, payload, now, trouble, len(payload) / BYTES_A_SECOND)
+    return handle_here(agent, payload, now, trouble, len(payload) / BYTES_A_SECOND)
 
 
 def adopt_home(program: str) -> None:

@@ -16,19 +16,18 @@ from hardwon.recall.items import Findings, Found, FoundItem
 from hardwon.text import reactions
 from hardwon.text.passages import Role
 from hardwon.text.prompts import CHORES, COMPLAINTS, name_terms, topic_terms
-from hardwon.text.terms import UNSPACED, term_set
+from hardwon.text.terms import term_set, unspaced
 
 _WRITTEN_DOWN = (Role.MEMORY, Role.NOTE)
 _PRINTED = (Role.CALL, Role.EDIT, Role.OUTPUT)  # code and logs hold most words somewhere
 _MOST_SESSIONS = 0.5
 _BAR, _FURTHER_DOWN = 3.3, 0.3
-_PAIRS_A_WORD = 1.6
+_PAIRS_A_WORD = 1.6  # in scripts without spaces, where many pairs of characters straddle two words
 _TURNS_JUDGED = 3
 _LONG_NOTE = 30  # words
 _TYPED_LINES = 6
 _OPENING, _DIRECTION = 300, 800  # characters
 _QUESTION_WORDS, _PASTED_WORDS = 9, 50  # a paste asks for whatever is most like it
-_UNSPACED = re.compile(f"[{UNSPACED}]")  # many pairs of such characters straddle two words
 _REQUEST = re.compile(r"(?i)\W*(?:(?:can|could) (?:you|we)|please|let.?s|i (?:want|need|would))\b")  # for related work
 _SEASONED = 4000  # passages
 
@@ -39,7 +38,7 @@ def any_answers(found: Sequence[Found], query: str, passages: int, names_unknown
     A question about what never happened shares its common words with the history, and lacks its rare ones. That says
     less of a long query, which nothing holds whole, and of a short history, which lacks most words.
     """
-    words = len(topic_terms(query) or term_set(query)) * (_PAIRS_A_WORD if _UNSPACED.search(query) else 1)
+    words = len(topic_terms(query) or term_set(query)) * (_PAIRS_A_WORD if unspaced(query) else 1)
     seasoned = min(1, passages / _SEASONED)
     usual = 0.15 + (0.28 if _REQUEST.match(query) else 0.45 + 0.3 * names_unknown) * seasoned
 
@@ -99,7 +98,7 @@ def margin(prompt: Prompt, findings: Findings, found: Found, text: str, cosine: 
     leads = sum(1 - prompt.spread.get(term, 0) for term in (topic & own) - prompt.said - CHORES - COMPLAINTS)
     held = _held(found.rank)
     if math.isnan(cosine):
-        leads /= _PAIRS_A_WORD if _UNSPACED.search(prompt.text) else 1
+        leads /= _PAIRS_A_WORD if unspaced(prompt.text) else 1
         closeness = 1.15 + 0.9 * held * math.sqrt(min(len(topic), 24) / 6)
     else:  # a text that the prompt repeats is the same routine, or was pasted from there
         closeness = 3.8 * cosine + 0.5 * held * new - 1.8 * len(topic & own) / len(own)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from hardwon.text.terms import UNSPACED, pack, term_set, unpack
+from hardwon.text.terms import pack, term_set, unpack, unspaced
 
 # Approvals, courtesies and the chores that end any task.
 _STEERING = term_set(
@@ -44,7 +44,6 @@ _FILLER = re.compile(
     "|怎么样?|怎麼樣?|如何|必须|必須|需要|应该|使用|没问题|[的了吗嗎呢吧请請是我你]"
     "|[합습입됩]니다|해?주세요|하세요|감사|계속"
 )
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b|\b[A-Z]{3,5}(?=s?\b)|\b[A-Za-z]+(?:_|[a-z][A-Z])\w+")
 _EVERYDAY_NAMES = term_set("API CLI URL JSON YAML HTML HTTP README TODO NOT NEVER MUST")
 _ADDRESS = re.compile(r'https?://\S+|@"[^"\n]{0,80}\(agent\)"|@agent-\w+')
@@ -61,7 +60,7 @@ def topic_terms(text: str) -> frozenset[int]:
     if text.isascii():
         found = term_set(text)
     else:  # any two sentences of Chinese share a character, so only pairs count
-        found = term_set(_FILLER.sub(" ", text)) - set(unpack(pack(_UNSPACED.findall(text))))
+        found = term_set(_FILLER.sub(" ", text)) - set(unpack(pack(unspaced(text))))
     return found - _STEERING - _FOREIGN_TERMS | term_set(" ".join(_NOT_STEERING.findall(text)))
 
 

@@ -36,8 +36,8 @@ _MAX_WORD = 64
 _CACHE_SIZE = 200_000
 # Bytes above 127 stay in their word, and are looked at only when the word is new.
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
-UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
-_UNICODE_WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W{UNSPACED}]|[\u0900-\u0dff])+)")
+_UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
+_UNICODE_WORD = rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0dff])+)"  # slow to compile, and seldom needed
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _HASH_LIKE = re.compile(r"[0-9a-f]{7,}|(?:[A-Za-z_]*+\d++){4}")
@@ -80,6 +80,11 @@ def term_set(text: str) -> frozenset[int]:
     return frozenset(unpack(terms(text)))
 
 
+def unspaced(text: str) -> list[str]:
+    """Its characters of scripts that put no spaces between words."""
+    return [] if text.isascii() else re.findall(f"[{_UNSPACED}]", text)
+
+
 def _words(text: str) -> list[bytes]:
     return text.encode("utf-8", "replace").translate(_SEPARATORS).split()
 
@@ -89,9 +94,9 @@ def _analyse(word: str) -> list[str]:
         return _identifier(word)
     found: list[str] = []
     plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", word)))
-    for unspaced, spaced in _UNICODE_WORD.findall(plain):
-        if unspaced:  # scripts without spaces are indexed by characters and pairs of them
-            found += [*unspaced, *(unspaced[index : index + 2] for index in range(len(unspaced) - 1))]
+    for run, spaced in re.findall(_UNICODE_WORD, plain):
+        if run:  # scripts without spaces are indexed by characters and pairs of them
+            found += [*run, *(run[index : index + 2] for index in range(len(run) - 1))]
         else:
             found += _identifier(spaced) if spaced.isascii() else spaced.casefold().replace("_", " ").split()
     return found
