@@ -4,7 +4,8 @@ Either side of the evidence may be stored first, so each arrival looks for the o
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from hardwon.capture import revising
 from hardwon.capture.event_queries import EventQueries
@@ -33,9 +34,9 @@ def disown_sent(store: Store, arrived: Sequence[BareEventRow]) -> list[str]:
     times = [row["at"] for row in (*prompts, *filter(_is_sender, arrived))]
     senders = [row for span in _spans(times) for row in queries.calls_between(*span)]
     senders += [row for id in {one["session"] for one in prompts} for row in queries.other_calls(id, _SCHEDULER.search)]
-    found = set()
+    found, messages = set(), cache(queries.messages)  # a long session may have scheduled many things
     for call in filter(_is_sender, {row["id"]: row for row in senders}.values()):
-        if heard := [row for row in _reached(store, call) if fresh & {row["id"], call["id"]}]:
+        if heard := [row for row in _reached(store, call, messages) if fresh & {row["id"], call["id"]}]:
             texts = {_words(text): not _is_scheduler(call) and _is_sentence(text) for text in _passed_on(store, call)}
             found |= {row["id"] for row in heard if _is_among(_words(row["text"]), texts)}
     return revising.disown(store, list(found))
@@ -94,11 +95,11 @@ def _spans(times: Iterable[float]) -> list[list[float]]:
     return spans
 
 
-def _reached(store: Store, call: SenderRow) -> list[MessageRow]:
+def _reached(store: Store, call: SenderRow, messages: Callable[[str], list[MessageRow]]) -> list[MessageRow]:
     """Never what was said before the call's turn: an agent may pass a person's words on, and they stay theirs."""
     began = [row["at"] for row in EventQueries(store).before(call, 1, ["prompt", "request"])]
     near = UntypedQueries(store).prompts_between(max([call["at"] - _HOUR, *began]), call["at"] + _HOUR)
-    own = UntypedQueries(store).messages(call["session"]) if _is_scheduler(call) else []
+    own = messages(call["session"]) if _is_scheduler(call) else []
     return [row for row in near if row["session"] != call["session"]] + [row for row in own if row["at"] > call["at"]]
 
 
