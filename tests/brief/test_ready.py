@@ -94,7 +94,6 @@ def test_a_session_is_under_way_only_until_it_ends(memory, project, monkeypatch,
     assert "invoice totals" in told and "have not ended" not in told
 
 
-@pytest.mark.sqlite  # a server that was slow is left alone for a while
 def test_a_brief_that_comes_too_late_is_not_counted_as_told(memory, project, monkeypatch):
     memory.remember(RULE, kind="rule", project=project)
     ready.discard(memory.config.home)
@@ -107,7 +106,7 @@ def test_a_brief_that_comes_too_late_is_not_counted_as_told(memory, project, mon
         thread.join()
     ready.discard(memory.config.home)
     assert memory.last(session=live.id) == []
-    host.patience = 60
+    host.patience, host.retry_after = 60, 0  # or a server that was slow is left alone for a while
     assert RULE in send(host, live, "UserPromptSubmit", prompt="hello")
 
 

@@ -1,6 +1,17 @@
+import sys
+
 import pytest
 
+from hardwon.core import config, interpreter
 from hardwon.worker import control
+
+# On a busy machine, a cold worker and a server can together miss a hook's deadline, which has tests of its own.
+PATIENT_WORKER = """
+from functools import partial
+from hardwon.hook import worker
+worker._Request = partial(worker._Request, patience=60)
+worker.main()
+"""
 
 
 @pytest.fixture
@@ -15,8 +26,8 @@ def worker(home, monkeypatch):
 def path(request, database, home):
     """Runs the test once on each way to `handle`. Name it before `memory`."""
     if request.param == "worker":
-        from hardwon.core import config
-
         request.getfixturevalue("worker")
-        control.start(config.load())
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(interpreter, "running", lambda module: [sys.executable, "-I", "-c", PATIENT_WORKER])
+            control.start(config.load())
     return request.param
