@@ -3,7 +3,8 @@
     python -m benchmarks.dashboard [EVENTS [HOME]]
 
 The project is the sample one, plus a generated history with edits, failures, to-do lists and statements, all learned
-from. Vectors are random, and queries are embedded by the real model. A store in HOME is kept, and used again.
+from. One session is long, with 1,400 edits. Vectors are random, and queries are embedded by the real model.
+A store in HOME is kept, and used again.
 """
 
 import statistics
@@ -23,18 +24,23 @@ from tests.support.dashboard import route, visiting
 
 TARGET = 300  # milliseconds
 TURNS, EVENTS_A_TURN = 20, 5
+LONG_SESSION, LONG_TURNS, LONG_FILES = "session-1-0", 1400, 30
 TARGETS = {"/session/edits": 200, "/playbook/preview": 3000}  # the preview tries a rule on 10,000 calls
 STARTS = (
     "/search?q=why+does+the+job+retry",
     "/search/hits?q=module+not+found",
     "/gates/verdict?command=git+push+-f",
     "/playbook/preview?text=Never+force-push&kind=rule",
+    f"/session/edits?id={LONG_SESSION}",
 )
 
 
 def fill(memory, project, events):
     sample_store.fill(memory, project)
-    sessions = events // (TURNS * EVENTS_A_TURN)
+    (part := project / "long").mkdir()
+    logs = made_up.history(project.parent / "long-logs", part, 1, LONG_TURNS, LONG_FILES, seed=1)
+    memory.import_logs([logs], project=project)
+    sessions = max(1, (events - LONG_TURNS * EVENTS_A_TURN) // (TURNS * EVENTS_A_TURN))
     memory.import_logs([made_up.history(project.parent / "logs", project, sessions, TURNS, files=300)])
     memory.study()
     embed_at_random(memory, np.random.default_rng(0))
