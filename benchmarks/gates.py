@@ -158,13 +158,14 @@ def latency():
     with bench.scratch(model=True, HARDWON_WORKER="on") as folder, hardwon.open() as memory:
         project, command = repository(folder), hook_latency.installed_command(folder)
 
-        def measure(line):
+        def measure(name, line, **target):
             fields = {"tool_name": "Bash", "tool_input": {"command": line}}
             fields = fields if isinstance(line, str) else {"tool_name": "Edit", "tool_input": line}
-            return hook_latency.measure(command, hook_latency.payloads(project, "PreToolUse", lambda: fields, 120))
+            runs = hook_latency.hooks(command, project, "PreToolUse", None)
+            hook_latency.measure(f"Pre-tool hook, {name}", ((run, call | fields) for run, call in runs), **target)
 
         hook_latency.warm_worker(memory, command, project)
-        without = measure(timed["gated programs, allowed"])[0]
+        measure("no gates", timed["gated programs, allowed"])
         memory.stop_worker()
         written = {"project": memory.project_at(places.locate(project)).id, "kind": "rule", "author": "user"}
         for number in range(GATES):
@@ -174,10 +175,7 @@ def latency():
         assert memory.check(timed["blocked"], project=project).decision == "block"
         hook_latency.warm_worker(memory, command, project)
         for name, line in timed.items():
-            text, bare, median, _ = measure(line)
-            bench.show(
-                f"Pre-tool hook, {GATES:,} gates, {name}", text, f"{bare}; no gates: {without}", "1.5x", median <= 1.5
-            )
+            measure(f"{GATES:,} gates, {name}", line, median=1.5)
 
 
 def repository(folder):

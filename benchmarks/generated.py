@@ -11,6 +11,7 @@ import hardwon
 from hardwon.capture import places
 from hardwon.capture.ingest import Ingest
 from hardwon.capture.session_queries import SessionQueries
+from hardwon.core.home import Home
 from hardwon.core.model import Event, SessionRef
 from hardwon.index.queries import PassageQueries
 from hardwon.index.vectors import vector_queries
@@ -45,6 +46,9 @@ def kept(folder, size):
             fill(memory, project, Talk(), 0, size)
             memory.search("builds the cache of the index", project=project)
         draft.rename(home)
+    with hardwon.open(home) as memory:
+        assert memory.store  # migrates it now, and not each copy of it
+    shutil.rmtree(Home(home).backups, ignore_errors=True)
     return home, project
 
 

@@ -4,17 +4,20 @@
 
 The store holds generated text (Zipf-distributed words, one project), vectors and commits. Queries are embedded by the
 real model. The hook runs through `sh -c`, as hosts run it; the baseline is started directly. A million items take six
-minutes to make, and with `--keep` a later run finds them in FOLDER.
+minutes to make, and with `--keep` a later run finds them in FOLDER. The sizes take turns: one is timed while another's
+worker idles.
 """
 
 import argparse
 import itertools
 import json
+import multiprocessing
 import os
 import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from pathlib import Path
@@ -25,7 +28,7 @@ from benchmarks.generated import TURNS, Talk
 from hardwon.capture.session_queries import SessionQueries
 from hardwon.index.queries import PassageQueries
 
-CALLS = 120
+CALLS, BUSY_CALLS, SEARCHES = 72, 60, 32
 BACKLOG = 150  # sessions
 PAUSES = (0.01, 0.01, 0.05, 0.3)  # the longer ones let background work begin, and so collide with hooks
 IDLE_SECONDS = 90  # a worker rests after a sixth of this
@@ -94,6 +97,7 @@ def cpu_seconds(pid):
 
 
 def when_idle(pid, size, prompt):
+    """The worker's own figures, which another size's timing does not change."""
     at_work, peak = megabytes(pid, "VmRSS"), megabytes(pid, "VmHWM")
     time.sleep(IDLE_SECONDS / 3)
     before = cpu_seconds(pid)
@@ -114,34 +118,47 @@ def while_busy(memory, command, project, talk):
     memory.import_logs([other])
     for name in ("UserPromptSubmit", "PreToolUse", "PostToolUse"):
         left = len(SessionQueries(memory.store).unlearned(time.time(), BACKLOG))
-        runs, target = hooks(command, project, name, talk, CALLS // 2), 6 if name == "UserPromptSubmit" else None
+        runs, target = hooks(command, project, name, talk, BUSY_CALLS), 6 if name == "UserPromptSubmit" else None
         measure(f"{name} hook during background work ({left} sessions to learn)", runs, p95=target)
     assert PassageQueries(memory.store).to_embed(memory.embedder().model, 1), "the backlog ran out"
 
 
-def at_size(size, kept):
+def copy_store(folder, kept, size, talk):
+    """Returns its project."""
+    home, project = generated.kept(kept, size)
+    shutil.copytree(home, folder / "hardwon", dirs_exist_ok=True)
+    os.sync()
+    with hardwon.open() as memory:
+        memory.remember("Never force-push", kind="rule", project=project)
+        memory.search("reads the commits", project=project)
+        generated.embed_at_random(memory, talk.random)
+    return project
+
+
+def at_size(size, kept, turn):
+    """It begins with the `turn`, a lock that is held for all that is timed or takes CPU."""
     talk = Talk(1)
     with bench.scratch(model=True, HARDWON_WORKER="off", HARDWON_WORKER_IDLE_SECONDS=str(IDLE_SECONDS)) as folder:
-        command = installed_command(folder)
-        home, project = generated.kept(kept or folder, size)
-        shutil.copytree(home, folder / "hardwon", dirs_exist_ok=True)
-        os.sync()
-        with hardwon.open() as memory:
-            memory.remember("Never force-push", kind="rule", project=project)
-            memory.search("reads the commits", project=project)
-            generated.embed_at_random(memory, talk.random)
-        os.environ["HARDWON_WORKER"] = "on"
-        with hardwon.open() as memory:
-            pid = warm_worker(memory, command, project)
+        try:
+            command = installed_command(folder)
+            project = copy_store(folder, kept, size, talk)
+            os.environ["HARDWON_WORKER"] = "on"
+            with hardwon.open() as memory:
+                pid = warm_worker(memory, command, project)
             for name, target in (("PreToolUse", 1.3), ("PostToolUse", 1.3), ("UserPromptSubmit", 3 + 3 * (size > 1e5))):
                 measure(f"{name} hook, {size:,} items", hooks(command, project, name, talk), median=target)
-            searches = (([bench.BIN / "hardwon", "search", talk.say(6)], None, project) for _ in range(CALLS // 3))
+            searches = (([bench.BIN / "hardwon", "search", talk.say(6)], None, project) for _ in range(SEARCHES))
             measure(f"hardwon search, {size:,} items", searches, median=8 if size <= 1e5 else None)
-            if Path("/proc").is_dir():
-                when_idle(pid, size, next(hooks(command, project, "UserPromptSubmit", talk)))
+        finally:
+            turn.release()
+        if Path("/proc").is_dir():
+            when_idle(pid, size, next(hooks(command, project, "UserPromptSubmit", talk)))
+        with hardwon.open() as memory:
             assert memory.worker_status().pid == pid, "the worker was replaced during the run"
             if size <= 1e5:
-                while_busy(memory, command, project, talk)
+                with turn:
+                    warm_worker(memory, command, project)  # it may have rested again meanwhile
+                    while_busy(memory, command, project, talk)
 
 
 def main():
@@ -149,8 +166,20 @@ def main():
     parser.add_argument("--keep", type=lambda name: Path(name).resolve(), metavar="FOLDER")
     parser.add_argument("sizes", nargs="*", type=int, default=[100_000, 1_000_000], metavar="ITEMS")
     given = parser.parse_args()
-    for size in given.sizes:
-        at_size(size, given.keep)
+    turn, runs = multiprocessing.Lock(), []
+    with tempfile.TemporaryDirectory(prefix="stores-") as stores:
+        kept = given.keep or Path(stores)
+        with bench.scratch(model=True):
+            for size in given.sizes:
+                generated.kept(kept, size)
+        for size in given.sizes:  # each in a process, for an environment of its own
+            turn.acquire()
+            runs.append(multiprocessing.Process(target=at_size, args=(size, kept, turn)))
+            runs[-1].start()
+        for run in runs:
+            run.join()
+    if any(run.exitcode for run in runs):
+        raise SystemExit("A size could not be measured.")
 
 
 if __name__ == "__main__":
