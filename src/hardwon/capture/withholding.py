@@ -100,7 +100,7 @@ class Viewpoint:
 
     def objection(self, paths: Iterable[str]) -> str:
         """The note to store in place of these files' text, if any."""
-        paths = list(paths)
+        paths = set(paths)
         if any(map(self.is_excluded, paths)):
             return EXCLUDED
         return CREDENTIALS if any(map(self.is_credentials, paths)) else ""
@@ -189,7 +189,7 @@ def withheld(call: ToolCall, folder: str, exclude: tuple[str, ...]) -> ToolCall:
     if call.action == "shell":
         return _of_command(call, view)
     paths = [*call.files, *_paths_among(call.input)]
-    note = view.objection(path for word in paths for path in (word.rstrip("*"), *_spelled_out(word, view.folder)))
+    note = view.objection(path for word in set(paths) for path in (word.rstrip("*"), *_spelled_out(word, view.folder)))
     if not note and call.action == "search" and (stated or not paths) and view.is_excluded("."):
         note = EXCLUDED
     if not note:

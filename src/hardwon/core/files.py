@@ -32,8 +32,15 @@ def private_folder(path: Path) -> Path:
 
 def open_private(path: Path, how: str, *, mode: int = 0o600, buffering: int = -1) -> IO[bytes]:
     """`open`, for bytes to be written. The file, and any folder above it that is missing, are made private."""
-    private_folder(path.parent)
-    return open(path, how, buffering, opener=lambda name, flags: os.open(name, flags, mode))
+
+    def opener(name: str, flags: int) -> int:
+        try:
+            return os.open(name, flags, mode)
+        except (FileNotFoundError, NotADirectoryError):
+            private_folder(path.parent)
+            return os.open(name, flags, mode)
+
+    return open(path, how, buffering, opener=opener)
 
 
 @contextlib.contextmanager

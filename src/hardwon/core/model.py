@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, Literal
 
@@ -34,6 +35,11 @@ def digest(*parts: str, size: int = 8) -> str:
     return blake2b("\x1f".join(parts).encode("utf-8", "replace"), digest_size=size).hexdigest()
 
 
+@lru_cache(maxsize=64)  # it is asked for several times for each event
+def _session_key(agent: str, id: str) -> str:
+    return "s" + digest(agent, id)
+
+
 @dataclass(frozen=True, slots=True)
 class SessionRef:
     """A session as its agent describes it. Empty fields are unknown."""
@@ -48,7 +54,7 @@ class SessionRef:
 
     @property
     def key(self) -> str:
-        return "s" + digest(self.agent, self.id)
+        return _session_key(self.agent, self.id)
 
 
 @dataclass(frozen=True, slots=True)

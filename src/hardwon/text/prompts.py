@@ -57,10 +57,8 @@ def subject_of(prompt: str) -> str:
 
 @lru_cache(maxsize=64)  # recall asks for those of one prompt a dozen times
 def topic_terms(text: str) -> frozenset[int]:
-    if text.isascii():
-        found = term_set(text)
-    else:  # any two sentences of Chinese share a character, so only pairs count
-        found = term_set(_FILLER.sub(" ", text)) - set(unpack(pack(unspaced(text))))
+    # Any two sentences of Chinese share a character, so only pairs count.
+    found = term_set(text if text.isascii() else _FILLER.sub(" ", text)) - set(unpack(pack(unspaced(text))))
     return found - _STEERING - _FOREIGN_TERMS | term_set(" ".join(_NOT_STEERING.findall(text)))
 
 

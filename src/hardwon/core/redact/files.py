@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from hardwon.core.redact.cues import Cues
 from hardwon.core.redact.looks import MASK, Span, compiled
 
 IsHidden = Callable[[str], bool]
@@ -42,7 +41,6 @@ CUES = (
     *("auth.json", ".s3cfg", ".boto", "rclone.conf", "/hosts.yml", ".tfvars", ".tfstate", "terraformrc", "account"),
     *("adminsdk", "/shadow", "databrickscfg", ".m2/", ".gradle/", "/environ", ".authinfo", "/sso/cache", "wireguard/"),
 )
-_CUES = Cues(CUES)
 _DATA = r"(?:\.(?:json|ya?ml|toml|txt|ini|cfg|conf|csv|xml|properties|env))"
 _NAMES = rf"""(?x)(?:^|/)(?:
     # Environments
@@ -94,7 +92,7 @@ def is_credentials(path: str) -> bool:
 
 
 def may_name_credentials(text: str) -> bool:
-    return bool(_CUES.find(text.encode("ascii", "replace").lower().replace(b"\\", b"/").decode()))
+    return any(map(text.lower().replace("\\", "/").__contains__, CUES))
 
 
 def spans(text: str, lower: str, cues: set[str]) -> Iterator[Span]:

@@ -86,7 +86,7 @@ def holds_secret(name: str, value: str) -> bool:
     """For a name and a value that are known to be no more than that."""
     if name == ALWAYS or name.lower() in ("authorization", "proxy-authorization", "cookie", "set-cookie"):
         return bool(value) and not looks.is_stand_in(value)
-    has_cue = any(cue in name.lower() for cue in CUES)
+    has_cue = any(map(name.lower().__contains__, CUES))
     return has_cue and _is_secret(value[:500], name, _level(name[-60:]), quoted=True, alone=True, sign="=")
 
 
