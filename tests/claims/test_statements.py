@@ -53,6 +53,7 @@ def test_an_unmistakable_statement_is_found(prompt, kind, text):
 @pytest.mark.parametrize(
     "prompt",
     [
+        "always subagent, please read the memory first",
         "keep in mind, I have only ten minutes",
         "Keep in mind that I'm on a train",
         "Remember that that one is still broken",

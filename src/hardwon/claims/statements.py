@@ -63,6 +63,7 @@ _FOR_THE_MOMENT = re.compile(
     re.IGNORECASE,
 )
 _PASSING_STATE = re.compile(r"\b(?:is|are) (?:already|down|broken|failing|running$)\b", re.IGNORECASE)
+_ANSWER = re.compile(r"always \w+", re.IGNORECASE)  # to a question, with no sign that the word is a verb
 # After one of these, "always" is about the task in hand.
 _FRAME = re.compile(
     r"\b(?:(?:for|in|during) this (?:session|chat|task|pr|one|ticket)|for now|to reproduce|good advice)\b"
@@ -129,7 +130,7 @@ def _naming(text: str, refused: str) -> str:
 
 def _stands_alone(text: str, kind: str) -> bool:
     plain = typed.masked(text)
-    if kind == "fact" and _PASSING_STATE.search(plain):
+    if (kind == "fact" and _PASSING_STATE.search(plain)) or _ANSWER.fullmatch(plain):
         return False
     pointer = _POINTER.search(plain)
     # "Never edit dist/, because it is generated" has named its subject by then.

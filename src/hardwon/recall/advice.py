@@ -26,4 +26,4 @@ def advise(hook: HookContext) -> Advice:
     )
     paths = [path for one in found for path in one.paths]
     text, told = hook.tell("prompt", hook.asked, _HEADING, [one.entry for one in found], paths)
-    return Advice(text, "Hardwon recalled earlier work on this. `hardwon last` shows it." if told else "")
+    return Advice(text, "Hardwon recalled earlier work on this." if told else "")
