@@ -27,7 +27,7 @@ def test_every_scene_shows_what_it_promises_and_nothing_is_left(home, temporary,
     assert "Blocked, and not run: `git push origin +HEAD:main`" in stopped
     assert all(words in carried_on for words in ("expire after 7 days", "cut off", "refunds.py"))
     assert "30 days" not in carried_on and "the delay" not in carried_on
-    assert "Answer: It loads the tax table" in searched and "Hardwon decision" not in searched
+    assert "Answer: It loads the tax table" in searched and "days" not in searched
     assert [*home.iterdir(), *temporary.iterdir()] == []
 
 

@@ -79,7 +79,7 @@ def test_a_week(diary):
     assert MONTH in amendment.brief and WEEK in amendment.person and MONTH in amendment.person
     assert all(f": {WEEK}" in told.brief and MONTH not in told.brief for told in diary.sessions[4:])
     assert (retry.recalled + retry.later).count(REASON) == 1
-    assert all(words in refunds.prompt for words in (REFUNDS, "refunds.py", OVERPAID, "cut off"))
+    assert all(words in refunds.recalled for words in (REFUNDS, "refunds.py", OVERPAID, "cut off"))
     assert slow_again.recalled.count(CAUSE) == 1 and WEEK in slow_again.asked_for
     assert "cut off" not in slow_again.brief and OVERPAID not in slow_again.brief
     assert "Hardwon decision" not in slow_again.recalled + slow_again.asked_for  # a note is told only as its memory

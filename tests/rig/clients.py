@@ -66,7 +66,7 @@ def codex(folder, prompt, steps=(), *, subagent_steps=(), arguments=(), model=No
 
 
 def resumed(agent, folder, steps):
-    """The client as `hardwon resume-in` starts it, from another folder, with the handoff for its prompt."""
+    """The client as `hardwon resume-in` starts it, from another folder."""
     play = isolation.play
 
     def through_hardwon(command, folder, script, **variables):

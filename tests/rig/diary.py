@@ -28,7 +28,6 @@ _TIME = re.compile(r"(?<![\w.])[12]\d{9}\.\d+")
 class Told:
     """What Hardwon said in one session."""
 
-    prompt: str = ""
     brief: str = ""
     recalled: str = ""  # for the prompt
     later: str = ""  # around its calls
@@ -103,8 +102,7 @@ class Diary:
 def _enter(told, call, answer, sent):
     moment, given = call["hook_event_name"], call.get("tool_input")
     if moment == "UserPromptSubmit":
-        told.prompt = call["prompt"]
-        _show("The prompt:", told.prompt)
+        _show("The prompt:", call["prompt"])
     elif moment == "PreToolUse":
         print(f"The agent calls {call['tool_name']}: {json.dumps(given).replace(call['cwd'] + '/', '')}")
     elif moment == "Stop":

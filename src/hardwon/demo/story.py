@@ -41,11 +41,11 @@ def play() -> Generator[DemoLine, None, None]:
 
 def _teaching(claude: "_Session") -> Iterator[DemoLine]:
     yield DemoLine("scene", "1. You say something in passing, and your agent notes it.")
+    said = "abandoned carts go after 30 days"
+    yield from claude.types(f"Just so you know, {said}.")
+    yield from claude.says(f'Hardwon decision: Abandoned carts expire after 30 days. — "{said}"')
     yield from claude.types("Why is checkout slow?")
     yield from claude.says("It loads the tax table once for every line of an order.")
-    said = "abandoned carts go after 30 days"
-    yield from claude.types(f"By the way, {said}.")
-    yield from claude.says(f'Hardwon decision: Abandoned carts expire after 30 days. — "{said}"')
     yield from claude.send("SessionEnd")
 
 
