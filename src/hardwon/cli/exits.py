@@ -13,9 +13,9 @@ def run(group: click.Group) -> NoReturn:
     try:
         code = group.main(prog_name="hardwon", standalone_mode=False)
     except click.ClickException as error:
-        if error.message.startswith("Got unexpected extra argument"):
-            error.message += ". Put words that belong together in quotes."
         error.show()
+        if error.message.startswith("Got unexpected extra argument"):
+            click.echo("Put words that belong together in quotes.", err=True)
         _fail("usage", error.format_message(), error.exit_code, shown=True)
     except click.Abort:
         _fail("interrupted", "Interrupted.", 130)
