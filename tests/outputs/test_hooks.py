@@ -185,10 +185,15 @@ def test_a_checkpoint_has_only_the_failures_that_are_still_open(memory, project)
     story = Story(project).asks("Add partial refunds").runs("sqlite3 shop.db .x", "Error: given up", failed=True)
     story.runs("pytest tests/a.py", "E   KeyError: 'mended'", failed=True).runs("pytest")
     story.runs("npm run lint", "error: cleared by the check", failed=True).runs("make check")
+    story.runs("pytest", "E   KeyError: 'not rerun'", failed=True).runs("pytest tests/b.py")
     story.runs("npm run build", "error: unbuilt", failed=True).runs("git commit -am Refunds").runs("./seed.sh")
     story.runs("./try.sh", "Error: in hand", failed=True).runs("cat try.sh").into(memory)
     text = memory.checkpoint().text
-    assert re.findall(r"given up|mended|cleared by|unbuilt|in hand", text) == ["in hand", "unbuilt"]
+    assert re.findall(r"given up|mended|cleared by|not rerun|unbuilt|in hand", text) == [
+        "in hand",
+        "unbuilt",
+        "not rerun",
+    ]
     assert "`./seed.sh`" in text and "git commit" not in text
 
 

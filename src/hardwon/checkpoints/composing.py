@@ -55,7 +55,7 @@ def compose(
     goal = next((row for row in asked if is_substantial(row["text"])), asked[0] if asked else None)
     ran = [row for row in events if row["action"] == "shell" and row["status"] != "rejected"][-_COMMANDS_READ:]
     runs = _runs(ran)
-    errors = Errors()
+    errors = Errors(is_strict=True)
     for row in ran:
         errors.add(row)
     unmended = errors.unmended([row["id"] for row in runs[:_IN_HAND]])

@@ -18,6 +18,7 @@ STRUGGLE = "struggle"  # the kind of finding by which reflection knows what to r
 
 _CHECKS = ("build", "test", "lint", "typecheck", "check")
 _FAILED_TEST = re.compile(r"FAIL|\(fail\)|[Aa]ssert")
+_PART = " …"
 _MAX_FAILING = 100  # kinds
 _MAX_PAST, _MAX_OPEN, _MAX_WON = 4, 2, 10
 
@@ -28,6 +29,7 @@ class Failure(TypedDict):
     words: str
     cleared_by: list[str]
     tries: int
+    whole: bool  # it was no run of chosen files or tests
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Errors:
     ended: list[tuple[str, list[str]]] = field(default_factory=list)  # the words, and the events that they are from
     won: list[str] = field(default_factory=list)  # the calls that ended two failures or more
     last: str = ""  # the latest command or request
+    is_strict: bool = False  # a whole check is not cleared by a part of it, as it is once the agent has signed off
 
     def add(self, event: EventRow) -> None:
         """One of the agent's own, and none of a subagent's."""
@@ -48,6 +51,8 @@ class Errors:
                 # A lint task and its fixing twin report the same faults, and a `check` task stands for all checks.
                 twin = {"lint": "format", "format": "lint"}.get(kind, "") if "lint" in command else ""
                 for name in [name for name in self.failing if name in (_CHECKS if kind == "check" else (kind, twin))]:
+                    if self.is_strict and self.failing[name]["whole"] and command.endswith(_PART):
+                        continue
                     failure = self.failing.pop(name)
                     words = f"{failure['words']}; later `{one_line(command, 60)}` worked"
                     self.ended = [*self.ended, (words, [failure["event"], event["id"]])][-_MAX_PAST:]
@@ -58,7 +63,12 @@ class Errors:
             words = f"`{one_line(' && '.join([*kinds.values()][-3:]), 80)}` failed{cause}"
             tries = 1 + (self.failing[kind]["tries"] if kind in self.failing else 0)
             self.failing[kind] = Failure(
-                event=event["id"], at=event["at"], words=words, cleared_by=_cleared_by(event, kind), tries=tries
+                event=event["id"],
+                at=event["at"],
+                words=words,
+                cleared_by=_cleared_by(event, kind),
+                tries=tries,
+                whole=kind in _CHECKS and not kinds[kind].endswith(_PART),
             )
             keep_latest(self.failing, _MAX_FAILING, but=_CHECKS)
 
@@ -88,7 +98,7 @@ def _kinds(event: EventRow) -> dict[str, str]:
     kinds = {}
     for step in steps(event["text"]):
         if known := chore(step):
-            kinds[known.purpose] = known.command + ("" if known.whole else " …")
+            kinds[known.purpose] = known.command + ("" if known.whole else _PART)
         elif not (step.only_looks or step.piped or step.rewrites):
             kinds[" ".join(re.sub(r" -C \S+", "", step.core).split()[:2])] = step.short
     return kinds
