@@ -57,6 +57,15 @@ def test_the_part_of_a_long_reply_that_answers_is_in_the_hit(memory, project):
     assert "after 45 seconds" in shown and len(shown) < 1500
 
 
+def test_the_subject_of_a_whole_reply_does_not_choose_its_excerpt():
+    reply = "\n".join(
+        [*(f"The announcer has part {number}." for number in range(40)), "Urgent goes first in the queue."]
+    )
+    assert "Urgent" in gist(
+        reply, dict.fromkeys(term_set("announcer"), 3.0) | dict.fromkeys(term_set("queue"), 1.0), 90
+    )
+
+
 @pytest.mark.parametrize("text", ["word " * 900, "很長的句子" * 500, "x" * 5000, "One. " * 900, "\n" * 900 + "a"])
 def test_an_excerpt_keeps_to_its_bytes(text):
     assert 0 < len(gist(text, dict.fromkeys(term_set("word"), 1.0), 300).encode()) < 340

@@ -37,7 +37,7 @@ from hardwon.text.terms import pack, term_set, terms, unpack
 
 _MAX_QUERY = 8000
 _TOP_UP = 32
-_HIT_BYTES = (1100, 800, 600, 450)  # of the first turns' words, and of each further one's
+_HIT_BYTES = (1350, 900, 600, 450)  # of the first turns' words, and of each further one's
 _NEAREST = 3
 _JUDGED = 8  # hits, whatever the limit
 _UNCONFIRMED = 0.5  # a candidate must not outrank the words that it was guessed from

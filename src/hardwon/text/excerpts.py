@@ -1,6 +1,7 @@
 """Picks the part of a text that answers a query."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from hardwon.text.note_line import without_notes
@@ -45,7 +46,9 @@ def gist(text: str, weights: Mapping[int, float], size: int, focus: int = 0) -> 
     first = max(0, focus - _READ // 2)
     before, after = _sentences(text[first:focus]), _sentences(text[focus : first + _READ])
     sentences, query = before + after, frozenset(weights)
-    matches = [sum(weights[term] for term in query & term_set(sentence)) for sentence in sentences]
+    held = [query & term_set(sentence) for sentence in sentences]
+    counts = Counter(term for terms in held for term in terms)  # the text's own subject sets no sentence apart
+    matches = [sum(weights[term] / counts[term] ** 0.8 for term in terms) for terms in held]
     best, carried, worth = max(matches, default=0) or 1, 0.0, []
     for number, match in enumerate(matches):
         carried = max((match / best) ** 2, carried)
