@@ -90,10 +90,10 @@ class SessionQueries(Queries):
     def numbers_of_agent(self, agent: str) -> list[int]:
         return self.db.column("SELECT number FROM sessions WHERE agent = :agent", agent=agent)
 
-    def running(self, project: str, now: float) -> list[SessionRow]:
+    def running(self, project: str | None, now: float) -> list[SessionRow]:
         return self.db.rows(
-            """SELECT * FROM sessions
-               WHERE project = :project AND last_at > :day_ago AND live_at > :since AND live_at > ended_at""",
+            f"""SELECT * FROM sessions WHERE {"project = :project AND" if project is not None else ""}
+                last_at > :day_ago AND live_at > :since AND live_at > ended_at""",
             SessionRow,
             project=project,
             day_ago=now - 86_400,

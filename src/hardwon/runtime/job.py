@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from hardwon.capture import places
-from hardwon.capture.session_queries import SessionQueries, is_running
+from hardwon.capture.session_queries import SessionQueries
 from hardwon.core.model import Place
 from hardwon.runtime.deadlines import until
 from hardwon.runtime.runtime import Runtime
@@ -20,7 +20,6 @@ NEVER: Final = math.inf
 
 STEP_SECONDS: Final = 3.0
 WRITE_WAIT: Final = 5.0  # seconds that a job waits for another writer
-_SESSIONS_CONSIDERED = 50
 
 
 class JobContext:
@@ -53,6 +52,6 @@ class Job:
 
 def workplaces(store: Store, now: float) -> list[Place]:
     """For each project with a running session, the worktree of the latest."""
-    rows = SessionQueries(store).recent(None, _SESSIONS_CONSIDERED, mine=True)
-    roots = {row["project"]: row["root"] for row in reversed(rows) if is_running(row, now) and row["root"]}
+    rows = sorted(SessionQueries(store).running(None, now), key=lambda row: (row["last_at"], row["number"]))
+    roots = {row["project"]: row["root"] for row in rows if row["root"] and not store.is_teammates(row)}
     return [places.locate(root) for root in roots.values()]
