@@ -173,19 +173,20 @@ class _Matcher:
     def context(self, seqs: Array, match: _Match, turn_coverage: Array, named: Sequence[int]) -> Array:
         view, sessions = self._view, self._view.session[seqs]
         steps = (view.before[seqs], view.after[seqs])
-        around = _union([seqs + step for step in steps])
-        scores = self.match(around).score
-        neighbour = np.maximum(*(scores[around.searchsorted(seqs + step)] * (step != 0) for step in steps))
         # Short messages have their turn in their neighbours, which must not count twice.
         size = view.length[seqs] + sum(view.length[seqs + step] for step in steps)
-        meaning = (np.nan_to_num(match.cosine) - _UNRELATED_COSINE).clip(min=0) * (sessions > 0)
-        context: Array = (
-            Weights.session_text * _scaled(self._words.session_scores[sessions])
-            + Weights.session_vector * _support(sessions, meaning)
-            + Weights.session_graph * _worked_on(view, self._scope, named)[sessions]
-            + Weights.neighbour * neighbour
-            + Weights.turn * _scaled(turn_coverage) ** 2 * np.minimum(1, size / _LONG_TURN)
-        )
+        context: Array = Weights.turn * _scaled(turn_coverage) ** 2 * np.minimum(1, size / _LONG_TURN)
+        if sessions.any():  # a search among commits has none
+            around = _union([seqs + step for step in steps])
+            scores = self.match(around).score
+            neighbour = np.maximum(*(scores[around.searchsorted(seqs + step)] * (step != 0) for step in steps))
+            meaning = (np.nan_to_num(match.cosine) - _UNRELATED_COSINE).clip(min=0) * (sessions > 0)
+            context += (
+                Weights.session_text * _scaled(self._words.session_scores[sessions])
+                + Weights.session_vector * _support(sessions, meaning)
+                + Weights.session_graph * _worked_on(view, self._scope, named)[sessions]
+                + Weights.neighbour * neighbour
+            )
         # A memory has no surroundings, and must not lose to events for that.
         context[sessions == 0] = (context.max(initial=0) * _scaled(match.score))[sessions == 0]
         return context
