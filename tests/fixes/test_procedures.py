@@ -34,8 +34,9 @@ def test_the_commands_that_worked_are_kept_clean(work):
         (["pnpm test", "make lint", "npx tsc --noEmit", "./gradlew build", "gofmt -w tax.go"], []),
         (["conda run -n shop pytest tests/test_tax.py", "conda run -n shop ruff check ."], ["conda run -n shop"]),
         (["TZ=UTC npm test", "xcodebuild -scheme Shop build", "./lint.sh"], ["-scheme Shop", "./lint.sh", "TZ=UTC"]),
+        (["python3 -m unittest"], ["unittest"]),
     ],
-    ids=["plain", "one launcher", "unusual"],
+    ids=["plain", "one launcher", "unusual", "not pytest"],
 )
 def test_the_brief_has_only_commands_that_recur_and_that_no_manifest_shows(work, commands, told):
     work.session(*map(ok, commands))

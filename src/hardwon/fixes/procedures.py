@@ -160,7 +160,8 @@ def _claim(runs: Runs, weights: dict[str, float]) -> DrawnMemory:
 def _unusual(command: str) -> str:
     """What no manifest shows and no agent would guess: a launcher, a variable, a script's path, or options."""
     step, *_ = steps(command)
-    if any(word.startswith("-") and not _STOCK_OPTION.fullmatch(word) for word in step.work):
+    has_options = any(word.startswith("-") and not _STOCK_OPTION.fullmatch(word) for word in step.work)
+    if has_options or "unittest" in step.work:  # where agents try pytest first
         return command
     launcher = " ".join(step.words[: len(step.words) - len(step.work)])
     paths = [word for word in step.work if _OWN_PROGRAM.search(word) and (word == step.work[0] or word.endswith(".sh"))]
