@@ -8,6 +8,7 @@ import hashlib
 import os
 import secrets
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -38,6 +39,8 @@ def hash_of(token: str) -> str:
 
 def is_ours(port: int, to: int) -> bool | None:
     """Whether this user has a socket, where the system tells, as Linux does. Root forwards ports, as in WSL."""
+    if sys.platform != "linux":
+        return None
     for table in _SOCKET_TABLES:
         with suppress(OSError), open(table, encoding="ascii") as rows:
             for _, local, remote, state, _, _, _, user, *_ in map(str.split, rows):

@@ -47,7 +47,8 @@ def parse(payload: Json, environ: Mapping[str, str], now: float) -> HookCall | N
         if not (found := messages.classify(text)):
             return None
         kind = found[0] if not subagent and _was_typed(text, mappings(payload.get("inputs"))) else "request"
-        said = Event(session, kind, "", now, found[1], None, subagent, headless=bool(payload.get("headless")))
+        headless = kind == "prompt" and bool(payload.get("headless"))
+        said = Event(session, kind, "", now, found[1], None, subagent, headless=headless)
         return HookCall(moment, name, session, (said,))
     if moment == "before_tool":
         return HookCall(moment, name, session, pending=tools.tool_call(tool, arguments), asks=bool(payload.get("asks")))
