@@ -75,11 +75,7 @@ def _switches(site: InstallTarget, own: Path) -> list[Check]:
         *layers.deciding(managed, "strictPluginOnlyCustomization"),  # true, or a list of what it covers
     ]
     found = [layers.obstacle(one, managed) for one in decided if one.value is True or "hooks" in strings(one.value)]
-    return found + [
-        Check("settings", "broken", f"Hardwon's hooks are switched off by {name}.", f"Unset {name}.")
-        for name in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
-        if site.environ.get(name, "").lower() in ("1", "true")
-    ]
+    return found + layers.switching_off(site, "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 
 
 def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:

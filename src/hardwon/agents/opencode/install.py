@@ -5,6 +5,7 @@ from pathlib import Path
 
 from hardwon.agents.installer import InstallTarget, PlannedEdit, Probe
 from hardwon.agents.opencode import NAME, config_folder, data_folder
+from hardwon.agents.settings import layers
 from hardwon.agents.settings.plugin_file import PluginFile, source
 from hardwon.core.findings import Check
 
@@ -22,9 +23,7 @@ def uninstall(site: InstallTarget) -> list[PlannedEdit]:
 
 
 def checks(site: InstallTarget) -> list[Check]:
-    if site.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
-        return [Check("settings", "broken", "OPENCODE_PURE switches all plugins off.", "Unset OPENCODE_PURE.")]
-    return []
+    return layers.switching_off(site, "OPENCODE_PURE")
 
 
 def probe(site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:

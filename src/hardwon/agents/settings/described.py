@@ -48,11 +48,8 @@ class Settings:
         names = ("settings.json", "settings.local.json")
         projects = [top / self.project_folder / name for top in layers.project_folders(site) for name in names]
         decided = layers.deciding([self.path(site, names[0]), *projects], self.off_switch)
-        return [layers.obstacle(one) for one in decided if one.value is True] + [
-            Check("settings", "broken", f"Hardwon's hooks are switched off by {name}.", f"Unset {name}.")
-            for name in self.off_variables
-            if site.environ.get(name, "").lower() in ("1", "true")
-        ]
+        found = [layers.obstacle(one) for one in decided if one.value is True]
+        return found + layers.switching_off(site, *self.off_variables)
 
     def probe(self, site: InstallTarget, session: str, folder: Path, prompt: str) -> Probe | None:
         event = next(name for name, moment in self.moments.items() if moment == "prompt")

@@ -59,6 +59,11 @@ def deciding(paths: Iterable[Path], *names: str) -> list[Setting]:
     return found(paths, *names)[-1:]
 
 
+def switching_off(site: InstallTarget, *variables: str) -> list[Check]:
+    given = (name for name in variables if site.environ.get(name, "").lower() in ("1", "true"))
+    return [Check("settings", "broken", f"{one} switches Hardwon's hooks off.", f"Unset {one}.") for one in given]
+
+
 def obstacle(setting: Setting, managed: Iterable[Path] = ()) -> Check:
     who = "Ask whoever manages this machine to remove" if setting.path in managed else "Remove"
     detail = f"Hardwon's hooks are switched off by {setting.name} in {setting.path}."
