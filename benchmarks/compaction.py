@@ -109,7 +109,7 @@ for block in range(1100):
     start = time.perf_counter()
     timed(bench.BIN / "hardwon", "run", "--", "true")
     bench.show("`hardwon run -- true`", f"{(time.perf_counter() - start) * 1000:.0f} ms")
-    seconds, megabytes, printed = timed(bench.BIN / "hardwon", "run", "--", sys.executable, "-c", script)
+    seconds, megabytes, printed, _ = timed(bench.BIN / "hardwon", "run", "--", sys.executable, "-c", script)
     found = b"the one failure" in printed
     result = f"{seconds:.0f} s, {megabytes:.0f} MB, a digest of {len(printed)} bytes; failure kept: {found}"
     bench.show(f"`hardwon run` on {printed.decode().partition(']')[0].rpartition(', ')[2]}", result)
