@@ -142,7 +142,7 @@ def test_words_that_a_memory_has_replaced_come_with_that_memory(memory, project)
         noted(project, days, said, f"Retention: {said}.", f"decision (replaces {old.id})").into(memory)
     memory.learn()
     [hit] = memory.search("abandoned carts")
-    assert 'Since then: That was replaced by "Retention: legal now wants 48 hours."' in hit.text
+    assert 'kept for 30 days." was replaced by "Retention: legal now wants 48 hours."' in hit.text
 
 
 @ONE_DATABASE

@@ -55,14 +55,14 @@ def _replacements(store: Store, quoted: list[str]) -> Iterator[str]:
     memories = MemoryQueries(store)
     drawn = memories.by_ids(memories.quoting(quoted))
     for old in (row for row in drawn.values() if row["status"] == "superseded" and row["kind"] in MEMORY_KINDS):
-        last, passed = old, set()
+        said, last, passed = wording.quoted(old["text"], _MEMORY // 2), old, set()
         while last["superseded_by"] not in passed and (found := memories.by_ids([last["superseded_by"]])):
             passed.add(last["superseded_by"])
             [last] = found.values()
         if last["status"] != "active":
-            yield f"{wording.quoted(old['text'], _MEMORY)} no longer holds."
+            yield f"{said} no longer holds."
         elif last["id"] not in drawn:
-            yield f"That was replaced by {wording.quoted(last['text'], _MEMORY)} [{last['id']}]"
+            yield f"{said} was replaced by {wording.quoted(last['text'], _MEMORY)} [{last['id']}]"
 
 
 def _undoing(store: Store, course: Course) -> str:
