@@ -142,6 +142,17 @@ def test_a_commit_of_other_work_leaves_a_to_do_standing(memory, project, file, s
     assert ("Backfill" in memory.context().text) == stays
 
 
+@ONE_DATABASE
+def test_work_on_other_branches_passes_a_to_do_by_too(memory, project):
+    todos = {"todos": [{"content": "Backfill the rows", "status": "pending"}]}
+    Story(project, days_ago=12).asks("Move the refunds to the ledger").calls("TodoWrite", todos).into(memory)
+    for days in (3, 2, 1):
+        assert "Backfill" in memory.context().text
+        story = Story(project, days_ago=days, branch=f"banner-{days}").asks("Restyle the banner").edits("a.css")
+        story.says("Done.").into(memory)
+    assert "Backfill" not in memory.context().text
+
+
 def test_a_finished_session_does_not_quote_a_muted_turn(memory, project):
     story = Story(project, days_ago=2).asks("Restyle the footer").edits("footer.css")
     story.runs('git commit -am "Paint the footer"').says("It is teal now.").into(memory)

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from hardwon.commits import messages
 from hardwon.core.errors import NotFound
 from tests.support.commands import git, hardwon
 from tests.support.marks import ONE_DATABASE
@@ -26,6 +27,11 @@ def found(memory, query="payment retries"):
 
 def about_to_replace(session, old, file="pay.py"):
     return session.before("Edit", file_path=f"{session.folder}/{file}", old_string=old, new_string="pass")
+
+
+def test_a_squashed_commits_subject_is_told_once():
+    told = messages.excerpt("Cap the retries (#7)\n\n* Cap the retries\n\nThe gateway bills each attempt.", (), 300)
+    assert told.count("Cap the retries") == 1 and "bills each attempt" in told
 
 
 def test_a_bug_report_brings_the_reason_once_and_makes_no_memory(memory, project):

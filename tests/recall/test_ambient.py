@@ -55,3 +55,11 @@ def test_a_fix_is_volunteered_for_its_own_error_and_not_for_any_log(mode, memory
 
     assert is_told(f"what is this? {error}")
     assert not is_told("docker rm -f failed in the git transport stats test after the split")
+
+
+def test_a_learned_command_or_an_earlier_errand_is_not_volunteered_for_its_words(memory, project):
+    story = Story(project).asks("Implement the tasks of week 6").runs("cd frontend && pnpm test", "3 passed")
+    story.says("The tasks of week 6 are implemented.").into(memory)
+    assert memory.list(kind="procedure")
+    assert Live(project).asks("Why is frontend/.pnpm-store not ignored?") == ""
+    assert Live(project).asks("Implement the tasks of week 7") == ""

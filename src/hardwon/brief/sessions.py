@@ -64,11 +64,11 @@ def _last_sessions(store: Store, audience: Audience, now: float) -> Offer:
             reason = "other sessions are newer, or nearer to this branch and worktree"
         elif stop.is_trivial:
             reason = "it did no work"
-        elif not is_fresh and len({row["branch"], audience.place.branch} - {""}) == 2:
+        elif not (is_fresh and stop.is_cut_off) and len({row["branch"], audience.place.branch} - {""}) == 2:
             reason = "it was on another branch"
         else:
             read += 1
-            reason = "its work was finished" if stop.is_settled or not (is_fresh or stop.has_loose_ends) else ""
+            reason = "its work was finished" if stop.is_settled or not stop.has_loose_ends else ""
         if reason:
             offer.left_out.append(_left_out(store, stop, reason))
         elif stop.is_settled and not is_fresh:

@@ -66,7 +66,8 @@ def sentences(text: str) -> list[str]:
 def excerpt(text: str, about: Collection[int], limit: int) -> str:
     """The subject, and the sentences that say most of `about`, or why, in their order."""
     head, _, body = text.partition("\n")
-    told = [one_line(said, limit) for said in sentences("\n" + body)]
+    # A squashed commit repeats its subject.
+    told = [one_line(said, limit) for said in sentences("\n" + body) if not head.startswith(said.rstrip("."))]
     wanted = frozenset(about)
     worth = [len(wanted & term_set(said)) + 1.5 * gives_reason(said) for said in told]
     # A reason often stands beside the sentence that names the thing.

@@ -19,13 +19,20 @@ def advise(hook: HookContext) -> Advice:
     if not call or hook.budget() <= 0 or not snapshot.SNAPSHOT.read(home) or not _may_have_failed(call, home):
         return Advice()
     error, known = snapshot.fix_for_call(home, hook.place, hook.call.session.folder, call)
-    if not known or f"hint:{known.id}" in hook.told:
+    if not known or f"hint:{known.id}" in hook.told or _is_its_own_cure(call.subject, error):
         return Advice()
     hook.told.discard(known.id)  # that the brief mentioned it did not prevent the error
     text, _ = hook.tell("fix", error, _HEADING, [((known.id,), known.line)])
     if text:
         hook.state.tell([f"hint:{known.id}"], hook.call.subagent)
     return Advice(text, "Hardwon recalled a fix for this error." if text else "")
+
+
+def _is_its_own_cure(command: str, error: str) -> bool:
+    """Whoever ran a formatter with `--check` knows to run it without, and another session's may be the wrong one."""
+    from hardwon.fixes.remedies import is_unformatted
+
+    return " --check" in command and is_unformatted(error)
 
 
 def _may_have_failed(call: ToolCall, home: Path) -> bool:

@@ -138,5 +138,6 @@ def _is_obstacle(found: Json) -> bool:
     """An obstacle stops a check, or needs something set up first. Anything else is a slip, mended at the next try."""
     if first := steps(found["remedy"]):  # a formatter and git each say what to run
         return not remedies.tidies(first[0]) and not first[0].core.startswith("git ")
-    is_check = any(map(chore, steps(found["quotes"][-1][1]))) and not found["cure"].startswith("in ")
+    is_misspelt = found["cure"].startswith("in ") or "unexpected argument" in found["error"]
+    is_check = any(map(chore, steps(found["quotes"][-1][1]))) and not is_misspelt
     return is_check or found["cure"] == "unconfined" or bool(found["files"])

@@ -77,7 +77,8 @@ class Stop:
         later, edited = self._beside(self.session["last_at"]), set(self.progress["edited"])
         if self.todos:  # a commit shows that some work was done, and not that the list was
             is_carried_on = self._was_taken_up and any(edited & set(one.progress["edited"]) for one in later)
-            return is_carried_on or sum(one.has_loose_ends for one in later) >= _PASSED_BY
+            anywhere = (one for one in self._others if one.session["last_at"] > self.session["last_at"])
+            return is_carried_on or sum(one.has_loose_ends for one in anywhere) >= _PASSED_BY
         is_done = (self._has_committed and not self.progress["mid_turn"]) or self._was_taken_up
         is_half_done = self.progress["mid_turn"] and edited and not self._has_committed
         has_moved_on = not is_half_done and any(one.progress["edited_at"] > self.session["last_at"] for one in later)

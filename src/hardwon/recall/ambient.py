@@ -22,6 +22,7 @@ from hardwon.text.prompts import COMPLAINTS, subject_of, topic_terms
 
 KINDS = ("memory", "note", "prompt", "request", "reply", "failure")
 
+_LOOKED_UP = ("map", "procedure")  # the files show these, and the brief has the commands that they do not
 _CONSIDERED = 12
 _MAX_MEMORIES = 4
 _MAX_NOTES = 2
@@ -43,7 +44,7 @@ def relevant(
         for one in findings.found
         if one.item.id in margins or (asker.wants_more and relevance.may_bear(one, topic))
         if (not one.item.note or is_news(one.item.note)) and not _is_unconfirmed(one.item)
-        if asker.wants_more or one.item.row.get("kind") != "map"  # one `ls` would show that
+        if asker.wants_more or one.item.row.get("kind") not in _LOOKED_UP
     ]
     trust = MemoryQueries(search.store).confidences([one.item.memory for one in clear if one.item.memory], now)
     clear = [one for one in clear if not one.item.is_memory or trust[one.item.id].value >= DOUBTED]

@@ -106,7 +106,7 @@ def margin(prompt: Prompt, findings: Findings, found: Found, text: str, cosine: 
         closeness
         + 0.9 * math.log1p(leads)
         + 0.65 * prompt.complains * new  # what looks like a fault was often decided on
-        + 0.5 * (not prompt.said and len(prompt.text) < _OPENING)
+        + (0.5 if prompt.complains else 0.25) * (not prompt.said and len(prompt.text) < _OPENING)
         + 0.5 * (found.item.role == Role.PROMPT and len(text) < _DIRECTION and reactions.directs(text))
         - 0.45 * math.log1p(prompt.text.count("\n"))
         - 0.9 * len(topic & CHORES) / len(topic)
@@ -146,7 +146,7 @@ def _is_about(found: Found, prompt: Prompt, findings: Findings) -> bool:
         error = topic_terms(parts[0])
         return len(error & topic) >= max(min(3, len(error)), 1, len(error) / 2)
     if item.note and len(own) > _LONG_NOTE:  # it shares a few words with most prompts, as a turn does
-        return margin(prompt, findings, found, item.text, rank.cosine) >= -0.3
+        return margin(prompt, findings, found, item.text, rank.cosine) >= 0
     # These are short, so it also counts when the prompt holds much of one.
     overlap = max(rank.coverage, shared / len(topic), shared / len(own))
     if shared == len(topic) >= 2:

@@ -21,7 +21,8 @@ _STEERING = term_set(
 CHORES = term_set(
     """branch main master feature pull fetch rebase conflict resolve stash checkout local remote latest delete status
     tree log diff review comment description test lint linter format build run pass fail green ci bump version release
-    patch changelog file code limit reset left app 打開 打开 狀態 状态 目前 コミット プッシュ ブランチ テスト
+    patch changelog file code limit reset left app implement task item pick pickup plan week phase todo start
+    打開 打开 狀態 状态 目前 コミット プッシュ ブランチ テスト
     コードレビュー コメント 指摘 内容 確認 修正 完了 今回 問題 原因 調査 対応 作成 リポジトリ ファイル 下"""
 )
 # What any bug report says.
