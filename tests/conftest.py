@@ -9,15 +9,18 @@ from hypothesis.internal.conjecture import providers
 import hardwon
 from hardwon.core.config import find_home
 from hardwon.store import Store
-from tests.support import outside, rows, stores
+from tests.support import outside, query_log, rows, stores
 from tests.support.commands import BIN, make_repository
 from tests.support.laptops import Laptop
+from tests.support.marks import SQLITE_IS_ENOUGH
 from tests.support.postgres import Cluster
 
 # Hypothesis also draws from the constants of whichever of our modules are loaded, so even a seeded test's examples
 # would depend on which tests ran before it. It has no setting for this.
 providers._get_local_constants = lambda: providers._local_constants
 _KEPT = ("PYTEST_", *(("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "WINE") if sys.platform == "win32" else ()))
+if query_log.VARIABLE in os.environ:
+    query_log.start()
 
 
 def pytest_addoption(parser):
@@ -27,16 +30,23 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    spared = set(SQLITE_IS_ENOUGH.read_text("utf-8").split())
+
     def is_wanted(item):
-        if item.get_closest_marker("full") and not config.getoption("--full"):
+        is_spared = item.nodeid.partition("[")[0] in spared and _database_of(item) == "postgres"
+        if (item.get_closest_marker("full") or is_spared) and not config.getoption("--full"):
             return False
         if item.get_closest_marker("sqlite") and "database" in item.fixturenames:
-            return item.callspec.params["database"] == "sqlite" and not config.getoption("--postgres")
+            return _database_of(item) == "sqlite" and not config.getoption("--postgres")
         chooses = item.get_closest_marker("sqlite") or {"database", "postgres_url", "cluster"} & {*item.fixturenames}
         return not (config.getoption("--postgres") and chooses)
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)
+
+
+def _database_of(item):
+    return item.callspec.params.get("database") if hasattr(item, "callspec") else None
 
 
 @pytest.hookimpl(wrapper=True)

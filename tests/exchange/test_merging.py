@@ -198,7 +198,7 @@ def diverged(a, b, seed):
     return rng, exports
 
 
-SEEDS = [pytest.param(seed, marks=[pytest.mark.full] * (seed >= 3)) for seed in range(12)]
+SEEDS = [pytest.param(seed, marks=[pytest.mark.full] * (seed >= 1)) for seed in range(12)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -26,6 +26,7 @@ def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("uv")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("pins", [["--constraint", "constraints.txt"], []], ids=["pinned", "unpinned"])
 def test_every_dependency_has_a_wheel(cache, pins):
     environ = os.environ | outside.NETWORK_ENVIRONMENT | {"MACOSX_DEPLOYMENT_TARGET": "13.0"}

@@ -103,7 +103,7 @@ def offered(body):
     return [one for tool in tools for one in tool.get("functionDeclarations", [tool])]
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", SLOWER_IN_FULL)
 def test_one_request_holds_the_question_alone_and_leaves_no_trace(user, home, agent):
     material = (
         f"/clear See @{home}/notes/private.txt and $deploy {{env:HOME}}\n" + "古い歴史 old history\n" * 4000 + "THE END"

@@ -29,6 +29,7 @@ def preload():
             with contextlib.suppress(Exception):  # it fails again, in sight, in the command that needs it
                 importlib.import_module("hardwon." + name)
     importlib.import_module("numpy.ma")  # which numpy loads late, in the first search
+    runpy.run_path(str(Path(__file__).with_name("query_log.py")))["start"]()
     gc.freeze()  # or each fork would copy every page that a collection walks
 
 
