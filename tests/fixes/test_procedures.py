@@ -31,12 +31,11 @@ def test_the_commands_that_worked_are_kept_clean(work):
 @pytest.mark.parametrize(
     ("commands", "told"),
     [
-        (["pnpm test", "make lint", "npx tsc --noEmit", "./gradlew build", "gofmt -w tax.go"], []),
+        (["go test ./...", "make lint", "npx tsc --noEmit", "./gradlew build", "gofmt -w tax.go"], []),
         (["conda run -n shop pytest tests/test_tax.py", "conda run -n shop ruff check ."], ["conda run -n shop"]),
-        (["TZ=UTC npm test", "xcodebuild -scheme Shop build", "./lint.sh"], ["-scheme Shop", "./lint.sh", "TZ=UTC"]),
-        (["python3 -m unittest"], ["unittest"]),
+        (["TZ=UTC mypy .", "xcodebuild -scheme Shop build", "./lint.sh"], ["-scheme Shop", "./lint.sh", "TZ=UTC"]),
     ],
-    ids=["plain", "one launcher", "unusual", "not pytest"],
+    ids=["plain", "one launcher", "unusual"],
 )
 def test_the_brief_has_only_commands_that_recur_and_that_no_manifest_shows(work, commands, told):
     work.session(*map(ok, commands))
@@ -45,6 +44,13 @@ def test_the_brief_has_only_commands_that_recur_and_that_no_manifest_shows(work,
     lines = [line for line in work.memory.context().text.splitlines() if "(worked in" in line]
     assert len(lines) == len(told) and all(words in line for words, line in zip(told, lines, strict=True))
     assert len(work.texts("procedure")) == len(commands)
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("command", ["pnpm test", "python3 -m unittest"])
+def test_the_brief_says_how_all_tests_are_run_from_the_first_time_on(work, command):
+    work.session(ok(command))
+    assert f"Test: `{command}`" in work.memory.context().text
 
 
 def test_a_command_that_an_earlier_release_stored_waits_to_be_learned_again(work):

@@ -43,6 +43,7 @@ _NOTHING_DONE = re.compile(
 _NOT_INSTALLED = re.compile(r"No module named (?:pytest|mypy|ruff|black)|Failed to spawn")
 _STOCK_LAUNCHER = re.compile(r"\b(?:npx|bunx|rtk|(?:npm|pnpm|yarn) exec|python[\d.]* -m)(?: |$)")
 _STOCK_OPTION = re.compile(r"-[lwdr-]|--(?:check|diff|write|fix|noEmit|run|all|all-targets|workspace|release)")
+_STOCK_TEST = re.compile(r"(?:go|cargo|swift|dotnet) test(?: \./\.\.\.)?")
 _OWN_PROGRAM = re.compile(r"^(?!.*node_modules/).*/(?!gradlew|mvnw)[^/]+$|\.sh$")
 
 Runs = list[Json]  # findings of one family of commands, the oldest first
@@ -154,14 +155,17 @@ def _claim(runs: Runs, weights: dict[str, float]) -> DrawnMemory:
     text += f" (worked {in_sessions(count)}{'' if last['whole'] else ', on chosen files or tests'})"
     quotes = [run["quote"] for run in spellings[command][-_QUOTES:]]
     key = f"{last['purpose']} {last['folder']} {last['family']}"
-    return DrawnMemory(key, text, quotes, quality_of(count), parts=(command, _unusual(command)))
+    # Nearly every session runs the tests, and a manifest does not say which of its ways works.
+    is_suite = last["purpose"] == "test" and last["whole"] and not _STOCK_TEST.fullmatch(command)
+    news = (unusual_in(command) or command) if is_suite else unusual_in(command) * (count > 1)
+    return DrawnMemory(key, text, quotes, quality_of(count), parts=(command, news))
 
 
-def _unusual(command: str) -> str:
+def unusual_in(command: str) -> str:
     """What no manifest shows and no agent would guess: a launcher, a variable, a script's path, or options."""
     step, *_ = steps(command)
     has_options = any(word.startswith("-") and not _STOCK_OPTION.fullmatch(word) for word in step.work)
-    if has_options or "unittest" in step.work:  # where agents try pytest first
+    if has_options:
         return command
     launcher = " ".join(step.words[: len(step.words) - len(step.work)])
     paths = [word for word in step.work if _OWN_PROGRAM.search(word) and (word == step.work[0] or word.endswith(".sh"))]

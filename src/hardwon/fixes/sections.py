@@ -1,4 +1,4 @@
-"""What the brief says of commands and fixes: only what an agent would otherwise get wrong, and cannot look up."""
+"""What the brief says of commands and fixes: how to run the tests, and what an agent would otherwise get wrong."""
 
 import json
 
@@ -13,7 +13,7 @@ from hardwon.store import Store
 from hardwon.text.plain import one_line
 
 _MOST = {"procedure": 3, FIX: 2}
-_LEAST_SESSIONS = {"procedure": 2, FIX: 3}
+_OFTEN = 3  # sessions in which a fix was needed
 _CONSIDERED = 300  # of each kind, the newest
 
 
@@ -39,13 +39,11 @@ def _news(row: MemoryRow) -> str:
     """What it would tell an agent, if anything. Several commands may all tell of one launcher."""
     if row["author"] != "learned":  # someone took the trouble to word it
         return row["id"]
-    if row["quality"] < quality_of(_LEAST_SESSIONS[row["kind"]]):
-        return ""
     match json.loads(row["parts"]):
         case [_error, _remedy, obstacle] if row["kind"] == FIX:
-            return str(obstacle)
-        case [_command, unusual] if row["kind"] != FIX:
-            return str(unusual)
+            return str(obstacle) if row["quality"] >= quality_of(_OFTEN) else ""
+        case [_command, news] if row["kind"] != FIX:
+            return str(news)
     return ""  # an earlier release's, until it is learned again
 
 

@@ -13,6 +13,7 @@ from hardwon.commits.queries import CommitQueries
 from hardwon.core.figures import counted
 from hardwon.core.model import STANDING_KINDS
 from hardwon.core.times import local_day
+from hardwon.fixes.procedures import unusual_in
 from hardwon.fixes.snapshot import fixes_by_signature
 from hardwon.journal import account
 from hardwon.journal.stopping import stops
@@ -141,7 +142,8 @@ def _reasons(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
 def _commands(store: Store, names: Mapping[str, str]) -> Iterator[Highlight]:
     """Any agent would guess `go test ./...`."""
     for row in sorted(MemoryQueries(store).listed(None, ["active"], ["procedure"]), key=lambda row: -row["quality"]):
-        is_unusual = any(json.loads(row["parts"])[1:])
+        parts = json.loads(row["parts"])
+        is_unusual = len(parts) > 1 and unusual_in(parts[0])
         if is_unusual and row["quality"] >= quality_of(_OFTEN) and row["project"] in names:
             heading = f"No agent in {names[row['project']]} has to work this command out again:"
             yield Highlight("procedure", row["id"], names[row["project"]], heading, one_line(row["text"]))
