@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import shutil
 import threading
@@ -12,6 +13,7 @@ from hardwon.core import config, files
 from hardwon.core.errors import InvalidInput, NeedsPassphrase, NotFound, SyncError
 from hardwon.core.home import Home
 from hardwon.exchange import framing
+from hardwon.exchange.merging import Merge
 from hardwon.outputs.queries import OutputQueries
 from hardwon.syncing import clocks, jobs, rounds, sending
 from tests.support import specimen
@@ -458,3 +460,16 @@ def test_a_project_that_begins_while_a_sync_reads_the_store_arrives(pair, by_han
     for one in (a, a, b):
         one.memory.sync()
     assert b"ibex" in b.export()
+
+
+def test_a_replaced_rule_stays_so_while_the_file_with_its_successor_is_to_come(a, b):
+    a.work.session(asked("From now on, use yarn instead of pnpm."), said("Done."))
+    a.work.session(asked("Always use pnpm here."), said("Done."))
+    [successor] = a.memory.list(kind="rule", **a.here)
+    a.memory.archive(successor.id)
+    records = list(enumerate(map(json.loads, a.export().splitlines()[1:-1])))
+    without = [one for one in records if successor.id not in map(one[1]["row"].get, ("id", "memory", "gate"))]
+    for part in (without, records):
+        with b.memory.store.transaction():
+            Merge(b.memory.store, time.time(), trusted=True, everyone=False, project=None, exclude=()).take(part)
+    assert b.texts(kind="rule") == [] and b.texts(status="superseded") == ["Use yarn instead of pnpm"]

@@ -206,7 +206,9 @@ class Merge:
             if self._trusted:
                 twins.fold_memories(store, project, self._now)
             break_cycles(store, project)
-            settle(store, project)
+            # Settling would bring back what was replaced by a memory of a file that is still to be merged.
+            if not ExchangeQueries(store).awaits_successor(project):
+                settle(store, project)
             self._changed_sessions.update(ExchangeQueries(store).sessions_of(project)[-1:])
         ExchangeQueries(store).relearn(self._changed_sessions)
 

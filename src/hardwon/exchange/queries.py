@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from hardwon.core.model import MEMORY_KINDS
 from hardwon.store import catalogue
 from hardwon.store.catalogue import Table, parts
 from hardwon.store.database import UntypedRow, in_batches
@@ -70,6 +71,14 @@ class ExchangeQueries(Queries):
         changes = ", ".join(f"{name} = excluded.{name}" for name in (*names, *blanks) if name not in table.key)
         action = f"UPDATE SET {changes}" if changes else "NOTHING"
         self.db.insert(table.name, made, f"ON CONFLICT ({', '.join(table.key)}) DO {action}")
+
+    def awaits_successor(self, project: str) -> bool:
+        """Whether one of its memories was replaced by one that is neither here nor forgotten."""
+        select = """SELECT 1 FROM memories m WHERE m.project = :project AND m.status = 'superseded'
+                        AND m.superseded_by <> '' AND m.kind IN (:kinds)
+                        AND NOT EXISTS (SELECT 1 FROM memories n WHERE n.id = m.superseded_by)
+                        AND NOT EXISTS (SELECT 1 FROM forgotten f WHERE f.id = m.superseded_by) LIMIT 1"""
+        return bool(self.db.value(select, project=project, kinds=MEMORY_KINDS))
 
     def mark_received(self, table: str, id: str, person: str) -> None:
         self.db.execute(f"UPDATE {table} SET received = :person WHERE id = :id", person=person, id=id)
