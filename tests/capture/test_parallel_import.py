@@ -61,3 +61,11 @@ def test_a_script_needs_no_main_guard(tmp_path, home):
     script = write(tmp_path / "feed.py", SCRIPT)
     done = subprocess.run([sys.executable, script, SAMPLES / "pi", SAMPLES / "generic"], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("2\n", "")
+
+
+def test_a_session_that_a_batch_ends_ahead_of_is_dated_by_its_events(memory, project, monkeypatch):
+    monkeypatch.setattr(importer, "_BATCH_SIZE", 0)
+    stories = [Story(project, days_ago=days).asks("Add VAT").says("Done.") for days in (30, 20)]
+    memory.import_logs([story.save() for story in stories])
+    spans = memory.store.tuples("SELECT started_at, last_at FROM sessions ORDER BY last_at")
+    assert spans == [pytest.approx((story.at - 1, story.at), abs=0.01) for story in stories]

@@ -9,6 +9,7 @@ from hardwon import wiring
 from hardwon.capture import places, projects, revising, rows, untyped
 from hardwon.capture.event_queries import EventQueries, TwinRow
 from hardwon.capture.project_queries import ProjectQueries
+from hardwon.capture.revision_queries import RevisionQueries
 from hardwon.capture.row_types import BareEventRow, CallRow, SessionRow
 from hardwon.capture.rows import SEEN_IN_LOG, SEEN_LIVE, Prepared
 from hardwon.capture.sanitise import formerly_safe
@@ -165,6 +166,8 @@ class Ingest:
         stored_at = {row["id"]: row["at"] for row in stored}
         new, repeats = self._match(events, stored)
         counts["sessions"] += session is None
+        # One that was stored before its first event has only its log's date, which may be that of a copy.
+        may_be_misdated = session and session["started_at"] == session["last_at"] and not session["live_at"]
         session = self._save_session(activity, session, [event.row["at"] for event in new])
         if not activity.afresh:  # which may change any event
             self._note_change(session["id"], new, [(old, stored_at[old["id"]]) for old, _ in repeats])
@@ -173,6 +176,8 @@ class Ingest:
         improved = [better for old, event in repeats if (better := self._improved(old, event, counts))]
         EventQueries(store).mark_seen([old for old, _ in repeats])
         EventQueries(store).add([event.row for event in new])
+        if may_be_misdated and new:
+            RevisionQueries(store).span(session["id"])
         PassageQueries(store).delete([event.row["id"] for event in improved])
         PassageQueries(store).add(
             [
