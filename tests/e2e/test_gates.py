@@ -165,7 +165,8 @@ def test_claude_code_does_not_wait_for_reads_but_records_them_and_heeds_a_new_ga
     launcher.rename(real := launcher.with_name("real"))
     launcher.write_text(f'#!/bin/sh\n{slow}\nprintf %s "$call" | {real} "$@" | tee -a {real}"$2".said\n')
     launcher.chmod(0o700)
-    (shop / "arm").write_text("hardwon remember --kind rule 'Never read keys.txt'")  # unseen, so it is the user's
+    as_the_user = "env -u CLAUDE_CODE_SESSION_ID hardwon"  # as if from their own terminal, in mid-turn
+    (shop / "arm").write_text(f"{as_the_user} remember --kind rule 'Never read keys.txt'")
     run = clients.claude_code(shop, "Look around", [{"read": "prices.py"}, {"shell": "sh arm"}, {"read": "keys.txt"}])
     assert "Blocked, and not run" in run.sent(index=-1) and "under the mat" not in run.sent(index=-1)
     assert real.with_name("real--before-read.said").read_text().startswith("{}\n")  # the launcher's own answer
