@@ -59,6 +59,7 @@ def test_a_broken_launcher_is_reported_and_does_not_stop_the_agent(set_up, shop,
     run = getattr(plugin_hosts, agent)(shop, "Leave a mark", steps)
     assert (shop / "mark").read_text() == "42marks\n"
     assert "42marks" in run.sent(index=1)
-    assert run.sent(index=1).count("Tell the user: Hardwon did not answer") == 1
+    is_left = (agent, damage) != ("gptme", "all deleted")  # its plugin lies in the home, and goes with it
+    assert run.sent(index=1).count("Tell the user: Hardwon did not answer") == is_left
     assert "Left it." in run.output
     assert "a complaint" not in run.output
