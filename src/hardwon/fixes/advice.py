@@ -30,9 +30,11 @@ def advise(hook: HookContext) -> Advice:
 
 def _is_its_own_cure(command: str, error: str) -> bool:
     """Whoever ran a formatter with `--check` knows to run it without, and another session's may be the wrong one."""
-    from hardwon.fixes.remedies import is_unformatted
+    if " --check" not in command:
+        return False
+    from hardwon.fixes.remedies import is_unformatted  # it loads the shell's parser, which other hints do not need
 
-    return " --check" in command and is_unformatted(error)
+    return is_unformatted(error)
 
 
 def _may_have_failed(call: ToolCall, home: Path) -> bool:

@@ -14,7 +14,7 @@ from hardwon import wiring
 from hardwon.capture.event_queries import EventQueries
 from hardwon.capture.project_queries import Project
 from hardwon.core.actor import Actor
-from hardwon.core.errors import InvalidInput, NotFound
+from hardwon.core.errors import InvalidInput
 from hardwon.core.files import locked
 from hardwon.core.home import Home
 from hardwon.core.loading import load
@@ -57,9 +57,7 @@ def forget(runtime: Runtime, actor: Actor, id: str, *, preview: bool = False, ev
 
 
 def _project(runtime: Runtime, project: Folder) -> Project:
-    if not (found := runtime.project(runtime.unmistaken(runtime.named(project)))):
-        raise NotFound(f"Nothing is stored about {runtime.place(project).root}.")
-    return found
+    return runtime.stored_project(runtime.unmistaken(runtime.named(project)))
 
 
 @writes(ANYONE)
